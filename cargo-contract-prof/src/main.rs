@@ -1,0 +1,3 @@
+//! The `cargo contract-prof` command.
+
+fn main() {}

@@ -1,0 +1,10 @@
+//! Finds the checks in Rust sources, and rewrites the sources with every line left in place.
+
+mod id;
+mod inventory;
+pub mod marks;
+mod skip;
+
+pub use id::{CheckId, FunctionId, ScopeId, SiteId};
+pub use inventory::{CallSite, Check, CheckKind, Inventory, Position};
+pub use skip::{Access, Guard, RangeTest, Skip, When};

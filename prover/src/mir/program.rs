@@ -1,0 +1,228 @@
+//! All the crates of one build, and the questions that the prover asks about them.
+
+use super::{Body, IntTy, ItemRef, Name, Operand, Place, Substitution, Ty};
+
+/// What one call of rustc printed about one crate.
+#[derive(Clone, Debug)]
+pub struct CrateDump {
+    /// The crate's name. A package's library, binaries and test builds may share one.
+    pub name: String,
+    /// Whether other crates can link to it.
+    pub is_library: bool,
+    /// The other dumps that it links to, directly or not, by index.
+    pub dependencies: Vec<usize>,
+    /// Whether it was built with overflow checks.
+    pub overflow_checks: bool,
+    /// Whether a panic aborts.
+    pub panic_aborts: bool,
+    /// The output of `--emit=mir` under [`CrateDump::MIR_FLAGS`].
+    pub mir: String,
+    /// The output of rustc under [`CrateDump::EXPANDED_FLAGS`].
+    pub expanded: String,
+}
+
+impl CrateDump {
+    /// Flags for the MIR dump. They need `RUSTC_BOOTSTRAP=1`.
+    pub const MIR_FLAGS: &[&str] = &[
+        "-Ztrim-diagnostic-paths=no",
+        "-Zmir-opt-level=0",
+        "-Zinline-mir=no",
+        "-Zmir-include-spans=on",
+        "-Zverbose-internals",
+    ];
+    /// Flags that print the expanded source. They need `RUSTC_BOOTSTRAP=1`.
+    pub const EXPANDED_FLAGS: &[&str] = &["-Zunpretty=expanded"];
+}
+
+/// What holds for a whole build.
+#[derive(Clone, Copy, Debug)]
+pub struct BuildFacts {
+    /// The width of `usize` on the target.
+    pub pointer_bits: u32,
+    /// Whether overflow checks are on, if every crate of the build agrees, dependencies included.
+    /// Generic code of the standard library takes the setting of whichever crate instantiates it.
+    pub overflow_checks: Option<bool>,
+}
+
+/// Names a body of a [`Program`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BodyId(pub u32);
+
+/// What is known about a body without reading its code.
+#[derive(Debug)]
+pub struct BodyInfo {
+    /// Its path, for people. It holds no line numbers.
+    pub name: Name,
+    /// The index of its crate's dump, or `None` for a model.
+    pub krate: Option<usize>,
+    /// The canonical path of the enclosing module.
+    pub module: Name,
+    /// What it is the code of.
+    pub kind: BodyKind,
+    /// The canonical path of the module inside which it can be named, or `None` if anywhere.
+    pub visible_in: Option<Name>,
+    /// Whether it can be entered without a use of its own name: it implements a trait's method,
+    /// is exported as a symbol, or is `main` or a test.
+    pub called_implicitly: bool,
+}
+
+/// What a body is the code of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BodyKind {
+    /// A function or method.
+    Function,
+    /// A closure, written in this body.
+    Closure(BodyId),
+    /// An `async` body or other coroutine.
+    Coroutine,
+    /// A constant or static.
+    Constant,
+}
+
+/// What an [`ItemRef`] names.
+#[derive(Clone, Debug)]
+pub enum Resolution {
+    /// Code of the workspace, or a model, with a type for every generic parameter that it has.
+    Body(BodyId, Substitution),
+    /// The constructor of a tuple struct, or of the variant of this name.
+    Constructor(Option<Name>),
+    /// Code that is not known, or not known for certain.
+    Unknown,
+}
+
+/// The definition of a struct, enum or union.
+#[derive(Clone, Debug)]
+pub struct Adt {
+    /// Which of the three it is.
+    pub kind: AdtKind,
+    /// The index of its crate's dump, if it is the workspace's.
+    pub krate: Option<usize>,
+    /// One for a struct or union.
+    pub variants: Vec<Variant>,
+}
+
+/// The kinds of [`Adt`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names are Rust's")]
+pub enum AdtKind {
+    Struct,
+    Enum,
+    Union,
+}
+
+/// One variant of an [`Adt`].
+#[derive(Clone, Debug)]
+pub struct Variant {
+    /// Its name.
+    pub name: Name,
+    /// Its discriminant, if that can be told.
+    pub discriminant: Option<i128>,
+    /// Its fields, in MIR's order.
+    pub fields: Vec<Field>,
+}
+
+/// One field of a [`Variant`].
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Its name or index.
+    pub name: Name,
+    /// Its type, opaque if that cannot be told.
+    pub ty: Ty,
+    /// The canonical path of the module inside which it can be named, or `None` if anywhere.
+    pub visible_in: Option<Name>,
+}
+
+/// The crates of one build. Threads can share it.
+pub struct Program {
+    /// What holds for all of it.
+    pub facts: BuildFacts,
+    /// Its crates.
+    pub crates: Vec<CrateDump>,
+}
+
+#[expect(unused_variables)]
+impl Program {
+    /// Reads the workspace's crates and the models.
+    pub fn read(crates: Vec<CrateDump>, models: CrateDump, facts: BuildFacts) -> Program {
+        Program { facts, crates }
+    }
+
+    /// Every body of the workspace.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
+        std::iter::empty()
+    }
+
+    /// What is known about a body.
+    pub fn info(&self, body: BodyId) -> &BodyInfo {
+        todo!()
+    }
+
+    /// A body's code, or why it cannot be read.
+    pub fn body(&self, body: BodyId) -> Result<&Body, &str> {
+        todo!()
+    }
+
+    /// A body's text in the dump, for a cautious search when it cannot be read.
+    pub fn text(&self, body: BodyId) -> &str {
+        todo!()
+    }
+
+    /// `usize` on the build's target.
+    pub fn usize(&self) -> IntTy {
+        IntTy {
+            bits: self.facts.pointer_bits,
+            signed: false,
+            pointer_sized: true,
+        }
+    }
+
+    /// Applies a substitution, and resolves the projections that this settles. `krate`, here and
+    /// below, is the crate under analysis: only it, its dependencies and the models are searched.
+    pub fn substitute(&self, krate: usize, ty: &Ty, substitution: &Substitution) -> Ty {
+        todo!()
+    }
+
+    /// [`Program::substitute`] on every type of an item.
+    pub fn substitute_item(
+        &self,
+        krate: usize,
+        item: &ItemRef,
+        substitution: &Substitution,
+    ) -> ItemRef {
+        todo!()
+    }
+
+    /// The code that a function or constant stands for, whatever its remaining parameters become.
+    pub fn resolve(&self, krate: usize, item: &ItemRef) -> Resolution {
+        todo!()
+    }
+
+    /// The definition of a type of the workspace or the models, or of a common type of the
+    /// standard library whose parts are public, with its arguments filled in.
+    pub fn adt(&self, krate: usize, ty: &Ty) -> Option<Adt> {
+        todo!()
+    }
+
+    /// Whether dropping any value of the type does nothing but free memory.
+    pub fn drop_is_inert(&self, krate: usize, ty: &Ty) -> bool {
+        todo!()
+    }
+
+    /// The `Drop::drop` that the workspace gives a type.
+    pub fn drop_impl(&self, krate: usize, ty: &Ty) -> Option<(BodyId, Substitution)> {
+        todo!()
+    }
+}
+
+#[expect(unused_variables)]
+impl Body {
+    /// The type of a place, before substitution.
+    pub fn place_ty(&self, place: &Place) -> Ty {
+        todo!()
+    }
+
+    /// The type of an operand, before substitution.
+    pub fn operand_ty(&self, operand: &Operand) -> Ty {
+        todo!()
+    }
+}
