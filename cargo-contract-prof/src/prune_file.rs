@@ -1,0 +1,69 @@
+//! `contract-prof/prune.json`: the decisions that users commit.
+
+use std::collections::BTreeSet;
+
+use contract_prof_instrument::CheckKind;
+use contract_prof_prover::Decision;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Which checks pruned builds skip. Every build proves each decision again before it uses it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PruneFile {
+    /// The version of this layout.
+    pub format: u32,
+    /// One for each configuration that has decisions, sorted.
+    pub builds: Vec<PrunedBuild>,
+}
+
+/// The decisions that were made for one configuration.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PrunedBuild {
+    /// Where `check` verifies the decisions.
+    pub configuration: Configuration,
+    /// The cargo flags that select the targets of the runs that made them, such as `--bin=server`.
+    pub targets: BTreeSet<String>,
+    /// Sorted by file and function.
+    pub decisions: Vec<StoredDecision>,
+}
+
+/// The choices that make one program out of a workspace's sources.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(deny_unknown_fields)]
+pub struct Configuration {
+    /// The cargo profile.
+    pub profile: String,
+    /// The selected packages.
+    pub packages: BTreeSet<String>,
+    /// The features that were asked for.
+    pub features: BTreeSet<String>,
+    /// Whether `--all-features` was given.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub all_features: bool,
+    /// Whether `--no-default-features` was given.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_default_features: bool,
+    /// The target triple, if one was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+}
+
+/// A decision, with what tells a reader which check it is about.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct StoredDecision {
+    /// The check's file, from the workspace root.
+    pub file: String,
+    /// The path of the check's function.
+    pub function: String,
+    /// What the check guards.
+    pub kind: CheckKind,
+    /// The text of its condition.
+    pub condition: String,
+    /// What is skipped, and why.
+    #[serde(flatten)]
+    pub decision: Decision,
+}
