@@ -1,5 +1,6 @@
 //! The `cargo contract-prof` command.
 
+mod profile;
 mod prune_file;
 mod report;
 mod view;

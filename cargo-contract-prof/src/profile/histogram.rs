@@ -1,0 +1,60 @@
+//! The distribution of a check's sampled times.
+
+use serde::{Deserialize, Serialize};
+
+/// Sampled times, in buckets that widen with the time.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Histogram {
+    bars: Vec<Bar>,
+}
+
+/// The samples of one bucket.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bar {
+    /// The longest time that falls in it.
+    pub up_to_ns: u64,
+    /// How many samples fell in it.
+    pub samples: u64,
+    /// How many evaluations those samples stand for.
+    pub weight: u64,
+}
+
+impl Histogram {
+    /// The buckets that hold samples, quickest first.
+    pub fn bars(&self) -> &[Bar] {
+        &self.bars
+    }
+
+    /// The time that this share of the evaluations, from 0 to 1, stayed within.
+    pub fn quantile_ns(&self, quantile: f64) -> u64 {
+        let mut weights = empty();
+        for bar in &self.bars {
+            weights.saturating_record_n(bar.up_to_ns, bar.weight);
+        }
+        weights.value_at_quantile(quantile)
+    }
+}
+
+impl FromIterator<Bar> for Histogram {
+    fn from_iter<I: IntoIterator<Item = Bar>>(bars: I) -> Self {
+        let (mut samples, mut weights) = (empty(), empty());
+        for bar in bars {
+            samples.saturating_record_n(bar.up_to_ns, bar.samples);
+            weights.saturating_record_n(bar.up_to_ns, bar.weight);
+        }
+        let bars = samples.iter_recorded().map(|bucket| Bar {
+            up_to_ns: bucket.value_iterated_to(),
+            samples: bucket.count_at_value(),
+            weight: weights.count_at(bucket.value_iterated_to()),
+        });
+        Self {
+            bars: bars.collect(),
+        }
+    }
+}
+
+fn empty() -> hdrhistogram::Histogram<u64> {
+    const LONGEST_NS: u64 = 1 << 44;
+    hdrhistogram::Histogram::new_with_max(LONGEST_NS, 1).expect("the bounds are valid")
+}
