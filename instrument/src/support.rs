@@ -1,0 +1,40 @@
+//! The crates that rewritten code links to, as sources for the driver to compile.
+//!
+//! Neither has a dependency, so one call of `rustc` builds each. Every rewritten crate must be
+//! compiled with `--extern` for both, with `--cfg` [`CFG`] and with `--cap-lints allow`. The probed
+//! flavour also needs `--extern` for [`RUNTIME`].
+
+/// The crate that defines the probes.
+pub const RUNTIME: &str = "contract_prof_runtime";
+
+/// Set for each crate that is given the support crates. An exported macro expands to its original
+/// code wherever this is not set, as in doctests and in crates outside the workspace.
+pub const CFG: &str = "contract_prof_rewritten";
+
+/// The edition of both crates.
+pub const EDITION: &str = "2021";
+
+/// The sources of one crate.
+#[derive(Clone, Copy, Debug)]
+pub struct SupportCrate {
+    /// Its name, for `--crate-name` and `--extern`.
+    pub name: &'static str,
+    /// Its `--crate-type`. A `proc-macro` is built for the host, with `--extern proc_macro`.
+    pub crate_type: &'static str,
+    /// The name and text of each file, all in one folder. The first is the root.
+    pub files: &'static [(&'static str, &'static str)],
+}
+
+/// The marks, and the flags and tickets of pruned code. It is `no_std`.
+pub const LIBRARY: SupportCrate = SupportCrate {
+    name: crate::marks::CRATE,
+    crate_type: "rlib",
+    files: &[("lib.rs", include_str!("../support/marks/lib.rs"))],
+};
+
+/// The attributes that edit a function after its dialect has expanded it.
+pub const MACROS: SupportCrate = SupportCrate {
+    name: "contract_prof_macros",
+    crate_type: "proc-macro",
+    files: &[("lib.rs", include_str!("../support/macros/lib.rs"))],
+};

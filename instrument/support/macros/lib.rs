@@ -1,0 +1,1 @@
+//! The attributes that edit a function after its dialect has expanded it.
