@@ -21,12 +21,29 @@ pub struct PruneFile {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PrunedBuild {
+    /// The cargo command that builds it.
+    pub command: CargoCommand,
     /// Where `check` verifies the decisions.
     pub configuration: Configuration,
     /// The cargo flags that select the targets of the runs that made them, such as `--bin=server`.
     pub targets: BTreeSet<String>,
     /// Sorted by file and function.
     pub decisions: Vec<StoredDecision>,
+}
+
+/// A cargo command that builds. Runs count as `build`.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum CargoCommand {
+    /// `cargo build`.
+    #[default]
+    Build,
+    /// `cargo test`.
+    Test,
+    /// `cargo bench`.
+    Bench,
 }
 
 /// The choices that make one program out of a workspace's sources.
