@@ -1,9 +1,23 @@
 //! The program as the compiler sees it: bodies read from MIR dumps, and items read from the
 //! expanded source. Whatever cannot be read, or is ambiguous, is unknown.
 
+mod adt;
 mod body;
+mod body_ops;
+mod impls;
+mod link;
 mod program;
+mod resolve;
+mod solver;
+mod source;
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
+mod text;
 mod ty;
+mod ty_ops;
+mod unify;
 
 pub use body::*;
 pub use program::*;

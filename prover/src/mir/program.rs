@@ -1,6 +1,14 @@
 //! All the crates of one build, and the questions that the prover asks about them.
 
-use super::{Body, IntTy, ItemRef, Name, Operand, Place, Substitution, Ty};
+use std::sync::{OnceLock, PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use super::impls::Impls;
+use super::link::{Entry, Links};
+use super::source::{DefId, Items};
+use super::text::{Dump, Signature, read_body, read_signature};
+use super::{Body, IntTy, ItemRef, Name, Substitution, Ty};
 
 /// What one call of rustc printed about one crate.
 #[derive(Clone, Debug)]
@@ -11,6 +19,9 @@ pub struct CrateDump {
     pub is_library: bool,
     /// The other dumps that it links to, directly or not, by index.
     pub dependencies: Vec<usize>,
+    /// The names of the crates outside the dumps that it may link to, directly or not. rustc
+    /// prints their items like those of a local module of the same name.
+    pub foreign_crates: Vec<String>,
     /// Whether it was built with overflow checks.
     pub overflow_checks: bool,
     /// Whether a panic aborts.
@@ -29,6 +40,8 @@ impl CrateDump {
         "-Zinline-mir=no",
         "-Zmir-include-spans=on",
         "-Zverbose-internals",
+        // These checks fail on undefined behaviour only.
+        "-Zmir-enable-passes=-CheckAlignment,-CheckNull,-CheckEnums",
     ];
     /// Flags that print the expanded source. They need `RUSTC_BOOTSTRAP=1`.
     pub const EXPANDED_FLAGS: &[&str] = &["-Zunpretty=expanded"];
@@ -138,33 +151,56 @@ pub struct Program {
     pub facts: BuildFacts,
     /// Its crates.
     pub crates: Vec<CrateDump>,
+    models: CrateDump,
+    pub(super) items: Items,
+    /// Where the parts of each dump are.
+    pub(super) layouts: Vec<Dump>,
+    pub(super) links: Links,
+    impls: OnceLock<Impls>,
+    resolved: RwLock<FxHashMap<(usize, ItemRef), Resolution>>,
 }
 
-#[expect(unused_variables)]
 impl Program {
     /// Reads the workspace's crates and the models.
     pub fn read(crates: Vec<CrateDump>, models: CrateDump, facts: BuildFacts) -> Program {
-        Program { facts, crates }
+        let dumps: Vec<_> = crates.iter().chain([&models]).collect();
+        let items = Items::read(&dumps, facts.pointer_bits);
+        let layouts: Vec<_> = dumps.iter().map(|dump| Dump::split(&dump.mir)).collect();
+        let links = Links::new(&items, &dumps, &layouts);
+        Program {
+            facts,
+            crates,
+            models,
+            items,
+            layouts,
+            links,
+            impls: OnceLock::new(),
+            resolved: RwLock::default(),
+        }
     }
 
     /// Every body of the workspace.
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
-        std::iter::empty()
+        let models = self.crates.len();
+        let count = self.links.entries.partition_point(|it| it.krate < models);
+        (0..count as u32).map(BodyId)
     }
 
     /// What is known about a body.
     pub fn info(&self, body: BodyId) -> &BodyInfo {
-        todo!()
+        &self.entry(body).info
     }
 
     /// A body's code, or why it cannot be read.
     pub fn body(&self, body: BodyId) -> Result<&Body, &str> {
-        todo!()
+        let code = self.entry(body).code.get_or_init(|| read_body(self, body));
+        code.as_ref().map_err(String::as_str)
     }
 
     /// A body's text in the dump, for a cautious search when it cannot be read.
     pub fn text(&self, body: BodyId) -> &str {
-        todo!()
+        let entry = self.entry(body);
+        &self.dump(entry.krate).mir[entry.range.clone()]
     }
 
     /// `usize` on the build's target.
@@ -179,7 +215,7 @@ impl Program {
     /// Applies a substitution, and resolves the projections that this settles. `krate`, here and
     /// below, is the crate under analysis: only it, its dependencies and the models are searched.
     pub fn substitute(&self, krate: usize, ty: &Ty, substitution: &Substitution) -> Ty {
-        todo!()
+        self.solver(krate).normalise(&ty.replace(substitution))
     }
 
     /// [`Program::substitute`] on every type of an item.
@@ -189,40 +225,74 @@ impl Program {
         item: &ItemRef,
         substitution: &Substitution,
     ) -> ItemRef {
-        todo!()
+        item.map(|ty| self.substitute(krate, ty, substitution))
     }
 
     /// The code that a function or constant stands for, whatever its remaining parameters become.
     pub fn resolve(&self, krate: usize, item: &ItemRef) -> Resolution {
-        todo!()
+        let key = (krate, item.clone());
+        let resolved = self
+            .resolved
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&key)
+            .cloned();
+        resolved.unwrap_or_else(|| {
+            let resolution = self
+                .solver(krate)
+                .resolve(item)
+                .unwrap_or(Resolution::Unknown);
+            let mut resolved = self
+                .resolved
+                .write()
+                .unwrap_or_else(PoisonError::into_inner);
+            resolved.insert(key, resolution.clone());
+            resolution
+        })
     }
 
     /// The definition of a type of the workspace or the models, or of a common type of the
     /// standard library whose parts are public, with its arguments filled in.
     pub fn adt(&self, krate: usize, ty: &Ty) -> Option<Adt> {
-        todo!()
+        self.solver(krate).adt(ty)
     }
 
     /// Whether dropping any value of the type does nothing but free memory.
     pub fn drop_is_inert(&self, krate: usize, ty: &Ty) -> bool {
-        todo!()
+        self.solver(krate).drop_is_inert(ty, &mut Vec::new())
     }
 
     /// The `Drop::drop` that the workspace gives a type.
     pub fn drop_impl(&self, krate: usize, ty: &Ty) -> Option<(BodyId, Substitution)> {
-        todo!()
-    }
-}
-
-#[expect(unused_variables)]
-impl Body {
-    /// The type of a place, before substitution.
-    pub fn place_ty(&self, place: &Place) -> Ty {
-        todo!()
+        self.solver(krate).drop_impl(ty)
     }
 
-    /// The type of an operand, before substitution.
-    pub fn operand_ty(&self, operand: &Operand) -> Ty {
-        todo!()
+    pub(super) fn entry(&self, body: BodyId) -> &Entry {
+        &self.links.entries[body.0 as usize]
+    }
+
+    pub(super) fn dump(&self, krate: usize) -> &CrateDump {
+        self.crates.get(krate).unwrap_or(&self.models)
+    }
+
+    pub(super) fn signature(&self, body: BodyId) -> Option<&Signature> {
+        let signature = &self.entry(body).signature;
+        signature
+            .get_or_init(|| read_signature(self, body).ok())
+            .as_ref()
+    }
+
+    pub(super) fn body_of(&self, def: DefId) -> Option<BodyId> {
+        self.links.of_def.get(&def).copied()
+    }
+
+    /// The closure, inline constant or promoted constant that a body calls by this name.
+    pub(super) fn nested(&self, body: BodyId, name: &str) -> Option<BodyId> {
+        let owner = self.entry(body).promoted_from.unwrap_or(body);
+        self.links.nested.get(&(owner, name.to_owned())).copied()
+    }
+
+    pub(super) fn impls(&self) -> &Impls {
+        self.impls.get_or_init(|| Impls::new(self))
     }
 }

@@ -1,0 +1,291 @@
+//! From written types to [`Ty`].
+
+use super::items::*;
+use super::lookup::{Namespace, Target};
+use super::std_names::is_known_type;
+use super::written::{Written, WrittenPath};
+use crate::mir::{Name, Substitution, Ty};
+
+/// Starts the name of a foreign type as written, which may be an alias or a second name.
+pub const UNCONFIRMED: char = '?';
+/// Starts the name of one of several local types that share a path.
+pub const TWIN: char = '#';
+
+/// How deeply aliases and defaults may expand.
+const MAX_EXPANSIONS: usize = 32;
+
+/// `T: Trait<A, Name = B>`.
+pub struct Bound {
+    /// The trait's canonical path, if it can be told.
+    pub path: Option<Name>,
+    /// `T`, and then the trait's arguments.
+    pub args: Vec<Ty>,
+    pub bindings: Vec<(Name, Ty)>,
+}
+
+/// Resolves what one definition's header writes.
+#[derive(Clone, Copy)]
+struct Resolver<'a> {
+    items: &'a Items,
+    owner: DefId,
+    depth: usize,
+}
+
+impl Items {
+    fn resolver(&self, owner: DefId) -> Resolver<'_> {
+        Resolver {
+            items: self,
+            owner,
+            depth: 0,
+        }
+    }
+
+    /// A type for matching against. It may hold [`UNCONFIRMED`] and [`TWIN`] names.
+    pub fn pattern(&self, owner: DefId, written: &Written) -> Ty {
+        self.resolver(owner).ty(written)
+    }
+
+    /// A type in which whatever is in doubt is opaque.
+    pub fn ty(&self, owner: DefId, written: &Written) -> Ty {
+        self.pattern(owner, written).without_doubts()
+    }
+
+    /// The bounds in scope in a definition.
+    pub fn bounds(&self, owner: DefId) -> Vec<Bound> {
+        let resolver = self.resolver(owner);
+        let bounds = self.generics(owner).flat_map(|generics| &generics.bounds);
+        bounds
+            .map(|(ty, path)| resolver.bound(resolver.ty(ty), path))
+            .collect()
+    }
+
+    /// The trait that an impl implements for a type.
+    pub fn implemented(&self, owner: DefId, self_ty: Ty) -> Option<Bound> {
+        let path = self[owner].as_impl()?.of_trait.as_ref()?;
+        Some(self.resolver(owner).bound(self_ty, path))
+    }
+
+    /// Adds the defaults that the arguments of a type or trait leave out.
+    pub fn with_defaults(&self, owner: DefId, args: Vec<Ty>) -> Option<Vec<Ty>> {
+        let args = self.resolver(owner).with_defaults(owner, args)?;
+        Some(args.iter().map(Ty::without_doubts).collect())
+    }
+
+    /// Binds the parameters in scope in a definition, in order.
+    pub fn bind(&self, owner: DefId, args: &[Ty]) -> Substitution {
+        Substitution(
+            self.parameters(owner)
+                .into_iter()
+                .zip(args.iter().cloned())
+                .collect(),
+        )
+    }
+}
+
+impl Ty {
+    fn without_doubts(&self) -> Ty {
+        match self {
+            Ty::Adt(name, _) if name.starts_with([UNCONFIRMED, TWIN]) => {
+                Ty::Opaque(self.key().into())
+            }
+            _ => self.map(Ty::without_doubts),
+        }
+    }
+}
+
+impl Resolver<'_> {
+    fn enter(self, owner: DefId) -> Option<Self> {
+        (self.depth < MAX_EXPANSIONS).then_some(Resolver {
+            owner,
+            depth: self.depth + 1,
+            ..self
+        })
+    }
+
+    fn ty(self, written: &Written) -> Ty {
+        let inner = |written| self.ty(written).into();
+        let known = match written {
+            Written::Shared(to) => Some(Ty::Shared(inner(to))),
+            Written::Unique(to) => Some(Ty::Unique(inner(to))),
+            Written::Raw(to) => Some(Ty::Raw(inner(to))),
+            Written::Slice(of) => Some(Ty::Slice(inner(of))),
+            Written::Array(of, length) => Some(Ty::Array(inner(of), inner(length))),
+            Written::Tuple(parts) => Some(Ty::Tuple(self.all(parts).into())),
+            Written::Never => Some(Ty::Never),
+            Written::Value(value) => Some(Ty::Value(*value)),
+            Written::Path(path) => self.path(path),
+            Written::Projection(ty, path, name) => projection(self.bound(self.ty(ty), path), name),
+            Written::Other(_) => None,
+        };
+        known.unwrap_or_else(|| {
+            let text = match written {
+                Written::Other(text) => text.clone(),
+                Written::Path(path) if path.args.is_empty() => path.segments.join("::"),
+                _ => format!("{written:?}"),
+            };
+            let place = format!("{text} in {}#{}", self.items[self.owner].name, self.owner.0);
+            Ty::opaque(&place, &self.items.parameters(self.owner))
+        })
+    }
+
+    fn all(self, written: &[Written]) -> Vec<Ty> {
+        written.iter().map(|written| self.ty(written)).collect()
+    }
+
+    fn path(self, path: &WrittenPath) -> Option<Ty> {
+        let items = self.items;
+        let (first, rest) = path.segments.split_first()?;
+        let is_parameter = !path.is_global && items.parameters(self.owner).contains(first);
+        match rest {
+            [] if is_parameter => return Some(Ty::Param(first.clone())),
+            [] if &**first == "Self" => return self.self_ty(),
+            [name] if is_parameter || &**first == "Self" => return self.associated(first, name),
+            _ if is_parameter || &**first == "Self" => return None,
+            _ => {}
+        }
+        let scope = items[self.owner].scope;
+        let args = self.all(&path.args);
+        let target = items.lookup(scope, path, Namespace::Type);
+        let is_type = |id: DefId| matches!(items[id].kind, DefKind::Adt(..) | DefKind::Alias(_));
+        if let Some(Target::Def(id)) = target
+            && is_type(id)
+        {
+            return self.defined(id, args);
+        }
+        let name = path.segments.last()?;
+        let is_builtin = match &target {
+            Some(Target::Foreign(path)) if path.starts_with("std::") => true,
+            Some(Target::Foreign(_)) if items.scopes[scope].names.contains_key(name) => false,
+            _ => rest.is_empty(),
+        };
+        if let Some(primitive) = Ty::primitive(name, items.pointer_bits).filter(|_| is_builtin) {
+            return Some(primitive);
+        }
+        if let Some(Target::Def(id)) = items.lookup(scope, path, Namespace::Value)
+            && let DefKind::Constant(constant) = &items[id].kind
+        {
+            // A type of the same name would have been preferred.
+            let is_value = target.is_none() || name.to_uppercase() == **name;
+            return constant.literal.filter(|_| is_value).map(Ty::Value);
+        }
+        let is_models = items[self.owner].krate == items.models();
+        match target? {
+            Target::Foreign(path) if is_models || is_known_type(&path, args.len()) => {
+                Some(Ty::adt(path.into(), args))
+            }
+            Target::Foreign(path) => Some(Ty::adt(format!("{UNCONFIRMED}{path}").into(), args)),
+            // Its scope is part of its name, since globs differ from scope to scope.
+            Target::Presumed(path) => Some(Ty::adt(
+                format!("{UNCONFIRMED}{scope}{UNCONFIRMED}{path}").into(),
+                args,
+            )),
+            Target::Def(_) => None,
+        }
+    }
+
+    fn defined(self, id: DefId, args: Vec<Ty>) -> Option<Ty> {
+        let items = self.items;
+        let args = self.with_defaults(id, args)?;
+        match &items[id].kind {
+            DefKind::Alias(written) => {
+                let ty = self.enter(id)?.ty(written.as_ref()?);
+                Some(ty.replace(&items.bind(id, &args)))
+            }
+            _ if items.has_twin(id, Namespace::Type) => {
+                let name = format!("{TWIN}{}::{}", id.0, items[id].name);
+                Some(Ty::adt(name.into(), args))
+            }
+            _ => Some(Ty::adt(items[id].type_name().clone(), args)),
+        }
+    }
+
+    fn with_defaults(self, id: DefId, mut args: Vec<Ty>) -> Option<Vec<Ty>> {
+        let generics = &self.items[id].generics;
+        for parameter in generics.parameters.get(args.len()..)? {
+            let default = self.enter(id)?.ty(parameter.default.as_ref()?);
+            args.push(default.replace(&self.items.bind(id, &args)));
+        }
+        (!generics.is_unknown).then_some(args)
+    }
+
+    fn self_ty(self) -> Option<Ty> {
+        let items = self.items;
+        let owner = items.container(self.owner).unwrap_or(self.owner);
+        match &items[owner].kind {
+            DefKind::Impl(header) => Some(self.enter(owner)?.ty(&header.self_ty)),
+            DefKind::Adt(..) => self.defined(
+                owner,
+                items.parameters(owner).into_iter().map(Ty::Param).collect(),
+            ),
+            _ => None,
+        }
+    }
+
+    /// `T::Name`, whose trait is one of those that bound `T`.
+    fn associated(self, base: &Name, name: &Name) -> Option<Ty> {
+        let items = self.items;
+        let inner = self.enter(self.owner)?;
+        let container = items.container(self.owner).unwrap_or(self.owner);
+        if &**base == "Self"
+            && let Some(member) = items.member(container, name, Namespace::Type)
+            && let (DefKind::Impl(_), DefKind::Alias(written)) =
+                (&items[container].kind, &items[member].kind)
+        {
+            return Some(self.enter(member)?.ty(written.as_ref()?));
+        }
+        let bounds = items
+            .generics(self.owner)
+            .flat_map(|generics| &generics.bounds);
+        let is_base =
+            |ty: &Written| matches!(ty, Written::Path(it) if it.segments == [base.clone()]);
+        let declaring = bounds.filter(|(ty, path)| is_base(ty) && self.declares(path, name));
+        let (ty, path) = declaring.into_iter().next()?;
+        let plain = WrittenPath {
+            bindings: Vec::new(),
+            ..path.clone()
+        };
+        projection(inner.bound(inner.ty(ty), &plain), name)
+    }
+
+    fn declares(self, of_trait: &WrittenPath, name: &str) -> bool {
+        match self
+            .items
+            .lookup(self.items[self.owner].scope, of_trait, Namespace::Type)
+        {
+            Some(Target::Def(id)) => self.items.member(id, name, Namespace::Type).is_some(),
+            Some(Target::Foreign(path)) => matches!(
+                (path.as_str(), name),
+                ("std::iter::Iterator", "Item")
+                    | ("std::iter::IntoIterator", "Item" | "IntoIter")
+                    | ("std::ops::Deref", "Target")
+            ),
+            _ => false,
+        }
+    }
+
+    fn bound(self, self_ty: Ty, path: &WrittenPath) -> Bound {
+        let items = self.items;
+        let mut args = [vec![self_ty], self.all(&path.args)].concat();
+        let name = match items.lookup(items[self.owner].scope, path, Namespace::Type) {
+            Some(Target::Def(id)) if !items.has_twin(id, Namespace::Type) => {
+                args = self.with_defaults(id, args.clone()).unwrap_or(args);
+                Some(items[id].path.clone())
+            }
+            Some(Target::Foreign(path) | Target::Presumed(path)) => Some(path.into()),
+            _ => None,
+        };
+        let bindings = path.bindings.iter();
+        Bound {
+            path: name,
+            args,
+            bindings: bindings
+                .map(|(name, ty)| (name.clone(), self.ty(ty)))
+                .collect(),
+        }
+    }
+}
+
+fn projection(bound: Bound, name: &str) -> Option<Ty> {
+    let path = format!("{}::{name}", bound.path?);
+    Some(Ty::Projection(path.into(), bound.args.into()))
+}

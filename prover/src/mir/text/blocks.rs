@@ -1,0 +1,379 @@
+//! Reads a body: its header, declarations, statements and terminators.
+
+use rustc_hash::FxHashMap;
+
+use super::Read;
+use super::captures::Variable;
+use super::cursor::Cursor;
+use super::naming::Naming;
+use super::printed::Printed;
+use super::sections::header;
+use super::simplify::simplify;
+use crate::mir::*;
+
+/// Statements without effect.
+const IGNORED: [&str; 11] = [
+    "StorageLive(",
+    "StorageDead(",
+    "PlaceMention(",
+    "FakeRead(",
+    "AscribeUserType(",
+    "BackwardIncompatibleDropHint(",
+    "Retag(",
+    "Coverage::",
+    "ConstEvalCounter;",
+    "assume(",
+    "nop;",
+];
+
+/// What the first line of a body says.
+pub struct Signature {
+    /// The parameter types, and then the result type.
+    pub types: Vec<Ty>,
+    /// The `impl Trait` arguments that are parameters under their own names.
+    pub impl_arguments: Vec<Name>,
+}
+
+/// The state of reading one body.
+pub struct Reader<'a> {
+    pub program: &'a Program,
+    pub id: BodyId,
+    pub naming: Naming<'a>,
+    pub body: Body,
+    pub variables: Vec<Variable<'a>>,
+    /// The scope around each scope.
+    pub outer_scopes: FxHashMap<usize, usize>,
+    /// Those of the current block so far.
+    pub statements: Vec<Statement>,
+}
+
+fn printed_signature<'a>(cursor: &mut Cursor<'a>) -> Read<(Vec<Printed<'a>>, &'a str)> {
+    let mut types = Vec::new();
+    let (is_function, _) = header(cursor)?;
+    let start = *cursor;
+    if is_function {
+        cursor.expect("(")?;
+        types = cursor.list(")", |cursor| cursor.until(": ").and_then(|_| cursor.ty()))?;
+    }
+    let inputs = cursor.since(start);
+    cursor.expect(if is_function { " -> " } else { ": " })?;
+    // The brace that opens the body must not be taken for the path of a function item.
+    cursor.rest = cursor.rest.strip_suffix(" {").unwrap_or(cursor.rest);
+    types.push(cursor.ty()?);
+    Ok((types, inputs))
+}
+
+fn first_line(program: &Program, id: BodyId) -> Cursor<'_> {
+    Cursor::new(program.text(id).lines().next().unwrap_or_default())
+}
+
+fn naming(program: &Program, id: BodyId) -> Read<Naming<'_>> {
+    let entry = program.entry(id);
+    let items = &program.items;
+    if let Some(failure) = &items.crates[entry.krate].failure {
+        return Err(failure.clone());
+    }
+    let is_known = |&def: &_| items.generics(def).all(|generics| !generics.is_unknown);
+    let inherited = (entry.root != id).then(|| program.signature(entry.root));
+    Ok(Naming {
+        items,
+        krate: entry.krate,
+        dump: &program.dump(entry.krate).mir,
+        parameters: entry.def.filter(is_known).map(|def| items.parameters(def)),
+        impl_arguments: inherited
+            .flatten()
+            .map(|it| it.impl_arguments.clone())
+            .unwrap_or_default(),
+    })
+}
+
+pub fn read_signature(program: &Program, id: BodyId) -> Read<Signature> {
+    let mut naming = naming(program, id)?;
+    let (types, inputs) = printed_signature(&mut first_line(program, id))?;
+    if program.entry(id).root == id {
+        for (at, _) in inputs.match_indices("impl ") {
+            if let Ok(Printed::ImplArgument(name)) = Cursor::new(&inputs[at..]).ty()
+                && inputs.matches(name).count() == 1
+            {
+                naming.impl_arguments.push(name.into());
+            }
+        }
+        // One that is only part of another's bounds could never be bound.
+        let lowered = naming.all(&types[..types.len() - 1])?;
+        let is_input = |name: &Name| {
+            lowered
+                .iter()
+                .any(|ty| ty.any(&|it| *it == Ty::Param(name.clone())))
+        };
+        naming.impl_arguments.retain(is_input);
+    }
+    Ok(Signature {
+        types: naming.all(&types)?,
+        impl_arguments: naming.impl_arguments,
+    })
+}
+
+pub fn read_body(program: &Program, id: BodyId) -> Read<Body> {
+    if program.info(id).kind == BodyKind::Coroutine {
+        return Err("it is a coroutine".to_owned());
+    }
+    let Signature {
+        types: mut locals,
+        impl_arguments,
+    } = read_signature(program, id)?;
+    locals.rotate_right(1);
+    let mut reader = Reader {
+        program,
+        id,
+        naming: Naming {
+            impl_arguments,
+            ..naming(program, id)?
+        },
+        body: Body {
+            parameters: locals.len() - 1,
+            locals,
+            names: Vec::new(),
+            blocks: Vec::new(),
+        },
+        variables: Vec::new(),
+        outer_scopes: FxHashMap::default(),
+        statements: Vec::new(),
+    };
+    let mut first = first_line(program, id);
+    printed_signature(&mut first)?;
+    if first.eat(" = ") {
+        reader.one_line_constant(first)?;
+    } else {
+        let lines: Vec<_> = program
+            .text(id)
+            .lines()
+            .skip(1)
+            .map(str::trim_start)
+            .collect();
+        let is_block = |line: &&str| line.starts_with("bb");
+        let code = lines
+            .iter()
+            .position(is_block)
+            .ok_or("its MIR has no code")?;
+        reader.declarations(&lines[..code])?;
+        reader.blocks(&lines[code..])?;
+    }
+    simplify(reader.body)
+}
+
+impl<'a> Reader<'a> {
+    pub fn ty(&self, cursor: &mut Cursor) -> Read<Ty> {
+        self.naming.ty(&cursor.ty()?)
+    }
+
+    fn one_line_constant(&mut self, mut cursor: Cursor) -> Read<()> {
+        let value = Rvalue::Use(self.operand(&mut cursor, self.body.locals.first())?);
+        cursor.expect(";")?;
+        self.body.blocks.push(Block {
+            statements: vec![Statement::Assign(Place::from(0), value)],
+            terminator: Terminator::Return,
+            is_cleanup: false,
+        });
+        Ok(())
+    }
+
+    fn declarations(&mut self, lines: &[&'a str]) -> Read<()> {
+        let mut declared = Vec::new();
+        let mut scopes = vec![0];
+        for line in lines {
+            let mut cursor = Cursor::new(line);
+            if cursor.eat("let ") {
+                cursor.eat("mut ");
+                cursor.expect("_")?;
+                let local: Local = cursor.number()?;
+                cursor.expect(": ")?;
+                if local != 0 {
+                    declared.push((local, self.ty(&mut cursor)?));
+                }
+            } else if cursor.eat("scope ") {
+                let scope = cursor.number()?;
+                self.outer_scopes
+                    .extend(scopes.last().map(|&outer| (scope, outer)));
+                scopes.push(scope);
+            } else if cursor.eat("}") {
+                scopes.pop();
+            } else if cursor.sees("debug ") {
+                self.variables.extend(Variable::read(line));
+            } else if !line.is_empty() && !cursor.sees("//") {
+                return cursor.error("a declaration");
+            }
+        }
+        declared.sort_by_key(|(local, _)| *local);
+        for (local, ty) in declared {
+            if local != self.body.locals.len() {
+                return Err(format!(
+                    "its MIR does not declare `_{}` once",
+                    self.body.locals.len()
+                ));
+            }
+            self.body.locals.push(ty);
+        }
+        let named = self.variables.iter().filter_map(|variable| {
+            Some((
+                variable.name.into(),
+                self.place(&mut Cursor::new(variable.place)).ok()?,
+            ))
+        });
+        self.body.names = named.collect();
+        Ok(())
+    }
+
+    fn blocks(&mut self, mut lines: &[&str]) -> Read<()> {
+        loop {
+            let line = *lines.split_off_first().ok_or("its MIR is cut short")?;
+            let mut cursor = Cursor::new(line);
+            match line {
+                "}" if lines.iter().all(|line| line.is_empty()) => return Ok(()),
+                "" => continue,
+                _ if block_id(&mut cursor)? != self.body.blocks.len() => {
+                    return cursor.error("the next block");
+                }
+                _ => {}
+            }
+            let end = lines
+                .iter()
+                .position(|line| *line == "}")
+                .ok_or("its MIR is cut short")?;
+            let is_code = |line: &&str| !line.starts_with("//");
+            let last = lines[..end]
+                .iter()
+                .rposition(is_code)
+                .ok_or("a block of its MIR is empty")?;
+            for line in lines[..last].iter().copied().filter(is_code) {
+                self.statement(Cursor::new(line))?;
+            }
+            let terminator = self.terminator(Cursor::new(lines[last]), &lines[last + 1..end])?;
+            self.body.blocks.push(Block {
+                statements: std::mem::take(&mut self.statements),
+                terminator,
+                is_cleanup: cursor.sees(" (cleanup)"),
+            });
+            lines = &lines[end + 1..];
+        }
+    }
+
+    fn statement(&mut self, mut cursor: Cursor) -> Read<()> {
+        if cursor.sees("copy_nonoverlapping(") {
+            self.statements.push(Statement::RawWrite);
+        } else if !IGNORED.iter().any(|it| cursor.sees(it)) {
+            let place = self.place(&mut cursor)?;
+            cursor.expect(" = ")?;
+            let value = self.rvalue(&mut cursor, &self.body.place_ty(&place))?;
+            cursor.expect(";")?;
+            self.statements.push(Statement::Assign(place, value));
+        }
+        Ok(())
+    }
+
+    fn terminator(&self, mut cursor: Cursor, comments: &[&str]) -> Read<Terminator> {
+        let cursor = &mut cursor;
+        Ok(if cursor.eat("goto -> ") {
+            Terminator::Goto(block_id(cursor)?)
+        } else if cursor.sees("return;") {
+            Terminator::Return
+        } else if cursor.sees("unreachable;") {
+            Terminator::Unreachable
+        } else if cursor.sees("resume;") || cursor.sees("terminate(") {
+            Terminator::Resume
+        } else if cursor.eat("switchInt(") {
+            self.switch(cursor)?
+        } else if cursor.eat("drop(") {
+            let place = self.place(cursor)?;
+            cursor.expect(") -> [return: ")?;
+            let target = block_id(cursor)?;
+            Terminator::Drop { place, target }
+        } else if cursor.eat("assert(") {
+            let expected = !cursor.eat("!");
+            let condition = self.operand(cursor, Some(&Ty::Bool))?;
+            cursor.expect(", \"")?;
+            let message = cursor.until("\"")?.into();
+            cursor.until(") -> [success: ")?;
+            Terminator::Assert {
+                condition,
+                expected,
+                message,
+                target: block_id(cursor)?,
+            }
+        } else if cursor.sees("asm!") {
+            return Err("it holds inline assembly".to_owned());
+        } else {
+            Terminator::Call(self.call(cursor, comments)?)
+        })
+    }
+
+    fn switch(&self, cursor: &mut Cursor) -> Read<Terminator> {
+        let value = self.operand(cursor, None)?;
+        cursor.expect(") -> ")?;
+        let mut cases = Vec::new();
+        if cursor.eat("[") {
+            while !cursor.eat("otherwise: ") {
+                let bits = cursor.number()?;
+                cursor.expect(": ")?;
+                cases.push((bits, block_id(cursor)?));
+                cursor.expect(", ")?;
+            }
+        }
+        Ok(Terminator::Switch {
+            value,
+            cases,
+            otherwise: block_id(cursor)?,
+        })
+    }
+
+    fn call(&self, cursor: &mut Cursor, comments: &[&str]) -> Read<Call> {
+        let destination = self.place(cursor)?;
+        cursor.expect(" = ")?;
+        let mut callee = self.operand(cursor, None)?;
+        let callee_ty = self.body.operand_ty(&callee);
+        let mut declared = match &callee_ty {
+            Ty::FnItem(item) => item.signature.iter(),
+            _ => [].iter(),
+        };
+        cursor.expect("(")?;
+        let arguments = cursor.list(")", |cursor| self.operand(cursor, declared.next()))?;
+        // A lone successor is where unwinding goes.
+        let target = cursor
+            .eat(" -> [return: ")
+            .then(|| block_id(cursor))
+            .transpose()?;
+        if target.is_none() && !cursor.sees(" -> ") {
+            return cursor.error("`->`");
+        }
+        let mut callee_end = None;
+        if let Operand::Constant(_, Ty::FnItem(item)) = &mut callee {
+            let inputs = arguments
+                .iter()
+                .map(|argument| self.body.operand_ty(argument));
+            std::sync::Arc::make_mut(item).signature =
+                inputs.chain([self.body.place_ty(&destination)]).collect();
+            let span = comments
+                .iter()
+                .find_map(|line| line.strip_prefix("// + span: "));
+            callee_end = span
+                .and_then(|span| Cursor::new(span).span().ok())
+                .filter(is_in_users_file);
+        }
+        Ok(Call {
+            callee,
+            arguments,
+            destination,
+            target,
+            callee_end,
+        })
+    }
+}
+
+fn block_id(cursor: &mut Cursor) -> Read<BlockId> {
+    cursor.expect("bb")?;
+    cursor.number()
+}
+
+fn is_in_users_file(point: &SourcePoint) -> bool {
+    !point.file.starts_with("/rustc/")
+        && !point.file.replace('\\', "/").contains("/rustlib/src/rust/")
+}

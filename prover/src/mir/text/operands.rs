@@ -1,0 +1,288 @@
+//! Reads places, operands and constants.
+
+use super::Read;
+use super::blocks::Reader;
+use super::cursor::Cursor;
+use super::naming::Naming;
+use super::printed::Printed;
+use super::sections::Allocation;
+use crate::mir::source::{DefKind, Namespace};
+use crate::mir::ty_ops::split_path;
+use crate::mir::*;
+
+/// Starts the name of the type of a named constant, until its use tells better.
+const UNTOLD: &str = "the type of ";
+
+/// Gives a named constant the type that its use demands. rustc prints none.
+pub fn settle(operand: &mut Operand, demanded: &Ty) {
+    if let Operand::Constant(_, ty) = operand
+        && matches!(ty, Ty::Opaque(name) if name.starts_with(UNTOLD))
+    {
+        *ty = demanded.clone();
+    }
+}
+
+impl Reader<'_> {
+    fn local(&self, cursor: &mut Cursor) -> Read<Local> {
+        cursor.expect("_")?;
+        let local = cursor.number()?;
+        match local < self.body.locals.len() {
+            true => Ok(local),
+            false => Err(format!("its MIR does not declare `_{local}`")),
+        }
+    }
+
+    pub fn place(&self, cursor: &mut Cursor) -> Read<Place> {
+        let opening = cursor.take_while(|it| it == '(' || it == '*');
+        let mut open: Vec<_> = opening.split('(').skip(1).collect();
+        let mut place = Place::from(self.local(cursor)?);
+        let mut ty = self.body.locals[place.local].clone();
+        loop {
+            let step = if cursor.eat("[") {
+                self.index(cursor, &ty)?
+            } else {
+                let step = match open.pop() {
+                    None => return Ok(place),
+                    Some("*") => Projection::Deref,
+                    Some(_) if cursor.eat(" as ") => Projection::Downcast(cursor.word()?.into()),
+                    Some(_) => self.field(cursor, &place, &ty)?,
+                };
+                cursor.expect(")")?;
+                step
+            };
+            ty = step
+                .ty(&ty)
+                .ok_or_else(|| format!("its MIR looks inside a `{ty}`"))?;
+            place.projections.push(step);
+        }
+    }
+
+    fn field(&self, cursor: &mut Cursor, base: &Place, ty: &Ty) -> Read<Projection> {
+        if !matches!(base.projections.last(), Some(Projection::Downcast(_))) {
+            self.refuse_union(ty)?;
+        }
+        cursor.expect(".")?;
+        let index = cursor.number()?;
+        cursor.expect(": ")?;
+        Ok(Projection::Field(index, self.ty(cursor)?))
+    }
+
+    /// A type whose definition is unknown may be a union, but only unsafe code can read one.
+    pub fn refuse_union(&self, ty: &Ty) -> Read<()> {
+        let Ty::Adt(name, _) = ty else { return Ok(()) };
+        let items = self.naming.items;
+        let may_be_union = match items.definition(self.naming.krate, name, Namespace::Type) {
+            Some(id) => matches!(items[id].kind, DefKind::Adt(AdtKind::Union, _)),
+            None if name.starts_with("std::") => false,
+            None => self
+                .program
+                .entry(self.id)
+                .def
+                .is_none_or(|id| items[id].has_unsafe),
+        };
+        match may_be_union {
+            true => Err(format!("it uses the fields of `{name}`, which may overlap")),
+            false => Ok(()),
+        }
+    }
+
+    fn index(&self, cursor: &mut Cursor, ty: &Ty) -> Read<Projection> {
+        let step = if cursor.sees("_") {
+            Projection::Index(self.local(cursor)?)
+        } else if cursor.eat("-") {
+            Projection::FromEnd(cursor.number()?)
+        } else {
+            let start = if cursor.sees(":") {
+                0
+            } else {
+                cursor.number()?
+            };
+            if cursor.eat(":-") {
+                Projection::Trim(start, cursor.number()?)
+            } else if cursor.eat(":") {
+                Projection::Trim(start, 0)
+            } else if cursor.eat("..") {
+                let end = cursor.number()?;
+                let cut = match ty.parts()[..] {
+                    [_, Ty::Value(length)] => {
+                        length.checked_sub(end).and_then(|it| it.try_into().ok())
+                    }
+                    _ => None,
+                };
+                Projection::Trim(start, cut.ok_or("it slices an array of unknown length")?)
+            } else {
+                Projection::FromStart(start)
+            }
+        };
+        if cursor.eat(" of ") {
+            cursor.number::<u64>()?;
+        }
+        cursor.expect("]").map(|()| step)
+    }
+
+    pub fn sees_operand(cursor: &Cursor) -> bool {
+        ["copy ", "move ", "const ", "ConstValue(ZeroSized: "]
+            .iter()
+            .any(|it| cursor.sees(it))
+    }
+
+    pub fn operand(&self, cursor: &mut Cursor, demanded: Option<&Ty>) -> Read<Operand> {
+        if cursor.eat("copy ") || cursor.eat("move ") {
+            return self.place(cursor).map(Operand::Place);
+        }
+        if !Self::sees_operand(cursor) {
+            return cursor.error("an operand");
+        }
+        cursor.eat("const ");
+        let (constant, ty) = match cursor.eat("ConstValue(") || cursor.eat("ValTree(") {
+            true => self.value(cursor)?,
+            false => self.named(cursor)?,
+        };
+        let mut operand = Operand::Constant(constant, ty);
+        demanded.inspect(|ty| settle(&mut operand, ty));
+        Ok(operand)
+    }
+
+    /// The rest of `ConstValue(value: type)`.
+    fn value(&self, cursor: &mut Cursor) -> Read<(Constant, Ty)> {
+        let text = cursor.balanced(|_, after| after.starts_with(": "));
+        cursor.expect(": ")?;
+        let ty = self.ty(cursor)?;
+        cursor.expect(")")?;
+        let constant = self.known_value(Cursor::new(text), &ty).unwrap_or_else(|| {
+            let krate = self.naming.krate;
+            Constant::Opaque(format!("{text}: {ty} in crate {krate}").into())
+        });
+        Ok((constant, ty))
+    }
+
+    fn known_value(&self, mut value: Cursor, ty: &Ty) -> Option<Constant> {
+        if value.eat("ZeroSized") {
+            return Some(Constant::ZeroSized);
+        }
+        if matches!(ty, Ty::Int(_) | Ty::Bool | Ty::Char | Ty::Float(_)) {
+            let _ = value.eat("Scalar(") || value.eat("Leaf(");
+            return value.hexadecimal().ok().map(Constant::Bits);
+        }
+        let bytes = if value.eat("Branch([") {
+            let byte = |value: &mut Cursor| match value.ty()? {
+                Printed::Value(byte) => Ok(byte as u8),
+                _ => value.error("a byte"),
+            };
+            value.list("]", byte).ok()?
+        } else {
+            let _ = value.eat("Scalar(alloc") || value.eat("Slice { alloc_id: alloc");
+            let id = value.number().ok()?;
+            let krate = self.naming.krate;
+            match self.program.layouts[krate].allocation(self.naming.dump, id)? {
+                Allocation::Static(name) if value.sees(")") => {
+                    return Some(Constant::Opaque(
+                        format!("static {name} in crate {krate}").into(),
+                    ));
+                }
+                Allocation::Bytes(bytes) if value.sees(")") || value.sees("<imm>)") => bytes,
+                Allocation::Bytes(bytes) if value.eat(", meta: ") => {
+                    bytes.get(..value.number().ok()?)?.to_vec()
+                }
+                _ => return None,
+            }
+        };
+        let is_byte = |ty: &Ty| matches!(ty, Ty::Int(int) if int.bits == 8 && !int.signed);
+        let Ty::Shared(pointee) = ty else { return None };
+        let is_text = match &**pointee {
+            Ty::Str => true,
+            Ty::Slice(element) => is_byte(element),
+            Ty::Array(element, length) => {
+                is_byte(element) && **length == Ty::Value(bytes.len() as u128)
+            }
+            _ => false,
+        };
+        is_text.then_some(Constant::Bytes(bytes))
+    }
+
+    fn named(&self, cursor: &mut Cursor) -> Read<(Constant, Ty)> {
+        let start = *cursor;
+        let path = cursor.path()?;
+        let name = path.last().map_or("", |last| last.name());
+        let (constant, ty) = if cursor.eat("/#") {
+            cursor.number::<u32>()?;
+            self.naming.parameter(name)?;
+            (Constant::Param(name.into()), self.parameter_ty(name))
+        } else if name.starts_with('{') || name.starts_with("promoted[") {
+            let nested = self
+                .program
+                .nested(self.id, name)
+                .ok_or_else(|| format!("its `{name}` is missing"))?;
+            (Constant::Nested(nested), self.result_ty(nested))
+        } else {
+            let item = self.naming.item(&path)?;
+            let ty = self.declared_ty(&item);
+            (Constant::Item(item), ty)
+        };
+        let untold = || {
+            self.naming
+                .opaque(&format!("{UNTOLD}{}", cursor.since(start)))
+        };
+        Ok((constant, ty.unwrap_or_else(untold)))
+    }
+
+    fn result_ty(&self, body: BodyId) -> Option<Ty> {
+        self.program.signature(body)?.types.last().cloned()
+    }
+
+    fn parameter_ty(&self, name: &str) -> Option<Ty> {
+        let items = self.naming.items;
+        let def = self.program.entry(self.id).def?;
+        let mut parameters = items
+            .generics(def)
+            .flat_map(|generics| &generics.parameters);
+        let written = parameters.find(|it| &*it.name == name)?.ty.as_ref()?;
+        Some(items.ty(def, written)).filter(|ty| !ty.is_abstract())
+    }
+
+    fn declared_ty(&self, item: &ItemRef) -> Option<Ty> {
+        let Naming { items, krate, .. } = self.naming;
+        if let Some(path) = item.path.strip_prefix("std::") {
+            let (module, name) = split_path(path);
+            let legacy = || Ty::primitive(module.trim_end_matches("::consts"), items.pointer_bits);
+            let ty = item.self_ty.clone().or_else(legacy);
+            let ty = ty.filter(|ty| matches!(ty, Ty::Int(_) | Ty::Float(_) | Ty::Char))?;
+            let is_own_type = module.ends_with("::consts")
+                || matches!(
+                    name,
+                    "MIN"
+                        | "MAX"
+                        | "EPSILON"
+                        | "MIN_POSITIVE"
+                        | "NAN"
+                        | "INFINITY"
+                        | "NEG_INFINITY"
+                );
+            return match name {
+                "BITS" => Ty::primitive("u32", items.pointer_bits),
+                _ => is_own_type.then_some(ty),
+            };
+        }
+        if let Resolution::Body(body, substitution) = self.program.resolve(krate, item) {
+            return Some(
+                self.program
+                    .substitute(krate, &self.result_ty(body)?, &substitution),
+            );
+        }
+        let def = items.definition(krate, &item.path, Namespace::Value)?;
+        let DefKind::Constant(constant) = &items[def].kind else {
+            return None;
+        };
+        let args: Vec<_> = item
+            .self_ty
+            .iter()
+            .chain(item.trait_args.iter().flatten())
+            .cloned()
+            .collect();
+        let args = items.with_defaults(items.container(def)?, args)?;
+        let ty = items
+            .ty(def, constant.ty.as_ref()?)
+            .replace(&items.bind(def, &args));
+        (!ty.any(&|it| matches!(it, Ty::Opaque(_)))).then_some(ty)
+    }
+}

@@ -1,0 +1,172 @@
+//! Undoes the lowerings of rustc that expose the insides of `Box` and `vec!`.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Read;
+use super::rvalues::{BOX_COPY, FAKE_BORROW};
+use crate::mir::body_ops::successors;
+use crate::mir::*;
+
+/// Simplifies a body, and checks that its jumps and places make sense.
+pub fn simplify(mut body: Body) -> Read<Body> {
+    let blocks = body.blocks.len();
+    if body
+        .blocks
+        .iter()
+        .flat_map(|block| successors(&block.terminator))
+        .any(|it| it >= blocks)
+    {
+        return Err("its MIR jumps to a block that it lacks".to_owned());
+    }
+    inline_pointers(&mut body)?;
+    restore_vec_literals(&mut body);
+    let (locals, mut is_typed) = (body.locals.clone(), true);
+    body.for_each_place(&mut |place| is_typed &= place.ty(&locals).is_some());
+    is_typed
+        .then_some(body)
+        .ok_or_else(|| "a place in its MIR has no type".to_owned())
+}
+
+fn is_adt(ty: &Ty, path: &str) -> bool {
+    matches!(ty, Ty::Adt(name, _) if &**name == path)
+}
+
+/// What a temporary stands for.
+enum Alias {
+    /// It is the place.
+    Copy(Place),
+    /// It points to the place.
+    Pointer(Place),
+}
+
+/// The alias that an assignment makes, if it only serves to reach a place.
+fn alias(body: &Body, value: &Rvalue) -> Option<Alias> {
+    match value {
+        Rvalue::Opaque(name, operands) => match (&**name, &operands[..]) {
+            (FAKE_BORROW, [Operand::Place(place)]) => Some(Alias::Pointer(place.clone())),
+            (BOX_COPY, [Operand::Place(place)]) => Some(Alias::Copy(place.clone())),
+            _ => None,
+        },
+        Rvalue::Cast(CastKind::Other, Operand::Place(place), Ty::Raw(_)) => {
+            let [owner @ .., Projection::Field(0, _), Projection::Field(0, _)] =
+                &place.projections[..]
+            else {
+                return None;
+            };
+            let mut owner = Place {
+                local: place.local,
+                projections: owner.to_vec(),
+            };
+            is_adt(&body.place_ty(&owner), "std::boxed::Box").then(|| {
+                owner.projections.push(Projection::Deref);
+                Alias::Pointer(owner)
+            })
+        }
+        _ => None,
+    }
+}
+
+/// Replaces each use of such a temporary by the place itself.
+fn inline_pointers(body: &mut Body) -> Read<()> {
+    let mut aliases = FxHashMap::default();
+    let mut blocks = std::mem::take(&mut body.blocks);
+    let mut is_sound = true;
+    for block in &mut blocks {
+        block.statements.retain(|statement| {
+            let Statement::Assign(place, value) = statement else {
+                return true;
+            };
+            let Some(alias) = alias(body, value) else {
+                return true;
+            };
+            is_sound &=
+                place.projections.is_empty() && aliases.insert(place.local, alias).is_none();
+            false
+        });
+    }
+    body.blocks = blocks;
+    body.for_each_place(&mut |place| {
+        for _ in 0..aliases.len() {
+            let (base, rest) = match (aliases.get(&place.local), &place.projections[..]) {
+                (Some(Alias::Copy(base)), rest @ [_, ..])
+                | (Some(Alias::Pointer(base)), [Projection::Deref, rest @ ..]) => (base, rest),
+                _ => break,
+            };
+            *place = Place {
+                local: base.local,
+                projections: [&base.projections, rest].concat(),
+            };
+        }
+        is_sound &= !aliases.contains_key(&place.local);
+    });
+    match is_sound {
+        true => Ok(()),
+        false => Err("its MIR uses the inside of a `Box` in an unknown way".to_owned()),
+    }
+}
+
+/// `vec![a, b]` allocates an empty box, writes an array into it, moves it and converts it.
+/// Here the box becomes the array itself.
+fn restore_vec_literals(body: &mut Body) {
+    let mut arrays = FxHashSet::default();
+    for block in &mut body.blocks {
+        let Terminator::Call(call) = &mut block.terminator else {
+            continue;
+        };
+        let Operand::Constant(_, Ty::FnItem(item)) = &mut call.callee else {
+            continue;
+        };
+        if &*item.path != "std::boxed::box_assume_init_into_vec_unsafe" {
+            continue;
+        }
+        let (
+            [
+                ..,
+                Statement::Assign(contents, _),
+                Statement::Assign(moved, Rvalue::Use(Operand::Place(from))),
+            ],
+            [Operand::Place(argument)],
+            [_, vector],
+        ) = (
+            &mut block.statements[..],
+            &call.arguments[..],
+            &item.signature[..],
+        )
+        else {
+            continue;
+        };
+        let [
+            Projection::Deref,
+            ..,
+            Projection::Field(_, array @ Ty::Array(..)),
+        ] = &contents.projections[..]
+        else {
+            continue;
+        };
+        if (contents.local, moved.local) != (from.local, argument.local) {
+            continue;
+        }
+        body.locals[from.local] = array.clone();
+        body.locals[moved.local] = array.clone();
+        arrays.insert(from.local);
+        *item = Arc::new(ItemRef {
+            signature: vec![array.clone(), vector.clone()],
+            ..ItemRef::plain("std::slice::into_vec".into())
+        });
+        contents.projections.clear();
+    }
+    for block in &mut body.blocks {
+        if let Terminator::Drop { place, target }
+        | Terminator::Call(Call {
+            destination: place,
+            target: Some(target),
+            ..
+        }) = &block.terminator
+            && arrays.contains(&place.local)
+        {
+            block.terminator = Terminator::Goto(*target);
+        }
+    }
+}

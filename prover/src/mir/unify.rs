@@ -1,0 +1,145 @@
+//! Comparing types whose parameters may still become anything.
+
+use super::source::{Items, TWIN, UNCONFIRMED, is_standard};
+use super::ty_ops::{DEFAULT_HASHER, hasher_position, split_path};
+use super::{Substitution, Ty};
+
+/// Whether something holds for no, for perhaps some, or for all values of the parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    No,
+    Maybe,
+    Yes,
+}
+
+/// Matches patterns against types, binding only the parameters of the patterns.
+#[derive(Default)]
+pub struct Unifier {
+    pub bindings: Substitution,
+}
+
+impl Unifier {
+    pub fn unify(&mut self, pattern: &Ty, ty: &Ty) -> Fit {
+        let Ty::Param(name) = pattern else {
+            return structurally(pattern, ty, &mut |pattern, ty| self.unify(pattern, ty));
+        };
+        match self.bindings.get(name) {
+            Some(bound) => compare(bound, ty),
+            None => {
+                self.bindings.0.push((name.clone(), ty.clone()));
+                Fit::Yes
+            }
+        }
+    }
+
+    pub fn unify_all(&mut self, patterns: &[Ty], types: &[Ty]) -> Fit {
+        if patterns.len() != types.len() {
+            return Fit::No;
+        }
+        let pairs = patterns.iter().zip(types);
+        pairs.fold(Fit::Yes, |fit, (pattern, ty)| {
+            fit.min(self.unify(pattern, ty))
+        })
+    }
+}
+
+/// Whether two types of one body are the same.
+pub fn compare(left: &Ty, right: &Ty) -> Fit {
+    match left == right {
+        true => Fit::Yes,
+        false => structurally(left, right, &mut compare).min(Fit::Maybe),
+    }
+}
+
+fn structurally(pattern: &Ty, ty: &Ty, part: &mut dyn FnMut(&Ty, &Ty) -> Fit) -> Fit {
+    let mut parts = |pattern: &Ty, ty: &Ty| {
+        let (patterns, types) = (pattern.parts(), ty.parts());
+        let start = if patterns.len() == types.len() {
+            Fit::Yes
+        } else {
+            Fit::Maybe
+        };
+        patterns
+            .into_iter()
+            .zip(types)
+            .fold(start, |fit, (pattern, ty)| fit.min(part(pattern, ty)))
+    };
+    match (pattern, ty) {
+        _ if pattern.is_abstract() || ty.is_abstract() => Fit::Maybe,
+        (Ty::Adt(written, args), _) if written.starts_with(UNCONFIRMED) => {
+            let path = written.rsplit(UNCONFIRMED).next().unwrap_or_default();
+            let in_std = |path: &str| path.split("::").next().is_some_and(is_standard);
+            match ty {
+                Ty::Adt(name, _) if &**name == path || name == written => {
+                    parts(pattern, ty).max(Fit::Maybe)
+                }
+                // No alias in the standard library stands for another crate's type.
+                Ty::Adt(name, _) if in_std(&written[1..]) && !in_std(name) && args.is_empty() => {
+                    Fit::No
+                }
+                _ => Fit::Maybe,
+            }
+        }
+        (Ty::Adt(twin, _), Ty::Adt(name, _)) if twin.starts_with(TWIN) => {
+            let is_namesake = split_path(name).1.split('#').next() == Some(split_path(twin).1);
+            if is_namesake {
+                parts(pattern, ty).min(Fit::Maybe)
+            } else {
+                Fit::No
+            }
+        }
+        (_, Ty::Adt(name, _)) if name.starts_with(UNCONFIRMED) => Fit::Maybe,
+        (Ty::Adt(left, _), Ty::Adt(right, _)) if left == right => {
+            parts(&with_hasher(pattern), &with_hasher(ty))
+        }
+        (Ty::Tuple(left), Ty::Tuple(right)) if left.len() == right.len() => parts(pattern, ty),
+        (Ty::Array(..), Ty::Array(..))
+        | (Ty::Slice(_), Ty::Slice(_))
+        | (Ty::Shared(_), Ty::Shared(_))
+        | (Ty::Unique(_), Ty::Unique(_))
+        | (Ty::Raw(_), Ty::Raw(_)) => parts(pattern, ty),
+        (Ty::Closure(..), Ty::Closure(..))
+        | (Ty::FnItem(_), Ty::FnItem(_))
+        | (Ty::FnPointer(_), Ty::FnPointer(_)) => Fit::Maybe,
+        _ if pattern == ty => Fit::Yes,
+        _ => Fit::No,
+    }
+}
+
+fn with_hasher(ty: &Ty) -> Ty {
+    match ty {
+        Ty::Adt(name, args) if hasher_position(name) == Some(args.len()) => {
+            let hasher = Ty::adt(DEFAULT_HASHER.into(), Vec::new());
+            Ty::Adt(name.clone(), args.iter().cloned().chain([hasher]).collect())
+        }
+        _ => ty.clone(),
+    }
+}
+
+impl Items {
+    /// Whether the trait that a source writes is the one that a dump prints. A foreign crate may
+    /// export any trait under any name.
+    pub(super) fn same_trait(&self, krate: usize, written: Option<&str>, printed: &str) -> Fit {
+        let is_settled =
+            |path: &str| path.starts_with("std::") || self.crate_of(krate, path).is_some();
+        match written {
+            Some(written) if written == printed => Fit::Yes,
+            Some(written) if written.starts_with("std::") && printed.starts_with("std::") => {
+                if split_path(written).1 == split_path(printed).1
+                    && split_path(written).0.contains("prelude")
+                {
+                    Fit::Maybe
+                } else {
+                    Fit::No
+                }
+            }
+            Some(written)
+                if is_settled(written)
+                    && (is_settled(printed) || !written.starts_with("std::")) =>
+            {
+                Fit::No
+            }
+            _ => Fit::Maybe,
+        }
+    }
+}
