@@ -1,0 +1,166 @@
+//! A run at a glance: what its checks cost, how much of that is gone, and what to do next.
+
+use std::collections::BTreeMap;
+
+use contract_prof_instrument::CheckKind;
+
+use super::figures::{counted, duration, exact_count, percent};
+use super::words;
+use crate::report::{CheckReport, Cost, Report, Verdict};
+
+/// Sums over a report's checks.
+#[derive(Default)]
+pub struct Totals {
+    /// The time of the checks that the clock can measure.
+    pub measured_ns: u64,
+    /// The part of that which the pruned build does not spend.
+    pub saved_ns: u64,
+    /// An upper bound on the time of the others.
+    pub bounded_ns: u64,
+    bounded_checks: u64,
+    solver_ns: u64,
+    pub verdicts: BTreeMap<Verdict, u64>,
+}
+
+impl Totals {
+    pub fn of(report: &Report) -> Totals {
+        let mut totals = Totals::default();
+        for CheckReport { cost, finding, .. } in &report.checks {
+            *totals.verdicts.entry(finding.verdict).or_default() += 1;
+            totals.solver_ns += cost.solver_ns;
+            if !cost.below_resolution {
+                totals.measured_ns += cost.total_ns;
+                totals.saved_ns += cost.saved_ns.min(cost.total_ns);
+            } else if cost.evaluations > 0 {
+                totals.bounded_ns += cost.total_ns;
+                totals.bounded_checks += 1;
+            }
+        }
+        totals
+    }
+
+    /// What the checks cost, and how much of it is gone.
+    pub fn headline(&self, report: &Report) -> String {
+        if self.measured_ns == 0 {
+            return match self.bounded_ns {
+                _ if self.bounded_checks == 0 => "This run evaluated no checks.".to_owned(),
+                bound => format!(
+                    "Checks took at most {}: each is too quick for the clock.",
+                    duration(bound as f64)
+                ),
+            };
+        }
+        let share = match report.run_ns {
+            0 => String::new(),
+            run_ns => format!(", {} of the run", percent(self.measured_ns, run_ns)),
+        };
+        let gone = match self.saved_ns {
+            0 => "none of that".to_owned(),
+            saved => format!("{} of that", percent(saved, self.measured_ns)),
+        };
+        let measured = duration(self.measured_ns as f64);
+        format!("Checks took {measured}{share}. Pruning removes {gone}.")
+    }
+
+    /// The verdicts, the solver's time, and what the headline leaves out.
+    pub fn details(&self, report: &Report) -> Vec<String> {
+        let mut details = Vec::new();
+        let verdicts = self.verdicts.iter().map(|(&verdict, &count)| {
+            format!("{} {}", exact_count(count), words::verdict(verdict))
+        });
+        let verdicts = verdicts.collect::<Vec<_>>().join(", ");
+        if !verdicts.is_empty() {
+            details.push(format!(
+                "{}: {verdicts}.",
+                counted(report.checks.len() as u64, "check")
+            ));
+        }
+        if self.bounded_checks > 0 && self.measured_ns > 0 {
+            details.push(format!(
+                "Add at most {} for {} too quick for the clock (marked ≤).",
+                duration(self.bounded_ns as f64),
+                counted(self.bounded_checks, "check"),
+            ));
+        }
+        let proving_ns = self.solver_ns + report.analysis_ns;
+        if proving_ns > 0 {
+            let payback = match self.saved_ns {
+                0 => String::new(),
+                saved => format!(
+                    ", paid back in {}",
+                    counted(proving_ns.div_ceil(saved), "run")
+                ),
+            };
+            details.push(format!(
+                "Analysis and proofs took {}{payback}.",
+                duration(proving_ns as f64)
+            ));
+        }
+        details
+    }
+}
+
+/// The time that the pruned build still spends.
+pub fn remaining_ns(cost: &Cost) -> u64 {
+    cost.total_ns.saturating_sub(cost.saved_ns)
+}
+
+/// The check that the pruned build is measured to spend most on.
+pub fn costliest_left(report: &Report) -> Option<&CheckReport> {
+    let left = report.checks.iter().filter(|check| {
+        check.finding.verdict != Verdict::Pruned
+            && !check.source.in_test_code
+            && !check.cost.below_resolution
+            && remaining_ns(&check.cost) > 0
+    });
+    left.max_by_key(|check| remaining_ns(&check.cost))
+}
+
+/// What the user can do about a check that stays.
+pub fn advice(check: &CheckReport) -> Option<String> {
+    let sites = check
+        .sites
+        .iter()
+        .filter(|site| site.finding.verdict != Verdict::Pruned);
+    let hottest = sites.max_by_key(|site| remaining_ns(&site.cost));
+    let caller = hottest.map(|site| words::place(&site.position));
+    let on_entry = matches!(
+        check.source.kind,
+        CheckKind::Requires | CheckKind::InvariantEntry
+    );
+
+    Some(match (check.finding.verdict, caller) {
+        _ if check.source.in_test_code => return None,
+        (Verdict::Pruned | Verdict::Unreached | Verdict::Inactive, _) => return None,
+        (Verdict::Needed | Verdict::Guarded | Verdict::Unknown, Some(caller)) if on_entry => {
+            format!(
+                "Establish it before the call at {caller}, with a check outside the loop or a \
+             precondition on that caller, and the call can skip it."
+            )
+        }
+        (Verdict::Needed, _) if on_entry => {
+            "It does its job. Only a cheaper condition, or a type that cannot hold a bad value, \
+             would save its time."
+                .to_owned()
+        }
+        (Verdict::Needed, _) => {
+            "If those arguments are valid, that is a bug. If not, rule them out with a \
+             precondition, and the check may be proved."
+                .to_owned()
+        }
+        (Verdict::Guarded, _) => {
+            "A precondition that rules out the remaining cases would let it go altogether."
+                .to_owned()
+        }
+        (Verdict::Effectful, _) => {
+            "Move the effect out of the condition, and what is left may be proved.".to_owned()
+        }
+        (Verdict::Unknown, _) => {
+            "Restate it without what blocked the proof, or split off the part that can be proved."
+                .to_owned()
+        }
+        (Verdict::NotAmortized, _) => {
+            "To try it anyway, raise `--horizon` or `--budget`, or pass `--prune-all`.".to_owned()
+        }
+    })
+}

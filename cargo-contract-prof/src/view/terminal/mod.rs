@@ -1,0 +1,11 @@
+//! The views for a terminal or a pipe. Colour never carries meaning alone.
+
+mod costs;
+mod layout;
+mod list;
+mod show;
+mod summary;
+
+pub use list::list;
+pub use show::show;
+pub use summary::summary;

@@ -1,0 +1,146 @@
+//! The views of a made-up report.
+
+mod browser;
+mod sample;
+
+use textwrap::core::display_width;
+
+use super::distribution::{Axis, percentiles};
+use super::figures::{exact_count, percent, short_count};
+use super::*;
+use crate::report::{Bucket, Listing, Report};
+
+/// Compares with a file in `expected/`, or rewrites that file if `UPDATE_EXPECT` is set.
+fn assert_view(name: &str, text: &str) {
+    let path = format!(
+        "{}/src/view/tests/expected/{name}",
+        env!("CARGO_MANIFEST_DIR")
+    );
+    expect_test::expect_file![path].assert_eq(&plain(text));
+}
+
+fn plain(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
+fn terminal_views(width: usize) -> [(&'static str, String); 3] {
+    let (report, files) = sample::report();
+    let shown = report
+        .checks
+        .iter()
+        .map(|check| show(&report, check, &files, width));
+    let mut checks: Vec<_> = report.checks.iter().map(|it| it.source.clone()).collect();
+    checks.sort_by_key(|check| check.position.clone());
+    [
+        ("summary.txt", summary(&report, width, Some(10))),
+        ("show.txt", shown.collect::<Vec<_>>().join("\n")),
+        ("list.txt", list(&Listing { format: 1, checks }, width)),
+    ]
+}
+
+#[test]
+fn terminal_views_read_as_expected() {
+    for (name, text) in terminal_views(80) {
+        assert_view(name, &text);
+    }
+    assert_view("summary-wide.txt", &summary(&sample::report().0, 140, None));
+}
+
+#[test]
+fn terminal_views_fit_their_width() {
+    for width in 80..160 {
+        for (name, text) in terminal_views(width) {
+            let widest = text.lines().map(display_width).max();
+            assert!(widest <= Some(width), "{name} at {width} columns");
+        }
+    }
+}
+
+#[test]
+fn a_condition_cannot_steer_the_terminal() {
+    let (mut report, _) = sample::report();
+    report.checks[0].source.condition = "s != \"\u{1b}[2J\"\r\n\t&& t".to_owned();
+    assert!(summary(&report, 80, None).contains("s != \"\u{fffd}[2J\" && t"));
+}
+
+#[test]
+fn a_run_without_checks_says_so() {
+    let text = summary(&Report::default(), 0, Some(10));
+    assert_eq!(
+        plain(&text).replace('\n', " "),
+        "This run evaluated no checks. "
+    );
+}
+
+#[test]
+fn the_prune_report_reads_as_expected() {
+    let (report, _) = sample::report();
+    let costs = report
+        .checks
+        .iter()
+        .map(|it| (it.source.id, it.cost.clone()));
+    assert_view(
+        "prune.md",
+        &prune_markdown(&sample::prune_file(&report), &costs.collect()),
+    );
+}
+
+#[test]
+fn the_trace_puts_the_solver_after_the_program() {
+    let trace: serde_json::Value = chrome_trace(&sample::report().0).parse().unwrap();
+    let spans: Vec<_> = (trace["traceEvents"].as_array().unwrap().iter())
+        .filter(|event| event["ph"] == "X")
+        .map(|event| {
+            format!(
+                "{} {} {} {}",
+                event["cat"], event["name"], event["ts"], event["dur"]
+            )
+        })
+        .collect();
+    assert_eq!(
+        spans,
+        [
+            r#""sample" "requires is_sorted(values)" 1.0 8.5"#,
+            r#""solver" "requires is_sorted(values)" 9.5 4000.0"#,
+        ]
+    );
+}
+
+#[test]
+fn figures_round_into_the_next_unit() {
+    let times = [0.0, 0.604, 999.4, 999.6, 1_254e3, 59.9e9, 5e15].map(duration);
+    assert_eq!(
+        times,
+        [
+            "0 ns",
+            "0.6 ns",
+            "999 ns",
+            "1 µs",
+            "1.25 ms",
+            "59.9 s",
+            "5000000 s"
+        ]
+    );
+    assert_eq!(
+        [999, 46_250, u64::MAX].map(short_count),
+        ["999", "46.3k", "18.4E"]
+    );
+    assert_eq!(exact_count(1_002_030), "1,002,030");
+    let shares = [0, 1, 500, 9_999, 10_000, 10_500].map(|part| percent(part, 10_000));
+    assert_eq!(shares, ["0%", "<0.1%", "5.0%", "99%", "100%", "100%"]);
+}
+
+#[test]
+fn an_axis_holds_every_sample_however_far_apart() {
+    let buckets =
+        [(0, 90), (700, 9), (1 << 44, 1)].map(|(up_to_ns, samples)| Bucket { up_to_ns, samples });
+    for bins in 1..100 {
+        let counts = Axis::covering(&buckets, bins).count(&buckets);
+        assert!(counts.len() <= bins);
+        assert_eq!(counts.iter().sum::<u64>(), 100);
+    }
+    assert_eq!(
+        percentiles(&buckets),
+        "p50 0 ns, p90 0 ns, p99 700 ns, max 17592 s"
+    );
+}
