@@ -15,18 +15,39 @@ macro_rules! probe_files {
 }
 
 /// Each file of the package, by its path. Build it with `cargo build --release`.
-pub const FILES: &[(&str, &str)] = probe_files!["mod.rs"];
+pub const FILES: &[(&str, &str)] = probe_files![
+    "clock.rs",
+    "layout.rs",
+    "mod.rs",
+    "nesting.rs",
+    "os/anonymous.rs",
+    "os/executable.rs",
+    "os/file.rs",
+    "os/mod.rs",
+    "os/path.rs",
+    "os/unix.rs",
+    "os/unsupported.rs",
+    "pace.rs",
+    "process.rs",
+    "recorder.rs",
+    "slab.rs",
+    "store.rs",
+    "thread.rs"
+];
 
 const MANIFEST: &str = r#"[package]
 name = "contract_prof_probes"
 version = "0.0.0"
-edition = "2021"
+edition = "2024"
 publish = false
 
 [dependencies]
-libc = { version = "0.2", default-features = false }
-tracing = { version = "0.1", default-features = false }
+tracing = { version = "0.1.44", default-features = false }
 tracing-subscriber = { version = "0.3", default-features = false }
+
+[target.'cfg(unix)'.dependencies]
+errno = { version = "0.3", default-features = false }
+libc = { version = "0.2", default-features = false }
 
 [profile.release]
 # Code built to unwind links into programs that abort, but not the reverse.

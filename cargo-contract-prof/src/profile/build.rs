@@ -6,6 +6,7 @@
 
 use std::path::Path;
 
+use contract_prof_runtime::probe::{FOLDER_PREFIX, SOURCES_PREFIX};
 pub use contract_prof_runtime::probe_source::{CRATE, FILES};
 
 /// For the probes and their dependencies. LTO needs the bitcode, and the tag keeps our `tracing`
@@ -36,8 +37,8 @@ impl Destination<'_> {
     /// The name and value of the variable that the probes read when they are compiled.
     pub fn variable(self) -> (&'static str, String) {
         let value = match self {
-            Self::Here { folder } => format!("folder={}", folder.display()),
-            Self::Elsewhere { sources } => format!("sources={sources}"),
+            Self::Here { folder } => format!("{FOLDER_PREFIX}{}", folder.display()),
+            Self::Elsewhere { sources } => format!("{SOURCES_PREFIX}{sources}"),
         };
         ("CONTRACT_PROF_BUILD", value)
     }

@@ -30,9 +30,17 @@ impl Histogram {
     pub fn quantile_ns(&self, quantile: f64) -> u64 {
         let mut weights = empty();
         for bar in &self.bars {
-            weights.saturating_record_n(bar.up_to_ns, bar.weight);
+            record(&mut weights, bar.up_to_ns, bar.weight);
         }
         weights.value_at_quantile(quantile)
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
+        *self = if self.bars.is_empty() {
+            other
+        } else {
+            self.bars.iter().copied().chain(other.bars).collect()
+        };
     }
 }
 
@@ -40,8 +48,8 @@ impl FromIterator<Bar> for Histogram {
     fn from_iter<I: IntoIterator<Item = Bar>>(bars: I) -> Self {
         let (mut samples, mut weights) = (empty(), empty());
         for bar in bars {
-            samples.saturating_record_n(bar.up_to_ns, bar.samples);
-            weights.saturating_record_n(bar.up_to_ns, bar.weight);
+            record(&mut samples, bar.up_to_ns, bar.samples);
+            record(&mut weights, bar.up_to_ns, bar.weight);
         }
         let bars = samples.iter_recorded().map(|bucket| Bar {
             up_to_ns: bucket.value_iterated_to(),
@@ -54,7 +62,20 @@ impl FromIterator<Bar> for Histogram {
     }
 }
 
+/// It grows with the longest time, as most checks need only its first few buckets.
 fn empty() -> hdrhistogram::Histogram<u64> {
-    const LONGEST_NS: u64 = 1 << 44;
-    hdrhistogram::Histogram::new_with_max(LONGEST_NS, 1).expect("the bounds are valid")
+    hdrhistogram::Histogram::new(1).expect("one significant figure is within the limits")
+}
+
+fn record(histogram: &mut hdrhistogram::Histogram<u64>, ns: u64, count: u64) {
+    const LONGEST_NS: u64 = 1 << 50;
+    /// Far more than a run has, and small enough that the sum over all buckets cannot overflow.
+    const MOST: u64 = 1 << 53;
+    let ns = ns.min(LONGEST_NS);
+    let held = if ns <= histogram.max() {
+        histogram.count_at(ns)
+    } else {
+        0
+    };
+    (histogram.record_n(ns, count.min(MOST - held))).expect("it resizes to fit");
 }

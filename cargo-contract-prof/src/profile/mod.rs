@@ -1,12 +1,19 @@
 //! What the probes measured: from the raw files that programs leave to figures per check and site.
 
 pub mod build;
+mod estimate;
+mod executable;
+mod files;
 mod histogram;
+mod raw;
+mod sites;
+mod tail_call;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use contract_prof_instrument::{CheckId, Inventory, Position};
 use serde::{Deserialize, Serialize};
 
@@ -94,21 +101,84 @@ pub struct Context<'a> {
 impl Profile {
     /// The version of the layout that this program writes.
     pub const FORMAT: u32 = 1;
+    /// The most spans that a profile keeps.
+    const MAX_SPANS: usize = 4096;
 
-    /// Reads the raw files that a run left in `folder`. A run that evaluated no check leaves
-    /// none, and no folder. The caller empties the folder before each run.
-    pub fn collect(_folder: &Path, _context: Context) -> Result<Self> {
-        anyhow::bail!("raw profiles cannot be read yet")
+    /// A profile in which no check was evaluated.
+    pub fn empty(sources: &str) -> Self {
+        Self {
+            format: Self::FORMAT,
+            sources: sources.to_owned(),
+            ..Self::default()
+        }
     }
 
-    /// Reads and adds up `paths`: raw files, folders of them, and profiles saved as JSON. One that
-    /// is damaged, or of other sources, is an error that names it.
-    pub fn read(_paths: &[PathBuf], _context: Context) -> Result<Self> {
-        anyhow::bail!("raw profiles cannot be read yet")
+    /// Adds another profile of the same sources, as a run that came after this one.
+    pub fn merge(&mut self, mut other: Self) -> Result<()> {
+        ensure!(other.sources == self.sources, OTHER_SOURCES);
+        other.delay(self.wall_ns);
+        self.absorb(other);
+        self.tidy();
+        Ok(())
     }
 
-    /// Adds another profile of the same sources.
-    pub fn merge(&mut self, _other: Self) -> Result<()> {
-        anyhow::bail!("profiles cannot be merged yet")
+    /// Moves the run later on the timeline.
+    fn delay(&mut self, ns: u64) {
+        self.wall_ns = self.wall_ns.saturating_add(ns);
+        for span in &mut self.spans {
+            span.start_ns = span.start_ns.saturating_add(ns);
+        }
+    }
+
+    /// Adds a profile that has the same timeline. Call [`Self::tidy`] after the last.
+    fn absorb(&mut self, other: Self) {
+        self.cpu_ns = self.cpu_ns.saturating_add(other.cpu_ns);
+        self.wall_ns = self.wall_ns.max(other.wall_ns);
+        self.resolution_ns = self.resolution_ns.max(other.resolution_ns);
+        self.spans.extend(other.spans);
+        self.notes.extend(other.notes);
+        for (id, theirs) in other.checks {
+            let ours = self.checks.entry(id).or_default();
+            ours.measure.add(theirs.measure);
+            ours.sites.extend(theirs.sites);
+        }
+    }
+
+    /// Joins what is listed twice, sorts, and marks what is below the resolution.
+    fn tidy(&mut self) {
+        for check in self.checks.values_mut() {
+            let mut sites = BTreeMap::<Position, Measure>::new();
+            for site in check.sites.drain(..) {
+                sites.entry(site.position).or_default().add(site.measure);
+            }
+            for (position, mut measure) in sites {
+                measure.compare_with(self.resolution_ns);
+                check.sites.push(SiteProfile { position, measure });
+            }
+            (check.sites).sort_by_key(|site| Reverse(site.measure.total_ns));
+            check.measure.compare_with(self.resolution_ns);
+        }
+        self.spans.sort_by_key(|span| span.start_ns);
+        let stride = self.spans.len().div_ceil(Self::MAX_SPANS).max(1);
+        self.spans = self.spans.iter().copied().step_by(stride).collect();
+        self.notes.sort();
+        self.notes.dedup();
+    }
+}
+
+const OTHER_SOURCES: &str = "it is a profile of other sources; check out the sources that it was \
+                             made from, or build and profile these again";
+
+impl Measure {
+    fn add(&mut self, other: Self) {
+        self.evaluations = self.evaluations.saturating_add(other.evaluations);
+        self.total_ns = self.total_ns.saturating_add(other.total_ns);
+        self.histogram.add(other.histogram);
+    }
+
+    fn compare_with(&mut self, resolution_ns: u64) {
+        let was_timed = !self.histogram.bars().is_empty();
+        self.below_resolution =
+            was_timed && self.total_ns < self.evaluations.saturating_mul(resolution_ns);
     }
 }

@@ -8,15 +8,39 @@
 //! contract_prof_probes::leave!(token);
 //! # }
 //! ```
+//!
+//! An evaluation adds one to its thread's counter, in a file that is mapped into memory, so that
+//! no way of ending the process loses it. The same word counts down to the next sample, which is
+//! timed and recorded out of line. This file holds all that is compiled into the user's code.
+//!
+//! A check can stand anywhere: in an allocator, a signal handler or a thread-local's destructor.
+//! So the probes never allocate, lock, panic or print, and register no destructor.
+
+mod clock;
+pub mod layout;
+mod nesting;
+mod os;
+mod pace;
+mod process;
+mod recorder;
+mod slab;
+mod store;
+mod thread;
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+pub use process::{DEFAULT_FOLDER, FOLDER_PREFIX, SOURCES_PREFIX};
 
 /// Counts an evaluation of the check with this id, and yields the token for [`leave!`].
 ///
 /// The token is `Copy` and `Send`, and need not reach `leave!`: the check may panic or return.
 #[macro_export]
 macro_rules! enter {
-    ($id:expr) => {
-        $crate::probe::Token::new($id)
-    };
+    ($id:literal) => {{
+        static CHECK: $crate::probe::Check =
+            $crate::probe::Check::new($id, $crate::probe::option_env!("CONTRACT_PROF_BUILD"));
+        $crate::probe::Check::enter(&CHECK, $crate::probe::cfg!(debug_assertions))
+    }};
 }
 
 /// Ends the evaluation that [`enter!`] began.
@@ -27,16 +51,72 @@ macro_rules! leave {
     };
 }
 
-/// An evaluation that has begun.
-#[derive(Clone, Copy, Debug)]
-pub struct Token;
+// The user's crate may have shadowed these, or have no prelude.
+pub use std::{cfg, option_env};
 
-impl Token {
-    /// Begins it.
-    pub fn new(_id: u64) -> Self {
-        Self
+/// One expansion of [`enter!`]. Several may share an id.
+#[derive(Debug)]
+pub struct Check {
+    /// Its place among a thread's counters. Out of range until its first evaluation.
+    index: AtomicU32,
+    /// Where its record lies in the file. Zero until its first evaluation.
+    record: AtomicU32,
+    id: u64,
+    /// What the command said about the build: a folder or a fingerprint, after its prefix.
+    build: Option<&'static str>,
+}
+
+impl Check {
+    /// A check that has not been evaluated.
+    pub const fn new(id: u64, build: Option<&'static str>) -> Self {
+        Self {
+            index: AtomicU32::new(u32::MAX),
+            record: AtomicU32::new(0),
+            id,
+            build,
+        }
     }
 
-    /// Ends it.
-    pub fn leave(self) {}
+    /// Begins an evaluation. For `unoptimized` code a call is cheaper than a copy of the probe.
+    #[inline]
+    pub fn enter(&'static self, unoptimized: bool) -> Token {
+        if unoptimized {
+            self.enter_by_call()
+        } else {
+            self.enter_inline()
+        }
+    }
+
+    #[inline(never)]
+    extern "C" fn enter_by_call(&'static self) -> Token {
+        self.enter_inline()
+    }
+
+    #[inline]
+    fn enter_inline(&'static self) -> Token {
+        if thread::count_quickly(self.index.load(Relaxed) as usize) {
+            Token::UNTIMED
+        } else {
+            thread::enter(self)
+        }
+    }
+}
+
+/// An evaluation that has begun.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Token(u32);
+
+impl Token {
+    const UNTIMED: Self = Self(0);
+
+    /// Ends the evaluation.
+    #[inline]
+    pub fn leave(self) {
+        if self.0 != Self::UNTIMED.0 {
+            thread::leave(self);
+            // As a tail call, that would drop the frame of the check's function from the stack.
+            std::hint::black_box(());
+        }
+    }
 }

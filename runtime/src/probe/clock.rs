@@ -1,0 +1,53 @@
+//! What the clock itself adds to a timing, and what the scheduler adds.
+
+use super::os;
+
+/// A length of time, fine enough for the mean of many short ones. Noise can make it negative.
+pub type Picos = i64;
+
+pub fn picos(ns: u64) -> Picos {
+    Picos::try_from(ns).map_or(Picos::MAX, |ns| ns.saturating_mul(1000))
+}
+
+/// The time from `start_ns` to `end_ns`.
+pub fn between(start_ns: u64, end_ns: u64) -> Picos {
+    picos(end_ns.saturating_sub(start_ns))
+}
+
+/// The cost of reading the clock, which every timing includes once. It follows the processor's
+/// speed, and is a mean because the clock may step by half of it.
+#[derive(Clone, Copy, Default)]
+pub struct ReadingCost(pub Picos);
+
+impl ReadingCost {
+    pub fn measure() -> Self {
+        Self(quickest_mean(|| _ = os::monotonic_ns()))
+    }
+
+    /// Takes in the time between two readings in a row. One that was interrupted counts for little.
+    pub fn observe(&mut self, pair: Picos) {
+        self.0 += (pair.min(2 * self.0 + picos(10)) - self.0) / 32;
+    }
+}
+
+/// The mean time of `work` in the quickest of a few short rounds.
+pub fn quickest_mean(mut work: impl FnMut()) -> Picos {
+    const REPEATS: Picos = 32;
+    let round = |_| {
+        let start = os::monotonic_ns();
+        (0..REPEATS).for_each(|_| work());
+        between(start, os::monotonic_ns()) / REPEATS
+    };
+    (0..3).map(round).min().unwrap_or_default()
+}
+
+/// `elapsed`, without any time for which the thread was descheduled since its processor time was
+/// `cpu_start_ns`. One such sample, times its weight, would outweigh all the others.
+pub fn on_processor(elapsed: Picos, cpu_start_ns: u64) -> Picos {
+    /// A switch to another thread and back takes longer than this.
+    const SUSPECT_NS: u64 = 5_000;
+    if elapsed < picos(SUSPECT_NS) {
+        return elapsed;
+    }
+    elapsed.min(between(cpu_start_ns, os::thread_cpu_ns()))
+}

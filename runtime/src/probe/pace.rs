@@ -1,0 +1,97 @@
+//! How often to sample.
+
+use super::slab::MAX_GAP;
+
+/// Picks one thread's gaps between samples. They are random, so that no period in the program can
+/// line up with them. They widen as a check's count grows, and as sampling takes more of the
+/// thread's time.
+pub struct Pace {
+    random: u64,
+    spent_ns: u64,
+}
+
+/// Every one of a check's first evaluations is sampled, and then as many for each doubling or so.
+const DETAIL: u64 = 256;
+/// The mean gap stops widening here, unless sampling is too costly.
+const SETTLED_GAP: u64 = 1024;
+/// Sampling may take this long, and then one part in [`ALLOWED_SHARE`] of the thread's time.
+const ALLOWED_NS: u64 = 1_000_000;
+const ALLOWED_SHARE: u64 = 64;
+
+impl Pace {
+    pub const fn new(seed: u64) -> Self {
+        Self {
+            random: seed,
+            spent_ns: 0,
+        }
+    }
+
+    /// Notes time that went on sampling.
+    pub fn charge(&mut self, ns: u64) {
+        self.spent_ns += ns;
+    }
+
+    /// The gap after a check's `count`th evaluation, when the thread has run for `cpu_ns`.
+    pub fn next_gap(&mut self, count: u64, cpu_ns: u64) -> u64 {
+        let allowed_ns = ALLOWED_NS + cpu_ns / ALLOWED_SHARE;
+        let sixteenths = (self.spent_ns.saturating_mul(16) / allowed_ns).clamp(16, 256);
+        // The fourth power of the overspend: steep, but smooth, so that weights stay comparable.
+        let stretched = count.min(DETAIL * SETTLED_GAP) * sixteenths.pow(4) / (DETAIL << 16);
+        let mean = stretched.min(count / 2).clamp(1, MAX_GAP / 2);
+        1 + self.below(2 * mean - 1)
+    }
+
+    /// A random number in `0..bound`.
+    pub fn below(&mut self, bound: u64) -> u64 {
+        self.random = self.random.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        ((u128::from(scramble(self.random)) * u128::from(bound)) >> 64) as u64
+    }
+}
+
+/// The output function of SplitMix64.
+pub fn scramble(mut bits: u64) -> u64 {
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
+
+/// A hash of a sequence.
+pub fn hash(parts: impl IntoIterator<Item = u64>) -> u64 {
+    let parts = parts.into_iter();
+    parts.fold(1, |hash, part| scramble(hash ^ part).wrapping_add(1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The evaluations that get sampled out of `total`, if each takes 1 ns and a sample 2 µs.
+    fn sampled(total: u64) -> Vec<u64> {
+        let mut pace = Pace::new(7);
+        let next = |&count: &u64| {
+            pace.charge(2_000);
+            Some(count + pace.next_gap(count, count)).filter(|&next| next <= total)
+        };
+        std::iter::successors(Some(1), next).collect()
+    }
+
+    #[test]
+    fn a_rare_check_is_sampled_every_time() {
+        assert_eq!(sampled(300), (1..=300).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_hot_check_pays_under_a_tenth_of_a_nanosecond_for_its_samples() {
+        let total = 1_000_000_000;
+        assert!(sampled(total).len() as u64 * 2_000 < total / 10);
+    }
+
+    #[test]
+    fn every_phase_of_a_period_is_sampled_alike() {
+        let samples = sampled(1_000_000_000);
+        for phase in 0..8 {
+            let hits = samples.iter().filter(|&&count| count % 8 == phase).count();
+            assert!((hits as f64 / samples.len() as f64 - 0.125).abs() < 0.01);
+        }
+    }
+}

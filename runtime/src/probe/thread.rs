@@ -1,0 +1,309 @@
+//! One thread's side of the probes: the quick count, and the timing of samples.
+
+use std::cell::UnsafeCell;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, compiler_fence};
+
+use super::clock::{self, Picos, ReadingCost};
+use super::layout::Word;
+use super::nesting::{Nesting, Trapped};
+use super::os::{self, SavedErrno, ThreadId};
+use super::pace::Pace;
+use super::recorder::{self, Sample};
+use super::slab::{self, Slab};
+use super::{Check, Token, process};
+
+/// What the pace is charged for a sample and for a nested timing. Their measured time would count
+/// a descheduled thread against it.
+const SAMPLE_NS: u64 = 2_000;
+const TIMING_NS: u64 = 100;
+/// After a failure to get counters, so many evaluations pass before the next try.
+const RETRY_AFTER: u32 = 1 << 16;
+
+thread_local! {
+    // Neither has a destructor, so both work for as long as the thread runs any code.
+    static QUICK: Quick = const {
+        Quick { length: AtomicUsize::new(0), counters: AtomicPtr::new(std::ptr::null_mut()) }
+    };
+    static STATE: Guarded = const {
+        Guarded { busy: AtomicBool::new(false), thread: UnsafeCell::new(Thread::new()) }
+    };
+}
+
+/// The counters that the quick path may use: none while evaluations are trapped. The fields are
+/// atomic because a signal handler may evaluate a check.
+struct Quick {
+    length: AtomicUsize,
+    counters: AtomicPtr<Word>,
+}
+
+struct Guarded {
+    busy: AtomicBool,
+    thread: UnsafeCell<Thread>,
+}
+
+/// Counts an evaluation, if there is nothing more to do for it.
+#[inline]
+pub fn count_quickly(index: usize) -> bool {
+    QUICK.with(|quick| {
+        index < quick.length.load(Relaxed)
+            // SAFETY: `offer` keeps `length` within `counters`, and the file is never unmapped.
+            && slab::count_unless_due(unsafe { &*quick.counters.load(Relaxed).add(index) })
+    })
+}
+
+fn offer(counters: &'static [Word]) {
+    QUICK.with(|quick| {
+        quick.length.store(0, Relaxed);
+        if !counters.is_empty() {
+            compiler_fence(SeqCst);
+            quick.counters.store(counters.as_ptr().cast_mut(), Relaxed);
+            compiler_fence(SeqCst);
+            quick.length.store(counters.len(), Relaxed);
+        }
+    });
+}
+
+// These two are `extern "C"` so that callers need no landing pad for them.
+
+/// Begins an evaluation that the quick path turned away.
+#[cold]
+#[inline(never)]
+pub extern "C" fn enter(check: &'static Check) -> Token {
+    let token = with_thread(|thread| thread.enter(check)).flatten();
+    token.unwrap_or_else(|| {
+        process::count_without_slab(check);
+        Token::UNTIMED
+    })
+}
+
+/// Ends a timed evaluation.
+#[cold]
+#[inline(never)]
+pub extern "C" fn leave(token: Token) {
+    let end_ns = os::monotonic_ns();
+    // Any address in this frame tells the probes' frames from the program's.
+    let frame = (&raw const end_ns).addr();
+    with_thread(|thread| thread.leave(token, end_ns, frame));
+}
+
+/// Lets go of the parent's slab, in the child of a `fork`.
+pub fn reset() {
+    offer(&[]);
+    with_thread(|thread| *thread = Thread::new());
+}
+
+/// Runs `work`, unless this is a signal handler that has interrupted the probes.
+#[inline]
+fn with_thread<R>(work: impl FnOnce(&mut Thread) -> R) -> Option<R> {
+    STATE.with(|state| {
+        if state.busy.load(Relaxed) {
+            return None;
+        }
+        state.busy.store(true, Relaxed);
+        compiler_fence(SeqCst);
+        // SAFETY: only this thread sees the state, and `busy` keeps it from borrowing twice.
+        let result = work(unsafe { &mut *state.thread.get() });
+        compiler_fence(SeqCst);
+        state.busy.store(false, Relaxed);
+        Some(result)
+    })
+}
+
+struct Thread {
+    slab: Option<Slab>,
+    /// The process in the upper half, and the thread in the lower.
+    label: u64,
+    retry_after: u32,
+    pace: Pace,
+    nesting: Nesting<Open>,
+    reading: ReadingCost,
+    trap_cost: Option<Picos>,
+    /// When the process's time is next to be written down.
+    next_heartbeat_ns: u64,
+}
+
+/// A timing in progress.
+#[derive(Clone, Copy)]
+struct Open {
+    check: &'static Check,
+    /// The evaluations that it stands for. Zero if it only serves an enclosing sample.
+    weight: u64,
+    cpu_start_ns: u64,
+    /// When the probe began its work, and when the check began its own.
+    arrival_ns: u64,
+    start_ns: u64,
+}
+
+impl Thread {
+    const fn new() -> Self {
+        Self {
+            slab: None,
+            label: 0,
+            retry_after: 0,
+            pace: Pace::new(0),
+            nesting: Nesting::new(),
+            reading: ReadingCost(0),
+            trap_cost: None,
+            next_heartbeat_ns: 0,
+        }
+    }
+
+    /// Returns `None` if the evaluation was not counted.
+    #[inline]
+    fn enter(&mut self, check: &'static Check) -> Option<Token> {
+        let index = check.index.load(Relaxed);
+        match self.counters().get(index as usize) {
+            Some(counter) if slab::count_unless_due(counter) => Some(self.trap(check, index)),
+            None if self.retry_after > 0 => {
+                self.retry_after -= 1;
+                None
+            }
+            _ => self.sample(check),
+        }
+    }
+
+    fn counters(&self) -> &'static [Word] {
+        self.slab.as_ref().map_or(&[], |slab| slab.counters.running)
+    }
+
+    #[inline]
+    fn trap(&mut self, check: &'static Check, index: u32) -> Token {
+        let cost = self.trap_cost.unwrap_or(0);
+        let below = |bound| self.pace.below(bound);
+        match self.nesting.trap(index, cost, below) {
+            Trapped::Accounted => self.pace.charge(cost as u64 / 1000),
+            Trapped::TimeIt => return self.time_nested(check),
+            Trapped::Enough => self.stop_trapping(),
+        }
+        Token::UNTIMED
+    }
+
+    #[inline(never)]
+    fn stop_trapping(&mut self) {
+        let now_ns = os::monotonic_ns();
+        self.nesting.cut(|open| open.elapsed(now_ns));
+        offer(self.counters());
+    }
+
+    #[inline(never)]
+    fn time_nested(&mut self, check: &'static Check) -> Token {
+        let arrival_ns = os::monotonic_ns();
+        self.pace.charge(TIMING_NS);
+        self.trap_cost.get_or_insert_with(measure_trap);
+        self.open(Open {
+            check,
+            weight: 0,
+            cpu_start_ns: 0,
+            arrival_ns,
+            start_ns: 0,
+        })
+    }
+
+    #[inline(never)]
+    fn sample(&mut self, check: &'static Check) -> Option<Token> {
+        let arrival_ns = os::monotonic_ns();
+        let Some(index) = self.attach(check) else {
+            self.retry_after = RETRY_AFTER;
+            return None;
+        };
+        let cpu_start_ns = os::thread_cpu_ns();
+        self.pace.charge(SAMPLE_NS);
+        let next_gap = |count| self.pace.next_gap(count, cpu_start_ns);
+        let weight = self.slab.as_ref()?.count_sample(index, next_gap)?;
+        Some(self.open(Open {
+            check,
+            weight,
+            cpu_start_ns,
+            arrival_ns,
+            start_ns: 0,
+        }))
+    }
+
+    /// Makes sure that the thread has a counter for the check, and returns its index.
+    fn attach(&mut self, check: &'static Check) -> Option<usize> {
+        let _errno = SavedErrno::new();
+        let (store, index) = process::register(check)?;
+        if self.slab.is_none() {
+            let id = ThreadId::current();
+            self.slab = Some(Slab::claim(store, id)?);
+            self.label = id.label();
+            self.pace = Pace::new(id.0 ^ os::unix_time_ns());
+            self.reading = ReadingCost::measure();
+        }
+        // The quick path must not count in the old counters once they are copied.
+        offer(&[]);
+        self.slab.as_mut()?.reach(index)?;
+        Some(index)
+    }
+
+    /// Starts the clock. As little as possible follows, since all of it is timed.
+    #[inline(always)]
+    fn open(&mut self, details: Open) -> Token {
+        // At random, so that a token that an `await` took to another thread matches nothing there.
+        let token = Token(1 + self.pace.below(u32::MAX.into()) as u32);
+        let index = details.check.index.load(Relaxed);
+        offer(&[]);
+        let open = self.nesting.open(token, index, details);
+        // The first reading may miss the cache, and the second and third measure the clock.
+        os::monotonic_ns();
+        let before_ns = os::monotonic_ns();
+        self.reading
+            .observe(clock::between(before_ns, os::monotonic_ns()));
+        open.start_ns = os::monotonic_ns();
+        token
+    }
+
+    fn leave(&mut self, token: Token, end_ns: u64, frame: usize) -> Option<()> {
+        let timing = self.nesting.close(token)?;
+        let open = timing.details;
+        let elapsed = open.elapsed(end_ns);
+        let split = self.nesting.split(&timing, elapsed - self.reading.0);
+        if open.weight > 0 {
+            let _errno = SavedErrno::new();
+            let store = self.slab.as_ref()?.store;
+            let sample = Sample {
+                check: open.check,
+                weight: open.weight,
+                own: split.own,
+                duration: split.own + split.nested,
+                thread: self.label,
+            };
+            recorder::record(store, &sample, frame);
+            if end_ns >= self.next_heartbeat_ns {
+                self.next_heartbeat_ns = end_ns + process::HEARTBEAT_NS;
+                process::heartbeat(store, Some(self.reading));
+            }
+        }
+        if self.nesting.is_trapping() {
+            let whole = clock::between(open.arrival_ns, os::monotonic_ns()) + self.reading.0;
+            self.nesting.settle(&timing, split, whole);
+        } else {
+            offer(self.counters());
+        }
+        Some(())
+    }
+}
+
+impl Open {
+    fn elapsed(&self, end_ns: u64) -> Picos {
+        let elapsed = clock::between(self.start_ns, end_ns);
+        if self.weight == 0 {
+            return elapsed;
+        }
+        clock::on_processor(elapsed, self.cpu_start_ns)
+    }
+}
+
+/// What trapping adds to an evaluation, measured on state that is thrown away.
+#[inline(never)]
+fn measure_trap() -> Picos {
+    let (mut nesting, mut pace, counter) = (Nesting::new(), Pace::new(0), Word::new(u64::MAX));
+    nesting.open(Token::UNTIMED, 0, ());
+    let mut trap = || {
+        slab::count_unless_due(&counter);
+        nesting.trap(0, 0, |bound| pace.below(bound).max(u32::MAX.into()));
+    };
+    let trap: &mut dyn FnMut() = std::hint::black_box(&mut trap);
+    clock::quickest_mean(trap)
+}
