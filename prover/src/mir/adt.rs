@@ -99,6 +99,25 @@ impl Solver<'_> {
         })
     }
 
+    /// Whether a type surely has a size.
+    pub fn is_sized(&self, ty: &Ty) -> bool {
+        let last = match (ty, self.adt(ty)) {
+            (Ty::Adt(..), Some(adt)) if adt.kind != AdtKind::Struct => None,
+            (Ty::Adt(..), Some(adt)) => adt
+                .variants
+                .into_iter()
+                .flat_map(|it| it.fields)
+                .last()
+                .map(|it| it.ty),
+            (Ty::Adt(name, _), None) => {
+                return is_listed(CONTAINERS, name) && !name.starts_with("std::cell::");
+            }
+            (Ty::Tuple(parts), _) => parts.last().cloned(),
+            _ => return !ty.is_abstract() && !matches!(ty, Ty::Str | Ty::Slice(_)),
+        };
+        last.is_none_or(|last| self.step(|| self.is_sized(&last)) == Some(true))
+    }
+
     /// `seen` holds the types that are inert unless another part shows otherwise.
     pub fn drop_is_inert(&self, ty: &Ty, seen: &mut Vec<Ty>) -> bool {
         let all_parts = |seen: &mut _| {

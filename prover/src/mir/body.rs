@@ -33,6 +33,7 @@ pub struct Block {
 
 /// A step that cannot branch. Steps without effect, storage markers included, are left out.
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "the small one is rare")]
 pub enum Statement {
     /// `place = value`.
     Assign(Place, Rvalue),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::source::{Bound, DefId, DefKind, Receiver, TWIN, UNCONFIRMED};
+use super::source::{Bound, DefId, DefKind, Receiver};
 use super::{Name, Program, Ty};
 
 pub struct Header {
@@ -20,11 +20,6 @@ pub struct Impls {
     for_others: Vec<Header>,
 }
 
-fn is_doubtful(ty: &Ty) -> bool {
-    matches!(ty, Ty::Opaque(_))
-        || matches!(ty, Ty::Adt(name, _) if name.starts_with([TWIN, UNCONFIRMED]))
-}
-
 impl Impls {
     pub fn new(program: &Program) -> Impls {
         let items = &program.items;
@@ -34,14 +29,12 @@ impl Impls {
                 continue;
             };
             let mut self_ty = items.pattern(def, &written.self_ty);
-            if self_ty.any(&is_doubtful) {
+            if self_ty.any(&Ty::is_doubtful) {
                 self_ty = receiver_ty(program, def).unwrap_or(self_ty);
             }
-            let list = match &self_ty {
-                Ty::Adt(name, _) if !is_doubtful(&self_ty) => {
-                    impls.for_adt.entry(name.clone()).or_default()
-                }
-                _ => &mut impls.for_others,
+            let list = match self_ty.certain_name() {
+                Some(name) => impls.for_adt.entry(name.clone()).or_default(),
+                None => &mut impls.for_others,
             };
             let implemented = items.implemented(def, self_ty.clone());
             list.push(Header {
@@ -56,10 +49,7 @@ impl Impls {
 
     /// At least the impls that could be for a type that is not abstract.
     pub fn candidates(&self, ty: &Ty) -> impl Iterator<Item = &Header> {
-        let own = match ty {
-            Ty::Adt(name, _) => self.for_adt.get(name),
-            _ => None,
-        };
+        let own = ty.certain_name().and_then(|name| self.for_adt.get(name));
         own.into_iter().flatten().chain(&self.for_others)
     }
 }

@@ -8,7 +8,8 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::source::{DefId, DefKind, Items, Namespace, Target, is_standard, may_be_standard};
+use super::entrances::Entrances;
+use super::source::{DefId, DefKind, Items, Namespace};
 use super::text::{Dump, Read, Section, Signature};
 use super::{Body, BodyId, BodyInfo, BodyKind, CrateDump, Name};
 
@@ -31,8 +32,8 @@ pub struct Links {
     pub of_def: FxHashMap<DefId, BodyId>,
     /// Closures and unnamed constants, by their owner and last segment.
     pub nested: FxHashMap<(BodyId, String), BodyId>,
-    /// Twins, by the path that tells them apart.
-    pub twins: FxHashMap<Name, Vec<DefId>>,
+    /// Twins, by their crate and the path that tells them apart.
+    pub twins: FxHashMap<(usize, Name), Vec<DefId>>,
     /// The models' functions and associated types, by each path that they stand for.
     pub models: FxHashMap<Name, Vec<DefId>>,
 }
@@ -40,19 +41,23 @@ pub struct Links {
 /// What bodies and definitions are grouped by: a path without numbers, and whether it is a function.
 type Key = (String, bool);
 
+/// All that has one key, in order.
+#[derive(Default)]
+struct Group {
+    defs: Vec<DefId>,
+    types: Vec<DefId>,
+    bodies: Vec<usize>,
+}
+
 fn is_unnamed(segment: &str) -> bool {
     segment != "{impl}" && (segment.starts_with('{') || segment.starts_with("promoted["))
 }
 
 fn key<'a>(segments: impl Iterator<Item = &'a str>, is_function: bool) -> Key {
-    let plain =
-        segments.filter_map(|it| it.trim_matches(['{', '}']).split('#').next().zip(Some(it)));
-    let plain = plain.map(|(plain, it)| {
-        if it.starts_with("{impl") {
-            "{impl}"
-        } else {
-            plain
-        }
+    let plain = segments.map(|it| match it.split_once('#') {
+        Some(("{impl", _)) => "{impl}",
+        Some((name, _)) => name,
+        None => it,
     });
     (plain.collect::<Vec<_>>().join("::"), is_function)
 }
@@ -68,25 +73,34 @@ fn section_key(section: &Section) -> Option<Key> {
 
 /// For each section, its definition. A constructor's is its struct or variant.
 fn tie(items: &Items, krate: usize, sections: &[Section]) -> Vec<Option<DefId>> {
-    let mut groups: FxHashMap<Key, (Vec<DefId>, Vec<DefId>, Vec<usize>)> = FxHashMap::default();
+    let mut groups: FxHashMap<Key, Group> = FxHashMap::default();
     for id in items.ids().filter(|&id| items[id].krate == krate) {
         let key = |is_function| key(items[id].path.split("::").skip(1), is_function);
         match &items[id].kind {
-            DefKind::Function(it) if it.has_body => groups.entry(key(true)).or_default().0.push(id),
-            DefKind::Constant(it) if it.has_body => {
-                groups.entry(key(false)).or_default().0.push(id)
+            DefKind::Function(it) if it.has_body => {
+                groups.entry(key(true)).or_default().defs.push(id)
             }
-            DefKind::Adt(..) | DefKind::Variant => groups.entry(key(true)).or_default().1.push(id),
+            DefKind::Constant(it) if it.has_body => {
+                groups.entry(key(false)).or_default().defs.push(id)
+            }
+            DefKind::Adt(..) | DefKind::Variant => {
+                groups.entry(key(true)).or_default().types.push(id)
+            }
             _ => {}
         }
     }
     for (index, section) in sections.iter().enumerate() {
         if let Some(group) = section_key(section).and_then(|key| groups.get_mut(&key)) {
-            group.2.push(index);
+            group.bodies.push(index);
         }
     }
     let mut tied = vec![None; sections.len()];
-    for (defs, types, bodies) in groups.into_values() {
+    for Group {
+        defs,
+        types,
+        bodies,
+    } in groups.into_values()
+    {
         let is_ordered = defs
             .windows(2)
             .all(|pair| items[pair[0]].island == items[pair[1]].island);
@@ -104,6 +118,7 @@ fn tie(items: &Items, krate: usize, sections: &[Section]) -> Vec<Option<DefId>> 
 impl Links {
     pub fn new(items: &Items, dumps: &[&CrateDump], layouts: &[Dump]) -> Links {
         let mut links = Links::default();
+        let entrances = Entrances::new(items);
         for (krate, (dump, layout)) in dumps.iter().zip(layouts).enumerate() {
             let mut latest: FxHashMap<&[String], BodyId> = FxHashMap::default();
             for (section, def) in layout
@@ -124,7 +139,7 @@ impl Links {
                 };
                 let id = BodyId(links.entries.len() as u32);
                 latest.insert(&section.segments, id);
-                links.add(items, krate, section, def);
+                links.add(items, &entrances, krate, section, def);
                 if let Some((owner, name)) = owner {
                     links.nest(id, owner, name, &dump.mir[section.range.clone()]);
                 }
@@ -141,7 +156,14 @@ impl Links {
         links
     }
 
-    fn add(&mut self, items: &Items, krate: usize, section: &Section, def: Option<DefId>) {
+    fn add(
+        &mut self,
+        items: &Items,
+        entrances: &Entrances,
+        krate: usize,
+        section: &Section,
+        def: Option<DefId>,
+    ) {
         let id = BodyId(self.entries.len() as u32);
         let prefix = &items.crates[krate].prefix;
         let info = BodyInfo {
@@ -161,13 +183,13 @@ impl Links {
                 BodyKind::Constant
             },
             visible_in: def.and_then(|def| items.visible_in(items[def].visibility)),
-            called_implicitly: def.is_none_or(|def| is_called_implicitly(items, def)),
+            called_implicitly: def.is_none_or(|def| entrances.is_called_implicitly(def)),
         };
         if let Some(def) = def {
             self.of_def.insert(def, id);
             if items.has_twin(def, Namespace::Value) {
                 self.twins
-                    .entry(twin_path(items, def, section))
+                    .entry((krate, twin_path(items, def, section)))
                     .or_default()
                     .push(def);
             }
@@ -240,38 +262,4 @@ fn label(items: &Items, def: DefId) -> String {
         .collect();
     names.reverse();
     names.join("::")
-}
-
-/// Also true where a use by name might not resolve to it.
-fn is_called_implicitly(items: &Items, def: DefId) -> bool {
-    let DefKind::Function(function) = &items[def].kind else {
-        return true;
-    };
-    let krate = &items.crates[items[def].krate];
-    let is_main = items.lookup_in(krate.root, "main", Namespace::Value) == Some(Target::Def(def));
-    let in_trait = items
-        .container(def)
-        .is_some_and(|owner| match items[owner].as_impl() {
-            Some(header) => {
-                header.of_trait.is_some()
-                    || !matches!(items.pattern(owner, &header.self_ty), super::Ty::Adt(..))
-            }
-            None => true,
-        });
-    let segments: Vec<_> = items[def].path.split("::").skip(1).collect();
-    let is_ambiguous = match segments[..] {
-        [first, second, ..] => {
-            let is_dependency = |&other: &usize| &*items.crates[other].name == first;
-            (is_standard(first) && may_be_standard(second))
-                || krate.foreign_crates.contains(first)
-                || krate.dependencies.iter().any(is_dependency)
-        }
-        _ => false,
-    };
-    // A test has a twin: the constant that describes it.
-    function.is_exported
-        || is_main
-        || in_trait
-        || is_ambiguous
-        || items.has_twin(def, Namespace::Value)
 }

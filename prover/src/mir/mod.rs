@@ -4,8 +4,10 @@
 mod adt;
 mod body;
 mod body_ops;
+mod entrances;
 mod impls;
 mod link;
+mod memo;
 mod program;
 mod resolve;
 mod solver;

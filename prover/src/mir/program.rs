@@ -1,11 +1,10 @@
 //! All the crates of one build, and the questions that the prover asks about them.
 
-use std::sync::{OnceLock, PoisonError, RwLock};
-
-use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
 
 use super::impls::Impls;
 use super::link::{Entry, Links};
+use super::memo::Memo;
 use super::source::{DefId, Items};
 use super::text::{Dump, Signature, read_body, read_signature};
 use super::{Body, IntTy, ItemRef, Name, Substitution, Ty};
@@ -75,7 +74,7 @@ pub struct BodyInfo {
     /// The canonical path of the module inside which it can be named, or `None` if anywhere.
     pub visible_in: Option<Name>,
     /// Whether it can be entered without a use of its own name: it implements a trait's method,
-    /// is exported as a symbol, or is `main` or a test.
+    /// is exported as a symbol, or is `main` or a test. Also if such a use may be unknown.
     pub called_implicitly: bool,
 }
 
@@ -157,7 +156,9 @@ pub struct Program {
     pub(super) layouts: Vec<Dump>,
     pub(super) links: Links,
     impls: OnceLock<Impls>,
-    resolved: RwLock<FxHashMap<(usize, ItemRef), Resolution>>,
+    resolved: Memo<(usize, ItemRef), Resolution>,
+    adts: Memo<(usize, Ty), Option<Adt>>,
+    inert: Memo<(usize, Ty), bool>,
 }
 
 impl Program {
@@ -175,7 +176,9 @@ impl Program {
             layouts,
             links,
             impls: OnceLock::new(),
-            resolved: RwLock::default(),
+            resolved: Memo::new(),
+            adts: Memo::new(),
+            inert: Memo::new(),
         }
     }
 
@@ -230,36 +233,26 @@ impl Program {
 
     /// The code that a function or constant stands for, whatever its remaining parameters become.
     pub fn resolve(&self, krate: usize, item: &ItemRef) -> Resolution {
-        let key = (krate, item.clone());
-        let resolved = self
-            .resolved
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(&key)
-            .cloned();
-        resolved.unwrap_or_else(|| {
-            let resolution = self
-                .solver(krate)
+        let resolve = || {
+            self.solver(krate)
                 .resolve(item)
-                .unwrap_or(Resolution::Unknown);
-            let mut resolved = self
-                .resolved
-                .write()
-                .unwrap_or_else(PoisonError::into_inner);
-            resolved.insert(key, resolution.clone());
-            resolution
-        })
+                .unwrap_or(Resolution::Unknown)
+        };
+        self.resolved.get((krate, item.clone()), resolve)
     }
 
     /// The definition of a type of the workspace or the models, or of a common type of the
     /// standard library whose parts are public, with its arguments filled in.
     pub fn adt(&self, krate: usize, ty: &Ty) -> Option<Adt> {
-        self.solver(krate).adt(ty)
+        self.adts
+            .get((krate, ty.clone()), || self.solver(krate).adt(ty))
     }
 
     /// Whether dropping any value of the type does nothing but free memory.
     pub fn drop_is_inert(&self, krate: usize, ty: &Ty) -> bool {
-        self.solver(krate).drop_is_inert(ty, &mut Vec::new())
+        self.inert.get((krate, ty.clone()), || {
+            self.solver(krate).drop_is_inert(ty, &mut Vec::new())
+        })
     }
 
     /// The `Drop::drop` that the workspace gives a type.

@@ -1,7 +1,7 @@
 //! From the use of a function or constant to its code.
 
 use super::solver::{Candidate, Solver};
-use super::source::{Bound, DefId, DefKind, Namespace, only};
+use super::source::{DefId, DefKind, Namespace, only};
 use super::ty_ops::{keys, split_path};
 use super::unify::{Fit, Unifier, compare};
 use super::{AdtKind, ItemRef, Resolution, Substitution, Ty};
@@ -41,12 +41,13 @@ impl Solver<'_> {
         if krate == items.models() && item.path.split("::").nth(1) == Some(INTRINSICS) {
             return None;
         }
-        let def = match self.program.links.twins.get(&item.path) {
-            Some(twins) => only(twins.iter().copied().filter(|&id| items[id].krate == krate)),
+        let def = match self.program.links.twins.get(&(krate, item.path.clone())) {
+            Some(twins) => only(twins.iter().copied()),
             None => only(items.at(krate, &item.path, Namespace::Value)),
         }?;
         match items[def].kind {
             DefKind::Adt(..) => Some(Resolution::Constructor(None)),
+            DefKind::Variant => Some(Resolution::Constructor(Some(items[def].name.clone()))),
             _ => self.instantiate(def, Substitution::default(), item),
         }
     }
@@ -83,9 +84,8 @@ impl Solver<'_> {
                 && unifier.unify(&header.args[0], self_ty) != Fit::No;
             fits.then_some((header, member, unifier))
         }))?;
-        self.bounds_hold(header.def, &header.bounds, &mut unifier, |bound| {
-            !bound.bindings.is_empty()
-        });
+        // They hold, but may bind more parameters.
+        self.bounds_hold(header.def, &header.bounds, &mut unifier);
         self.instantiate(member, unifier.bindings, item)
     }
 
@@ -145,12 +145,10 @@ impl Solver<'_> {
         if is_function && unifier.unify_all(&signature.types, &item.signature) == Fit::No {
             return None;
         }
-        let mut parameters = items
-            .parameters(def)
-            .into_iter()
-            .chain(signature.impl_arguments.clone());
-        let is_complete = parameters.all(|name| unifier.bindings.get(&name).is_some());
-        is_complete.then_some(Resolution::Body(body, unifier.bindings))
+        let bindings = self.completed(def, &signature.impl_arguments, unifier.bindings, || {
+            usage(item)
+        })?;
+        Some(Resolution::Body(body, bindings))
     }
 
     fn model(&self, item: &ItemRef, provided: bool) -> Option<Resolution> {
@@ -165,12 +163,7 @@ impl Solver<'_> {
         let items = self.items;
         let body = self.program.body_of(def)?;
         let signature = self.program.signature(body)?;
-        // A constant's one type is that of its owner.
-        let types = if item.signature.is_empty() {
-            item.self_ty.as_slice()
-        } else {
-            &item.signature
-        };
+        let types = &item.signature;
         let mut unifier = Unifier::default();
         let has_projection = |ty: &Ty| ty.any(&|it| matches!(it, Ty::Projection(..)));
         (signature.types.len() == types.len()).then_some(())?;
@@ -181,27 +174,10 @@ impl Solver<'_> {
             (unifier.unify(pattern, ty) >= if is_loose { Fit::Maybe } else { Fit::Yes })
                 .then_some(())?;
         }
-        let is_own = |bound: &Bound| {
-            let declaration = bound
-                .path
-                .as_ref()
-                .and_then(|path| self.workspace_trait(path));
-            declaration.is_some_and(|it| self.is_model(it))
-        };
-        (self.bounds_hold(def, &items.bounds(def), &mut unifier, is_own) == Fit::Yes)
-            .then_some(())?;
-        let mut bindings = unifier.bindings;
-        for name in items
-            .parameters(def)
-            .into_iter()
-            .chain(signature.impl_arguments.clone())
-        {
-            if bindings.get(&name).is_none() {
-                let usage = Ty::FnItem(item.clone().into()).key();
-                let unknown = format!("{name} of the model of {usage}({})", keys(&item.signature));
-                bindings.0.push((name, Ty::Opaque(unknown.into())));
-            }
-        }
+        (self.bounds_hold(def, &items.bounds(def), &mut unifier) == Fit::Yes).then_some(())?;
+        let bindings = self.completed(def, &signature.impl_arguments, unifier.bindings, || {
+            usage(item)
+        })?;
         let mut projected = signature
             .types
             .iter()
@@ -220,4 +196,13 @@ fn is_associated(ty: &Ty, item: &ItemRef) -> bool {
         matches!(it, Ty::Projection(path, args)
             if split_path(path).0 == split_path(&item.path).0 && args.first() == item.self_ty.as_ref())
     })
+}
+
+/// A text that tells one use of an item from all others.
+fn usage(item: &ItemRef) -> String {
+    format!(
+        "{}({})",
+        Ty::FnItem(item.clone().into()).key(),
+        keys(&item.signature)
+    )
 }

@@ -6,7 +6,7 @@ use super::impls::Header;
 use super::source::{Bound, DefId, DefKind, Items, Namespace, only};
 use super::ty_ops::split_path;
 use super::unify::{Fit, Unifier, compare};
-use super::{Program, Substitution, Ty};
+use super::{Name, Program, Substitution, Ty};
 
 /// How deeply bounds and projections are followed.
 const MAX_DEPTH: usize = 32;
@@ -60,17 +60,12 @@ impl Program {
     }
 }
 
-/// Whether a crate further down could still write an impl for these types.
-fn is_open(args: &[Ty]) -> bool {
-    args.iter().any(|ty| match ty {
-        Ty::Adt(name, args) if &**name == "std::pin::Pin" => is_open(args),
-        _ => {
-            ty.is_abstract()
-                || ty
-                    .pointee()
-                    .is_some_and(|to| is_open(std::slice::from_ref(to)))
-        }
-    })
+/// Whether a crate further down could fill it in to a type that counts as its own.
+fn is_uncovered(ty: &Ty) -> bool {
+    match ty {
+        Ty::Adt(name, args) if &**name == "std::pin::Pin" => args.iter().any(is_uncovered),
+        _ => ty.is_abstract() || ty.pointee().is_some_and(is_uncovered),
+    }
 }
 
 impl<'a> Solver<'a> {
@@ -145,7 +140,7 @@ impl<'a> Solver<'a> {
                 shape = shape.min(unifier.unify(pattern, ty));
             }
             let fit = match shape {
-                Fit::Yes => self.bounds_hold(header.def, &header.bounds, &mut unifier, |_| true),
+                Fit::Yes => self.bounds_hold(header.def, &header.bounds, &mut unifier),
                 other => other,
             };
             (fit != Fit::No).then_some(Candidate {
@@ -165,12 +160,35 @@ impl<'a> Solver<'a> {
         args: &[Ty],
         candidates: &'c [Candidate<'a>],
     ) -> Option<&'c Candidate<'a>> {
-        // By coherence, an impl that surely applies is the only one. Lifetimes aside, that is.
-        let mut shaped = candidates.iter().filter(|it| it.shape == Fit::Yes);
-        let chosen = shaped.next().filter(|_| shaped.next().is_none())?;
-        let is_sole =
-            || candidates.len() == 1 && !is_open(args) && !self.may_have_foreign_impl(path, args);
-        (chosen.fit == Fit::Yes || is_sole()).then_some(chosen)
+        if let [sole] = candidates {
+            let is_forced = || !self.is_open(args) && !self.may_have_foreign_impl(path, args);
+            return (sole.fit == Fit::Yes || (sole.shape == Fit::Yes && is_forced()))
+                .then_some(sole);
+        }
+        // By coherence, an impl that surely applies is the only one.
+        let chosen = only(candidates.iter().filter(|it| it.fit == Fit::Yes))?;
+        let mut sized = self.sized_bindings(chosen.header.def, &chosen.bindings);
+        sized.all(|ty| self.is_sized(ty)).then_some(chosen)
+    }
+
+    /// Whether an impl for these types could be out of sight: in a crate further down, or written
+    /// for a standard type that a foreign crate exports under its own name.
+    fn is_open(&self, args: &[Ty]) -> bool {
+        let is_foreign = |ty: &Ty| matches!(ty, Ty::Adt(name, _) if !name.starts_with("std::") && self.items.crate_of(self.krate, name).is_none());
+        args.iter()
+            .any(|ty| is_uncovered(ty) || ty.any(&is_foreign))
+    }
+
+    /// The types that a definition's parameters demand to be `Sized`.
+    fn sized_bindings<'b>(
+        &self,
+        def: DefId,
+        bindings: &'b Substitution,
+    ) -> impl Iterator<Item = &'b Ty> {
+        let parameters = self.items.generics(def).flat_map(|it| &it.parameters);
+        parameters
+            .filter(|it| it.is_sized)
+            .filter_map(|it| bindings.get(&it.name))
     }
 
     fn may_have_foreign_impl(&self, path: &str, args: &[Ty]) -> bool {
@@ -202,15 +220,13 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Checks the chosen bounds of a definition, and binds the parameters that they determine.
-    pub fn bounds_hold(
-        &self,
-        def: DefId,
-        bounds: &[Bound],
-        unifier: &mut Unifier,
-        counts: impl Fn(&Bound) -> bool,
-    ) -> Fit {
+    /// Checks the bounds of a definition, and binds the parameters that they determine. Of a model's,
+    /// only those on the models' own traits count.
+    pub fn bounds_hold(&self, def: DefId, bounds: &[Bound], unifier: &mut Unifier) -> Fit {
         let mut fit = Fit::Yes;
+        let is_own = |path: &str| self.workspace_trait(path).is_some();
+        let counts =
+            |bound: &Bound| !self.is_model(def) || bound.path.as_deref().is_some_and(is_own);
         let mut pending: Vec<_> = bounds.iter().filter(|bound| counts(bound)).collect();
         let is_ready = |bound: &Bound, known: &Substitution| {
             let is_free = |ty: &Ty| matches!(ty, Ty::Param(name) if known.get(name).is_none());
@@ -229,18 +245,11 @@ impl<'a> Solver<'a> {
                 return fit;
             }
         }
-        let generics = || self.items.generics(def);
-        for parameter in generics()
-            .flat_map(|it| &it.parameters)
-            .filter(|it| it.is_sized)
-        {
-            match unifier.bindings.get(&parameter.name) {
-                Some(Ty::Str | Ty::Slice(_)) => return Fit::No,
-                Some(Ty::Opaque(name)) if name.starts_with("dyn ") => return Fit::No,
-                _ => {}
-            }
+        let is_unsized = |ty: &Ty| matches!(ty, Ty::Str | Ty::Slice(_)) || ty.is_dyn();
+        if self.sized_bindings(def, &unifier.bindings).any(is_unsized) {
+            return Fit::No;
         }
-        let is_checked = pending.is_empty() && generics().all(|it| !it.is_unknown);
+        let is_checked = pending.is_empty() && self.items.generics(def).all(|it| !it.is_unknown);
         if is_checked { fit } else { fit.min(Fit::Maybe) }
     }
 
@@ -274,7 +283,7 @@ impl<'a> Solver<'a> {
             return Fit::Maybe;
         }
         let candidates = self.candidates(path, args, None);
-        let is_closed = self.workspace_trait(path).is_some() && !is_open(args);
+        let is_closed = self.workspace_trait(path).is_some() && !self.is_open(args);
         let otherwise = if is_closed { Fit::No } else { Fit::Maybe };
         let is_trusted =
             |it: &&Candidate| !self.is_model(it.header.def) || self.workspace_trait(path).is_some();
@@ -321,13 +330,30 @@ impl<'a> Solver<'a> {
         let DefKind::Alias(Some(written)) = &self.items[member].kind else {
             return None;
         };
-        let is_bound = self
-            .items
-            .parameters(member)
-            .iter()
-            .all(|it| chosen.bindings.get(it).is_some());
+        let usage = || Ty::Projection(path.into(), args.into()).key();
+        let bindings = self.completed(member, &[], chosen.bindings.clone(), usage)?;
         let ty = self.items.ty(member, written);
         let is_told = !ty.any(&|it| matches!(it, Ty::Opaque(_)));
-        (is_bound && is_told).then(|| self.normalise(&ty.replace(&chosen.bindings)))
+        is_told.then(|| self.normalise(&ty.replace(&bindings)))
+    }
+
+    /// Sees that every parameter is bound. Those that a model's signature leaves free become types
+    /// of their own, told by the usage.
+    pub fn completed(
+        &self,
+        def: DefId,
+        impl_arguments: &[Name],
+        mut bindings: Substitution,
+        usage: impl Fn() -> String,
+    ) -> Option<Substitution> {
+        for name in self.items.parameters(def).iter().chain(impl_arguments) {
+            if bindings.get(name).is_none() {
+                let unknown = self
+                    .is_model(def)
+                    .then(|| format!("`{name}` in {}", usage()))?;
+                bindings.0.push((name.clone(), Ty::Opaque(unknown.into())));
+            }
+        }
+        Some(bindings)
     }
 }

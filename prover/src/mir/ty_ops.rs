@@ -103,6 +103,10 @@ impl Ty {
         matches!(self, Ty::Param(_) | Ty::Projection(..) | Ty::Opaque(_))
     }
 
+    pub(super) fn is_dyn(&self) -> bool {
+        matches!(self, Ty::Opaque(name) if name.starts_with("dyn "))
+    }
+
     /// The types that it is directly made of.
     pub fn parts(&self) -> Vec<&Ty> {
         match self {

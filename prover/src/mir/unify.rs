@@ -65,6 +65,13 @@ fn structurally(pattern: &Ty, ty: &Ty, part: &mut dyn FnMut(&Ty, &Ty) -> Fit) ->
             .fold(start, |fit, (pattern, ty)| fit.min(part(pattern, ty)))
     };
     match (pattern, ty) {
+        (Ty::Opaque(_), other) | (other, Ty::Opaque(_))
+            if (pattern.is_dyn() || ty.is_dyn())
+                && !other.is_abstract()
+                && !other.is_doubtful() =>
+        {
+            Fit::No
+        }
         _ if pattern.is_abstract() || ty.is_abstract() => Fit::Maybe,
         (Ty::Adt(written, args), _) if written.starts_with(UNCONFIRMED) => {
             let path = written.rsplit(UNCONFIRMED).next().unwrap_or_default();
@@ -96,8 +103,9 @@ fn structurally(pattern: &Ty, ty: &Ty, part: &mut dyn FnMut(&Ty, &Ty) -> Fit) ->
         (Ty::Array(..), Ty::Array(..))
         | (Ty::Slice(_), Ty::Slice(_))
         | (Ty::Shared(_), Ty::Shared(_))
-        | (Ty::Unique(_), Ty::Unique(_))
-        | (Ty::Raw(_), Ty::Raw(_)) => parts(pattern, ty),
+        | (Ty::Unique(_), Ty::Unique(_)) => parts(pattern, ty),
+        // They may differ in mutability.
+        (Ty::Raw(_), Ty::Raw(_)) => parts(pattern, ty).min(Fit::Maybe),
         (Ty::Closure(..), Ty::Closure(..))
         | (Ty::FnItem(_), Ty::FnItem(_))
         | (Ty::FnPointer(_), Ty::FnPointer(_)) => Fit::Maybe,

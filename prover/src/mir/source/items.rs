@@ -25,8 +25,11 @@ pub struct Items {
     pub scopes: Vec<Scope>,
     /// The models' types, by the path of the standard type that each one is.
     pub model_types: FxHashMap<Name, DefId>,
-    /// The impls with a member that declares items of its own, by that member's name.
-    pub hosts: FxHashMap<Name, Vec<DefId>>,
+    /// The impls with a member that declares items of its own, by that member's name and, where
+    /// that is a known one, the name of their type.
+    pub(super) hosts: FxHashMap<(Name, Option<Name>), Vec<DefId>>,
+    /// The other names under which functions and constants are imported, by their own.
+    pub renamed: FxHashMap<Name, Vec<Name>>,
     pub pointer_bits: u32,
 }
 
@@ -108,6 +111,8 @@ pub struct Constant {
     pub ty: Option<Written>,
     /// Its value, if that is a literal.
     pub literal: Option<u128>,
+    /// Its contents, if it is a string literal.
+    pub text: Option<Vec<u8>>,
 }
 
 pub struct WrittenVariant {

@@ -1,9 +1,12 @@
 //! Name resolution: from a path in a scope to what it names.
 
+use rustc_hash::FxHashMap;
+
 use super::items::*;
-use super::std_names::{canonical_foreign, prelude};
+use super::std_names::{canonical_foreign, is_known, prelude};
 use super::written::WrittenPath;
 use crate::mir::Name;
+use crate::mir::ty_ops::split_path;
 
 /// How long a chain of imports may be.
 const MAX_IMPORTS: usize = 64;
@@ -55,6 +58,62 @@ impl Items {
                 break;
             }
         }
+    }
+
+    pub(super) fn index_renames(&mut self) {
+        let mut renamed: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
+        for (scope, Scope { names, .. }) in self.scopes.iter().enumerate() {
+            for (name, bindings) in names {
+                for (binding, _) in bindings {
+                    if let Binding::Use(path) = binding
+                        && path.segments.last() != Some(name)
+                        && let Some(target) =
+                            self.path(scope, path, Namespace::Value, true, &mut Search::default())
+                    {
+                        renamed
+                            .entry(self.own_name(&target).into())
+                            .or_default()
+                            .push(name.clone());
+                    }
+                }
+            }
+        }
+        self.renamed = renamed;
+    }
+
+    fn own_name<'a>(&'a self, target: &'a Target) -> &'a str {
+        match target {
+            Target::Def(id) => &self[*id].name,
+            Target::Foreign(path) | Target::Presumed(path) => split_path(path).1,
+        }
+    }
+
+    /// The values that rustc may print as `module::name`. It prints a function or constant under
+    /// its own name, even in a module that exports it under another.
+    pub fn printed_as(&self, module: DefId, name: &str) -> Vec<Target> {
+        let aliases = self
+            .renamed
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(|alias| &**alias);
+        let mut targets = Vec::new();
+        for exported in aliases.chain([name]) {
+            let Some(target) = self.lookup_in(module, exported, Namespace::Value) else {
+                continue;
+            };
+            let is_constructor =
+                matches!(target, Target::Def(id) if self[id].is_in(Namespace::Type));
+            let printed = if is_constructor {
+                exported
+            } else {
+                self.own_name(&target)
+            };
+            if printed == name && !targets.contains(&target) {
+                targets.push(target);
+            }
+        }
+        targets
     }
 
     /// What a path in a type or bound names.
@@ -267,8 +326,14 @@ fn unimported(name: &str, search: &Search) -> Option<Target> {
 
 /// A name that only a foreign glob can have supplied.
 fn from_glob(name: &str, search: &Search) -> Option<Target> {
-    let has_types = |glob: &&String| !matches!(glob.as_str(), "contracts" | "anodized");
-    let glob = only(search.foreign_globs.iter().filter(has_types))?;
-    let path = canonical_foreign(&format!("{glob}::{name}"));
-    Some(Target::Foreign(path))
+    let paths = || {
+        search
+            .foreign_globs
+            .iter()
+            .map(|glob| canonical_foreign(&format!("{glob}::{name}")))
+    };
+    let has_types =
+        |path: &String| !path.starts_with("contracts::") && !path.starts_with("anodized::");
+    let known = paths().find(|path| is_known(path)).map(Target::Foreign);
+    known.or_else(|| only(paths().filter(has_types)).map(Target::Presumed))
 }

@@ -1,5 +1,7 @@
 //! The items of each crate, read from its expanded source.
 
+mod collect;
+mod headers;
 mod items;
 mod lookup;
 mod read;

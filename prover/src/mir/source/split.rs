@@ -170,7 +170,7 @@ fn keyword(tokens: &[TokenTree]) -> Option<(usize, Keyword)> {
             "mod" => Keyword::Mod,
             "struct" => Keyword::Struct,
             "enum" => Keyword::Enum,
-            "union" if !is_word(next, "as") => Keyword::Union,
+            "union" if !is_word(next, "as") && !is_word(next, "if") => Keyword::Union,
             "trait" => Keyword::Trait,
             "fn" => Keyword::Fn,
             "type" => Keyword::Type,

@@ -32,6 +32,13 @@ const PRELUDE: &str = "boxed::Box vec::Vec string::String option::Option result:
     marker::Sized marker::Sync marker::Unpin ops::Drop ops::Fn ops::FnMut ops::FnOnce \
     string::ToString";
 
+/// Traits outside the prelude that programs often implement.
+const TRAITS: &str = "borrow::Borrow fmt::Debug fmt::Display hash::Hash ops::Add ops::AddAssign \
+    ops::BitAnd ops::BitAndAssign ops::BitOr ops::BitOrAssign ops::BitXor ops::BitXorAssign \
+    ops::Deref ops::DerefMut ops::Div ops::DivAssign ops::Index ops::IndexMut ops::Mul \
+    ops::MulAssign ops::Neg ops::Not ops::Rem ops::RemAssign ops::Shl ops::ShlAssign ops::Shr \
+    ops::ShrAssign ops::Sub ops::SubAssign str::FromStr";
+
 /// Second names, each with the path that rustc prints as a rule.
 const SYNONYMS: [(&str, &str); 13] = [
     ("collections::Bound", "ops::Bound"),
@@ -78,6 +85,12 @@ pub fn is_known_type(path: &str, arguments: usize) -> bool {
         .strip_prefix("std::")
         .map(|path| format!("{path}/{arguments}"));
     entry.is_some_and(|entry| TYPES.split(' ').any(|known| known == entry))
+}
+
+/// Whether this type or trait is known to exist.
+pub fn is_known(path: &str) -> bool {
+    let mut known = TYPES.split(' ').chain(TRAITS.split(' '));
+    known.any(|known| known.split('/').next() == path.strip_prefix("std::"))
 }
 
 /// The canonical form of a path that starts with the name of a foreign crate.

@@ -4,6 +4,7 @@ use super::items::*;
 use super::lookup::{Namespace, Target};
 use super::std_names::is_known_type;
 use super::written::{Written, WrittenPath};
+use crate::mir::ty_ops::split_path;
 use crate::mir::{Name, Substitution, Ty};
 
 /// Starts the name of a foreign type as written, which may be an alias or a second name.
@@ -11,12 +12,12 @@ pub const UNCONFIRMED: char = '?';
 /// Starts the name of one of several local types that share a path.
 pub const TWIN: char = '#';
 
-/// How deeply aliases and defaults may expand.
-const MAX_EXPANSIONS: usize = 32;
+/// How deeply a type may nest, its aliases and defaults expanded. What lies deeper is opaque.
+const MAX_DEPTH: usize = 64;
 
 /// `T: Trait<A, Name = B>`.
 pub struct Bound {
-    /// The trait's canonical path, if it can be told.
+    /// The trait's canonical path, or [`UNCONFIRMED`] and its name, if it can be read.
     pub path: Option<Name>,
     /// `T`, and then the trait's arguments.
     pub args: Vec<Ty>,
@@ -67,8 +68,44 @@ impl Items {
 
     /// Adds the defaults that the arguments of a type or trait leave out.
     pub fn with_defaults(&self, owner: DefId, args: Vec<Ty>) -> Option<Vec<Ty>> {
-        let args = self.resolver(owner).with_defaults(owner, args)?;
-        Some(args.iter().map(Ty::without_doubts).collect())
+        let given = args.len();
+        let mut args = self.resolver(owner).with_defaults(owner, args)?;
+        args[given..]
+            .iter_mut()
+            .for_each(|default| *default = default.without_doubts());
+        Some(args)
+    }
+
+    pub(super) fn index_hosts(&mut self) {
+        for id in self
+            .ids()
+            .filter(|&id| !self[id].children.is_empty())
+            .collect::<Vec<_>>()
+        {
+            if let Some(host) = self.container(id)
+                && let Some(header) = self[host].as_impl()
+            {
+                let key = (
+                    self[id].name.clone(),
+                    self.pattern(host, &header.self_ty).certain_name().cloned(),
+                );
+                self.hosts.entry(key).or_default().push(host);
+            }
+        }
+    }
+
+    /// The impls that could be for a type, and whose member of this name declares items.
+    pub fn hosts_of(&self, member: &str, ty: &Ty) -> impl Iterator<Item = DefId> {
+        let names = ty
+            .certain_name()
+            .cloned()
+            .map(Some)
+            .into_iter()
+            .chain([None]);
+        names
+            .filter_map(move |name| self.hosts.get(&(member.into(), name)))
+            .flatten()
+            .copied()
     }
 
     /// Binds the parameters in scope in a definition, in order.
@@ -83,28 +120,38 @@ impl Items {
 }
 
 impl Ty {
+    /// Whether it is a written type that could not be resolved for certain.
+    pub(in crate::mir) fn is_doubtful(&self) -> bool {
+        matches!(self, Ty::Opaque(_))
+            || matches!(self, Ty::Adt(name, _) if name.starts_with([TWIN, UNCONFIRMED]))
+    }
+
+    /// The path of a struct, enum or union that is not in doubt.
+    pub(in crate::mir) fn certain_name(&self) -> Option<&Name> {
+        match self {
+            Ty::Adt(name, _) if !self.is_doubtful() => Some(name),
+            _ => None,
+        }
+    }
+
     fn without_doubts(&self) -> Ty {
         match self {
-            Ty::Adt(name, _) if name.starts_with([UNCONFIRMED, TWIN]) => {
-                Ty::Opaque(self.key().into())
-            }
+            Ty::Adt(..) if self.is_doubtful() => Ty::Opaque(self.key().into()),
             _ => self.map(Ty::without_doubts),
         }
     }
 }
 
 impl Resolver<'_> {
-    fn enter(self, owner: DefId) -> Option<Self> {
-        (self.depth < MAX_EXPANSIONS).then_some(Resolver {
-            owner,
-            depth: self.depth + 1,
-            ..self
-        })
+    fn enter(self, owner: DefId) -> Self {
+        Resolver { owner, ..self }
     }
 
-    fn ty(self, written: &Written) -> Ty {
+    fn ty(mut self, written: &Written) -> Ty {
+        self.depth += 1;
         let inner = |written| self.ty(written).into();
         let known = match written {
+            _ if self.depth > MAX_DEPTH => None,
             Written::Shared(to) => Some(Ty::Shared(inner(to))),
             Written::Unique(to) => Some(Ty::Unique(inner(to))),
             Written::Raw(to) => Some(Ty::Raw(inner(to))),
@@ -115,16 +162,24 @@ impl Resolver<'_> {
             Written::Value(value) => Some(Ty::Value(*value)),
             Written::Path(path) => self.path(path),
             Written::Projection(ty, path, name) => projection(self.bound(self.ty(ty), path), name),
-            Written::Other(_) => None,
+            Written::Other(_) | Written::FnPointer(_) => None,
         };
         known.unwrap_or_else(|| {
             let text = match written {
-                Written::Other(text) => text.clone(),
-                Written::Path(path) if path.args.is_empty() => path.segments.join("::"),
+                Written::Other(text) | Written::FnPointer(text) => text.clone(),
+                Written::Path(path) if path.args.is_empty() && !path.is_global => {
+                    path.segments.join("::")
+                }
                 _ => format!("{written:?}"),
             };
             let place = format!("{text} in {}#{}", self.items[self.owner].name, self.owner.0);
-            Ty::opaque(&place, &self.items.parameters(self.owner))
+            match (
+                written,
+                Ty::opaque(&place, &self.items.parameters(self.owner)),
+            ) {
+                (Written::FnPointer(_), Ty::Opaque(name)) => Ty::FnPointer(name),
+                (_, opaque) => opaque,
+            }
         })
     }
 
@@ -154,8 +209,9 @@ impl Resolver<'_> {
         }
         let name = path.segments.last()?;
         let is_builtin = match &target {
-            Some(Target::Foreign(path)) if path.starts_with("std::") => true,
-            Some(Target::Foreign(_)) if items.scopes[scope].names.contains_key(name) => false,
+            Some(Target::Foreign(path)) => {
+                path.starts_with("std::") && split_path(path).1 == &**name
+            }
             _ => rest.is_empty(),
         };
         if let Some(primitive) = Ty::primitive(name, items.pointer_bits).filter(|_| is_builtin) {
@@ -170,6 +226,7 @@ impl Resolver<'_> {
         }
         let is_models = items[self.owner].krate == items.models();
         match target? {
+            Target::Presumed(path) if is_models => Some(Ty::adt(path.into(), args)),
             Target::Foreign(path) if is_models || is_known_type(&path, args.len()) => {
                 Some(Ty::adt(path.into(), args))
             }
@@ -188,7 +245,7 @@ impl Resolver<'_> {
         let args = self.with_defaults(id, args)?;
         match &items[id].kind {
             DefKind::Alias(written) => {
-                let ty = self.enter(id)?.ty(written.as_ref()?);
+                let ty = self.enter(id).ty(written.as_ref()?);
                 Some(ty.replace(&items.bind(id, &args)))
             }
             _ if items.has_twin(id, Namespace::Type) => {
@@ -202,7 +259,7 @@ impl Resolver<'_> {
     fn with_defaults(self, id: DefId, mut args: Vec<Ty>) -> Option<Vec<Ty>> {
         let generics = &self.items[id].generics;
         for parameter in generics.parameters.get(args.len()..)? {
-            let default = self.enter(id)?.ty(parameter.default.as_ref()?);
+            let default = self.enter(id).ty(parameter.default.as_ref()?);
             args.push(default.replace(&self.items.bind(id, &args)));
         }
         (!generics.is_unknown).then_some(args)
@@ -212,7 +269,7 @@ impl Resolver<'_> {
         let items = self.items;
         let owner = items.container(self.owner).unwrap_or(self.owner);
         match &items[owner].kind {
-            DefKind::Impl(header) => Some(self.enter(owner)?.ty(&header.self_ty)),
+            DefKind::Impl(header) => Some(self.enter(owner).ty(&header.self_ty)),
             DefKind::Adt(..) => self.defined(
                 owner,
                 items.parameters(owner).into_iter().map(Ty::Param).collect(),
@@ -224,14 +281,13 @@ impl Resolver<'_> {
     /// `T::Name`, whose trait is one of those that bound `T`.
     fn associated(self, base: &Name, name: &Name) -> Option<Ty> {
         let items = self.items;
-        let inner = self.enter(self.owner)?;
         let container = items.container(self.owner).unwrap_or(self.owner);
         if &**base == "Self"
             && let Some(member) = items.member(container, name, Namespace::Type)
             && let (DefKind::Impl(_), DefKind::Alias(written)) =
                 (&items[container].kind, &items[member].kind)
         {
-            return Some(self.enter(member)?.ty(written.as_ref()?));
+            return Some(self.enter(member).ty(written.as_ref()?));
         }
         let bounds = items
             .generics(self.owner)
@@ -244,7 +300,7 @@ impl Resolver<'_> {
             bindings: Vec::new(),
             ..path.clone()
         };
-        projection(inner.bound(inner.ty(ty), &plain), name)
+        projection(self.bound(self.ty(ty), &plain), name)
     }
 
     fn declares(self, of_trait: &WrittenPath, name: &str) -> bool {
@@ -272,7 +328,10 @@ impl Resolver<'_> {
                 Some(items[id].path.clone())
             }
             Some(Target::Foreign(path) | Target::Presumed(path)) => Some(path.into()),
-            _ => None,
+            _ => path
+                .segments
+                .last()
+                .map(|name| format!("{UNCONFIRMED}::{name}").into()),
         };
         let bindings = path.bindings.iter();
         Bound {
@@ -286,6 +345,7 @@ impl Resolver<'_> {
 }
 
 fn projection(bound: Bound, name: &str) -> Option<Ty> {
-    let path = format!("{}::{name}", bound.path?);
+    let of_trait = bound.path.filter(|path| !path.starts_with(UNCONFIRMED))?;
+    let path = format!("{of_trait}::{name}");
     Some(Ty::Projection(path.into(), bound.args.into()))
 }

@@ -20,6 +20,7 @@ pub enum Written {
     Tuple(Vec<Written>),
     Never,
     Value(u128),
+    FnPointer(String),
     Other(String),
 }
 
@@ -78,6 +79,7 @@ impl Written {
             syn::Type::Array(of) => Written::Array(boxed(&of.elem), Written::value(&of.len).into()),
             syn::Type::Tuple(of) => Written::Tuple(of.elems.iter().map(Written::of).collect()),
             syn::Type::Never(_) => Written::Never,
+            syn::Type::BareFn(_) => Written::FnPointer(ty.to_token_stream().to_string()),
             syn::Type::Path(path) => Written::path(path).unwrap_or_else(|| Written::other(ty)),
             _ => Written::other(ty),
         }

@@ -6,9 +6,9 @@ use super::Read;
 use super::captures::Variable;
 use super::cursor::Cursor;
 use super::naming::Naming;
-use super::printed::Printed;
-use super::sections::header;
+use super::signature::{Signature, first_line, naming, printed_signature, read_signature};
 use super::simplify::simplify;
+use crate::mir::source::DefKind;
 use crate::mir::*;
 
 /// Statements without effect.
@@ -26,14 +26,6 @@ const IGNORED: [&str; 11] = [
     "nop;",
 ];
 
-/// What the first line of a body says.
-pub struct Signature {
-    /// The parameter types, and then the result type.
-    pub types: Vec<Ty>,
-    /// The `impl Trait` arguments that are parameters under their own names.
-    pub impl_arguments: Vec<Name>,
-}
-
 /// The state of reading one body.
 pub struct Reader<'a> {
     pub program: &'a Program,
@@ -45,72 +37,6 @@ pub struct Reader<'a> {
     pub outer_scopes: FxHashMap<usize, usize>,
     /// Those of the current block so far.
     pub statements: Vec<Statement>,
-}
-
-fn printed_signature<'a>(cursor: &mut Cursor<'a>) -> Read<(Vec<Printed<'a>>, &'a str)> {
-    let mut types = Vec::new();
-    let (is_function, _) = header(cursor)?;
-    let start = *cursor;
-    if is_function {
-        cursor.expect("(")?;
-        types = cursor.list(")", |cursor| cursor.until(": ").and_then(|_| cursor.ty()))?;
-    }
-    let inputs = cursor.since(start);
-    cursor.expect(if is_function { " -> " } else { ": " })?;
-    // The brace that opens the body must not be taken for the path of a function item.
-    cursor.rest = cursor.rest.strip_suffix(" {").unwrap_or(cursor.rest);
-    types.push(cursor.ty()?);
-    Ok((types, inputs))
-}
-
-fn first_line(program: &Program, id: BodyId) -> Cursor<'_> {
-    Cursor::new(program.text(id).lines().next().unwrap_or_default())
-}
-
-fn naming(program: &Program, id: BodyId) -> Read<Naming<'_>> {
-    let entry = program.entry(id);
-    let items = &program.items;
-    if let Some(failure) = &items.crates[entry.krate].failure {
-        return Err(failure.clone());
-    }
-    let is_known = |&def: &_| items.generics(def).all(|generics| !generics.is_unknown);
-    let inherited = (entry.root != id).then(|| program.signature(entry.root));
-    Ok(Naming {
-        items,
-        krate: entry.krate,
-        dump: &program.dump(entry.krate).mir,
-        parameters: entry.def.filter(is_known).map(|def| items.parameters(def)),
-        impl_arguments: inherited
-            .flatten()
-            .map(|it| it.impl_arguments.clone())
-            .unwrap_or_default(),
-    })
-}
-
-pub fn read_signature(program: &Program, id: BodyId) -> Read<Signature> {
-    let mut naming = naming(program, id)?;
-    let (types, inputs) = printed_signature(&mut first_line(program, id))?;
-    if program.entry(id).root == id {
-        for (at, _) in inputs.match_indices("impl ") {
-            if let Ok(Printed::ImplArgument(name)) = Cursor::new(&inputs[at..]).ty()
-                && inputs.matches(name).count() == 1
-            {
-                naming.impl_arguments.push(name.into());
-            }
-        }
-        // One that is only part of another's bounds could never be bound.
-        let lowered = naming.all(&types[..types.len() - 1])?;
-        let is_input = |name: &Name| {
-            lowered
-                .iter()
-                .any(|ty| ty.any(&|it| *it == Ty::Param(name.clone())))
-        };
-        naming.impl_arguments.retain(is_input);
-    }
-    Ok(Signature {
-        types: naming.all(&types)?,
-        impl_arguments: naming.impl_arguments,
-    })
 }
 
 pub fn read_body(program: &Program, id: BodyId) -> Read<Body> {
@@ -167,10 +93,19 @@ impl<'a> Reader<'a> {
     }
 
     fn one_line_constant(&mut self, mut cursor: Cursor) -> Read<()> {
-        let value = Rvalue::Use(self.operand(&mut cursor, self.body.locals.first())?);
+        let mut value = self.operand(&mut cursor, self.body.locals.first())?;
+        // Such a constant's allocation is not printed.
+        let entry = self.program.entry(self.id);
+        if let Operand::Constant(constant @ Constant::Opaque(_), _) = &mut value
+            && let Some(def) = entry.def.filter(|_| entry.root == self.id)
+            && let DefKind::Constant(written) = &self.naming.items[def].kind
+            && let Some(text) = &written.text
+        {
+            *constant = Constant::Bytes(text.clone());
+        }
         cursor.expect(";")?;
         self.body.blocks.push(Block {
-            statements: vec![Statement::Assign(Place::from(0), value)],
+            statements: vec![Statement::Assign(Place::from(0), Rvalue::Use(value))],
             terminator: Terminator::Return,
             is_cleanup: false,
         });
@@ -199,7 +134,7 @@ impl<'a> Reader<'a> {
                 scopes.pop();
             } else if cursor.sees("debug ") {
                 self.variables.extend(Variable::read(line));
-            } else if !line.is_empty() && !cursor.sees("//") {
+            } else if !line.is_empty() && !cursor.sees("//") && !cursor.sees("coverage ") {
                 return cursor.error("a declaration");
             }
         }

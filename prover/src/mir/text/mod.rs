@@ -9,10 +9,12 @@ mod paths;
 mod printed;
 mod rvalues;
 mod sections;
+mod signature;
 mod simplify;
 
-pub(super) use blocks::{Signature, read_body, read_signature};
+pub(super) use blocks::read_body;
 pub(super) use sections::{Dump, Section};
+pub(super) use signature::{Signature, read_signature};
 
 /// Something that was read, or why it could not be.
 pub(super) type Read<T> = Result<T, String>;

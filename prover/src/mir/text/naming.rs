@@ -17,6 +17,8 @@ pub struct Naming<'a> {
     pub parameters: Option<Vec<Name>>,
     /// The `impl Trait` arguments whose names tell them apart.
     pub impl_arguments: Vec<Name>,
+    /// Whether other parameters may occur, as in the header of an impl around a nested item.
+    pub is_lenient: bool,
 }
 
 impl Naming<'_> {
@@ -58,7 +60,9 @@ impl Naming<'_> {
 
     pub fn parameter(&self, name: &str) -> Read<Ty> {
         match self.declares(name) {
-            Some(false) => Err(format!("`{name}` is neither a known type nor a parameter")),
+            Some(false) if !self.is_lenient => {
+                Err(format!("`{name}` is neither a known type nor a parameter"))
+            }
             _ => Ok(Ty::Param(name.into())),
         }
     }
@@ -72,8 +76,13 @@ impl Naming<'_> {
             return Ty::Param(name.into());
         }
         // Two arguments may share the name, so no two mentions are taken for one type.
-        let offset = name.as_ptr().addr().wrapping_sub(self.dump.as_ptr().addr());
-        self.opaque(&format!("{name} at {}:{offset}", self.krate))
+        self.opaque(&format!("{name} at {}", self.mention(name)))
+    }
+
+    /// Tells where a piece of the dump stands in it.
+    pub fn mention(&self, text: &str) -> String {
+        let offset = text.as_ptr().addr().wrapping_sub(self.dump.as_ptr().addr());
+        format!("{}:{offset}", self.krate)
     }
 
     fn function(&self, function: &Function) -> Read<Ty> {
@@ -90,7 +99,7 @@ impl Naming<'_> {
         };
         Ok(Ty::FnItem(Into::into(ItemRef {
             signature,
-            is_unsafe: function.qualifiers.starts_with("unsafe"),
+            is_unsafe: function.qualifiers.contains("unsafe"),
             ..self.item(path)?
         })))
     }
@@ -111,13 +120,19 @@ impl Naming<'_> {
     /// A text that tells a path and all its arguments.
     pub fn key(&self, path: &[Segment]) -> Read<String> {
         let mut key = self.items.crates[self.krate].prefix.to_string();
+        let lenient = Naming {
+            is_lenient: true,
+            ..self.clone()
+        };
         for segment in path {
             key += "::";
             key += &match segment {
-                Segment::Name(name, args) => Ty::Adt((*name).into(), self.all(args)?.into()).key(),
-                Segment::Impl(ty, None) => format!("<{}>", self.ty(ty)?.key()),
+                Segment::Name(name, args) => {
+                    Ty::Adt((*name).into(), lenient.all(args)?.into()).key()
+                }
+                Segment::Impl(ty, None) => format!("<{}>", lenient.ty(ty)?.key()),
                 Segment::Impl(ty, Some(path)) => {
-                    format!("<{} as {}>", self.ty(ty)?.key(), self.key(path)?)
+                    format!("<{} as {}>", lenient.ty(ty)?.key(), self.key(path)?)
                 }
             };
         }
@@ -202,7 +217,7 @@ impl Naming<'_> {
                 member(&self.inherent_owner(module, &ty)?, ty)
             }
             _ => match self.locate(path, Namespace::Value) {
-                Err(_) => ItemRef::plain(format!("?{}", self.key(path)?).into()),
+                Err(_) => ItemRef::plain(self.unknown(path).name),
                 Ok(found) => match self.owning_type(owner, &found.defs)? {
                     Some(Ty::Adt(name, args)) => member(&name, Ty::Adt(name.clone(), args)),
                     _ => ItemRef::plain(found.name),

@@ -259,7 +259,10 @@ impl Reader<'_> {
                         | "NEG_INFINITY"
                 );
             return match name {
-                "BITS" => Ty::primitive("u32", items.pointer_bits),
+                "BITS" | "DIGITS" | "MANTISSA_DIGITS" | "RADIX" => {
+                    Ty::primitive("u32", items.pointer_bits)
+                }
+                "MIN_EXP" | "MAX_EXP" => Ty::primitive("i32", items.pointer_bits),
                 _ => is_own_type.then_some(ty),
             };
         }

@@ -46,7 +46,7 @@ impl Naming<'_> {
         {
             return match self.inside_impl(&self.outline(ty), of_trait.as_deref(), rest, namespace) {
                 Some(found) => self.distinct(found).map_or_else(ambiguous, Ok),
-                None => Ok(foreign(&format!("?{}", self.outliner().key(path)?), &[])),
+                None => Ok(foreign(&format!("?{}", self.key(path)?), &[])),
             };
         }
         let (first, rest) = path.split_first().ok_or("a path is empty")?;
@@ -86,22 +86,34 @@ impl Naming<'_> {
 
     /// Follows a public path from a module of another crate of the workspace.
     fn exported(&self, module: DefId, path: &[Segment], namespace: Namespace) -> Option<Found> {
-        if let Some(found) = self.below(module, path, namespace) {
-            return Some(found);
-        }
-        let (first, rest) = path.split_first()?;
-        let first_namespace = if rest.is_empty() {
-            namespace
-        } else {
-            Namespace::Type
+        let defined = self.below(module, path, namespace);
+        let Some((first, rest)) = path.split_first() else {
+            return defined;
         };
-        match self
-            .items
-            .lookup_in(module, first.name(), first_namespace)?
-        {
+        let follow = |target| match target {
             Target::Def(id) => self.exported(id, rest, namespace),
             Target::Foreign(base) | Target::Presumed(base) => Some(foreign(&base, rest)),
+        };
+        if !rest.is_empty() || namespace == Namespace::Type {
+            return defined.or_else(|| {
+                follow(
+                    self.items
+                        .lookup_in(module, first.name(), Namespace::Type)?,
+                )
+            });
         }
+        let mut values = self.items.printed_as(module, first.name());
+        match values.len() {
+            0 => defined,
+            1 => follow(values.remove(0)),
+            _ => Some(self.unknown(path)),
+        }
+    }
+
+    /// A name that no other mention has.
+    pub fn unknown(&self, path: &[Segment]) -> Found {
+        let last = path.last().map_or("", Segment::name);
+        foreign(&format!("?{}", self.mention(last)), path)
     }
 
     /// Follows the path of a definition from an enclosing one.
@@ -110,12 +122,16 @@ impl Naming<'_> {
         let krate = items[start].krate;
         let mut clean = items[start].path.to_string();
         let mut printed = clean.clone();
+        // A module may share the name of an `extern crate`, so that is the second choice.
+        let mut imported: Option<(&Name, &[Segment])> = None;
         for (index, segment) in path.iter().enumerate() {
             let rest = &path[index + 1..];
-            let inside = items.at(krate, &clean, Namespace::Type).into_iter();
-            for id in inside
-                .filter(|&id| matches!(items[id].kind, DefKind::Adt(..)))
-                .take(1)
+            let is_adt = |&id: &DefId| matches!(items[id].kind, DefKind::Adt(..));
+            if !rest.is_empty()
+                && let Some(id) = items
+                    .at(krate, &clean, Namespace::Type)
+                    .into_iter()
+                    .find(is_adt)
             {
                 let args = index.checked_sub(1).map_or(&[][..], |at| path[at].args());
                 let args = args.iter().map(|arg| self.outline(arg)).collect();
@@ -134,15 +150,17 @@ impl Naming<'_> {
             if !segment.name().starts_with('{') {
                 clean = clean + "::" + segment.name().split('#').next()?;
             }
-            for id in items.crates[krate].by_path.get(clean.as_str())? {
-                if let (DefKind::ExternCrate(name), [_, ..]) = (&items[*id].kind, rest) {
-                    match items.extern_crate(krate, name)? {
-                        Target::Def(root) if items[root].krate == krate => {}
-                        Target::Def(root) => return self.exported(root, rest, namespace),
-                        Target::Foreign(base) | Target::Presumed(base) => {
-                            return Some(foreign(&base, rest));
-                        }
-                    }
+            let Some(defs) = items.crates[krate].by_path.get(clean.as_str()) else {
+                let (name, rest) = imported?;
+                return match items.extern_crate(krate, name)? {
+                    Target::Def(root) if items[root].krate == krate => None,
+                    Target::Def(root) => self.exported(root, rest, namespace),
+                    Target::Foreign(base) | Target::Presumed(base) => Some(foreign(&base, rest)),
+                };
+            };
+            for &id in defs {
+                if let DefKind::ExternCrate(name) = &items[id].kind {
+                    imported = Some((name, rest));
                 }
             }
         }
@@ -174,7 +192,7 @@ impl Naming<'_> {
             Some(path) => Some(self.locate(path, Namespace::Type).ok()?.name),
             None => None,
         };
-        let hosts = items.hosts.get(method.name())?.iter().copied();
+        let hosts = items.hosts_of(method.name(), self_ty);
         let in_sight =
             hosts.filter(|&id| items.in_sight(self.krate).any(|it| it == items[id].krate));
         let found = in_sight.filter_map(|id| {
@@ -196,21 +214,15 @@ impl Naming<'_> {
         only(found)
     }
 
-    /// For the header of an impl, whose parameters are not this body's.
-    fn outliner(&self) -> Naming<'_> {
-        Naming {
-            parameters: None,
-            ..self.clone()
-        }
-    }
-
+    /// A type in the header of an impl, whose parameters are not this body's.
     fn outline(&self, printed: &Printed) -> Ty {
-        let outliner = self.outliner();
-        let as_adt = || match printed {
-            Printed::Path(path) => outliner.adt(path).ok(),
-            _ => None,
+        let outliner = Naming {
+            parameters: Some(Vec::new()),
+            is_lenient: true,
+            ..self.clone()
         };
-        let ty = outliner.ty(printed).ok().or_else(as_adt);
-        ty.unwrap_or_else(|| Ty::Opaque("".into()))
+        outliner
+            .ty(printed)
+            .unwrap_or_else(|_| Ty::Opaque("".into()))
     }
 }

@@ -64,7 +64,7 @@ impl<'a> Cursor<'a> {
             Some(b'[') => cursor.sequence(),
             Some(b'{') => cursor.closure(),
             _ if cursor.eat("!") => Ok(Printed::Never),
-            _ if ["fn(", "for<", "unsafe ", "extern "]
+            _ if ["fn(", "for<", "unsafe ", "extern ", "#["]
                 .iter()
                 .any(|it| cursor.sees(it)) =>
             {

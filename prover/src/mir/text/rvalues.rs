@@ -163,34 +163,36 @@ impl Reader<'_> {
             true => cursor.list(")", |cursor| self.operand(cursor, None))?,
             false => self.named_operands(cursor)?,
         };
-        let is_type = |path| {
-            let found = self.naming.locate(path, Namespace::Type);
-            matches!((found, ty), (Ok(found), Ty::Adt(name, _)) if found.name == *name)
-        };
-        let (last, owner) = path.split_last().ok_or("a path is empty")?;
+        let found = self.naming.locate(&path, Namespace::Type)?.name;
+        let name = split_path(&found).1;
         let definition = self.program.adt(self.naming.krate, ty);
         let is_variant = match &definition {
             Some(definition) => definition.kind == AdtKind::Enum,
-            None if is_type(&path) => false,
-            None if is_type(owner) => true,
-            None => {
+            None => !matches!(ty, Ty::Adt(path, _) if *path == found),
+        };
+        if let Some(definition) = &definition {
+            let variant = definition
+                .variants
+                .iter()
+                .find(|it| !is_variant || &*it.name == name);
+            let fields = &variant
+                .ok_or_else(|| format!("`{ty}` has no variant `{name}`"))?
+                .fields;
+            self.refuse_union(ty)?;
+            if fields.len() != operands.len() {
                 return Err(format!(
-                    "`{}` could be a variant of `{ty}` or not",
-                    last.name()
+                    "its MIR and the source differ on the fields of `{ty}`"
                 ));
             }
-        };
-        let variants = definition
-            .iter()
-            .flat_map(|definition| &definition.variants);
-        for variant in variants.filter(|variant| !is_variant || &*variant.name == last.name()) {
-            for (operand, field) in operands.iter_mut().zip(&variant.fields) {
-                settle(operand, &field.ty);
-            }
+            operands
+                .iter_mut()
+                .zip(fields)
+                .for_each(|(operand, field)| settle(operand, &field.ty));
         }
-        let kind = match is_variant {
-            true => Aggregate::Variant(last.name().into()),
-            false => self.refuse_union(ty).map(|()| Aggregate::Product)?,
+        let kind = if is_variant {
+            Aggregate::Variant(name.into())
+        } else {
+            Aggregate::Product
         };
         Ok(Rvalue::Aggregate(kind, operands))
     }

@@ -1,5 +1,7 @@
-//! Splits a dump into bodies and allocations. Only their first and last lines are not indented,
-//! and under the chosen flags no literal is printed as text, so a program cannot forge either.
+//! Splits a dump into bodies and allocations.
+//!
+//! Each ends at a line that holds one brace. A program cannot forge that: under the chosen flags
+//! its only literals that are printed as text are assembly templates, with their braces doubled.
 
 use std::ops::Range;
 
@@ -49,24 +51,25 @@ pub fn header<'a>(cursor: &mut Cursor<'a>) -> Read<(bool, Vec<&'a str>)> {
 impl Dump {
     pub fn split(text: &str) -> Dump {
         let mut dump = Dump::default();
-        let mut start = None;
+        let mut lines = text.split_inclusive('\n');
         let mut is_duplicate = false;
-        let mut offset = 0;
-        for line in text.split_inclusive('\n').chain([""]) {
-            let is_last = line.trim_end() == "}";
-            let is_inside = is_last || line.starts_with([' ', '\n']);
-            if (is_last || !is_inside)
-                && let Some(start) = start.take()
-                && !std::mem::take(&mut is_duplicate)
-            {
-                dump.add(text, start..offset + if is_last { line.len() } else { 0 });
+        let mut end = 0;
+        while let Some(first) = lines.next() {
+            let start = end;
+            end += first.len();
+            if first.starts_with("//") || first.trim().is_empty() {
+                is_duplicate |= first.starts_with("// MIR FOR CTFE");
+                continue;
             }
-            if line.starts_with("// MIR FOR CTFE") {
-                is_duplicate = true;
-            } else if !is_inside && !line.starts_with("//") {
-                start = Some(offset);
+            if first.ends_with(" {\n") {
+                lines
+                    .by_ref()
+                    .inspect(|line| end += line.len())
+                    .find(|line| *line == "}\n");
             }
-            offset += line.len();
+            if !std::mem::take(&mut is_duplicate) {
+                dump.add(text, start..end);
+            }
         }
         dump
     }

@@ -22,6 +22,7 @@ pub fn simplify(mut body: Body) -> Read<Body> {
     }
     inline_pointers(&mut body)?;
     restore_vec_literals(&mut body);
+    skip_box_frees(&mut body);
     let (locals, mut is_typed) = (body.locals.clone(), true);
     body.for_each_place(&mut |place| is_typed &= place.ty(&locals).is_some());
     is_typed
@@ -110,53 +111,50 @@ fn inline_pointers(body: &mut Body) -> Read<()> {
 /// `vec![a, b]` allocates an empty box, writes an array into it, moves it and converts it.
 /// Here the box becomes the array itself.
 fn restore_vec_literals(body: &mut Body) {
+    let mut sources = FxHashMap::default();
+    let mut filled = FxHashMap::default();
+    for statement in body.blocks.iter().flat_map(|block| &block.statements) {
+        let Statement::Assign(place, value) = statement else {
+            continue;
+        };
+        match (&place.projections[..], value) {
+            ([], Rvalue::Use(Operand::Place(from))) if from.projections.is_empty() => {
+                sources.insert(place.local, from.local);
+            }
+            (
+                [Projection::Deref, .., Projection::Field(_, array)],
+                Rvalue::Aggregate(Aggregate::Array, _),
+            ) => {
+                filled.insert(place.local, array.clone());
+            }
+            _ => {}
+        }
+    }
     let mut arrays = FxHashSet::default();
     for block in &mut body.blocks {
-        let Terminator::Call(call) = &mut block.terminator else {
-            continue;
-        };
-        let Operand::Constant(_, Ty::FnItem(item)) = &mut call.callee else {
-            continue;
-        };
-        if &*item.path != "std::boxed::box_assume_init_into_vec_unsafe" {
-            continue;
+        if let Terminator::Call(call) = &mut block.terminator
+            && let Operand::Constant(_, Ty::FnItem(item)) = &mut call.callee
+            && &*item.path == "std::boxed::box_assume_init_into_vec_unsafe"
+            && let ([Operand::Place(moved)], [_, vector]) =
+                (&call.arguments[..], &item.signature[..])
+            && let Some(&boxed) = sources.get(&moved.local)
+            && let Some(array) = filled.get(&boxed)
+        {
+            body.locals[boxed] = array.clone();
+            body.locals[moved.local] = array.clone();
+            arrays.insert(boxed);
+            *item = Arc::new(ItemRef {
+                signature: vec![array.clone(), vector.clone()],
+                ..ItemRef::plain("std::slice::into_vec".into())
+            });
         }
-        let (
-            [
-                ..,
-                Statement::Assign(contents, _),
-                Statement::Assign(moved, Rvalue::Use(Operand::Place(from))),
-            ],
-            [Operand::Place(argument)],
-            [_, vector],
-        ) = (
-            &mut block.statements[..],
-            &call.arguments[..],
-            &item.signature[..],
-        )
-        else {
-            continue;
-        };
-        let [
-            Projection::Deref,
-            ..,
-            Projection::Field(_, array @ Ty::Array(..)),
-        ] = &contents.projections[..]
-        else {
-            continue;
-        };
-        if (contents.local, moved.local) != (from.local, argument.local) {
-            continue;
-        }
-        body.locals[from.local] = array.clone();
-        body.locals[moved.local] = array.clone();
-        arrays.insert(from.local);
-        *item = Arc::new(ItemRef {
-            signature: vec![array.clone(), vector.clone()],
-            ..ItemRef::plain("std::slice::into_vec".into())
-        });
-        contents.projections.clear();
     }
+    body.for_each_place(&mut |place| {
+        if arrays.contains(&place.local) {
+            place.projections.clear();
+        }
+    });
+    // Nothing is left to allocate, nor to free if an element's evaluation leaves the function.
     for block in &mut body.blocks {
         if let Terminator::Drop { place, target }
         | Terminator::Call(Call {
@@ -165,6 +163,22 @@ fn restore_vec_literals(body: &mut Body) {
             ..
         }) = &block.terminator
             && arrays.contains(&place.local)
+        {
+            block.terminator = Terminator::Goto(*target);
+        }
+    }
+}
+
+/// Once its contents are moved out, a box is freed by a call of `Drop::drop`, which does no more.
+fn skip_box_frees(body: &mut Body) {
+    for block in &mut body.blocks {
+        if let Terminator::Call(Call {
+            callee: Operand::Constant(_, Ty::FnItem(item)),
+            target: Some(target),
+            ..
+        }) = &block.terminator
+            && &*item.path == "std::ops::Drop::drop"
+            && matches!(&item.self_ty, Some(ty @ Ty::Adt(_, args)) if is_adt(ty, "std::boxed::Box") && args.len() == 1)
         {
             block.terminator = Terminator::Goto(*target);
         }
