@@ -1,17 +1,34 @@
 //! What discovery finds. Nothing here says which dialect a check came from.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{CheckId, FunctionId, ScopeId, SiteId, Skip};
+use crate::layout::Layout;
+use crate::rewrite::SiteEnds;
+use crate::{CheckId, FunctionId, ScopeId, SiteId};
 
 /// The checks and calls in a workspace's sources.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Inventory {
-    checks: BTreeMap<CheckId, Check>,
-    sites: BTreeMap<SiteId, CallSite>,
+    pub(crate) checks: BTreeMap<CheckId, Check>,
+    pub(crate) sites: BTreeMap<SiteId, CallSite>,
+    pub(crate) warnings: Vec<Warning>,
+    pub(crate) layout: Layout,
+    pub(crate) all_users_are_proved: bool,
+    #[serde(skip)]
+    site_ends: OnceLock<SiteEnds>,
+}
+
+/// Something that discovery had to leave out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Warning {
+    /// Relative to the workspace root.
+    pub file: String,
+    /// The cause, and what follows from it.
+    pub message: String,
 }
 
 /// A line of a source file.
@@ -40,7 +57,7 @@ pub struct Check {
     pub kind: CheckKind,
     /// The condition's text.
     pub condition: String,
-    /// The scopes that enclose it in its function, outermost first.
+    /// The scopes whose loop or closure encloses it in its function, outermost first.
     pub scopes: Vec<ScopeId>,
     /// For a capture, the checks that read it.
     pub serves: Vec<CheckId>,
@@ -68,7 +85,8 @@ pub enum CheckKind {
     Capture,
 }
 
-/// A call that can be sent to a hidden entry of its callee.
+/// A call that can be sent to a hidden entry of its callee. Calls of names that no function of the
+/// workspace has are not kept.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CallSite {
     /// Its name.
@@ -77,7 +95,7 @@ pub struct CallSite {
     pub position: Position,
     /// The enclosing function.
     pub function_id: FunctionId,
-    /// The scopes that enclose it in its function, outermost first.
+    /// The scopes whose loop or closure encloses it in its function, outermost first.
     pub scopes: Vec<ScopeId>,
 }
 
@@ -97,14 +115,35 @@ impl Inventory {
         self.sites.get(&id)
     }
 
-    /// The call whose callee (the path, or the method's name) ends at this place of the *marked*
-    /// flavour. The file is as rustc prints it, and the column counts characters from one.
-    pub fn site_ending_at(&self, _file: &str, _line: u32, _column: u32) -> Option<&CallSite> {
-        None
+    /// Every call.
+    pub fn sites(&self) -> impl Iterator<Item = &CallSite> {
+        self.sites.values()
     }
 
-    /// Whether the pruned flavour can carry out a skip, and if not, why.
-    pub fn can_apply(&self, _skip: &Skip) -> Result<(), String> {
-        Ok(())
+    /// The call whose callee (the path, or the method's name) ends at this place of the *marked*
+    /// flavour. As in rustc's spans, the file is as it prints it, and the column is that of the
+    /// first character after the callee, counting from one.
+    pub fn site_ending_at(&self, file: &str, line: u32, column: u32) -> Option<&CallSite> {
+        let ends = self.site_ends.get_or_init(|| SiteEnds::of(self));
+        self.site(ends.find(&self.layout.key(file.as_ref()), line, column)?)
+    }
+
+    /// The path and text of each source file that was read.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.layout
+            .files
+            .iter()
+            .map(|(path, file)| (path.as_str(), file.text.as_str()))
+    }
+
+    /// What discovery had to leave out.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// Says that the prover reads every crate that is compiled with
+    /// [`support::CFG`](crate::support::CFG). Only then can checks in exported macros be skipped.
+    pub fn assume_all_users_are_proved(&mut self) {
+        self.all_users_are_proved = true;
     }
 }

@@ -1,15 +1,24 @@
 //! Finds the checks in Rust sources, and rewrites the sources with every line left in place.
+//!
+//! [`discover`] reads a workspace into an [`Inventory`], and [`Inventory::rewrite`] turns that into
+//! the text of a [`Flavour`]. Rewritten code links to the crates of [`support`].
 
-mod api;
+mod attribute;
+mod dialect;
+mod discover;
 mod id;
 mod inventory;
+mod layout;
 pub mod marks;
+mod rewrite;
 mod skip;
 pub mod support;
 mod target;
+mod tokens;
 
-pub use api::{Flavour, Warning, discover};
+pub use discover::{MAX_FILE_BYTES, MAX_NESTING, discover};
 pub use id::{CheckId, FunctionId, ScopeId, SiteId};
-pub use inventory::{CallSite, Check, CheckKind, Inventory, Position};
+pub use inventory::{CallSite, Check, CheckKind, Inventory, Position, Warning};
+pub use rewrite::Flavour;
 pub use skip::{Access, Guard, RangeTest, Skip, When};
 pub use target::{Dependency, Target, TargetKind};

@@ -5,14 +5,14 @@
 //! flavour also needs `--extern` for [`RUNTIME`].
 
 /// The crate that defines the probes.
-pub const RUNTIME: &str = "contract_prof_runtime";
+pub const RUNTIME: &str = "contract_prof_probes";
 
 /// Set for each crate that is given the support crates. An exported macro expands to its original
 /// code wherever this is not set, as in doctests and in crates outside the workspace.
 pub const CFG: &str = "contract_prof_rewritten";
 
 /// The edition of both crates.
-pub const EDITION: &str = "2021";
+pub const EDITION: &str = "2024";
 
 /// The sources of one crate.
 #[derive(Clone, Copy, Debug)]
@@ -29,12 +29,22 @@ pub struct SupportCrate {
 pub const LIBRARY: SupportCrate = SupportCrate {
     name: crate::marks::CRATE,
     crate_type: "rlib",
-    files: &[("lib.rs", include_str!("../support/marks/lib.rs"))],
+    files: &[("lib.rs", include_str!("../support/library/lib.rs"))],
 };
 
 /// The attributes that edit a function after its dialect has expanded it.
 pub const MACROS: SupportCrate = SupportCrate {
     name: "contract_prof_macros",
     crate_type: "proc-macro",
-    files: &[("lib.rs", include_str!("../support/macros/lib.rs"))],
+    files: &[
+        ("lib.rs", include_str!("../support/macros/lib.rs")),
+        (
+            "expansion.rs",
+            include_str!("../support/macros/expansion.rs"),
+        ),
+        ("function.rs", include_str!("../support/macros/function.rs")),
+        ("request.rs", include_str!("../support/macros/request.rs")),
+        ("tokens.rs", include_str!("../support/macros/tokens.rs")),
+        ("wrap.rs", include_str!("../support/macros/wrap.rs")),
+    ],
 };

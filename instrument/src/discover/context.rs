@@ -1,0 +1,119 @@
+//! What encloses a piece of code.
+
+use std::rc::Rc;
+
+use crate::FunctionId;
+use crate::attribute::{Attribute, mark_test_code};
+use crate::dialect::Spec;
+use crate::layout::Home;
+
+#[derive(Clone)]
+pub struct Context {
+    /// The path of the enclosing item within its file.
+    pub path: Rc<str>,
+    pub function: Option<FunctionId>,
+    pub in_test_code: bool,
+    pub time: Time,
+    pub quoted: Option<Quotation>,
+    /// Whether it is in the definition of a macro.
+    pub in_macro: bool,
+    pub exported: bool,
+}
+
+/// When code runs.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Time {
+    Run,
+    /// In a `const fn`.
+    Either,
+    Compile,
+    /// Whenever the code that calls this macro does.
+    OfCaller(Rc<str>),
+}
+
+/// Code whose text may end up in a message, and so cannot be edited.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Quotation {
+    MacroArguments,
+    Condition,
+}
+
+/// The `impl` or trait that a function is in.
+pub struct Container {
+    /// Or why its methods can have no hidden entry.
+    pub home: Result<Home, String>,
+    /// Those of its attributes that belong to a dialect.
+    pub specs: Vec<Spec>,
+    /// For a trait that wraps its methods, where our attribute goes.
+    pub anchor: Option<usize>,
+    /// An attribute that may change its methods in any way.
+    pub foreign_attribute: Option<String>,
+}
+
+impl Context {
+    pub fn file(in_test_code: bool) -> Self {
+        Self {
+            path: "".into(),
+            function: None,
+            in_test_code,
+            time: Time::Run,
+            quoted: None,
+            in_macro: false,
+            exported: false,
+        }
+    }
+
+    /// Inside something that has these attributes.
+    pub fn under(&self, attributes: &[Attribute]) -> Self {
+        Self {
+            in_test_code: self.in_test_code || mark_test_code(attributes),
+            ..self.clone()
+        }
+    }
+
+    /// Inside an item of this name.
+    pub fn item(&self, name: &str) -> Self {
+        let path = if self.path.is_empty() {
+            name.into()
+        } else {
+            format!("{}::{name}", self.path).into()
+        };
+        Self {
+            path,
+            function: None,
+            ..self.clone()
+        }
+    }
+
+    pub fn at(&self, time: Time) -> Self {
+        Self {
+            time,
+            ..self.clone()
+        }
+    }
+
+    pub fn quoting(&self, quotation: Quotation) -> Self {
+        let quoted = if self.quoted == Some(Quotation::Condition) {
+            self.quoted
+        } else {
+            Some(quotation)
+        };
+        Self {
+            quoted,
+            ..self.clone()
+        }
+    }
+
+    /// Why no flavour may touch a check here.
+    pub fn fixed(&self) -> Option<&'static str> {
+        Some(match self.quoted {
+            _ if self.in_test_code => "it is test code",
+            Some(Quotation::MacroArguments) => {
+                "it is in the arguments of another macro, which may quote them"
+            }
+            Some(Quotation::Condition) => "it is inside another check, whose message quotes it",
+            None if self.time == Time::Compile => "it runs at compile time",
+            None => return None,
+        })
+    }
+}

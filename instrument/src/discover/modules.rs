@@ -1,0 +1,204 @@
+//! Finds the files of each crate, as rustc would under any configuration.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::path::{Path, PathBuf};
+
+use proc_macro2::TokenTree;
+
+use super::outline::{self, Child, Link, Names, Outline};
+use super::source;
+use crate::layout::SourceFile;
+use crate::{Inventory, TargetKind, Warning};
+
+/// A file that has been lexed.
+pub struct Module {
+    pub tokens: Vec<TokenTree>,
+    /// Its module's path in the first crate that holds it.
+    pub path: Vec<String>,
+    /// Whether it is test code in every crate that holds it.
+    pub in_test_code: bool,
+    outline: Outline,
+}
+
+/// One way to reach a file.
+struct Visit {
+    file: String,
+    /// For `name.rs`, whose own modules are in the folder `name`.
+    owns_folder: Option<String>,
+    path: Vec<String>,
+    in_test_code: bool,
+}
+
+/// Fills in the inventory's files, and returns their tokens.
+pub fn walk(inventory: &mut Inventory) -> (BTreeMap<String, Module>, Names) {
+    let mut walker = Walker {
+        inventory,
+        modules: BTreeMap::new(),
+        names: Names::default(),
+    };
+    for target in 0..walker.inventory.layout.targets.len() {
+        walker.target(target);
+    }
+    let Walker {
+        modules,
+        names,
+        inventory,
+    } = walker;
+    let layout = &mut inventory.layout;
+    for (path, file) in &mut layout.files {
+        if path.starts_with("../") {
+            file.frozen = Some("its file is outside the workspace".to_owned());
+        } else if file
+            .targets
+            .iter()
+            .all(|&index| layout.targets[index].kind == TargetKind::ProcMacro)
+        {
+            file.frozen =
+                Some("it runs inside the compiler, as part of a procedural macro".to_owned());
+        }
+    }
+    (modules, names)
+}
+
+struct Walker<'a> {
+    inventory: &'a mut Inventory,
+    modules: BTreeMap<String, Module>,
+    names: Names,
+}
+
+impl Walker<'_> {
+    fn target(&mut self, index: usize) {
+        let target = &self.inventory.layout.targets[index];
+        let file = self.inventory.layout.key(&target.root);
+        let in_test_code = target.kind == TargetKind::Test;
+        let mut queue = VecDeque::from([Visit {
+            file,
+            owns_folder: None,
+            path: Vec::new(),
+            in_test_code,
+        }]);
+        let mut seen = BTreeSet::new();
+        while let Some(mut visit) = queue.pop_front() {
+            if !seen.insert((
+                visit.file.clone(),
+                visit.owns_folder.clone(),
+                visit.in_test_code,
+            )) {
+                continue;
+            }
+            self.load(&visit);
+            let layout = &mut self.inventory.layout;
+            if let Some(file) = layout.files.get_mut(&visit.file) {
+                file.targets.insert(index);
+            }
+            let Some(module) = self.modules.get_mut(&visit.file) else {
+                continue;
+            };
+            visit.in_test_code |= module.outline.in_test_code;
+            module.in_test_code &= visit.in_test_code;
+            for child in &module.outline.children {
+                queue.extend(
+                    candidates(&visit, child)
+                        .into_iter()
+                        .map(|(file, owns_folder)| Visit {
+                            file: layout.key(&file),
+                            owns_folder,
+                            path: [visit.path.clone(), module_names(child)].concat(),
+                            in_test_code: visit.in_test_code || child.in_test_code,
+                        }),
+                );
+            }
+        }
+    }
+
+    fn load(&mut self, visit: &Visit) {
+        let layout = &self.inventory.layout;
+        if layout.files.contains_key(&visit.file) || layout.unread.contains(&visit.file) {
+            return;
+        }
+        if let Err(cause) = self.read(visit) {
+            let message = format!("its checks and modules are left out, since {cause}");
+            self.inventory.warnings.push(Warning {
+                file: visit.file.clone(),
+                message,
+            });
+            if let Some(file) = self.inventory.layout.files.get_mut(&visit.file) {
+                file.frozen = Some(cause);
+            }
+        }
+    }
+
+    fn read(&mut self, visit: &Visit) -> Result<(), String> {
+        let layout = &mut self.inventory.layout;
+        let text = source::read(&layout.root.join(&visit.file));
+        let Ok(Some(text)) = text else {
+            layout.unread.insert(visit.file.clone());
+            return text.map(drop);
+        };
+        let tokens = source::lex(&text);
+        layout.files.insert(
+            visit.file.clone(),
+            SourceFile {
+                text,
+                ..SourceFile::default()
+            },
+        );
+        let tokens = tokens?;
+        let outline = outline::read(&tokens, &mut self.names);
+        let module = Module {
+            tokens,
+            path: visit.path.clone(),
+            in_test_code: true,
+            outline,
+        };
+        self.modules.insert(visit.file.clone(), module);
+        Ok(())
+    }
+}
+
+fn module_names(child: &Child) -> Vec<String> {
+    let own = match &child.link {
+        Link::Module(module) => Some(module),
+        Link::Include(_) => None,
+    };
+    child
+        .within
+        .iter()
+        .chain(own)
+        .map(|module| module.name.clone())
+        .collect()
+}
+
+/// The files that a child may be in, each with the folder that it owns.
+fn candidates(parent: &Visit, child: &Child) -> Vec<(PathBuf, Option<String>)> {
+    let mut folder = Path::new(&parent.file)
+        .parent()
+        .unwrap_or(Path::new(""))
+        .to_owned();
+    let module = match &child.link {
+        Link::Include(path) => return vec![(folder.join(path), None)],
+        Link::Module(module) => module,
+    };
+    let mut owned = parent.owns_folder.as_deref();
+    for inline in &child.within {
+        match inline.paths.first() {
+            Some(path) => folder.push(path),
+            None => folder.extend(owned.into_iter().chain([inline.name.as_str()])),
+        }
+        owned = None;
+    }
+    let mut files: Vec<_> = module
+        .paths
+        .iter()
+        .map(|path| (folder.join(path), None))
+        .collect();
+    if !module.always_has_path {
+        folder.extend(owned);
+        files.push((
+            folder.join(format!("{}.rs", module.name)),
+            Some(module.name.clone()),
+        ));
+        files.push((folder.join(&module.name).join("mod.rs"), None));
+    }
+    files
+}

@@ -1,0 +1,213 @@
+//! Turns what the scanners meet into entries of the inventory, and names them.
+
+mod attributes;
+mod macros;
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use proc_macro2::Span;
+
+pub use attributes::Declaration;
+pub use macros::MacroCall;
+
+use super::context::{Context, Time};
+use super::outline::Names;
+use crate::dialect::Dialects;
+use crate::layout::{CheckPlace, Form, Nesting, ScopePlace, SitePlace};
+use crate::{
+    CallSite, Check, CheckId, CheckKind, FunctionId, Inventory, Position, ScopeId, SiteId, tokens,
+};
+
+pub struct Recorder<'a> {
+    inventory: Inventory,
+    pub names: &'a Names,
+    dialects: Dialects<'a>,
+    file: String,
+    module: Vec<String>,
+    /// How often each description has been given a name.
+    ordinals: HashMap<blake3::Hash, u32>,
+    /// Each macro that is called, with the times at which those calls run.
+    macro_calls: BTreeMap<String, Vec<Time>>,
+    /// Checks that run whenever the caller of a macro does.
+    expanded: Vec<(CheckId, Rc<str>)>,
+}
+
+/// A check that is yet to be named.
+struct Found<'a> {
+    kind: CheckKind,
+    condition: String,
+    start: Span,
+    form: Form,
+    /// Why it cannot be touched, apart from its context.
+    fixed: Option<&'a str>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(inventory: Inventory, names: &'a Names) -> Self {
+        let mut dependencies = inventory
+            .layout
+            .targets
+            .iter()
+            .flat_map(|target| &target.dependencies);
+        let depends_on_contracts = dependencies.any(|dependency| dependency.package == "contracts");
+        Self {
+            inventory,
+            names,
+            dialects: Dialects {
+                aliases: &names.aliases,
+                depends_on_contracts,
+            },
+            file: String::new(),
+            module: Vec::new(),
+            ordinals: HashMap::new(),
+            macro_calls: BTreeMap::new(),
+            expanded: Vec::new(),
+        }
+    }
+
+    /// Starts on another file.
+    pub fn open(&mut self, file: String, module: Vec<String>) {
+        (self.file, self.module) = (file, module);
+    }
+
+    /// The oldest edition in which the file is compiled.
+    pub fn edition(&self) -> u16 {
+        self.inventory.layout.edition_of(&self.file)
+    }
+
+    /// Settles what depends on more than one file.
+    pub fn finish(mut self) -> Inventory {
+        let constant = self.macros_called_in_constants();
+        let Inventory { checks, layout, .. } = &mut self.inventory;
+        for (id, name) in &self.expanded {
+            if constant.contains(&**name) {
+                let check = checks.get_mut(id).expect("it was recorded");
+                check.unprobed.get_or_insert_with(|| {
+                    format!("`{name}!` is also called in a `const` context")
+                });
+            }
+        }
+        for (id, check) in checks {
+            if let Some(reason) = &layout.files[&check.position.file].frozen {
+                check.unprobed = Some(reason.clone());
+                layout.checks.get_mut(id).expect("it was recorded").fixed = Some(reason.clone());
+            }
+        }
+        self.inventory
+    }
+
+    /// A hash of the file, the item, what is described, and how many equals came before it.
+    fn name(&mut self, context: &Context, description: &[&str]) -> u64 {
+        let mut hasher = blake3::Hasher::new();
+        for part in [self.file.as_str(), &context.path]
+            .iter()
+            .chain(description)
+        {
+            hasher.update(part.as_bytes()).update(&[0]);
+        }
+        let ordinal = self.ordinals.entry(hasher.finalize()).or_default();
+        hasher.update(&ordinal.to_le_bytes());
+        *ordinal += 1;
+        u64::from_le_bytes(
+            *hasher
+                .finalize()
+                .as_bytes()
+                .first_chunk()
+                .expect("a hash has 32 bytes"),
+        )
+    }
+
+    fn position(&self, span: Span) -> Position {
+        Position {
+            file: self.file.clone(),
+            line: tokens::line(span),
+        }
+    }
+
+    fn check(&mut self, context: &Context, found: Found) -> CheckId {
+        // Formatting the sources must not rename a check.
+        let condition: String = found.condition.split_whitespace().collect();
+        let id = CheckId(self.name(context, &[&format!("{:?}", found.kind), &condition]));
+        let fixed = context.fixed().or(found.fixed);
+        let in_const_fn =
+            (context.time == Time::Either).then_some("a `const fn` cannot call a probe");
+        if let Time::OfCaller(name) = &context.time {
+            self.expanded.push((id, name.clone()));
+        }
+        let path = self
+            .module
+            .iter()
+            .map(String::as_str)
+            .chain([&*context.path]);
+        let check = Check {
+            id,
+            position: self.position(found.start),
+            function: path
+                .filter(|part| !part.is_empty())
+                .collect::<Vec<_>>()
+                .join("::"),
+            function_id: context.function.filter(|_| !context.in_macro),
+            kind: found.kind,
+            condition: found.condition,
+            scopes: Vec::new(),
+            serves: Vec::new(),
+            in_test_code: context.in_test_code,
+            unprobed: fixed.or(in_const_fn).map(str::to_owned),
+        };
+        let place = CheckPlace {
+            offset: tokens::start(found.start),
+            form: found.form,
+            nesting: Nesting::default(),
+            exported: context.exported,
+            fixed: fixed.map(str::to_owned),
+        };
+        self.inventory.checks.insert(id, check);
+        self.inventory.layout.checks.insert(id, place);
+        id
+    }
+
+    /// Says what lies between an assertion and its function.
+    pub fn enclose(&mut self, id: CheckId, scopes: Vec<ScopeId>, nesting: Nesting) {
+        self.inventory
+            .checks
+            .entry(id)
+            .and_modify(|check| check.scopes = scopes);
+        self.inventory
+            .layout
+            .checks
+            .entry(id)
+            .and_modify(|place| place.nesting = nesting);
+    }
+
+    pub fn site(
+        &mut self,
+        context: &Context,
+        function_id: FunctionId,
+        name: Span,
+        scopes: Vec<ScopeId>,
+        place: SitePlace,
+    ) {
+        let id = SiteId(self.name(context, &["call", &place.name]));
+        let site = CallSite {
+            id,
+            position: self.position(name),
+            function_id,
+            scopes,
+        };
+        self.inventory.sites.insert(id, site);
+        self.inventory.layout.sites.insert(id, place);
+    }
+
+    pub fn scope(&mut self, context: &Context, offset: usize) -> ScopeId {
+        let id = ScopeId(self.name(context, &["scope"]));
+        self.inventory.layout.scopes.insert(
+            id,
+            ScopePlace {
+                file: self.file.clone(),
+                offset,
+            },
+        );
+        id
+    }
+}

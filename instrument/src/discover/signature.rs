@@ -1,0 +1,157 @@
+//! What guards and hidden entries need to know of a function's signature and its `impl`.
+
+use proc_macro2::TokenTree;
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{FnArg, GenericParam, Generics, ImplItem, ItemImpl, Pat, Signature, Type, Visibility};
+
+use super::outline::Names;
+use crate::layout::{Entry, Home, TraitImpl};
+use crate::tokens;
+
+/// The name of each parameter that is a plain binding.
+pub fn parameters(signature: &Signature) -> Result<Vec<Option<String>>, String> {
+    require_plain(signature)?;
+    let name = |input: &FnArg| match input {
+        FnArg::Receiver(_) => Some("self".to_owned()),
+        FnArg::Typed(typed) => match &*typed.pat {
+            Pat::Ident(binding) if binding.by_ref.is_none() && binding.subpat.is_none() => {
+                Some(binding.ident.to_string())
+            }
+            _ => None,
+        },
+    };
+    Ok(signature.inputs.iter().map(name).collect())
+}
+
+/// A forwarder with the same type. It moves each argument on whole, so that the hidden entry's
+/// own patterns drop them in the order that they always had.
+pub fn entry(visibility: &Visibility, signature: &Signature, home: Home) -> Result<Entry, String> {
+    require_plain(signature)?;
+    if signature.abi.is_some() {
+        return Err("it has a foreign ABI".to_owned());
+    }
+    let mut forwarder = signature.clone();
+    let mut arguments = Vec::new();
+    for (index, input) in forwarder.inputs.iter_mut().enumerate() {
+        arguments.push(match input {
+            FnArg::Receiver(_) => "self".to_owned(),
+            FnArg::Typed(typed) => {
+                let name = format_ident!("__contract_prof_argument_{index}");
+                *typed.pat = Pat::Verbatim(name.to_token_stream());
+                name.to_string()
+            }
+        });
+    }
+    Ok(Entry {
+        signature: one_line(quote!(#visibility #forwarder))?,
+        generics: format!(
+            "::<{}>",
+            explicit_parameters(&signature.generics).join(", ")
+        ),
+        arguments,
+        is_unsafe: signature.unsafety.is_some(),
+        home,
+    })
+}
+
+fn require_plain(signature: &Signature) -> Result<(), String> {
+    let has_attributes = |input: &FnArg| match input {
+        FnArg::Receiver(receiver) => !receiver.attrs.is_empty(),
+        FnArg::Typed(typed) => !typed.attrs.is_empty(),
+    };
+    if signature.asyncness.is_some() {
+        Err("it is `async`".to_owned())
+    } else if signature.inputs.iter().any(has_attributes) {
+        Err("one of its parameters has an attribute".to_owned())
+    } else {
+        Ok(())
+    }
+}
+
+/// A method of a trait's `impl` gets its hidden entry in an inherent `impl` of the same type.
+pub fn home(item: &ItemImpl, names: &Names, edition: u16) -> Result<Home, String> {
+    let Some((_, path, _)) = &item.trait_ else {
+        return Ok(Home::InherentImpl);
+    };
+    let name = last_name(path);
+    if !names.traits.contains(&name) || names.tracking_traits.contains(&name) {
+        return Err(format!(
+            "`{name}` is not the workspace's, or may give its methods `#[track_caller]`"
+        ));
+    }
+    let self_type = &item.self_ty;
+    if !matches!(&**self_type, Type::Path(own) if names.types.contains(&last_name(&own.path))) {
+        return Err("its type is not the workspace's, so no method can be added to it".to_owned());
+    }
+    let in_type = tokens::trees(self_type.to_token_stream());
+    let is_in_type = |name: &String| {
+        tokens::any(&in_type, &|token: &TokenTree| {
+            tokens::is_word(Some(token), name)
+        })
+    };
+    if !explicit_parameters(&item.generics).iter().all(is_in_type) {
+        return Err("its `impl` has a parameter that its type does not".to_owned());
+    }
+    let (generics, _, bounds) = item.generics.split_for_impl();
+    let segments: Vec<_> = path
+        .segments
+        .iter()
+        .map(|segment| segment.ident.to_string())
+        .collect();
+    let start = match segments[0].as_str() {
+        _ if path.leading_colon.is_some() => "::",
+        "crate" | "self" | "super" => "",
+        _ if edition == 2015 => "self::",
+        _ => "",
+    };
+    let associated_type = |item: &ImplItem| match item {
+        ImplItem::Type(alias) => Some(alias.ident.to_string()),
+        _ => None,
+    };
+    Ok(Home::TraitImpl(Box::new(TraitImpl {
+        header: one_line(quote!(impl #generics #self_type #bounds))?,
+        path: one_line(path)?,
+        import: format!("{start}{}", segments.join("::")),
+        name,
+        associated_types: item.items.iter().filter_map(associated_type).collect(),
+    })))
+}
+
+/// `Type`, or `<Type as Trait>`.
+pub fn impl_name(item: &ItemImpl) -> String {
+    let own = match &*item.self_ty {
+        Type::Path(own) => last_name(&own.path),
+        other => tokens::text(&tokens::trees(other.to_token_stream())),
+    };
+    match &item.trait_ {
+        Some((_, path, _)) => format!("<{own} as {}>", last_name(path)),
+        None => own,
+    }
+}
+
+pub fn last_name(path: &syn::Path) -> String {
+    path.segments
+        .last()
+        .map(|segment| segment.ident.unraw().to_string())
+        .unwrap_or_default()
+}
+
+/// The type and const parameters.
+fn explicit_parameters(generics: &Generics) -> Vec<String> {
+    let name = |parameter: &GenericParam| match parameter {
+        GenericParam::Type(parameter) => Some(parameter.ident.to_string()),
+        GenericParam::Const(parameter) => Some(parameter.ident.to_string()),
+        GenericParam::Lifetime(_) => None,
+    };
+    generics.params.iter().filter_map(name).collect()
+}
+
+fn one_line(code: impl ToTokens) -> Result<String, String> {
+    let text = code.into_token_stream().to_string();
+    if text.contains('\n') {
+        Err("its signature holds a line break in a literal".to_owned())
+    } else {
+        Ok(text)
+    }
+}

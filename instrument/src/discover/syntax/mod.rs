@@ -1,0 +1,379 @@
+//! Finds checks, calls and scopes in a file's syntax tree.
+
+mod body;
+mod calls;
+
+use std::mem::replace;
+use std::rc::Rc;
+
+use quote::ToTokens;
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, Signature, Visibility};
+
+use super::context::{Container, Context, Time};
+use super::recorder::{Declaration, MacroCall, Recorder};
+use super::{signature, unparsed};
+use crate::attribute::Attribute;
+use crate::layout::{Home, Nesting, SitePlace};
+use crate::{ScopeId, tokens};
+use body::{Body, State};
+
+pub fn scan(recorder: &mut Recorder, context: Context, file: &syn::File) {
+    Scanner {
+        recorder,
+        context,
+        container: None,
+        body: Body::default(),
+    }
+    .visit_file(file);
+}
+
+struct Scanner<'a, 'r, 'ast> {
+    recorder: &'a mut Recorder<'r>,
+    context: Context,
+    container: Option<Rc<Container>>,
+    body: Body<'ast>,
+}
+
+impl<'ast> Scanner<'_, '_, 'ast> {
+    fn within(&mut self, context: Context, visit: impl FnOnce(&mut Self)) {
+        let outer = replace(&mut self.context, context);
+        visit(self);
+        self.context = outer;
+    }
+
+    fn under(&mut self, attributes: &[syn::Attribute], visit: impl FnOnce(&mut Self)) {
+        self.within(self.context.under(&Attribute::all(attributes)), visit);
+    }
+
+    fn repeated(&mut self, state: State, visit: impl FnOnce(&mut Self)) {
+        let outer = replace(&mut self.body.state, state);
+        visit(self);
+        self.body.state = outer;
+    }
+
+    /// Code that is evaluated on its own, outside the frame of any function round it.
+    fn constant(&mut self, context: Context, visit: impl FnOnce(&mut Self)) {
+        self.within(
+            Context {
+                function: None,
+                time: Time::Compile,
+                ..context
+            },
+            visit,
+        );
+    }
+
+    fn named(&self, attributes: &[syn::Attribute], name: &impl ToString) -> Context {
+        self.context
+            .under(&Attribute::all(attributes))
+            .item(&name.to_string())
+    }
+
+    fn members(&mut self, context: Context, container: Container, visit: impl FnOnce(&mut Self)) {
+        let outer = self.container.replace(Rc::new(container));
+        self.within(context, visit);
+        self.container = outer;
+    }
+
+    fn function(
+        &mut self,
+        container: Option<Rc<Container>>,
+        (attributes, visibility): (&[syn::Attribute], &Visibility),
+        signature: &Signature,
+        block: Option<&'ast Block>,
+    ) {
+        let container = container.as_deref();
+        let home = container.map_or(Ok(Home::Module), |container| container.home.clone());
+        let first_outer = attributes
+            .first()
+            .filter(|first| matches!(first.style, syn::AttrStyle::Outer));
+        let header = quote::quote!(#first_outer #visibility #signature);
+        let declaration = Declaration {
+            name: signature.ident.to_string(),
+            name_span: signature.ident.span(),
+            start: tokens::start(tokens::trees(header)[0].span()),
+            attributes: &Attribute::all(attributes),
+            container,
+            takes_self: signature.receiver().is_some(),
+            is_const: signature.constness.is_some(),
+            parameters: signature::parameters(signature),
+            entry: home.and_then(|home| signature::entry(visibility, signature, home)),
+        };
+        let context = self.recorder.function(&self.context, declaration);
+        let is_behind_wrapper = container.is_some_and(|container| container.anchor.is_some());
+        let outer = replace(&mut self.body, Body::new(is_behind_wrapper));
+        self.within(context, |this| {
+            block.into_iter().for_each(|block| this.visit_block(block))
+        });
+        self.body = outer;
+    }
+
+    /// What encloses this point, if it is in the body of a function that may be rewritten.
+    fn enclosing(&mut self) -> Option<(Vec<ScopeId>, Nesting)> {
+        self.context
+            .function
+            .filter(|_| !self.context.in_test_code)?;
+        Some(
+            self.body
+                .enclosing(|offset| self.recorder.scope(&self.context, offset)),
+        )
+    }
+
+    fn call(&mut self, name: &syn::Ident, place: SitePlace) {
+        if let (Some((scopes, nesting)), Some(function)) = (self.enclosing(), self.context.function)
+        {
+            self.recorder.site(
+                &self.context,
+                function,
+                name.span(),
+                scopes,
+                SitePlace { nesting, ..place },
+            );
+        }
+    }
+
+    fn macro_call(&mut self, call: &syn::Macro, terminated: bool) {
+        let call = MacroCall {
+            name: &signature::last_name(&call.path),
+            start: tokens::trees(call.path.to_token_stream())[0].span(),
+            end: call.delimiter.span().close(),
+            arguments: &tokens::trees(call.tokens.clone()),
+            terminated,
+        };
+        if let Some(check) = self.recorder.macro_call(&self.context, &call)
+            && let Some((scopes, nesting)) = self.enclosing()
+        {
+            self.recorder.enclose(check, scopes, nesting);
+        }
+    }
+
+    /// An expression whose temporaries are dropped as soon as it ends.
+    fn terminated(&mut self, expression: &'ast Expr) {
+        match expression {
+            Expr::Macro(call) => self.under(&call.attrs, |this| this.macro_call(&call.mac, true)),
+            _ => self.visit_expr(expression),
+        }
+    }
+}
+
+impl<'ast> Visit<'ast> for Scanner<'_, '_, 'ast> {
+    fn visit_attribute(&mut self, attribute: &'ast syn::Attribute) {
+        self.recorder.stray_attributes(
+            &self.context,
+            &Attribute::all(std::slice::from_ref(attribute)),
+        );
+    }
+
+    fn visit_item_mod(&mut self, item: &'ast syn::ItemMod) {
+        self.within(self.named(&item.attrs, &item.ident), |this| {
+            visit::visit_item_mod(this, item)
+        });
+    }
+
+    fn visit_item_struct(&mut self, item: &'ast syn::ItemStruct) {
+        self.constant(self.named(&item.attrs, &item.ident), |this| {
+            visit::visit_item_struct(this, item)
+        });
+    }
+
+    fn visit_item_enum(&mut self, item: &'ast syn::ItemEnum) {
+        self.constant(self.named(&item.attrs, &item.ident), |this| {
+            visit::visit_item_enum(this, item)
+        });
+    }
+
+    fn visit_item_const(&mut self, item: &'ast syn::ItemConst) {
+        self.constant(self.named(&item.attrs, &item.ident), |this| {
+            this.visit_expr(&item.expr)
+        });
+    }
+
+    fn visit_item_static(&mut self, item: &'ast syn::ItemStatic) {
+        self.constant(self.named(&item.attrs, &item.ident), |this| {
+            this.visit_expr(&item.expr)
+        });
+    }
+
+    fn visit_impl_item_const(&mut self, item: &'ast syn::ImplItemConst) {
+        self.constant(self.named(&item.attrs, &item.ident), |this| {
+            this.visit_expr(&item.expr)
+        });
+    }
+
+    fn visit_trait_item_const(&mut self, item: &'ast syn::TraitItemConst) {
+        self.constant(self.named(&item.attrs, &item.ident), |this| {
+            visit::visit_trait_item_const(this, item)
+        });
+    }
+
+    fn visit_item_impl(&mut self, item: &'ast syn::ItemImpl) {
+        let home = signature::home(item, self.recorder.names, self.recorder.edition());
+        let container = self
+            .recorder
+            .container(&Attribute::all(&item.attrs), false, home);
+        self.members(
+            self.named(&item.attrs, &signature::impl_name(item)),
+            container,
+            |this| {
+                item.items
+                    .iter()
+                    .for_each(|member| this.visit_impl_item(member));
+            },
+        );
+    }
+
+    fn visit_item_trait(&mut self, item: &'ast syn::ItemTrait) {
+        let container =
+            self.recorder
+                .container(&Attribute::all(&item.attrs), true, Ok(Home::Trait));
+        self.members(self.named(&item.attrs, &item.ident), container, |this| {
+            item.items
+                .iter()
+                .for_each(|member| this.visit_trait_item(member));
+        });
+    }
+
+    fn visit_item_fn(&mut self, item: &'ast syn::ItemFn) {
+        self.function(None, (&item.attrs, &item.vis), &item.sig, Some(&item.block));
+    }
+
+    fn visit_impl_item_fn(&mut self, item: &'ast syn::ImplItemFn) {
+        self.function(
+            self.container.clone(),
+            (&item.attrs, &item.vis),
+            &item.sig,
+            Some(&item.block),
+        );
+    }
+
+    fn visit_trait_item_fn(&mut self, item: &'ast syn::TraitItemFn) {
+        let header = (&item.attrs[..], &Visibility::Inherited);
+        self.function(
+            self.container.clone(),
+            header,
+            &item.sig,
+            item.default.as_ref(),
+        );
+    }
+
+    fn visit_item_macro(&mut self, item: &'ast syn::ItemMacro) {
+        match &item.ident {
+            Some(name) => {
+                let (attributes, rules) = (
+                    Attribute::all(&item.attrs),
+                    tokens::trees(item.mac.tokens.clone()),
+                );
+                unparsed::definition(
+                    self.recorder,
+                    &self.context,
+                    &attributes,
+                    &name.to_string(),
+                    &rules,
+                );
+            }
+            // An assertion among items is somebody's compile-time macro of the same name.
+            None => self.constant(self.context.under(&Attribute::all(&item.attrs)), |this| {
+                this.visit_macro(&item.mac)
+            }),
+        }
+    }
+
+    fn visit_macro(&mut self, call: &'ast syn::Macro) {
+        self.macro_call(call, false);
+    }
+
+    fn visit_stmt(&mut self, statement: &'ast syn::Stmt) {
+        self.body.open(statement);
+        match statement {
+            syn::Stmt::Macro(call) => self.under(&call.attrs, |this| {
+                this.macro_call(&call.mac, call.semi_token.is_some())
+            }),
+            syn::Stmt::Local(local) => {
+                self.under(&local.attrs, |this| visit::visit_local(this, local))
+            }
+            syn::Stmt::Expr(expression, Some(_)) => self.terminated(expression),
+            _ => visit::visit_stmt(self, statement),
+        }
+        self.body.close();
+    }
+
+    fn visit_expr_block(&mut self, block: &'ast syn::ExprBlock) {
+        self.under(&block.attrs, |this| this.visit_block(&block.block));
+    }
+
+    fn visit_arm(&mut self, arm: &'ast syn::Arm) {
+        self.under(&arm.attrs, |this| {
+            arm.guard
+                .iter()
+                .for_each(|(_, guard)| this.visit_expr(guard));
+            this.terminated(&arm.body);
+        });
+    }
+
+    fn visit_expr_loop(&mut self, node: &'ast syn::ExprLoop) {
+        self.repeated(self.body.in_loop(), |this| {
+            visit::visit_expr_loop(this, node)
+        });
+    }
+
+    fn visit_expr_while(&mut self, node: &'ast syn::ExprWhile) {
+        self.repeated(self.body.in_loop(), |this| {
+            visit::visit_expr_while(this, node)
+        });
+    }
+
+    fn visit_expr_for_loop(&mut self, node: &'ast syn::ExprForLoop) {
+        node.attrs
+            .iter()
+            .for_each(|attribute| self.visit_attribute(attribute));
+        self.visit_expr(&node.expr);
+        self.repeated(self.body.in_loop(), |this| this.visit_block(&node.body));
+    }
+
+    fn visit_expr_closure(&mut self, closure: &'ast syn::ExprClosure) {
+        let state = self
+            .body
+            .in_closure(closure.capture.is_some() || closure.asyncness.is_some());
+        self.within(self.context.at(Time::Run), |this| {
+            this.repeated(state, |this| this.terminated(&closure.body))
+        });
+    }
+
+    fn visit_expr_async(&mut self, node: &'ast syn::ExprAsync) {
+        self.repeated(self.body.in_closure(true), |this| {
+            this.visit_block(&node.block)
+        });
+    }
+
+    fn visit_expr_const(&mut self, node: &'ast syn::ExprConst) {
+        self.constant(self.context.clone(), |this| this.visit_block(&node.block));
+    }
+
+    fn visit_expr_repeat(&mut self, node: &'ast syn::ExprRepeat) {
+        self.visit_expr(&node.expr);
+        self.constant(self.context.clone(), |this| this.visit_expr(&node.len));
+    }
+
+    fn visit_type(&mut self, node: &'ast syn::Type) {
+        self.constant(self.context.clone(), |this| visit::visit_type(this, node));
+    }
+
+    fn visit_generic_argument(&mut self, node: &'ast syn::GenericArgument) {
+        self.constant(self.context.clone(), |this| {
+            visit::visit_generic_argument(this, node)
+        });
+    }
+
+    fn visit_expr_call(&mut self, call: &'ast syn::ExprCall) {
+        visit::visit_expr_call(self, call);
+        if let Some((name, place)) = calls::by_path(call) {
+            self.call(name, place);
+        }
+    }
+
+    fn visit_expr_method_call(&mut self, call: &'ast syn::ExprMethodCall) {
+        visit::visit_expr_method_call(self, call);
+        self.call(&call.method, calls::by_method(call));
+    }
+}

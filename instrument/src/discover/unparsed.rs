@@ -1,0 +1,214 @@
+//! Finds checks in bare tokens: in macros' bodies and arguments, and in files that have no syntax tree.
+
+use proc_macro2::{Delimiter, Group, TokenTree};
+
+use super::context::{Container, Context, Time};
+use super::recorder::{Declaration, MacroCall, Recorder};
+use super::statements::{Statement, after_visibility, declares_constant, statements};
+use crate::attribute::{Attribute, metas};
+use crate::tokens::{
+    self, before, follows_separator, inside, is_keyword, is_punct, is_word, macro_call, trees, word,
+};
+
+const NO_TREE: &str = "it is in a macro, or in a file whose syntax is too old or too deep to parse";
+
+pub fn scan(recorder: &mut Recorder, context: &Context, tokens: &[TokenTree]) {
+    block(recorder, context, None, tokens);
+}
+
+/// Scans the right-hand side of each rule of a `macro_rules!`.
+pub fn definition(
+    recorder: &mut Recorder,
+    context: &Context,
+    attributes: &[Attribute],
+    name: &str,
+    rules: &[TokenTree],
+) {
+    let mut context = context
+        .under(attributes)
+        .item(&format!("{name}!"))
+        .at(Time::OfCaller(name.into()));
+    context.in_macro = true;
+    context.exported |= metas(attributes).any(|meta| matches!(meta.name(), "macro_export" | ""));
+    for rule in rules.windows(3) {
+        if let [equals, arrow, TokenTree::Group(body)] = rule
+            && is_punct(Some(equals), '=')
+            && is_punct(Some(arrow), '>')
+        {
+            scan(recorder, &context, &trees(body.stream()));
+        }
+    }
+}
+
+fn block(
+    recorder: &mut Recorder,
+    context: &Context,
+    container: Option<&Container>,
+    tokens: &[TokenTree],
+) {
+    let mut enclosing = context.clone();
+    for statement in statements(tokens) {
+        let context = enclosing.under(&statement.attributes);
+        if statement.inner {
+            enclosing = context;
+        } else if let Some((name, rules)) = macro_rules(&statement) {
+            definition(
+                recorder,
+                &context,
+                &statement.attributes,
+                &name,
+                &trees(rules.stream()),
+            );
+        } else if let Some(keyword) = statement.declares("fn") {
+            function(recorder, &context, container, &statement, keyword);
+        } else if let Some((name, is_trait)) = container_name(&statement)
+            && let Some(members) = statement.block()
+        {
+            let container =
+                recorder.container(&statement.attributes, is_trait, Err(NO_TREE.to_owned()));
+            block(recorder, &context.item(&name), Some(&container), &members);
+        } else if declares_constant(statement.tokens) {
+            expression(recorder, &context.at(Time::Compile), None, statement.tokens);
+        } else {
+            recorder.stray_attributes(&context, &statement.attributes);
+            let module = statement
+                .declares("mod")
+                .map(|keyword| context.item(&statement.name_at(keyword + 1)));
+            expression(
+                recorder,
+                &module.unwrap_or(context),
+                container,
+                statement.tokens,
+            );
+        }
+    }
+}
+
+fn macro_rules<'a>(statement: &Statement<'a>) -> Option<(String, &'a Group)> {
+    (is_word(statement.tokens.first(), "macro_rules") && is_punct(statement.tokens.get(1), '!'))
+        .then_some(())?;
+    let rules = statement
+        .tokens
+        .iter()
+        .find_map(|token| tokens::group(Some(token)))?;
+    Some((statement.name_at(2), rules))
+}
+
+/// The name of a trait, or of the type of an `impl`, and whether it is a trait.
+fn container_name(statement: &Statement) -> Option<(String, bool)> {
+    if let Some(keyword) = statement.declares("trait") {
+        return Some((statement.name_at(keyword + 1), true));
+    }
+    let tokens = statement.tokens;
+    let keyword = tokens
+        .iter()
+        .take(2)
+        .position(|token| is_word(Some(token), "impl"))?;
+    let (mut depth, mut name) = (0, keyword);
+    for index in keyword + 1..tokens.len() {
+        let previous = before(tokens, index, 1);
+        match &tokens[index] {
+            TokenTree::Punct(punct) if punct.as_char() == '<' => depth += 1,
+            TokenTree::Punct(punct) if punct.as_char() == '>' && !is_punct(previous, '-') => {
+                depth -= 1
+            }
+            TokenTree::Ident(ident) if ident == "where" => break,
+            TokenTree::Ident(_) if depth == 0 => {
+                name = index - usize::from(is_punct(previous, '$'))
+            }
+            _ => {}
+        }
+    }
+    Some((statement.name_at(name), false))
+}
+
+fn function(
+    recorder: &mut Recorder,
+    context: &Context,
+    container: Option<&Container>,
+    statement: &Statement,
+    keyword: usize,
+) {
+    let tokens = statement.tokens;
+    // Beyond the visibility, a macro variable may stand for `const`.
+    let qualifiers = tokens
+        .get(tokens.len() - after_visibility(tokens).len()..keyword)
+        .unwrap_or_default();
+    let parameters = tokens[keyword..]
+        .iter()
+        .find_map(|token| inside(Some(token), Delimiter::Parenthesis));
+    let declaration = Declaration {
+        name: statement.name_at(keyword + 1),
+        name_span: tokens[keyword + 1].span(),
+        start: statement.attributes.first().map_or_else(
+            || tokens::start(tokens[0].span()),
+            |first| first.range.start,
+        ),
+        attributes: &statement.attributes,
+        container,
+        takes_self: parameters.is_some_and(|list| {
+            list.iter()
+                .take(5)
+                .any(|token| is_word(Some(token), "self"))
+        }),
+        is_const: qualifiers
+            .iter()
+            .any(|token| is_word(Some(token), "const") || is_punct(Some(token), '$')),
+        parameters: Err(NO_TREE.to_owned()),
+        entry: Err(NO_TREE.to_owned()),
+    };
+    let context = recorder.function(context, declaration);
+    if let Some(body) = statement.block() {
+        scan(recorder, &context, &body);
+    }
+}
+
+fn expression(
+    recorder: &mut Recorder,
+    context: &Context,
+    container: Option<&Container>,
+    tokens: &[TokenTree],
+) {
+    let mut index = 0;
+    while let Some(token) = tokens.get(index) {
+        let previous = before(tokens, index, 1);
+        if let Some((name, arguments)) = macro_call(tokens, index) {
+            let name = if is_punct(previous, '$') {
+                format!("${name}")
+            } else {
+                name
+            };
+            let call = MacroCall {
+                name: &name,
+                start: tokens[path_start(tokens, index)].span(),
+                end: arguments.span_close(),
+                arguments: &trees(arguments.stream()),
+                terminated: is_punct(tokens.get(index + 3), ';'),
+            };
+            recorder.macro_call(context, &call);
+            index += 2;
+        } else if let TokenTree::Group(group) = token {
+            let is_constant = is_word(previous, "const") && group.delimiter() == Delimiter::Brace;
+            let context = if is_constant {
+                &context.at(Time::Compile)
+            } else {
+                context
+            };
+            let repeats_members = container.filter(|_| is_punct(previous, '$'));
+            block(recorder, context, repeats_members, &trees(group.stream()));
+        }
+        index += 1;
+    }
+}
+
+/// Where the path that ends at `index` starts.
+fn path_start(tokens: &[TokenTree], mut index: usize) -> usize {
+    while follows_separator(tokens, index) {
+        index -= 2;
+        if word(before(tokens, index, 1)).is_none_or(|segment| is_keyword(&segment)) {
+            break;
+        }
+        index -= 1 + usize::from(is_punct(before(tokens, index, 2), '$'));
+    }
+    index
+}

@@ -1,0 +1,221 @@
+//! Where things lie in the sources' text: all that the rewriter needs, so that it never parses.
+//!
+//! Offsets are in bytes of the file as it is stored.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{CheckId, FunctionId, ScopeId, SiteId, Target};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Layout {
+    pub root: PathBuf,
+    pub targets: Vec<Target>,
+    pub files: BTreeMap<String, SourceFile>,
+    /// Files that a module could be in, and that were missing or unreadable.
+    pub unread: BTreeSet<String>,
+    pub checks: BTreeMap<CheckId, CheckPlace>,
+    pub functions: BTreeMap<FunctionId, Function>,
+    pub sites: BTreeMap<SiteId, SitePlace>,
+    pub scopes: BTreeMap<ScopeId, ScopePlace>,
+    pub aliases: Aliases,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub text: String,
+    /// The positions in [`Layout::targets`] of the crates that it is part of.
+    pub targets: BTreeSet<usize>,
+    /// Why it is never rewritten.
+    pub frozen: Option<String>,
+    /// The path literals of `include_str!` and `include_bytes!` that name a source file.
+    pub includes: Vec<(Range<usize>, String)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CheckPlace {
+    /// Where the condition starts.
+    pub offset: usize,
+    pub form: Form,
+    pub nesting: Nesting,
+    /// Whether other crates can expand it, as part of a macro.
+    pub exported: bool,
+    /// Why no flavour touches it.
+    pub fixed: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Form {
+    /// A macro call, which is wrapped as text.
+    Assertion {
+        range: Range<usize>,
+        /// Whether only debug assertions turn it on.
+        debug: bool,
+        /// Whether its operands' temporaries outlive it, so that a block would drop them early.
+        leaves_temporaries: bool,
+    },
+    /// Part of an attribute, wrapped after expansion. It names each capture that it reads.
+    Condition { reads: Vec<(CheckId, String)> },
+    /// Likewise, with the reason why it cannot be skipped.
+    Capture { kept: Option<String> },
+}
+
+/// What lies between a check or call and its function's own frame.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Nesting {
+    /// Whether it is in a closure, an `async` block, or a body that the dialect moves elsewhere.
+    pub detached: bool,
+    /// How many of its outermost scopes are beyond a `move` closure or an `async` block.
+    pub sealed_scopes: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Function {
+    pub file: String,
+    pub name: String,
+    /// Where our attribute goes, so that it runs straight after the dialect's.
+    pub anchor: usize,
+    /// The line of its name, if the anchor is on its trait.
+    pub member_line: Option<u32>,
+    pub exported: bool,
+    /// The checks of each condition or capture in its attributes, in the order of the text.
+    pub conditions: Vec<Vec<CheckId>>,
+    /// Each parameter's name if it is a plain binding, or why no guard can be put on entry.
+    pub parameters: Result<Vec<Option<String>>, String>,
+    pub entry: Result<Entry, String>,
+}
+
+/// The parts of a function that forwards to a hidden entry, each as code on one line.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub signature: String,
+    /// Its type and const parameters, as a turbofish.
+    pub generics: String,
+    pub arguments: Vec<String>,
+    pub is_unsafe: bool,
+    pub home: Home,
+}
+
+/// What a function is declared in.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Home {
+    Module,
+    InherentImpl,
+    Trait,
+    TraitImpl(Box<TraitImpl>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TraitImpl {
+    /// The start of an inherent `impl` for the same types.
+    pub header: String,
+    /// The trait, with its arguments.
+    pub path: String,
+    /// The trait's path as `use` takes it.
+    pub import: String,
+    pub name: String,
+    pub associated_types: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SitePlace {
+    pub name: String,
+    pub name_range: Range<usize>,
+    pub callee: Callee,
+    /// Where the closing parenthesis is.
+    pub arguments_end: usize,
+    /// Whether another argument needs a comma before it.
+    pub needs_comma: bool,
+    pub nesting: Nesting,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Callee {
+    Method,
+    Path {
+        /// All of it, with any turbofish.
+        range: Range<usize>,
+        /// The segment before the name.
+        parent: Option<String>,
+        /// The `as Trait` of `<Type as Trait>::name`.
+        cast: Option<Range<usize>>,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ScopePlace {
+    pub file: String,
+    pub offset: usize,
+}
+
+/// Each name made by `use .. as`, with the names that it was given to.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Aliases(pub BTreeMap<String, BTreeSet<String>>);
+
+impl Aliases {
+    /// The name itself, and then all that it may stand for.
+    pub fn meanings<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
+        let mut meanings = vec![name];
+        let mut next = 0;
+        while let Some(&name) = meanings.get(next) {
+            for original in self.0.get(name).into_iter().flatten() {
+                if !meanings.contains(&original.as_str()) {
+                    meanings.push(original);
+                }
+            }
+            next += 1;
+        }
+        meanings
+    }
+}
+
+impl Layout {
+    /// The name of a file, given a path that is absolute or starts at the workspace root.
+    pub fn key(&self, path: &Path) -> String {
+        let path = normalise(&self.root.join(path));
+        let root = normalise(&self.root);
+        let shared = root
+            .components()
+            .zip(path.components())
+            .take_while(|(a, b)| a == b)
+            .count();
+        let up = root.components().skip(shared).map(|_| "..".into());
+        let down = path
+            .components()
+            .skip(shared)
+            .map(|part| part.as_os_str().to_string_lossy());
+        up.chain(down).collect::<Vec<_>>().join("/")
+    }
+
+    /// The oldest edition in which a file is compiled.
+    pub fn edition_of(&self, file: &str) -> u16 {
+        self.targets_of(file)
+            .map(|target| target.edition)
+            .min()
+            .expect("a file is part of some crate")
+    }
+
+    /// The crates that a file is part of.
+    pub fn targets_of(&self, file: &str) -> impl Iterator<Item = &Target> {
+        self.files[file]
+            .targets
+            .iter()
+            .map(|&index| &self.targets[index])
+    }
+}
+
+/// Resolves `.` and `..` without looking at the disk.
+fn normalise(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if result.file_name().is_some() => _ = result.pop(),
+            _ => result.push(part),
+        }
+    }
+    result
+}

@@ -1,0 +1,238 @@
+//! The code that each flavour puts round a check.
+//!
+//! Words that start with two underscores and no `contract_prof` are placeholders, which
+//! `support/macros` fills in.
+
+use super::plan::{Test, Ticket};
+use crate::marks::{BEGIN, END, END_CAPTURE, SCOPE};
+use crate::support::{CFG, LIBRARY, MACROS, RUNTIME};
+use crate::{CheckId, ScopeId};
+
+const TOKEN: &str = "__contract_prof_token";
+
+/// What is done to one check.
+#[derive(Clone, Copy)]
+pub enum Treatment<'a> {
+    Probe,
+    Mark,
+    Skip,
+    SkipIf(&'a [Test]),
+}
+
+/// How an assertion is written.
+#[derive(Clone, Copy)]
+pub struct Assertion {
+    pub debug: bool,
+    pub exported: bool,
+    pub leaves_temporaries: bool,
+}
+
+/// What goes before the name of a crate. In 2015 a leading `::` would mean this crate's root, and
+/// later it is what `no_implicit_prelude` needs.
+pub fn root(edition: u16) -> &'static str {
+    if edition == 2015 { "" } else { "::" }
+}
+
+/// Writes code for a file of some edition.
+#[derive(Clone, Copy)]
+pub struct Code {
+    root: &'static str,
+}
+
+impl Code {
+    pub fn new(edition: u16) -> Self {
+        Self {
+            root: root(edition),
+        }
+    }
+
+    /// What goes before and after the macro call.
+    pub fn assertion(
+        self,
+        id: CheckId,
+        treatment: Treatment,
+        assertion: Assertion,
+    ) -> (String, String) {
+        // Where the gate is shut, only the original is left.
+        let gates = [
+            assertion.debug.then_some("debug_assertions"),
+            assertion.exported.then_some(CFG),
+        ];
+        let gates = gates.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let gate = if gates.is_empty() {
+            String::new()
+        } else {
+            format!("#[cfg(all({gates}))] ")
+        };
+        let gated_or = |value: String, otherwise: &str| match gates.is_empty() {
+            true => value,
+            false => {
+                format!("{{ {gate}{{ {value} }} #[cfg(not(all({gates})))] {{ {otherwise} }} }}")
+            }
+        };
+        let (enter, leave) = self.probe(id);
+        let (before, after) = match treatment {
+            Treatment::Probe if assertion.leaves_temporaries => (
+                format!("match ({}, ", gated_or(enter, "")),
+                format!(") {{ ({TOKEN}, ()) => {{ {gate}{leave}; }} }}"),
+            ),
+            Treatment::Probe => (
+                format!("{{ {gate}let {TOKEN} = {enter}; "),
+                format!("; {gate}{leave}; }}"),
+            ),
+            Treatment::Mark => (
+                format!("{{ if {} {{ ", gated_or(self.mark(BEGIN, id.0, ""), "true")),
+                format!("; {gate}{}; }} }}", self.mark(END, id.0, ", true")),
+            ),
+            Treatment::Skip if assertion.exported => (
+                format!(
+                    "match {} {{ false => (), true => ",
+                    gated_or("false".to_owned(), "true")
+                ),
+                " }".to_owned(),
+            ),
+            Treatment::Skip => ("{ if false { ".to_owned(), "; } }".to_owned()),
+            Treatment::SkipIf(tests) => (
+                format!("{{ if !({}) {{ ", self.any(tests)),
+                format!("; {}}} }}", self.passed(tests)),
+            ),
+        };
+        match assertion.exported {
+            true => (
+                format!("{{ #[allow(unexpected_cfgs)] {before}"),
+                format!("{after} }}"),
+            ),
+            false => (before, after),
+        }
+    }
+
+    /// The template of a condition in an attribute. It names the skipped captures that it reads.
+    pub fn condition(self, id: CheckId, treatment: Treatment, skipped_captures: &[&str]) -> String {
+        match treatment {
+            Treatment::Probe => {
+                let (enter, leave) = self.probe(id);
+                format!("{{ let {TOKEN} = {enter}; __evaluate; {leave}; __passed }}")
+            }
+            Treatment::Mark => {
+                let (begin, end) = (
+                    self.mark(BEGIN, id.0, ""),
+                    self.mark(END, id.0, ", __passed"),
+                );
+                format!("if {begin} {{ __evaluate; {end} }} else {{ true }}")
+            }
+            Treatment::Skip => {
+                let recall = |name| {
+                    format!(
+                        "let {name} = {}(&{name}); ",
+                        self.library("Capture::recall")
+                    )
+                };
+                let recalls: String = skipped_captures.iter().map(recall).collect();
+                format!("if false {{ {recalls}__evaluate; __passed }} else {{ true }}")
+            }
+            Treatment::SkipIf(tests) => {
+                let (any, passed) = (self.any(tests), self.passed(tests));
+                format!(
+                    "if {any} {{ true }} else {{ __evaluate; if __passed {{ {passed}}} __passed }}"
+                )
+            }
+        }
+    }
+
+    /// The template of a capture.
+    pub fn capture(self, id: CheckId, treatment: Treatment) -> String {
+        match treatment {
+            Treatment::Probe => {
+                let (enter, leave) = self.probe(id);
+                format!("let {TOKEN} = {enter}; let __name = __value; {leave};")
+            }
+            Treatment::Mark => {
+                let (begin, end) = (
+                    self.mark(BEGIN, id.0, ""),
+                    self.mark(END_CAPTURE, id.0, ", &__name"),
+                );
+                format!("{begin}; let __name = __value; {end};")
+            }
+            Treatment::Skip => {
+                let capture = self.library("Capture");
+                format!(
+                    "let __name = if false {{ {capture}::Taken(__value) }} else {{ {capture}::Skipped }};"
+                )
+            }
+            Treatment::SkipIf(_) => unreachable!("a capture is skipped always or never"),
+        }
+    }
+
+    pub fn scope_mark(self, id: ScopeId) -> String {
+        format!("{}; ", self.mark(SCOPE, id.0, ""))
+    }
+
+    pub fn declare_flag(self, number: usize) -> String {
+        format!(
+            "let __contract_prof_flag_{number} = {}(); ",
+            self.library("Flag::lowered")
+        )
+    }
+
+    pub fn declare_guard(number: usize, test: &str) -> String {
+        format!("let __contract_prof_guard_{number} = {test}; ")
+    }
+
+    /// With none, the ticket that says "check".
+    pub fn ticket(self, ticket: Option<Ticket>) -> String {
+        match ticket {
+            None => self.library("Ticket::CHECK"),
+            Some(Ticket::Skip) => self.library("Ticket::SKIP"),
+            Some(Ticket::Flag(number)) => format!(
+                "{}(&__contract_prof_flag_{number})",
+                self.library("Flag::ticket")
+            ),
+            Some(Ticket::Parameter(position)) => format!("__contract_prof_ticket_{position}"),
+        }
+    }
+
+    /// What goes between the brackets of one of our attributes.
+    pub fn attribute(self, name: &str, arguments: &str) -> String {
+        format!("{}{}::{name}({arguments})", self.root, MACROS.name)
+    }
+
+    pub fn library(self, path: &str) -> String {
+        format!("{}{}::{path}", self.root, LIBRARY.name)
+    }
+
+    fn mark(self, name: &str, id: u64, rest: &str) -> String {
+        format!("{}({id:#018x}_u64{rest})", self.library(name))
+    }
+
+    fn probe(self, id: CheckId) -> (String, String) {
+        let root = self.root;
+        (
+            format!("{root}{RUNTIME}::enter!({:#018x}_u64)", id.0),
+            format!("{root}{RUNTIME}::leave!({TOKEN})"),
+        )
+    }
+
+    fn any(self, tests: &[Test]) -> String {
+        let code = |test: &Test| match *test {
+            Test::Guard(number) => format!("__contract_prof_guard_{number}"),
+            Test::Ticket(ticket) => format!(
+                "{}({})",
+                self.library("Ticket::skips"),
+                self.ticket(Some(ticket))
+            ),
+        };
+        tests.iter().map(code).collect::<Vec<_>>().join(" || ")
+    }
+
+    fn passed(self, tests: &[Test]) -> String {
+        let code = |test: &Test| match *test {
+            Test::Guard(_) => String::new(),
+            Test::Ticket(ticket) => format!(
+                "{}({}); ",
+                self.library("Ticket::passed"),
+                self.ticket(Some(ticket))
+            ),
+        };
+        tests.iter().map(code).collect()
+    }
+}

@@ -1,0 +1,321 @@
+//! The one rewriter. A flavour only chooses what is put round each check.
+
+mod applicable;
+mod code;
+mod edits;
+mod entry;
+mod guard;
+mod plan;
+mod readable;
+mod site_ends;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+pub use site_ends::SiteEnds;
+
+use crate::layout::{Form, Function, Layout};
+use crate::support::CFG;
+use crate::{CheckId, CheckKind, FunctionId, Inventory, Skip};
+use code::{Assertion, Code, Treatment};
+use edits::{Edits, Rank};
+use plan::Plan;
+
+/// One of the programs that the sources can be turned into.
+#[derive(Clone, Copy, Debug)]
+pub enum Flavour<'a> {
+    /// Counts and times each check.
+    Probed,
+    /// Shows the prover where each check lies: see [`marks`](crate::marks).
+    Marked,
+    /// Carries out the skips. Any that [`Inventory::can_apply`] refuses is ignored, and any subset
+    /// of sound skips is sound, so one that does not compile can simply be left out.
+    Pruned(&'a [Skip]),
+    /// Evaluates no check or capture outside tests.
+    Unchecked,
+}
+
+impl Inventory {
+    /// The new text of each file that changes, by its path from the workspace root. Files in
+    /// `left_out` stay as they are, and skips that need them are ignored. Reads nothing from disk.
+    pub fn rewrite(
+        &self,
+        flavour: Flavour,
+        left_out: &BTreeSet<String>,
+    ) -> BTreeMap<String, String> {
+        self.apply(Rewriter::edits(self, flavour, left_out))
+    }
+
+    fn apply(&self, files: BTreeMap<&str, Edits>) -> BTreeMap<String, String> {
+        files
+            .into_iter()
+            .map(|(file, edits)| (file.to_owned(), edits.apply(&self.layout.files[file].text)))
+            .collect()
+    }
+}
+
+struct Rewriter<'a> {
+    inventory: &'a Inventory,
+    layout: &'a Layout,
+    flavour: Flavour<'a>,
+    plan: Plan<'a>,
+}
+
+type Files<'a> = BTreeMap<&'a str, Edits>;
+
+impl<'a> Rewriter<'a> {
+    fn edits(
+        inventory: &'a Inventory,
+        flavour: Flavour<'a>,
+        left_out: &BTreeSet<String>,
+    ) -> Files<'a> {
+        let layout = &inventory.layout;
+        let untouched = untouched_files(layout, left_out);
+        let plan = match flavour {
+            Flavour::Pruned(skips) => Plan::new(inventory, skips, &untouched),
+            Flavour::Unchecked => Plan::unchecked(inventory),
+            Flavour::Probed | Flavour::Marked => Plan::default(),
+        };
+        let rewriter = Self {
+            inventory,
+            layout,
+            flavour,
+            plan,
+        };
+        let mut files = Files::new();
+        rewriter.assertions(&mut files);
+        rewriter.attributes(&mut files);
+        rewriter.scopes(&mut files);
+        rewriter.calls(&mut files);
+        rewriter.inclusions(&mut files);
+        files.retain(|file, _| !untouched.contains(file));
+        if matches!(flavour, Flavour::Marked) {
+            // If a file is built unmarked after all, none of its calls can then pass for another.
+            files
+                .iter_mut()
+                .for_each(|(file, edits)| edits.push_beyond_line_ends(&layout.files[*file].text));
+        }
+        files
+    }
+
+    fn code(&self, file: &str) -> Code {
+        Code::new(self.layout.edition_of(file))
+    }
+
+    fn treatment(&self, id: CheckId) -> Option<Treatment<'_>> {
+        match self.flavour {
+            _ if self.layout.checks[&id].fixed.is_some() => None,
+            Flavour::Probed => self.inventory.checks[&id]
+                .unprobed
+                .is_none()
+                .then_some(Treatment::Probe),
+            Flavour::Marked => Some(Treatment::Mark),
+            _ if self.plan.always.contains(&id) => Some(Treatment::Skip),
+            _ => self
+                .plan
+                .tests
+                .get(&id)
+                .map(|tests| Treatment::SkipIf(tests)),
+        }
+    }
+
+    fn assertions(&self, files: &mut Files<'a>) {
+        for (&id, place) in &self.layout.checks {
+            if let Form::Assertion {
+                ref range,
+                debug,
+                leaves_temporaries,
+            } = place.form
+                && let Some(treatment) = self.treatment(id)
+            {
+                let file = self.inventory.checks[&id].position.file.as_str();
+                let assertion = Assertion {
+                    debug,
+                    exported: place.exported,
+                    leaves_temporaries,
+                };
+                let (before, after) = self.code(file).assertion(id, treatment, assertion);
+                let edits = files.entry(file).or_default();
+                edits.insert(range.start, Rank::Before, before);
+                edits.insert(range.end, Rank::After, after);
+            }
+        }
+    }
+
+    fn attributes(&self, files: &mut Files<'a>) {
+        let mut insert = |function: &'a Function, attribute: String| {
+            let text = match function.exported {
+                true => format!(" #[cfg_attr({CFG}, {attribute})] "),
+                false => format!(" #[{attribute}] "),
+            };
+            files
+                .entry(&function.file)
+                .or_default()
+                .insert(function.anchor, Rank::Between, text);
+        };
+        let mut traits: BTreeMap<_, (&Function, String)> = BTreeMap::new();
+        for (&id, function) in &self.layout.functions {
+            let code = self.code(&function.file);
+            let request = self.request(code, id, function);
+            if request.is_empty() {
+                continue;
+            }
+            let attribute = code.attribute("rewrite", &request);
+            match function.member_line {
+                None => insert(function, attribute),
+                Some(line) => {
+                    let (_, members) = traits
+                        .entry((&function.file, function.anchor))
+                        .or_insert((function, String::new()));
+                    _ = write!(members, "{:?} {line} {{ {attribute} }} ", function.name);
+                }
+            }
+        }
+        for (member, members) in traits.into_values() {
+            insert(
+                member,
+                self.code(&member.file).attribute("members", &members),
+            );
+        }
+    }
+
+    /// The arguments of a function's attribute, if it needs one.
+    fn request(&self, code: Code, id: FunctionId, function: &Function) -> String {
+        let mut request = String::new();
+        if function
+            .conditions
+            .iter()
+            .flatten()
+            .any(|&check| self.treatment(check).is_some())
+        {
+            request.push_str(match self.flavour {
+                Flavour::Probed => "observe ",
+                Flavour::Marked => "observe expose ",
+                Flavour::Pruned(_) | Flavour::Unchecked => "",
+            });
+            for checks in &function.conditions {
+                let first = &self.inventory.checks[&checks[0]];
+                let keyword = if first.kind == CheckKind::Capture {
+                    "capture"
+                } else {
+                    "check"
+                };
+                let templates: String = checks
+                    .iter()
+                    .map(|&check| format!("{{ {} }}", self.template(code, check)))
+                    .collect();
+                _ = write!(request, "{keyword} {} [{templates}] ", first.position.line);
+            }
+        }
+        if let Some(guards) = self.plan.guards.get(&id) {
+            let guards: String = guards
+                .iter()
+                .map(|(number, test)| Code::declare_guard(*number, test))
+                .collect();
+            _ = write!(request, "prologue {{ {guards}}} ");
+        }
+        if let (Some(slots), Ok(entry)) = (self.plan.entries.get(&id), &function.entry) {
+            request.push_str(&entry::request(code, id, function, entry, slots.len()));
+        }
+        request
+    }
+
+    fn template(&self, code: Code, id: CheckId) -> String {
+        let Some(treatment) = self.treatment(id) else {
+            return String::new();
+        };
+        let Form::Condition { reads } = &self.layout.checks[&id].form else {
+            return code.capture(id, treatment);
+        };
+        let skipped = reads
+            .iter()
+            .filter(|(capture, _)| self.plan.always.contains(capture));
+        code.condition(
+            id,
+            treatment,
+            &skipped.map(|(_, name)| name.as_str()).collect::<Vec<_>>(),
+        )
+    }
+
+    fn scopes(&self, files: &mut Files<'a>) {
+        for (&id, place) in &self.layout.scopes {
+            let code = self.code(&place.file);
+            let text = match (self.flavour, self.plan.flags.get(&id)) {
+                (Flavour::Marked, _) => code.scope_mark(id),
+                (_, Some(flags)) => flags
+                    .iter()
+                    .map(|&number| code.declare_flag(number))
+                    .collect(),
+                (_, None) => continue,
+            };
+            files
+                .entry(&place.file)
+                .or_default()
+                .insert(place.offset, Rank::Between, text);
+        }
+    }
+
+    fn calls(&self, files: &mut Files<'a>) {
+        let mut with_free_entries = BTreeSet::new();
+        for call in self.plan.calls.values() {
+            let (file, callee) = (
+                call.step.site.position.file.as_str(),
+                &self.layout.functions[&call.step.callee],
+            );
+            let tickets = self.plan.entries[&call.step.callee].len();
+            entry::redirect(
+                files.entry(file).or_default(),
+                self.code(file),
+                call,
+                callee,
+                tickets,
+            );
+            with_free_entries.extend(call.step.callee_crate.as_ref().map(|_| &callee.file));
+        }
+        let roots: BTreeSet<_> = with_free_entries
+            .into_iter()
+            .flat_map(|file| self.inventory.roots_of(file))
+            .collect();
+        for root in roots {
+            files.entry(root).or_default().insert(
+                self.layout.files[root].text.len(),
+                Rank::Before,
+                entry::holder(),
+            );
+        }
+    }
+
+    /// Points each inclusion of a source file at the original.
+    fn inclusions(&self, files: &mut Files<'a>) {
+        for (path, file) in &self.layout.files {
+            for (literal, included) in &file.includes {
+                let original = format!("{:?}", self.layout.root.join(included).to_string_lossy());
+                files
+                    .entry(path)
+                    .or_default()
+                    .replace(literal.clone(), original);
+            }
+        }
+    }
+}
+
+/// The files that stay as they are, with all that they include as text.
+fn untouched_files<'a>(layout: &'a Layout, left_out: &BTreeSet<String>) -> BTreeSet<&'a str> {
+    let stays = layout
+        .files
+        .iter()
+        .filter(|(path, file)| file.frozen.is_some() || left_out.contains(*path));
+    let mut pending: Vec<_> = stays.map(|(path, _)| path.as_str()).collect();
+    let mut untouched = BTreeSet::new();
+    while let Some(path) = pending.pop() {
+        if untouched.insert(path) {
+            pending.extend(
+                layout.files[path]
+                    .includes
+                    .iter()
+                    .map(|(_, included)| included.as_str()),
+            );
+        }
+    }
+    untouched
+}

@@ -1,0 +1,98 @@
+//! What marked and pruned code calls. Only generated code uses it.
+#![no_std]
+
+use core::cell::Cell;
+
+/// Opens a check.
+#[inline(always)]
+pub const fn begin(_check: u64) -> bool {
+    true
+}
+
+/// Closes a check.
+#[inline(always)]
+pub const fn end(_check: u64, passed: bool) -> bool {
+    passed
+}
+
+/// Closes a capture.
+#[inline(always)]
+pub const fn end_capture<T>(_check: u64, _value: &T) {}
+
+/// Stands where a [`Flag`] would be declared.
+#[inline(always)]
+pub const fn scope(_scope: u64) {}
+
+/// Whether a check has passed since control last went through a scope.
+pub struct Flag(Cell<bool>);
+
+impl Flag {
+    /// It has not passed yet.
+    #[inline(always)]
+    pub const fn lowered() -> Self {
+        Self(Cell::new(false))
+    }
+
+    /// A ticket that must not outlive the flag.
+    #[inline(always)]
+    pub const fn ticket(&self) -> Ticket {
+        Ticket(Terms::AfterFirst(&raw const self.0))
+    }
+}
+
+/// Tells a function whether to evaluate one of its checks.
+///
+/// It holds a pointer, since a parameter with a lifetime would change what the function's own
+/// elided lifetimes mean. Tickets are only ever passed down a chain of plain calls that begins
+/// where the flag is in scope, and are never stored or returned.
+#[derive(Clone, Copy)]
+pub struct Ticket(Terms);
+
+#[derive(Clone, Copy)]
+enum Terms {
+    Check,
+    Skip,
+    AfterFirst(*const Cell<bool>),
+}
+
+impl Ticket {
+    /// Evaluate the check.
+    pub const CHECK: Self = Self(Terms::Check);
+    /// Leave it out.
+    pub const SKIP: Self = Self(Terms::Skip);
+
+    /// Whether to leave the check out this time.
+    #[inline(always)]
+    pub const fn skips(self) -> bool {
+        match self.0 {
+            Terms::Check => false,
+            Terms::Skip => true,
+            // SAFETY: the flag outlives its tickets.
+            Terms::AfterFirst(flag) => unsafe { &*flag }.get(),
+        }
+    }
+
+    /// Notes that the check was evaluated, and passed.
+    #[inline(always)]
+    pub const fn passed(self) {
+        if let Terms::AfterFirst(flag) = self.0 {
+            // SAFETY: the flag outlives its tickets.
+            unsafe { &*flag }.replace(true);
+        }
+    }
+}
+
+/// Stands for a capture that is never taken, so that the code which reads it keeps its types.
+pub enum Capture<T> {
+    /// Written only under `if false`.
+    Taken(T),
+    /// The only value at run time.
+    Skipped,
+}
+
+impl<T> Capture<T> {
+    /// Written only under `if false`.
+    pub const fn recall(&self) -> T {
+        panic!("a skipped capture was read")
+    }
+}
