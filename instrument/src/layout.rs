@@ -54,7 +54,8 @@ pub enum Form {
         range: Range<usize>,
         /// Whether only debug assertions turn it on.
         debug: bool,
-        /// Whether its operands' temporaries outlive it, so that a block would drop them early.
+        /// Whether its operands' temporaries outlive it. A block round it would drop them early,
+        /// and marks cannot enclose their drops, so it is never pruned.
         leaves_temporaries: bool,
     },
     /// Part of an attribute, wrapped after expansion. It names each capture that it reads.

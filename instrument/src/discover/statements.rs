@@ -43,7 +43,7 @@ pub fn statements(mut rest: &[TokenTree]) -> impl Iterator<Item = Statement<'_>>
 fn attribute(tokens: &[TokenTree]) -> Option<(Attribute, usize)> {
     let (content, length) = if is_punct(tokens.first(), '$') {
         inside(tokens.get(1), Delimiter::Parenthesis)
-            .filter(|repeated| is_punct(repeated.first(), '#'))?;
+            .filter(|repeated| repeated.len() == 2 && is_punct(repeated.first(), '#'))?;
         (Vec::new(), 3)
     } else {
         let length = 2 + usize::from(is_punct(tokens.get(1), '!'));

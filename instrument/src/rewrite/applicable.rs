@@ -74,10 +74,6 @@ impl Inventory {
             skip.route.is_empty() && skip.when == When::Always,
         ) {
             (Form::Capture { kept: Some(reason) }, _) => return Err(reason.clone()),
-            (_, true) => return Ok(Vec::new()),
-            (Form::Capture { .. }, _) => {
-                return Err("a capture is skipped always or never".to_owned());
-            }
             (
                 Form::Assertion {
                     leaves_temporaries: true,
@@ -86,8 +82,12 @@ impl Inventory {
                 _,
             ) => {
                 return Err(
-                    "a test round it would drop its temporaries early; end it with `;`".to_owned(),
+                    "its temporaries are dropped after it ends; put a `;` after it".to_owned(),
                 );
+            }
+            (_, true) => return Ok(Vec::new()),
+            (Form::Capture { .. }, _) => {
+                return Err("a capture is skipped always or never".to_owned());
             }
             _ => {}
         }

@@ -80,6 +80,13 @@ impl Code {
                 format!("{{ {gate}let {TOKEN} = {enter}; "),
                 format!("; {gate}{leave}; }}"),
             ),
+            Treatment::Mark if assertion.leaves_temporaries => (
+                format!("match ({}, ", gated_or(self.mark(BEGIN, id.0, ""), "")),
+                format!(
+                    ") {{ (_, ()) => {{ {gate}{}; }} }}",
+                    self.mark(END, id.0, ", true")
+                ),
+            ),
             Treatment::Mark => (
                 format!("{{ if {} {{ ", gated_or(self.mark(BEGIN, id.0, ""), "true")),
                 format!("; {gate}{}; }} }}", self.mark(END, id.0, ", true")),

@@ -129,7 +129,7 @@ impl<'a> Recorder<'a> {
         // Formatting the sources must not rename a check.
         let condition: String = found.condition.split_whitespace().collect();
         let id = CheckId(self.name(context, &[&format!("{:?}", found.kind), &condition]));
-        let fixed = context.fixed().or(found.fixed);
+        let fixed = found.fixed.or(context.fixed());
         let in_const_fn =
             (context.time == Time::Either).then_some("a `const fn` cannot call a probe");
         if let Time::OfCaller(name) = &context.time {

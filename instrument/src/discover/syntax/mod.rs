@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, Signature, Visibility};
+use syn::{Block, Expr, Signature, Stmt, Visibility};
 
 use super::context::{Container, Context, Time};
 use super::recorder::{Declaration, MacroCall, Recorder};
@@ -20,6 +20,7 @@ use body::{Body, State};
 
 pub fn scan(recorder: &mut Recorder, context: Context, file: &syn::File) {
     Scanner {
+        edition: recorder.edition(),
         recorder,
         context,
         container: None,
@@ -30,6 +31,7 @@ pub fn scan(recorder: &mut Recorder, context: Context, file: &syn::File) {
 
 struct Scanner<'a, 'r, 'ast> {
     recorder: &'a mut Recorder<'r>,
+    edition: u16,
     context: Context,
     container: Option<Rc<Container>>,
     body: Body<'ast>,
@@ -152,7 +154,33 @@ impl<'ast> Scanner<'_, '_, 'ast> {
     fn terminated(&mut self, expression: &'ast Expr) {
         match expression {
             Expr::Macro(call) => self.under(&call.attrs, |this| this.macro_call(&call.mac, true)),
+            Expr::Block(block) => self.under(&block.attrs, |this| this.visit_block(&block.block)),
             _ => self.visit_expr(expression),
+        }
+    }
+
+    /// `ends_temporaries` says that those of the block's value go no further than its end.
+    fn block(&mut self, block: &'ast Block, ends_temporaries: bool) {
+        let is_local = |statement: &Stmt| matches!(statement, Stmt::Local(_));
+        // Before 2024, the value's temporaries are dropped after the block's variables.
+        let tail_is_terminated =
+            self.edition >= 2024 || (ends_temporaries && !block.stmts.iter().any(is_local));
+        for (index, statement) in block.stmts.iter().enumerate() {
+            let is_terminated = tail_is_terminated || index + 1 < block.stmts.len();
+            self.body.open(statement);
+            match statement {
+                Stmt::Macro(call) => self.under(&call.attrs, |this| {
+                    this.macro_call(&call.mac, is_terminated || call.semi_token.is_some())
+                }),
+                Stmt::Local(local) => {
+                    self.under(&local.attrs, |this| visit::visit_local(this, local))
+                }
+                Stmt::Expr(expression, end) if is_terminated || end.is_some() => {
+                    self.terminated(expression)
+                }
+                _ => visit::visit_stmt(self, statement),
+            }
+            self.body.close();
         }
     }
 }
@@ -208,7 +236,7 @@ impl<'ast> Visit<'ast> for Scanner<'_, '_, 'ast> {
     }
 
     fn visit_item_impl(&mut self, item: &'ast syn::ItemImpl) {
-        let home = signature::home(item, self.recorder.names, self.recorder.edition());
+        let home = signature::home(item, self.recorder.names, self.edition);
         let container = self
             .recorder
             .container(&Attribute::all(&item.attrs), false, home);
@@ -283,23 +311,16 @@ impl<'ast> Visit<'ast> for Scanner<'_, '_, 'ast> {
         self.macro_call(call, false);
     }
 
-    fn visit_stmt(&mut self, statement: &'ast syn::Stmt) {
-        self.body.open(statement);
-        match statement {
-            syn::Stmt::Macro(call) => self.under(&call.attrs, |this| {
-                this.macro_call(&call.mac, call.semi_token.is_some())
-            }),
-            syn::Stmt::Local(local) => {
-                self.under(&local.attrs, |this| visit::visit_local(this, local))
-            }
-            syn::Stmt::Expr(expression, Some(_)) => self.terminated(expression),
-            _ => visit::visit_stmt(self, statement),
-        }
-        self.body.close();
+    fn visit_block(&mut self, block: &'ast Block) {
+        self.block(block, true);
     }
 
-    fn visit_expr_block(&mut self, block: &'ast syn::ExprBlock) {
-        self.under(&block.attrs, |this| this.visit_block(&block.block));
+    fn visit_expr_block(&mut self, node: &'ast syn::ExprBlock) {
+        self.under(&node.attrs, |this| this.block(&node.block, false));
+    }
+
+    fn visit_expr_unsafe(&mut self, node: &'ast syn::ExprUnsafe) {
+        self.block(&node.block, false);
     }
 
     fn visit_arm(&mut self, arm: &'ast syn::Arm) {

@@ -1,0 +1,142 @@
+//! Skips that are limited to some calls.
+
+use contract_prof_instrument::{Flavour, Skip, When};
+
+use crate::flavours::COMMON;
+use crate::workspace::Workspace;
+
+fn workspace() -> Workspace {
+    let (callees, callers) = (
+        include_str!("../programs/callees.rs"),
+        include_str!("../programs/callers.rs"),
+    );
+    Workspace::new(2021, &[("lib.rs", callees), ("main.rs", callers), COMMON])
+}
+
+fn skips(workspace: &Workspace) -> Vec<Skip> {
+    let always: [(_, &[_]); 12] = [
+        ("\"recursive\"", &["recursion"]),
+        ("\"free\"", &["alias"]),
+        ("\"drops\"", &["drops"]),
+        ("n > 0", &["constant"]),
+        ("\"associated\"", &["associated"]),
+        ("\"method\"", &["method"]),
+        ("\"provided\"", &["provided"]),
+        ("\"wrapped\"", &["wrapped"]),
+        ("\"implementation\"", &["implementation"]),
+        ("\"implementation\"", &["cast"]),
+        ("\"spec\"", &["spec"]),
+        ("\"free\"", &["spec", "from spec", "middle"]),
+    ];
+    let once = ["looped", "closure"].map(|root| {
+        workspace.skip(
+            "\"free\"",
+            &[root, "middle"],
+            When::AfterFirst(workspace.site(root).scopes[0]),
+        )
+    });
+    always
+        .into_iter()
+        .map(|(check, route)| workspace.skip(check, route, When::Always))
+        .chain(once)
+        .collect()
+}
+
+#[test]
+fn only_the_calls_on_a_route_skip_the_check() {
+    let workspace = workspace();
+    let (checked, pruned) = (
+        workspace.build(None, &[]),
+        workspace.pruned(&skips(&workspace)),
+    );
+    let drops = "~d ~c ~b ~a";
+    let expected = format!(
+        "?recursive 1 ?free 2 ?free 3 4 5 ?free 6 {drops} ?drops {drops} ?method ?provided ?provided \
+         ?implementation ?provided 7"
+    );
+    assert_eq!(pruned.words(), expected);
+    let effects = |words: String| {
+        words
+            .split(' ')
+            .filter(|word| !word.starts_with('?'))
+            .collect::<String>()
+    };
+    assert_eq!(effects(pruned.words()), effects(checked.words()));
+    for failing in ["free", "method", "provided", "implementation"] {
+        assert_eq!(
+            pruned.run(failing).panic.unwrap(),
+            checked.run(failing).panic.unwrap()
+        );
+    }
+    assert_eq!(
+        pruned.run("drops").panic.unwrap(),
+        r#"main.rs:25 assertion failed: seen("drops")"#
+    );
+}
+
+#[test]
+fn the_wider_of_two_skips_on_one_route_holds() {
+    let workspace = workspace();
+    let once = When::AfterFirst(workspace.site("looped").scopes[0]);
+    let skips =
+        [once, When::Always].map(|when| workspace.skip("\"free\"", &["looped", "middle"], when));
+    assert!(
+        workspace
+            .pruned(&skips)
+            .words()
+            .contains("?free 1 2 ?free 3 4 ?free 5")
+    );
+}
+
+#[test]
+fn a_skip_is_dropped_whole_if_one_of_its_files_is_left_out() {
+    let workspace = workspace();
+    let skips = [workspace.skip("\"free\"", &["alias"], When::Always)];
+    for file in ["main.rs", "lib.rs"] {
+        assert!(
+            workspace
+                .inventory
+                .rewrite(Flavour::Pruned(&skips), &[file.to_owned()].into())
+                .is_empty()
+        );
+    }
+}
+
+#[test]
+fn calls_are_found_by_the_spans_in_marked_mir() {
+    let workspace = workspace();
+    let mir = workspace.build(Some(Flavour::Marked), &[]).mir();
+    let found: Vec<_> = mir
+        .lines()
+        .filter_map(|line| {
+            let (start, end) = line.split_once("+ span: ")?.1.split_once(": ")?;
+            let (line, column) = end.split_once(':')?;
+            workspace.inventory.site_ending_at(
+                start.split(':').next()?,
+                line.parse().ok()?,
+                column.parse().ok()?,
+            )
+        })
+        .map(|site| site.id)
+        .collect();
+    for site in workspace.inventory.sites() {
+        assert!(found.contains(&site.id), "{site:?}");
+    }
+}
+
+#[test]
+fn routes_work_in_2015() {
+    let library = "pub mod a { pub trait T { fn m(&self); } pub struct S;
+        impl T for S { fn m(&self) { assert!(false, \"m\"); } } }
+        pub fn f() { assert!(1 > 2); }";
+    let program = "extern crate demo; mod inner { use demo::a::T; pub fn run() {
+        ::demo::f(); // free
+        ::demo::a::S.m(); // method
+        println!(\"done\"); } } fn main() { inner::run() }";
+    let workspace = Workspace::new(2015, &[("lib.rs", library), ("main.rs", program)]);
+    let skips = [
+        workspace.skip("1 > 2", &["free"], When::Always),
+        workspace.skip("false", &["method"], When::Always),
+    ];
+    assert_eq!(workspace.pruned(&skips).words(), "done");
+}
