@@ -17,6 +17,8 @@ macro_rules! probe_files {
 /// Each file of the package, by its path. Build it with `cargo build --release`.
 pub const FILES: &[(&str, &str)] = probe_files![
     "clock.rs",
+    "hot_path.rs",
+    "hot_path_portable.rs",
     "layout.rs",
     "mod.rs",
     "nesting.rs",

@@ -34,7 +34,15 @@ impl<'data> Sites<'data> {
 }
 
 fn above_probes(frames: impl Iterator<Item = Frame>) -> impl Iterator<Item = Frame> {
-    frames.skip_while(|frame| frame.file.ends_with("probe/mod.rs") && name_of(frame) == "leave")
+    frames.skip_while(|frame| {
+        let is_ours = |file| frame.file.ends_with(Path::new("probe").join(file));
+        // The trampoline has no debug information.
+        frame.function.is_empty()
+            || name_of(frame) == "leave"
+                && ["mod.rs", "hot_path.rs", "hot_path_portable.rs"]
+                    .into_iter()
+                    .any(is_ours)
+    })
 }
 
 /// The first of `frames` holds a check that was written in `function`.

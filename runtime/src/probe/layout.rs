@@ -189,23 +189,27 @@ impl<const N: usize> Bytes<N> {
 /// The counters of a slab, by the index of their check.
 #[derive(Clone, Copy, Default)]
 pub struct Counters<'a> {
-    /// The low bits of the count, above [`Self::COUNTDOWN_BITS`] that hold the evaluations left
-    /// before the next sample. One addition moves both.
+    /// The evaluations left before the next sample, in [`Self::TICK`]s, plus the low bits of what
+    /// the count will be when none is left. So one store both counts and counts down, and
+    /// the word is negative once a sample is due.
     pub running: &'a [Word],
     /// The whole count at the last sample.
     pub sampled: &'a [Word],
 }
 
 impl Counters<'_> {
-    /// The width of the countdown.
-    pub const COUNTDOWN_BITS: u32 = 16;
+    /// What an evaluation takes off its running counter.
+    pub const TICK: u64 = 1 << 24;
 
     /// The evaluations of one check.
     pub fn evaluations(&self, index: usize) -> Option<u64> {
         let sampled = self.sampled.get(index)?.load(Relaxed);
         let running = self.running.get(index)?.load(Relaxed);
-        let since = running.wrapping_sub(sampled << Self::COUNTDOWN_BITS) >> Self::COUNTDOWN_BITS;
-        Some(sampled.wrapping_add(since))
+        let left = running.cast_signed() >> Self::TICK.ilog2();
+        let low_bits = running.wrapping_sub(left.cast_unsigned());
+        // The nearest count with those bits: in a copy of a live file, either word may be older.
+        let least = sampled.saturating_sub(Self::TICK / 2);
+        Some(least.saturating_add(low_bits.wrapping_sub(least) % Self::TICK))
     }
 }
 

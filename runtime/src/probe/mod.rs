@@ -11,12 +11,21 @@
 //!
 //! An evaluation adds one to its thread's counter, in a file that is mapped into memory, so that
 //! no way of ending the process loses it. The same word counts down to the next sample, which is
-//! timed and recorded out of line. This file holds all that is compiled into the user's code.
+//! timed and recorded out of line. Only the count is compiled into the user's code.
 //!
 //! A check can stand anywhere: in an allocator, a signal handler or a thread-local's destructor.
 //! So the probes never allocate, lock, panic or print, and register no destructor.
 
 mod clock;
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        target_arch = "x86_64",
+        target_pointer_width = "64"
+    )),
+    path = "hot_path_portable.rs"
+)]
+mod hot_path;
 pub mod layout;
 mod nesting;
 mod os;
@@ -57,8 +66,8 @@ pub use std::{cfg, option_env};
 /// One expansion of [`enter!`]. Several may share an id.
 #[derive(Debug)]
 pub struct Check {
-    /// Its place among a thread's counters. Out of range until its first evaluation.
-    index: AtomicU32,
+    /// Its place among a thread's counters, in bytes. Out of range until its first evaluation.
+    offset: AtomicU32,
     /// Where its record lies in the file. Zero until its first evaluation.
     record: AtomicU32,
     id: u64,
@@ -70,11 +79,16 @@ impl Check {
     /// A check that has not been evaluated.
     pub const fn new(id: u64, build: Option<&'static str>) -> Self {
         Self {
-            index: AtomicU32::new(u32::MAX),
+            offset: AtomicU32::new(u32::MAX),
             record: AtomicU32::new(0),
             id,
             build,
         }
+    }
+
+    /// Its place among a thread's counters.
+    fn index(&self) -> u32 {
+        self.offset.load(Relaxed) / size_of::<layout::Word>() as u32
     }
 
     /// Begins an evaluation. For `unoptimized` code a call is cheaper than a copy of the probe.
@@ -94,10 +108,10 @@ impl Check {
 
     #[inline]
     fn enter_inline(&'static self) -> Token {
-        if thread::count_quickly(self.index.load(Relaxed) as usize) {
+        if thread::count_quickly(self.offset.load(Relaxed) as usize) {
             Token::UNTIMED
         } else {
-            thread::enter(self)
+            hot_path::enter(self)
         }
     }
 }
@@ -114,9 +128,7 @@ impl Token {
     #[inline]
     pub fn leave(self) {
         if self.0 != Self::UNTIMED.0 {
-            thread::leave(self);
-            // As a tail call, that would drop the frame of the check's function from the stack.
-            std::hint::black_box(());
+            hot_path::leave(self);
         }
     }
 }

@@ -11,12 +11,12 @@ pub struct Pace {
 }
 
 /// Every one of a check's first evaluations is sampled, and then as many for each doubling or so.
-const DETAIL: u64 = 256;
+const DETAIL: u64 = 128;
 /// The mean gap stops widening here, unless sampling is too costly.
 const SETTLED_GAP: u64 = 1024;
 /// Sampling may take this long, and then one part in [`ALLOWED_SHARE`] of the thread's time.
-const ALLOWED_NS: u64 = 1_000_000;
-const ALLOWED_SHARE: u64 = 64;
+const ALLOWED_NS: u64 = 500_000;
+const ALLOWED_SHARE: u64 = 128;
 
 impl Pace {
     pub const fn new(seed: u64) -> Self {
@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_rare_check_is_sampled_every_time() {
-        assert_eq!(sampled(300), (1..=300).collect::<Vec<_>>());
+        assert_eq!(sampled(200), (1..=200).collect::<Vec<_>>());
     }
 
     #[test]

@@ -45,7 +45,7 @@ pub fn executable() -> Option<&'static Executable> {
 /// Gives the check a record and an index, if it has none yet.
 pub fn register(check: &Check) -> Option<(Store, usize)> {
     let store = current().or_else(|| start(check.build))?.store?;
-    if check.index.load(Acquire) == u32::MAX {
+    if check.offset.load(Acquire) == u32::MAX {
         let header = store.header;
         let list = &header.checks[pace::scramble(check.id) as usize % header.checks.len()];
         let node = store.entry(list, check.id, |record: &layout::Check| {
@@ -53,10 +53,11 @@ pub fn register(check: &Check) -> Option<(Store, usize)> {
             record.index.store(index, Relaxed);
         })?;
         let index = u32::try_from(node.value.index.load(Relaxed)).ok()?;
+        let offset = index.checked_mul(size_of::<layout::Word>() as u32)?;
         check.record.store(store.offset_of(node) as u32, Release);
-        check.index.store(index, Release);
+        check.offset.store(offset, Release);
     }
-    Some((store, check.index.load(Acquire) as usize))
+    Some((store, check.index() as usize))
 }
 
 pub fn record_of(check: &Check) -> Option<&'static layout::Check> {

@@ -6,19 +6,21 @@ use super::layout::{self, Counters, Node, Word};
 use super::os::ThreadId;
 use super::store::Store;
 
-/// The longest gap between two samples that a countdown holds.
-pub const MAX_GAP: u64 = 1 << Counters::COUNTDOWN_BITS;
+/// The longest gap between two samples.
+pub const MAX_GAP: u64 = 1 << 18;
 
-/// Counts an evaluation, unless it is due to be sampled.
+/// Counts an evaluation, and says whether it is due to be sampled.
 #[inline]
-pub fn count_unless_due(counter: &Word) -> bool {
+pub fn count(counter: &Word) -> bool {
     // Only the owner writes, so there is no need for a locked instruction.
-    let word = counter.load(Relaxed);
-    let has_time_left = word & (MAX_GAP - 1) != 0;
-    if has_time_left {
-        counter.store(word.wrapping_add(MAX_GAP - 1), Relaxed);
-    }
-    has_time_left
+    let word = counter.load(Relaxed).wrapping_sub(Counters::TICK);
+    counter.store(word, Relaxed);
+    word.cast_signed() < 0
+}
+
+/// Whether the evaluation that was last counted is due to be sampled.
+pub fn is_due(counter: &Word) -> bool {
+    counter.load(Relaxed).cast_signed() < 0
 }
 
 /// The counters that this thread owns.
@@ -72,13 +74,14 @@ impl Slab {
         Some(())
     }
 
-    /// Counts an evaluation that is due, and starts the countdown that `next_gap` picks from the
-    /// count. Returns the number of evaluations that the sample stands for.
-    pub fn count_sample(&self, index: usize, next_gap: impl FnOnce(u64) -> u64) -> Option<u64> {
-        let count = self.counters.evaluations(index)?.wrapping_add(1);
+    /// Starts the countdown to the next sample, which `next_gap` picks from the count. Returns the
+    /// number of evaluations since the last one.
+    pub fn restart(&self, index: usize, next_gap: impl FnOnce(u64) -> u64) -> Option<u64> {
+        let count = self.counters.evaluations(index)?;
         let countdown = next_gap(count).clamp(1, MAX_GAP) - 1;
         let (running, sampled) = (&self.counters.running[index], &self.counters.sampled[index]);
-        running.store(count << Counters::COUNTDOWN_BITS | countdown, Relaxed);
+        let due = count.wrapping_add(countdown) % Counters::TICK;
+        running.store(countdown * Counters::TICK + due, Relaxed);
         let weight = count.wrapping_sub(sampled.load(Relaxed));
         sampled.store(count, Release);
         Some(weight)

@@ -1,8 +1,8 @@
 //! One thread's side of the probes: the quick count, and the timing of samples.
 
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, compiler_fence};
+use std::sync::atomic::{AtomicBool, compiler_fence};
 
 use super::clock::{self, Picos, ReadingCost};
 use super::layout::Word;
@@ -11,11 +11,11 @@ use super::os::{self, SavedErrno, ThreadId};
 use super::pace::Pace;
 use super::recorder::{self, Sample};
 use super::slab::{self, Slab};
-use super::{Check, Token, process};
+use super::{Check, Token, hot_path, process};
 
 /// What the pace is charged for a sample and for a nested timing. Their measured time would count
 /// a descheduled thread against it.
-const SAMPLE_NS: u64 = 2_000;
+const SAMPLE_NS: u64 = 4_000;
 const TIMING_NS: u64 = 100;
 /// After a failure to get counters, so many evaluations pass before the next try.
 const RETRY_AFTER: u32 = 1 << 16;
@@ -23,18 +23,17 @@ const RETRY_AFTER: u32 = 1 << 16;
 thread_local! {
     // Neither has a destructor, so both work for as long as the thread runs any code.
     static QUICK: Quick = const {
-        Quick { length: AtomicUsize::new(0), counters: AtomicPtr::new(std::ptr::null_mut()) }
+        Quick { bytes: Cell::new(0), counters: Cell::new(std::ptr::null()) }
     };
     static STATE: Guarded = const {
         Guarded { busy: AtomicBool::new(false), thread: UnsafeCell::new(Thread::new()) }
     };
 }
 
-/// The counters that the quick path may use: none while evaluations are trapped. The fields are
-/// atomic because a signal handler may evaluate a check.
+/// The counters that the quick path may use: none while evaluations are trapped.
 struct Quick {
-    length: AtomicUsize,
-    counters: AtomicPtr<Word>,
+    bytes: Cell<usize>,
+    counters: Cell<*const Word>,
 }
 
 struct Guarded {
@@ -42,24 +41,29 @@ struct Guarded {
     thread: UnsafeCell<Thread>,
 }
 
-/// Counts an evaluation, if there is nothing more to do for it.
+/// Counts an evaluation, if the quick path has a counter at `offset` bytes. Returns whether there
+/// is nothing more to do for it.
 #[inline]
-pub fn count_quickly(index: usize) -> bool {
+pub fn count_quickly(offset: usize) -> bool {
     QUICK.with(|quick| {
-        index < quick.length.load(Relaxed)
-            // SAFETY: `offer` keeps `length` within `counters`, and the file is never unmapped.
-            && slab::count_unless_due(unsafe { &*quick.counters.load(Relaxed).add(index) })
+        if offset >= quick.bytes.get() {
+            return false;
+        }
+        // SAFETY: `offer` keeps `bytes` within `counters`, and the file is never unmapped.
+        let counter = unsafe { &*hot_path::opaque(quick.counters.get().byte_add(offset)) };
+        !slab::count(counter)
     })
 }
 
+/// The order of the stores is for a signal handler that evaluates a check between them.
 fn offer(counters: &'static [Word]) {
     QUICK.with(|quick| {
-        quick.length.store(0, Relaxed);
+        quick.bytes.set(0);
+        compiler_fence(SeqCst);
         if !counters.is_empty() {
+            quick.counters.set(counters.as_ptr());
             compiler_fence(SeqCst);
-            quick.counters.store(counters.as_ptr().cast_mut(), Relaxed);
-            compiler_fence(SeqCst);
-            quick.length.store(counters.len(), Relaxed);
+            quick.bytes.set(size_of_val(counters));
         }
     });
 }
@@ -70,11 +74,13 @@ fn offer(counters: &'static [Word]) {
 #[cold]
 #[inline(never)]
 pub extern "C" fn enter(check: &'static Check) -> Token {
-    let token = with_thread(|thread| thread.enter(check)).flatten();
-    token.unwrap_or_else(|| {
+    let offset = check.offset.load(Relaxed) as usize;
+    let mut is_counted = offset < QUICK.with(|quick| quick.bytes.get());
+    let token = with_thread(|thread| thread.enter(check, &mut is_counted)).flatten();
+    if !is_counted {
         process::count_without_slab(check);
-        Token::UNTIMED
-    })
+    }
+    token.unwrap_or(Token::UNTIMED)
 }
 
 /// Ends a timed evaluation.
@@ -149,18 +155,37 @@ impl Thread {
         }
     }
 
-    /// Returns `None` if the evaluation was not counted.
     #[inline]
-    fn enter(&mut self, check: &'static Check) -> Option<Token> {
-        let index = check.index.load(Relaxed);
-        match self.counters().get(index as usize) {
-            Some(counter) if slab::count_unless_due(counter) => Some(self.trap(check, index)),
-            None if self.retry_after > 0 => {
-                self.retry_after -= 1;
-                None
-            }
-            _ => self.sample(check),
+    fn enter(&mut self, check: &'static Check, is_counted: &mut bool) -> Option<Token> {
+        let index = check.index();
+        let Some(counter) = self.counters().get(index as usize) else {
+            return self.enter_first(check, is_counted);
+        };
+        if !std::mem::replace(is_counted, true) {
+            slab::count(counter);
         }
+        if slab::is_due(counter) {
+            self.sample(check, os::monotonic_ns())
+        } else {
+            Some(self.trap(check, index))
+        }
+    }
+
+    /// An evaluation of a check for which the thread has no counter.
+    #[inline(never)]
+    fn enter_first(&mut self, check: &'static Check, is_counted: &mut bool) -> Option<Token> {
+        if self.retry_after > 0 {
+            self.retry_after -= 1;
+            return None;
+        }
+        let arrival_ns = os::monotonic_ns();
+        let Some(index) = self.attach(check) else {
+            self.retry_after = RETRY_AFTER;
+            return None;
+        };
+        slab::count(self.counters().get(index)?);
+        *is_counted = true;
+        self.sample(check, arrival_ns)
     }
 
     fn counters(&self) -> &'static [Word] {
@@ -201,16 +226,12 @@ impl Thread {
     }
 
     #[inline(never)]
-    fn sample(&mut self, check: &'static Check) -> Option<Token> {
-        let arrival_ns = os::monotonic_ns();
-        let Some(index) = self.attach(check) else {
-            self.retry_after = RETRY_AFTER;
-            return None;
-        };
+    fn sample(&mut self, check: &'static Check, arrival_ns: u64) -> Option<Token> {
+        let index = check.index() as usize;
         let cpu_start_ns = os::thread_cpu_ns();
         self.pace.charge(SAMPLE_NS);
         let next_gap = |count| self.pace.next_gap(count, cpu_start_ns);
-        let weight = self.slab.as_ref()?.count_sample(index, next_gap)?;
+        let weight = self.slab.as_ref()?.restart(index, next_gap)?;
         Some(self.open(Open {
             check,
             weight,
@@ -242,7 +263,7 @@ impl Thread {
     fn open(&mut self, details: Open) -> Token {
         // At random, so that a token that an `await` took to another thread matches nothing there.
         let token = Token(1 + self.pace.below(u32::MAX.into()) as u32);
-        let index = details.check.index.load(Relaxed);
+        let index = details.check.index();
         offer(&[]);
         let open = self.nesting.open(token, index, details);
         // The first reading may miss the cache, and the second and third measure the clock.
@@ -301,7 +322,7 @@ fn measure_trap() -> Picos {
     let (mut nesting, mut pace, counter) = (Nesting::new(), Pace::new(0), Word::new(u64::MAX));
     nesting.open(Token::UNTIMED, 0, ());
     let mut trap = || {
-        slab::count_unless_due(&counter);
+        slab::count(&counter);
         nesting.trap(0, 0, |bound| pace.below(bound).max(u32::MAX.into()));
     };
     let trap: &mut dyn FnMut() = std::hint::black_box(&mut trap);

@@ -40,6 +40,7 @@ impl Executable {
 
     /// The addresses, as in the file, to which the functions above the one whose frame holds
     /// `frame` will return. They stop at the first that lies in another file.
+    #[inline(always)]
     pub fn return_addresses(&self, frame: usize) -> [u64; STACK_DEPTH] {
         struct Walk<'a> {
             executable: &'a Executable,

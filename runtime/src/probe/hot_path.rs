@@ -1,0 +1,102 @@
+//! Keeps the probes from slowing the code around them, on x86-64 Linux.
+//!
+//! The counter's round trip through memory is most of a probe's cost. Processors hide it if the
+//! address is a plain register and no `push` comes between. But a function that makes a call, on
+//! however cold a path, saves registers on every entry. So the calls out of line are made where
+//! the compiler cannot see them, through trampolines that save the registers instead.
+
+use std::arch::{asm, naked_asm};
+
+use super::layout::Word;
+use super::{Check, Token, thread};
+
+/// Keeps the compiler from folding an index into the load and the store.
+#[inline]
+#[allow(clippy::pointers_in_nomem_asm_block, reason = "nothing is read")]
+pub fn opaque(mut counter: *const Word) -> *const Word {
+    // SAFETY: there is no instruction.
+    unsafe { asm!("/* {} */", inout(reg) counter, options(pure, nomem, nostack, preserves_flags)) };
+    counter
+}
+
+/// Defines a function that calls an `extern "C"` one, with its argument and result in `rax`.
+macro_rules! trampoline {
+    ($name:ident, $target:path) => {
+        #[unsafe(naked)]
+        unsafe extern "C" fn $name() {
+            naked_asm!(
+                ".cfi_startproc",
+                // The caller's own stack pointer is above the 128 bytes that it stepped over.
+                ".cfi_def_cfa_offset 136",
+                ".cfi_offset rip, -136",
+                "push rbp",
+                ".cfi_def_cfa_offset 144",
+                ".cfi_offset rbp, -144",
+                "mov rbp, rsp",
+                ".cfi_def_cfa_register rbp",
+                "and rsp, -16",
+                "push rdi", "push rsi", "push rdx", "push rcx", "push r8", "push r9",
+                "mov rdi, rax",
+                "call {}",
+                "pop r9", "pop r8", "pop rcx", "pop rdx", "pop rsi", "pop rdi",
+                "leave",
+                ".cfi_def_cfa rsp, 136",
+                ".cfi_restore rbp",
+                "ret",
+                ".cfi_endproc",
+                sym $target,
+            )
+        }
+    };
+}
+
+trampoline!(to_enter, thread::enter);
+trampoline!(to_leave, thread::leave);
+
+/// Calls a trampoline. A leaf function may keep data in the 128 bytes below its stack pointer.
+macro_rules! call {
+    ($trampoline:ident, $($rax:tt)*) => {
+        asm!(
+            "lea rsp, [rsp - 128]",
+            "call {}",
+            "lea rsp, [rsp + 128]",
+            sym $trampoline,
+            inout("rax") $($rax)*,
+            // What the C convention lets a callee change, and the trampoline does not save.
+            out("r10") _, out("r11") _,
+            out("xmm0") _, out("xmm1") _, out("xmm2") _, out("xmm3") _,
+            out("xmm4") _, out("xmm5") _, out("xmm6") _, out("xmm7") _,
+            out("xmm8") _, out("xmm9") _, out("xmm10") _, out("xmm11") _,
+            out("xmm12") _, out("xmm13") _, out("xmm14") _, out("xmm15") _,
+            out("xmm16") _, out("xmm17") _, out("xmm18") _, out("xmm19") _,
+            out("xmm20") _, out("xmm21") _, out("xmm22") _, out("xmm23") _,
+            out("xmm24") _, out("xmm25") _, out("xmm26") _, out("xmm27") _,
+            out("xmm28") _, out("xmm29") _, out("xmm30") _, out("xmm31") _,
+            out("k0") _, out("k1") _, out("k2") _, out("k3") _,
+            out("k4") _, out("k5") _, out("k6") _, out("k7") _,
+            options(nostack),
+        )
+    };
+}
+
+#[inline]
+pub fn enter(check: &'static Check) -> Token {
+    let token: u64;
+    rarely();
+    // SAFETY: `thread::enter` takes this argument and cannot unwind, and all that it changes is
+    // declared or restored.
+    unsafe { call!(to_enter, std::ptr::from_ref(check) => token) };
+    Token(token as u32)
+}
+
+#[inline]
+pub fn leave(token: Token) {
+    rarely();
+    // SAFETY: as for `enter`.
+    unsafe { call!(to_leave, u64::from(token.0) => _) };
+}
+
+/// Tells the compiler to move the path that calls it out of the way.
+#[cold]
+#[inline]
+fn rarely() {}

@@ -1,0 +1,18 @@
+//! The calls out of line, made in the ordinary way.
+
+use super::layout::Word;
+use super::{Token, thread};
+
+pub use thread::enter;
+
+#[inline]
+pub fn opaque(counter: *const Word) -> *const Word {
+    counter
+}
+
+#[inline]
+pub fn leave(token: Token) {
+    thread::leave(token);
+    // As a tail call, that would drop the frame of the check's function from the stack.
+    std::hint::black_box(());
+}
