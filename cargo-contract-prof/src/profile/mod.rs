@@ -8,6 +8,8 @@ mod histogram;
 mod raw;
 mod sites;
 mod tail_call;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

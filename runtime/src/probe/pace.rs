@@ -8,21 +8,27 @@ use super::slab::MAX_GAP;
 pub struct Pace {
     random: u64,
     spent_ns: u64,
+    /// The estimated time of the checks that are slow enough to measure well.
+    measurable_ns: u64,
 }
 
-/// Every one of a check's first evaluations is sampled, and then as many for each doubling or so.
+/// When sampling takes just what it may, the mean gap is a check's count over this.
 const DETAIL: u64 = 128;
 /// The mean gap stops widening here, unless sampling is too costly.
 const SETTLED_GAP: u64 = 1024;
 /// Sampling may take this long, and then one part in [`ALLOWED_SHARE`] of the thread's time.
 const ALLOWED_NS: u64 = 500_000;
 const ALLOWED_SHARE: u64 = 128;
+/// It may also take one part in this of the time in checks that take over [`MEASURABLE_NS`].
+const MEASURABLE_SHARE: u64 = 48;
+const MEASURABLE_NS: u64 = 50;
 
 impl Pace {
     pub const fn new(seed: u64) -> Self {
         Self {
             random: seed,
             spent_ns: 0,
+            measurable_ns: 0,
         }
     }
 
@@ -31,11 +37,18 @@ impl Pace {
         self.spent_ns += ns;
     }
 
+    /// Notes a sample that took `ns`, and stands for `weight` evaluations.
+    pub fn observe(&mut self, ns: u64, weight: u64) {
+        let measurable_ns = ns.saturating_sub(MEASURABLE_NS).saturating_mul(weight);
+        self.measurable_ns = self.measurable_ns.saturating_add(measurable_ns);
+    }
+
     /// The gap after a check's `count`th evaluation, when the thread has run for `cpu_ns`.
     pub fn next_gap(&mut self, count: u64, cpu_ns: u64) -> u64 {
-        let allowed_ns = ALLOWED_NS + cpu_ns / ALLOWED_SHARE;
-        let sixteenths = (self.spent_ns.saturating_mul(16) / allowed_ns).clamp(16, 256);
-        // The fourth power of the overspend: steep, but smooth, so that weights stay comparable.
+        let allowed_ns =
+            ALLOWED_NS + cpu_ns / ALLOWED_SHARE + self.measurable_ns.min(cpu_ns) / MEASURABLE_SHARE;
+        let sixteenths = (self.spent_ns.saturating_mul(16) / allowed_ns).clamp(8, 256);
+        // The fourth power of spent over allowed: steep, but smooth, so that weights stay comparable.
         let stretched = count.min(DETAIL * SETTLED_GAP) * sixteenths.pow(4) / (DETAIL << 16);
         let mean = stretched.min(count / 2).clamp(1, MAX_GAP / 2);
         1 + self.below(2 * mean - 1)

@@ -290,6 +290,7 @@ impl Thread {
                 duration: split.own + split.nested,
                 thread: self.label,
             };
+            (self.pace).observe(split.own.max(0) as u64 / 1000, open.weight);
             recorder::record(store, &sample, frame);
             if end_ns >= self.next_heartbeat_ns {
                 self.next_heartbeat_ns = end_ns + process::HEARTBEAT_NS;
