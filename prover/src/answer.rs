@@ -23,6 +23,10 @@ impl Effort {
     /// The most that is ever spent on one goal.
     pub const MOST: Effort = Effort(7);
 
+    pub(crate) fn level(self) -> u32 {
+        self.0
+    }
+
     /// Twice this effort, unless that is more than [`Effort::MOST`].
     pub fn doubled(self) -> Option<Effort> {
         (self < Self::MOST).then_some(Effort(self.0 + 1))

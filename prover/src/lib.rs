@@ -1,9 +1,18 @@
 //! Decides from MIR whether a check can be skipped. It reads no files and does not know cargo.
 
 mod answer;
+mod describe;
+mod exec;
+mod flow;
+mod index;
 pub mod mir;
+mod proof;
 mod prover;
+mod rules;
+mod solver;
+mod term;
 
 pub use answer::{Caller, Decision, Effort, Goal, Outcome, Rule};
 pub use mir::{CrateDump, Program};
-pub use prover::{MODELS_CRATE, MODELS_SOURCE, Prover, solver_version};
+pub use prover::{MODELS_CRATE, MODELS_SOURCE, Prover};
+pub use solver::version as solver_version;

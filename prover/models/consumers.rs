@@ -1,0 +1,207 @@
+// The methods that run an iterator.
+
+use super::integers::{self, Numeric};
+use super::prim::{self, Int};
+use super::slices::{self, Items};
+use super::sources::{Back, Counted, IntoWalk, Walk};
+use super::vectors;
+
+#[doc(alias = "std::iter::Iterator::next")]
+pub fn next<I: Walk>(iterator: &mut I) -> Option<I::Item> {
+    iterator.step()
+}
+
+#[doc(alias = "std::iter::DoubleEndedIterator::next_back")]
+pub fn next_back<I: Back>(iterator: &mut I) -> Option<I::Item> {
+    iterator.step_back()
+}
+
+#[doc(alias = "std::iter::ExactSizeIterator::len")]
+pub fn len<I: Counted>(iterator: &I) -> usize {
+    prim::exact(iterator.remaining())
+}
+
+#[doc(alias = "std::iter::Iterator::all")]
+pub fn all<I: Walk, F: FnMut(I::Item) -> bool>(iterator: &mut I, mut test: F) -> bool {
+    iterator.walk(&mut test)
+}
+
+#[doc(alias = "std::iter::Iterator::any")]
+pub fn any<I: Walk, F: FnMut(I::Item) -> bool>(iterator: &mut I, mut test: F) -> bool {
+    !iterator.walk(&mut |item| !test(item))
+}
+
+#[doc(alias = "contract_prof_runtime::forall")]
+pub fn forall<T: prim::Plain, J: IntoWalk, F: FnMut(T) -> bool>(source: J, test: F) -> bool
+where
+    J::Walker: Walk<Item = T>,
+{
+    all(&mut source.into_walk(), test)
+}
+
+#[doc(alias = "contract_prof_runtime::exists")]
+pub fn exists<T: prim::Plain, J: IntoWalk, F: FnMut(T) -> bool>(source: J, test: F) -> bool
+where
+    J::Walker: Walk<Item = T>,
+{
+    any(&mut source.into_walk(), test)
+}
+
+#[doc(alias = "std::iter::Iterator::for_each")]
+pub fn for_each<I: Walk, F: FnMut(I::Item)>(mut iterator: I, mut visit: F) {
+    iterator.walk(&mut |item| {
+        visit(item);
+        true
+    });
+}
+
+#[doc(alias = "std::iter::Iterator::find_map")]
+pub fn find_map<I: Walk, B, F: FnMut(I::Item) -> Option<B>>(
+    iterator: &mut I,
+    mut change: F,
+) -> Option<B> {
+    let mut found = None;
+    iterator.walk(&mut |item| {
+        let Some(value) = change(item) else {
+            return true;
+        };
+        prim::write(&mut found, Some(value));
+        false
+    });
+    found
+}
+
+#[doc(alias = "std::iter::Iterator::find")]
+pub fn find<I: Walk, F: FnMut(&I::Item) -> bool>(iterator: &mut I, mut test: F) -> Option<I::Item> {
+    find_map(iterator, |item| if test(&item) { Some(item) } else { None })
+}
+
+#[doc(alias = "std::iter::Iterator::position")]
+pub fn position<I: Walk, F: FnMut(I::Item) -> bool>(
+    iterator: &mut I,
+    mut test: F,
+) -> Option<usize> {
+    let mut passed = 0usize;
+    find_map(iterator, |item| {
+        if test(item) {
+            return Some(passed);
+        }
+        passed = prim::exact_add(passed, 1u8);
+        None
+    })
+}
+
+#[doc(alias = "std::iter::Iterator::rposition")]
+pub fn rposition<I: Back + Counted, F: FnMut(I::Item) -> bool>(
+    iterator: &mut I,
+    mut test: F,
+) -> Option<usize> {
+    while let Some(item) = iterator.step_back() {
+        if test(item) {
+            return Some(len(iterator));
+        }
+    }
+    None
+}
+
+#[doc(alias = "std::iter::Iterator::fold")]
+pub fn fold<I: Walk, B, F: FnMut(B, I::Item) -> B>(iterator: I, mut total: B, mut add: F) -> B {
+    for_each(iterator, |item| {
+        let sum = add(prim::read(&total), item);
+        prim::write(&mut total, sum);
+    });
+    total
+}
+
+#[doc(alias = "std::iter::Iterator::count")]
+pub fn count<I: Walk>(iterator: I) -> usize {
+    fold(iterator, 0, |count, _| prim::exact_add(count, 1u8))
+}
+
+#[doc(alias = "std::iter::Iterator::sum")]
+pub fn sum<T: Int, N: Numeric<Int = T>, I: Walk<Item = N>>(iterator: I) -> T {
+    fold(iterator, integers::number(0), |total: T, item| {
+        integers::add(total, item)
+    })
+}
+
+/// For items whose type a closure decides: the result's type tells which integer they are.
+#[doc(alias = "std::iter::Iterator::sum")]
+pub fn sum_mapped<T: Int, I: Walk, F: FnMut(I::Item) -> T>(
+    iterator: super::adaptors::Map<I, F>,
+) -> T {
+    fold(iterator, integers::number(0), |total: T, item| {
+        integers::add::<T, T, T>(total, item)
+    })
+}
+
+#[doc(alias = "std::iter::Iterator::product")]
+pub fn product<T: Int, N: Numeric<Int = T>, I: Walk<Item = N>>(iterator: I) -> T {
+    fold(iterator, integers::number(1), |total: T, item| {
+        integers::mul(total, item)
+    })
+}
+
+#[doc(alias = "std::iter::Iterator::last")]
+pub fn last<I: Back + Counted>(mut iterator: I) -> Option<I::Item> {
+    iterator.step_back()
+}
+
+#[doc(alias = "std::iter::Iterator::nth")]
+pub fn nth<I: Counted>(iterator: &mut I, index: usize) -> Option<I::Item> {
+    iterator.pass(super::compare::min(index as u128, iterator.remaining()));
+    iterator.step()
+}
+
+/// An item that none is beyond. Equal integers cannot be told apart, so any such item will do.
+fn extreme<N: Numeric, I: Walk<Item = N>>(iterator: I, is_greatest: bool) -> Option<N> {
+    let items = vectors::collect(iterator);
+    let (at, length) = (
+        |index| *prim::element(items.items(), index),
+        slices::len(&items),
+    );
+    if length == 0 {
+        return None;
+    }
+    let is_extreme = |index: &usize| {
+        let bounds = |other| {
+            if is_greatest {
+                prim::at_most(at(other).value(), at(*index).value())
+            } else {
+                prim::at_most(at(*index).value(), at(other).value())
+            }
+        };
+        *index < length && slices::every(0, length, bounds)
+    };
+    Some(at(prim::specified(
+        (items.items(), is_greatest),
+        |_| (0..length).find(is_extreme).unwrap(),
+        is_extreme,
+    )))
+}
+
+#[doc(alias = "std::iter::Iterator::max")]
+pub fn max<N: Numeric, I: Walk<Item = N>>(iterator: I) -> Option<N> {
+    extreme(iterator, true)
+}
+
+#[doc(alias = "std::iter::Iterator::min")]
+pub fn min<N: Numeric, I: Walk<Item = N>>(iterator: I) -> Option<N> {
+    extreme(iterator, false)
+}
+
+#[doc(alias = "std::iter::Iterator::is_sorted")]
+pub fn is_sorted<N: prim::Plain + PartialOrd, I: super::sources::Quiet + Walk<Item = N>>(
+    iterator: I,
+) -> bool {
+    slices::is_sorted(vectors::collect(iterator).items())
+}
+
+#[doc(alias = "std::iter::Iterator::eq")]
+pub fn eq<I: super::sources::Quiet, J: IntoWalk>(iterator: I, other: J) -> bool
+where
+    J::Walker: super::sources::Quiet,
+    I::Item: PartialEq<<J::Walker as Walk>::Item> + prim::Plain,
+{
+    super::compare::eq_items(&vectors::collect(iterator), &vectors::collect(other))
+}

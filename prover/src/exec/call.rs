@@ -1,0 +1,323 @@
+//! Calls: entered where the callee is known and small enough, and unknown otherwise.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::memory::target;
+use super::state::{Cell, State};
+use super::unknown::UnknownCall;
+use super::{Executor, Frame, MOST_WORK, Run, library};
+use crate::index::{CallPoint, Mark, is_wild_call};
+use crate::mir::{BodyId, Call, ItemRef, Name, Resolution, Substitution, Ty};
+use crate::term::{self, Handle, Key, Op, Term};
+
+/// Outside checks, calls of the workspace's functions are entered this deep.
+const MOST_NESTED_CALLS: usize = 5;
+/// No call is entered past this many frames, models and closures included.
+const MOST_FRAMES: usize = 64;
+/// The work allowed for one call of a function that holds no check, and of one that does.
+const PLAIN_ALLOWANCE: u64 = 40_000;
+const CHECKED_ALLOWANCE: u64 = 600_000;
+
+/// Something that can be called.
+#[derive(Clone, PartialEq)]
+pub(super) enum Code {
+    Item(Arc<ItemRef>),
+    Closure {
+        body: BodyId,
+        substitution: Substitution,
+        calls: Vec<CallPoint>,
+    },
+}
+
+/// The state after a call and its result, if it can return.
+pub(super) type Returned = Option<(State, Term)>;
+
+/// A call that is being made.
+pub(super) struct Calling<'f, 'a> {
+    pub frame: &'f Frame<'a>,
+    pub point: CallPoint,
+}
+
+impl Calling<'_, '_> {
+    fn chain(&self) -> Vec<CallPoint> {
+        self.frame
+            .calls
+            .iter()
+            .copied()
+            .chain([self.point])
+            .collect()
+    }
+}
+
+impl<'a> Executor<'a> {
+    pub(super) fn code(&mut self, code: Code) -> Term {
+        let number = self
+            .codes
+            .iter()
+            .position(|known| *known == code)
+            .unwrap_or_else(|| {
+                self.codes.push(code);
+                self.codes.len() - 1
+            });
+        Term::handle(Handle::Code(number), Vec::new())
+    }
+
+    pub(super) fn call(
+        &mut self,
+        frame: &Frame<'a>,
+        point: CallPoint,
+        call: &Call,
+        mut state: State,
+    ) -> Run<Option<State>> {
+        let arguments = call
+            .arguments
+            .iter()
+            .map(|argument| self.operand(frame, &mut state, argument))
+            .collect::<Run<Vec<_>>>()?;
+        let calling = Calling { frame, point };
+        let returned = if let Some(mark) = Mark::of(call) {
+            let result = self.mark(frame, &mut state, mark, call, &arguments)?;
+            Some((state, result))
+        } else if let Some(item) = call.callee.item() {
+            let item = self
+                .program
+                .substitute_item(self.krate, item, &frame.substitution);
+            self.call_item(&calling, state, &item, arguments)?
+        } else {
+            let callee = self.operand(frame, &mut state, &call.callee)?;
+            let is_unsafe = matches!(frame.body.operand_ty(&call.callee), Ty::FnPointer(text) if text.contains("unsafe ") || text.contains('*'));
+            self.call_value(&calling, state, callee, arguments, is_unsafe)?
+        };
+        let Some((mut state, result)) = returned else {
+            return Ok(None);
+        };
+        self.assign(frame, &mut state, &call.destination, result)?;
+        Ok(Some(state))
+    }
+
+    fn call_item(
+        &mut self,
+        calling: &Calling<'_, 'a>,
+        mut state: State,
+        item: &ItemRef,
+        arguments: Vec<Term>,
+    ) -> Run<Returned> {
+        if let Some(name) = item
+            .path
+            .strip_prefix(super::prim::MODULE)
+            .filter(|_| calling.frame.is_model)
+        {
+            return self.prim(calling, state, name, item, &arguments);
+        }
+        if let (
+            "std::ops::Fn::call" | "std::ops::FnMut::call_mut" | "std::ops::FnOnce::call_once",
+            [callee, tuple],
+            [callee_ty, Ty::Tuple(types), _],
+        ) = (&*item.path, arguments.as_slice(), item.signature.as_slice())
+        {
+            let callee = if let Ty::Unique(_) = callee_ty {
+                target(callee)
+            } else {
+                callee.clone()
+            };
+            let spread = (0..types.len())
+                .map(|index| tuple.field(&Key::Field(index)))
+                .collect();
+            let mut returned = self.call_value(calling, state, callee.clone(), spread, false)?;
+            if let Some((state, _)) = returned
+                .as_mut()
+                .filter(|_| !self.program.drop_is_inert(self.krate, callee_ty))
+            {
+                self.drop_value(state, &callee, callee_ty)?;
+            }
+            return Ok(returned);
+        }
+        let (mut obstacle, mut is_wild) = (None, is_wild_call(item));
+        match self.program.resolve(self.krate, item) {
+            Resolution::Constructor(variant) => {
+                arguments
+                    .iter()
+                    .for_each(|argument| self.lose_closures(argument));
+                let value = match (variant, item.signature.last()) {
+                    (Some(name), Some(ty)) => self.variant(ty, &name, arguments),
+                    _ => Term::tuple(arguments),
+                };
+                return Ok(Some((state, value)));
+            }
+            Resolution::Body(body, substitution) => {
+                is_wild |= self.index.is_wild(body);
+                match self.call_body(calling, &state, body, substitution, &arguments)? {
+                    Ok(returned) => return Ok(returned),
+                    Err(why) => {
+                        obstacle = Some(why).filter(|_| self.program.info(body).krate.is_some())
+                    }
+                }
+            }
+            Resolution::Unknown => {}
+        }
+        self.trace.unentered.push(calling.chain());
+        if let Some(returned) = self.call_pure(&state, item, &arguments)? {
+            return Ok(returned);
+        }
+        let name = crate::describe::item(item);
+        let what = match obstacle {
+            Some(why) => format!("a call of `{name}`, which {why}"),
+            None if item.trait_args.is_some()
+                && !item.self_ty.as_ref().is_some_and(library::is_concrete) =>
+            {
+                format!("a call of `{name}`, whose implementation is not known here")
+            }
+            None => format!("a call of `{name}`, which is not modelled"),
+        };
+        let has_certain_effect = library::has_effect(item);
+        let call = UnknownCall {
+            what: what.into(),
+            arguments: &arguments,
+            types: &item.signature,
+            is_wild,
+            has_certain_effect,
+        };
+        let result = self.unknown_call(&mut state, call)?;
+        Ok(Some((state, result)))
+    }
+
+    /// Enters a function, or says why not.
+    fn call_body(
+        &mut self,
+        calling: &Calling<'_, 'a>,
+        state: &State,
+        body: BodyId,
+        substitution: Substitution,
+        arguments: &[Term],
+    ) -> Run<Result<Returned, Name>> {
+        let is_model = self.program.info(body).krate.is_none();
+        let calls = if is_model {
+            calling.frame.calls.clone()
+        } else {
+            calling.chain()
+        };
+        let activations = self.stack.iter().filter(|frame| frame.id == body).count();
+        // One more level lets a proof assume the checks of the recursive call: that is induction.
+        let most_activations = if self.is_in_check() || self.index.checks_in(body).is_empty() {
+            0
+        } else {
+            1
+        };
+        if !is_model && activations > most_activations {
+            self.trace.unentered.push(calls);
+            return Ok(self
+                .call_recursive(state, body, &substitution, arguments)
+                .ok_or_else(|| "is recursive".into()));
+        }
+        let is_essential = is_model || self.is_in_check();
+        let is_far =
+            calls.len() > MOST_NESTED_CALLS || term::work() - self.started_at > MOST_WORK / 2;
+        if self.stack.len() > MOST_FRAMES || (is_far && !is_essential) {
+            return Ok(Err("is too far from the check to follow".into()));
+        }
+        let allowance = match self.index.reaches_check(body) {
+            _ if is_model => MOST_WORK,
+            false if !is_essential => PLAIN_ALLOWANCE,
+            _ => CHECKED_ALLOWANCE,
+        };
+        self.attempt(allowance, |executor| {
+            let (frame, first_symbol) = (
+                executor.frame(body, substitution.clone(), calls)?,
+                executor.trace.next_symbol(),
+            );
+            let returned = executor.enter(frame, state.clone(), arguments.to_vec())?;
+            if let Some(after) = returned.as_ref().filter(|_| !is_model) {
+                executor.note_unfolding(
+                    state,
+                    after,
+                    first_symbol,
+                    (body, &substitution),
+                    arguments,
+                );
+            }
+            Ok(returned)
+        })
+    }
+
+    pub(super) fn enter(
+        &mut self,
+        frame: Rc<Frame<'a>>,
+        state: State,
+        arguments: Vec<Term>,
+    ) -> Run<Returned> {
+        self.stack.push(frame.clone());
+        let returned = self.run_body(&frame, state, arguments)?;
+        self.stack.pop();
+        Ok(returned)
+    }
+
+    /// Calls a closure or function that is a value, or a pointer to one.
+    pub(super) fn call_value(
+        &mut self,
+        calling: &Calling<'_, 'a>,
+        mut state: State,
+        callee: Term,
+        mut arguments: Vec<Term>,
+        is_wild: bool,
+    ) -> Run<Returned> {
+        let (mut value, mut pointer) = (callee.clone(), None);
+        while matches!(value.op(), Op::Handle(handle) if !matches!(handle, Handle::Code(_))) {
+            let loaded = self.load(&state, &value);
+            pointer = Some(std::mem::replace(&mut value, loaded));
+        }
+        let code = [value.clone(), value.field(&Key::Code)]
+            .into_iter()
+            .find_map(|code| match code.op() {
+                Op::Handle(Handle::Code(number)) => Some(self.codes[*number].clone()),
+                _ => None,
+            });
+        match code {
+            Some(Code::Item(item)) => return self.call_item(calling, state, &item, arguments),
+            Some(Code::Closure {
+                body,
+                substitution,
+                calls,
+            }) if self.stack.len() <= MOST_FRAMES => {
+                let entered = self.attempt(MOST_WORK, |executor| {
+                    let (frame, mut state) =
+                        (executor.frame(body, substitution, calls)?, state.clone());
+                    let spare = frame.body.locals.len();
+                    let environment = match (frame.body.locals.get(1), pointer) {
+                        (Some(Ty::Unique(_)), Some(pointer)) => pointer,
+                        (Some(Ty::Unique(_)), None) => {
+                            state.memory.insert(Cell::Local(frame.depth, spare), value);
+                            Term::handle(Handle::Local(frame.depth, spare), Vec::new())
+                        }
+                        _ => value,
+                    };
+                    executor.enter(
+                        frame,
+                        state,
+                        std::iter::once(environment)
+                            .chain(arguments.clone())
+                            .collect(),
+                    )
+                })?;
+                if let Ok(returned) = entered {
+                    return Ok(returned);
+                }
+            }
+            _ => {}
+        }
+        self.trace.unentered.push(calling.chain());
+        arguments.push(callee);
+        let what = "a call of a function value that is not known here".into();
+        let result = self.unknown_call(
+            &mut state,
+            UnknownCall {
+                what,
+                arguments: &arguments,
+                types: &[],
+                is_wild,
+                has_certain_effect: false,
+            },
+        )?;
+        Ok(Some((state, result)))
+    }
+}

@@ -1,0 +1,95 @@
+//! Constant operands.
+
+use super::call::Code;
+use super::memory::scalar_bounds;
+use super::rvalue::list;
+use super::state::State;
+use super::{Executor, Frame, Run};
+use crate::mir::{BodyId, Constant, ItemRef, Resolution, Substitution, Ty};
+use crate::term::{Key, Term};
+
+/// Longer literals are known by their length and digest only.
+const LONGEST_SPELLED_OUT: usize = 32;
+/// The work allowed for evaluating one constant.
+const ALLOWANCE: u64 = 20_000;
+
+impl Executor<'_> {
+    pub(super) fn constant(&mut self, frame: &Frame, constant: &Constant, ty: &Ty) -> Run<Term> {
+        let value = match (constant, ty) {
+            (_, Ty::FnItem(item)) => self.code(Code::Item(item.clone())),
+            (_, Ty::Closure(..)) => {
+                self.trace.unidentified.insert(frame.id);
+                self.unknown("a constant closure")
+            }
+            (Constant::Bits(bits), _) => self.const_argument(&Ty::Value(*bits), ty),
+            (Constant::Bytes(bytes), _) if bytes.len() <= LONGEST_SPELLED_OUT => list(
+                &bytes
+                    .iter()
+                    .map(|&byte| Term::int(byte))
+                    .collect::<Vec<_>>(),
+            ),
+            (Constant::Bytes(bytes), _) => Term::apply(blake3::hash(bytes).to_string(), Vec::new())
+                .with([(Key::Len, Term::int(bytes.len()))]),
+            (Constant::ZeroSized, Ty::Tuple(_)) => Term::undefined(),
+            (Constant::ZeroSized, _) => Term::apply(format!("the only {ty:?}"), Vec::new()),
+            (Constant::Param(name), _) => {
+                self.const_argument(&self.ty(frame, &Ty::Param(name.clone())), ty)
+            }
+            (Constant::Nested(body), _) => self.evaluate(*body, frame.substitution.clone())?,
+            (Constant::Item(item), _) => self.named_constant(
+                &self
+                    .program
+                    .substitute_item(self.krate, item, &frame.substitution),
+                ty,
+            )?,
+            (Constant::Opaque(text), _) => Term::apply(
+                format!("{text} in {:?}{:?}", frame.id, frame.substitution),
+                Vec::new(),
+            ),
+        };
+        Ok(self.typed(value, ty))
+    }
+
+    /// The value of a const generic argument of this type.
+    pub(super) fn const_argument(&mut self, argument: &Ty, ty: &Ty) -> Term {
+        let value = match (argument, scalar_bounds(ty)) {
+            (Ty::Value(bits), Some(bounds)) => Term::int(*bits).wrapped(&bounds),
+            (Ty::Value(bits), None) if *ty == Ty::Bool => Term::bool(*bits != 0),
+            (Ty::Param(name), _) => Term::apply(name.clone(), Vec::new()),
+            _ => self.unknown("a constant that is not evaluated"),
+        };
+        self.typed(value, ty)
+    }
+
+    fn named_constant(&mut self, item: &ItemRef, ty: &Ty) -> Run<Term> {
+        if let Some(value) = super::library::constant(item, ty) {
+            return Ok(value);
+        }
+        Ok(match self.program.resolve(self.krate, item) {
+            Resolution::Body(body, substitution) => self.evaluate(body, substitution)?,
+            // Only these are sure to be one constant each: a local name can be ambiguous.
+            _ if item.trait_args.is_some() || item.path.starts_with("std::") => {
+                Term::apply(format!("{}\n{item:?}", item.path), Vec::new())
+            }
+            _ => self.unknown(format!("the constant `{}`", item.path)),
+        })
+    }
+
+    /// A constant's value. It has one, or the program would not have compiled.
+    fn evaluate(&mut self, body: BodyId, substitution: Substitution) -> Run<Term> {
+        let name = format!("{}\n{body:?}{substitution:?}", self.program.info(body).name);
+        let (checkpoint, before) = (self.checkpoint(), self.trace.next_symbol());
+        let calls = vec![crate::index::CallPoint { body, block: 0 }];
+        let (unroll, watch) = (self.options.unroll.take(), self.options.watch.take());
+        let evaluated = self.attempt(ALLOWANCE, |executor| {
+            let frame = executor.frame(body, substitution, calls)?;
+            executor.enter(frame, State::default(), Vec::new())
+        });
+        (self.options.unroll, self.options.watch) = (unroll, watch);
+        self.roll_back(checkpoint);
+        let value = evaluated?.ok().flatten().map(|(_, value)| value);
+        Ok(value
+            .filter(|value| value.predates(before) && !value.has_handle())
+            .unwrap_or_else(|| Term::apply(name, Vec::new())))
+    }
+}

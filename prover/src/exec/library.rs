@@ -1,0 +1,277 @@
+//! What is known about the standard library apart from its models: constants, effects and purity.
+
+use super::call::Returned;
+use super::memory::{scalar_bounds, target};
+use super::recursion::application;
+use super::state::State;
+use super::{Executor, Run};
+use crate::mir::{ItemRef, Ty};
+use crate::term::{Key, Term};
+
+/// Modules whose functions on plain data compute on their arguments and do nothing else.
+const PURE_MODULES: &[&str] = &[
+    "std::array::",
+    "std::borrow::",
+    "std::char::",
+    "std::clone::",
+    "std::cmp::",
+    "std::collections::",
+    "std::convert::",
+    "std::default::",
+    "std::iter::",
+    "std::num::",
+    "std::ops::",
+    "std::option::",
+    "std::result::",
+    "std::slice::",
+    "std::str::",
+    "std::string::",
+    "std::time::Duration::",
+    "std::vec::",
+];
+/// Parts of the names of their functions that depend on addresses or allocations.
+const IMPURE_NAMES: &[&str] = &[
+    "addr", "align", "capacity", "_offset", "ptr", "_range", "raw", "reserve", "leak",
+];
+/// Types that hold only plain data, given that their arguments do.
+const PLAIN_TYPES: &[&str] = &[
+    "std::boxed::Box",
+    "std::char::",
+    "std::cmp::",
+    "std::collections::BTree",
+    "std::collections::btree_",
+    "std::collections::VecDeque",
+    "std::convert::Infallible",
+    "std::iter::",
+    "std::num::",
+    "std::ops::",
+    "std::option::",
+    "std::result::",
+    "std::slice::",
+    "std::str::",
+    "std::string::",
+    "std::time::Duration",
+    "std::vec::",
+];
+/// The order of these differs from one instance to the next, so only these functions are pure.
+const HASHED_TYPES: &[&str] = &["std::collections::HashMap", "std::collections::HashSet"];
+const UNORDERED_NAMES: &[&str] = &[
+    "clear",
+    "clone",
+    "contains",
+    "contains_key",
+    "default",
+    "eq",
+    "from_iter",
+    "get",
+    "index",
+    "insert",
+    "is_disjoint",
+    "is_empty",
+    "is_subset",
+    "is_superset",
+    "len",
+    "ne",
+    "new",
+    "remove",
+];
+/// The float functions whose results IEEE 754 fixes, and which do not show the bits of a NaN.
+const EXACT_FLOAT_NAMES: &[&str] = &[
+    "ceil",
+    "floor",
+    "fract",
+    "mul_add",
+    "recip",
+    "round",
+    "sqrt",
+    "trunc",
+    "is_normal",
+    "is_subnormal",
+];
+/// Pure functions with these names, or starting so, cannot panic.
+const TOTAL_NAMES: &[&str] = &[
+    "as_",
+    "checked_",
+    "clone",
+    "cmp",
+    "contains",
+    "ends_with",
+    "eq",
+    "find",
+    "is_ascii",
+    "is_alpha",
+    "is_char_boundary",
+    "is_empty",
+    "is_lower",
+    "is_numeric",
+    "is_upper",
+    "is_whitespace",
+    "len",
+    "parse",
+    "partial_cmp",
+    "reverse_bits",
+    "starts_with",
+    "swap_bytes",
+    "to_ascii",
+    "to_be",
+    "to_le",
+    "to_string",
+    "to_owned",
+    "trim",
+];
+/// Modules whose functions are there to touch shared state or the outside world.
+const EFFECTFUL_MODULES: &[&str] = &[
+    "std::cell::",
+    "std::env::",
+    "std::fs::",
+    "std::io::",
+    "std::net::",
+    "std::path::",
+    "std::process::",
+    "std::sync::",
+    "std::thread::",
+    "std::time::Instant",
+    "std::time::SystemTime",
+    "log::",
+];
+
+fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| text.starts_with(prefix))
+}
+
+pub(super) fn has_effect(item: &ItemRef) -> bool {
+    starts_with_any(&item.path, EFFECTFUL_MODULES)
+}
+
+pub(super) fn is_concrete(ty: &Ty) -> bool {
+    match ty {
+        Ty::Param(_) | Ty::Projection(..) | Ty::Opaque(_) => false,
+        Ty::Shared(target) | Ty::Unique(target) => is_concrete(target),
+        _ => true,
+    }
+}
+
+/// The limits of the number types.
+pub(super) fn constant(item: &ItemRef, ty: &Ty) -> Option<Term> {
+    let (module, name) = item.path.strip_prefix("std::")?.rsplit_once("::")?;
+    let is_number_module = module == "num"
+        || module.ends_with("size")
+        || module.trim_end_matches(char::is_numeric).len() == 1;
+    let float = |single: f32, double: f64| match ty {
+        Ty::Float(32) => Some(Term::int(single.to_bits())),
+        Ty::Float(64) => Some(Term::int(double.to_bits())),
+        _ => None,
+    };
+    match (name, ty, &item.self_ty) {
+        _ if !is_number_module || item.trait_args.is_some() => None,
+        ("MIN", Ty::Int(_), _) => Some(Term::int(scalar_bounds(ty)?.lo)),
+        ("MAX", Ty::Int(_), _) => Some(Term::int(scalar_bounds(ty)?.hi)),
+        ("BITS", _, Some(Ty::Int(int))) => Some(Term::int(int.bits)),
+        ("MIN", ..) => float(f32::MIN, f64::MIN),
+        ("MAX", ..) => float(f32::MAX, f64::MAX),
+        ("EPSILON", ..) => float(f32::EPSILON, f64::EPSILON),
+        ("INFINITY", ..) => float(f32::INFINITY, f64::INFINITY),
+        ("NEG_INFINITY", ..) => float(f32::NEG_INFINITY, f64::NEG_INFINITY),
+        ("NAN", ..) => float(f32::NAN, f64::NAN),
+        _ => None,
+    }
+}
+
+/// Whether a type is data that the standard library alone handles, with nothing mutable in it.
+fn is_plain(ty: &Ty, name: &str) -> bool {
+    match ty {
+        Ty::Bool | Ty::Char | Ty::Int(_) | Ty::Str | Ty::Value(_) => true,
+        Ty::Float(_) => EXACT_FLOAT_NAMES.contains(&name),
+        Ty::Tuple(parts) => parts.iter().all(|part| is_plain(part, name)),
+        Ty::Array(part, _) | Ty::Slice(part) | Ty::Shared(part) => is_plain(part, name),
+        Ty::Adt(path, parts) => {
+            let borrows_mutably = path.ends_with("Mut")
+                || ["Drain", "Entry", "Splice", "ExtractIf"]
+                    .iter()
+                    .any(|word| path.contains(word));
+            let is_known = starts_with_any(path, PLAIN_TYPES)
+                || (HASHED_TYPES.contains(&&**path) && UNORDERED_NAMES.contains(&name));
+            is_known && !borrows_mutably && parts.iter().all(|part| is_plain(part, name))
+        }
+        _ => false,
+    }
+}
+
+impl Executor<'_> {
+    /// Calls a function of the standard library as an unknown function of its arguments, if it is one.
+    pub(super) fn call_pure(
+        &mut self,
+        state: &State,
+        item: &ItemRef,
+        arguments: &[Term],
+    ) -> Run<Option<Returned>> {
+        let name = item.path.rsplit("::").next().unwrap_or_default();
+        let Some((result, parameters)) = item.signature.split_last() else {
+            return Ok(None);
+        };
+        let is_plain_parameter = |ty: &Ty| {
+            is_plain(
+                if let Ty::Unique(target) = ty {
+                    target
+                } else {
+                    ty
+                },
+                name,
+            )
+        };
+        let is_float = starts_with_any(&item.path, &["std::f32::", "std::f64::"])
+            && EXACT_FLOAT_NAMES.contains(&name);
+        let is_pure = (is_float || starts_with_any(&item.path, PURE_MODULES))
+            && !item.is_unsafe
+            && !IMPURE_NAMES.iter().any(|word| name.contains(word))
+            && parameters.iter().all(is_plain_parameter)
+            && item
+                .args
+                .iter()
+                .chain(&item.self_ty)
+                .all(is_plain_parameter)
+            && is_plain(result, name);
+        let is_layout = matches!(&*item.path, "std::mem::size_of" | "std::mem::align_of");
+        if !is_pure && !is_layout {
+            return Ok(None);
+        }
+        if let (true, [Ty::Int(int)]) = (is_layout && name == "size_of", item.args.as_slice()) {
+            return Ok(Some(Some((state.clone(), Term::int(int.bits / 8)))));
+        }
+        let pointer =
+            |(argument, ty): (&Term, &Ty)| matches!(ty, Ty::Unique(_)).then(|| target(argument));
+        let pointers: Vec<Option<Term>> = arguments.iter().zip(parameters).map(pointer).collect();
+        let value = |(argument, pointer): (&Term, &Option<Term>)| {
+            pointer
+                .as_ref()
+                .map_or(argument.clone(), |pointer| self.load(state, pointer))
+        };
+        let inputs: Vec<Term> = arguments.iter().zip(&pointers).map(value).collect();
+        if inputs.iter().any(Term::has_handle) {
+            return Ok(None);
+        }
+        let (outputs, returns) = application(&format!("{}\n{item:?}", item.path), &inputs);
+        let mut state = state.clone();
+        for (position, pointer) in pointers.iter().enumerate() {
+            let Some(pointer) = pointer else { continue };
+            let mut changed = Term::apply(
+                format!("{}\n{item:?} {position}", item.path),
+                inputs.clone(),
+            );
+            if matches!(&parameters[position], Ty::Unique(target) if matches!(**target, Ty::Slice(_)))
+            {
+                changed = changed.with([(Key::Len, inputs[position].field(&Key::Len))]);
+            }
+            self.store(&mut state, pointer, changed)?;
+        }
+        let is_total = is_layout
+            || is_float
+            || (starts_with_any(name, TOTAL_NAMES) && !item.path.starts_with("std::iter::"));
+        let state = if is_total {
+            Some(state)
+        } else {
+            self.unless_panic(state, &returns)
+        };
+        Ok(Some(state.map(|state| (state, outputs))))
+    }
+}

@@ -1,0 +1,554 @@
+//! Loops, as one iteration from an arbitrary state.
+//!
+//! The body is run until it is known which parts of memory change. Those that follow a simple
+//! recurrence are then written as functions of the number of iterations. If all do, the loop has
+//! a closed form, with a quantifier for "no earlier iteration left". That is how `all`, `sum` and
+//! hand-written searches alike become formulas. The rest is left to invariants.
+
+use super::blocks::Edges;
+use super::memory::pointer_to;
+use super::recurrence::{self, Bound};
+use super::state::{Cell, State};
+use super::trace::{Fact, InvariantUse, Loop, LoopVariable, Moment};
+use super::{Executor, Frame, Origin, Run, follows_reference_since, unsupported};
+use crate::mir::{BlockId, Ty};
+use crate::term::{Key, Op, Symbol, Term};
+
+/// A loop without a closed form is unrolled if it runs at most this often, within this much work.
+const MOST_UNROLLED: usize = 32;
+const UNROLLING_ALLOWANCE: u64 = 30_000;
+/// A loop's cost in instructions, for weighing a guard against its check.
+const LOOP_COST: u64 = 40;
+
+/// A part of memory that the loop changes.
+#[derive(Clone, PartialEq)]
+struct Slot {
+    cell: Cell,
+    keys: Vec<Key>,
+}
+
+/// One run of a loop's body.
+struct Iteration {
+    /// The number of iterations before it, and the first of the loop's symbols.
+    counter: Symbol,
+    /// The symbol after those of the loop's state.
+    end: Symbol,
+    head: State,
+    /// One for each slot.
+    variables: Vec<LoopVariable>,
+    repeat: Option<State>,
+    exits: Edges,
+    /// The place in the facts that is kept for what is known at the loop's head.
+    fact: usize,
+    has_effects: bool,
+}
+
+impl Slot {
+    fn read(&self, state: &State) -> Term {
+        self.keys.iter().fold(state.read(&self.cell), |value, key| {
+            state.refine(value).field(key)
+        })
+    }
+}
+
+impl<'a> Executor<'a> {
+    pub(super) fn run_loop(
+        &mut self,
+        frame: &Frame<'a>,
+        head: BlockId,
+        mut entry: State,
+    ) -> Run<Edges> {
+        self.cost += LOOP_COST;
+        self.has_run_loop |= !self.is_in_check();
+        self.forget_dead(frame, head, &mut entry);
+        if let Some(times) = self.options.unroll {
+            let (exits, rest) = self.unroll(frame, head, entry, times)?;
+            self.trace
+                .cuts
+                .extend(rest.map(|state| self.moment(&state)));
+            return Ok(exits);
+        }
+        let (untouched, before_all) = (entry.clone(), self.checkpoint());
+        let mut slots: Vec<Slot> = Vec::new();
+        let (checkpoint, mut iteration) = loop {
+            for slot in &slots {
+                let initial = slot.read(&entry);
+                let tracked = self.storable(&mut entry, initial.clone())?;
+                if tracked != initial {
+                    self.store(&mut entry, &pointer_to(&slot.cell, &slot.keys), tracked)?;
+                }
+            }
+            let (checkpoint, exposed) = (self.checkpoint(), self.exposed_among(&entry));
+            let iteration = self.iterate(frame, head, &entry, &slots, &[])?;
+            if !widen(&mut slots, &iteration) && exposed == self.exposed_among(&entry) {
+                break (checkpoint, iteration);
+            }
+            self.roll_back(checkpoint);
+        };
+        let mut forms: Vec<Option<Term>> = vec![None; slots.len()];
+        let mut count = None;
+        while let Some(repeat) = &iteration.repeat {
+            let conditions = &repeat.path[entry.path.len()..];
+            if !recurrence::solve(
+                iteration.counter,
+                &iteration.variables,
+                conditions,
+                &mut forms,
+                &mut count,
+            ) {
+                break;
+            }
+            self.roll_back(checkpoint);
+            iteration = self.iterate(frame, head, &entry, &slots, &forms)?;
+        }
+        let Some(repeat) = iteration.repeat.take() else {
+            return Ok(iteration.exits);
+        };
+        let bound = count.as_ref().and_then(|count| {
+            Bound::of(
+                &entry,
+                iteration.counter,
+                count,
+                &repeat.path[entry.path.len()..],
+            )
+        });
+        let is_closed = forms.iter().all(Option::is_some)
+            && iteration.depends_on_counter_alone(&repeat.since(entry.path.len()));
+        let times = bound
+            .as_ref()
+            .and_then(|bound| usize::try_from(bound.limit.constant()?).ok());
+        if times.is_some_and(|times| times <= MOST_UNROLLED) && !is_closed && !self.is_unrolling_off
+        {
+            self.roll_back(before_all);
+            let unrolled = self.attempt(UNROLLING_ALLOWANCE, |executor| {
+                match executor.unroll(frame, head, untouched.clone(), MOST_UNROLLED + 1)? {
+                    (exits, None) => Ok(exits),
+                    _ => unsupported("a loop that outruns its bound"),
+                }
+            })?;
+            return unrolled.or_else(|_| {
+                let was_off = std::mem::replace(&mut self.is_unrolling_off, true);
+                let exits = self.run_loop(frame, head, untouched);
+                self.is_unrolling_off = was_off;
+                exits
+            });
+        }
+        let mut variables: Vec<LoopVariable> = std::mem::take(&mut iteration.variables)
+            .into_iter()
+            .zip(&forms)
+            .filter(|(_, form)| form.is_none())
+            .map(|(variable, _)| variable)
+            .collect();
+        variables.extend(count.iter().map(|count| LoopVariable {
+            symbol: iteration.counter,
+            initial: Term::int(0),
+            next: count.offset(1),
+        }));
+        let conditions = &repeat.path[entry.path.len()..];
+        let earlier: Vec<&Term> = conditions
+            .iter()
+            .filter(|condition| iteration.depends_on_counter_alone(condition))
+            .collect();
+        let history = count.as_ref().map_or(Term::bool(true), |count| {
+            recurrence::history(iteration.counter, count, bound.as_ref(), &earlier)
+        });
+        self.trace.facts[iteration.fact] = Fact {
+            subjects: variables
+                .iter()
+                .map(|variable| Term::symbol(variable.symbol))
+                .collect(),
+            reached: entry.path.clone(),
+            holds: history,
+            invariant: (!is_closed).then(|| InvariantUse {
+                of: iteration.counter,
+                state: Vec::new(),
+            }),
+        };
+        let summary = Loop {
+            id: iteration.counter,
+            end: iteration.end,
+            entry: Moment {
+                path: entry.path.clone(),
+                facts: iteration.fact,
+            },
+            repeat: self.moment(&repeat),
+            variables,
+        };
+        Ok(match bound {
+            Some(bound) if is_closed => self.leave_closed(&summary, &bound, iteration.exits),
+            _ => self.leave_open(frame, summary, bound.is_some(), iteration),
+        })
+    }
+
+    fn exposed_among(&self, state: &State) -> usize {
+        let is_there =
+            |cell: &Cell| state.memory.contains_key(cell) || matches!(cell, Cell::Behind(_));
+        self.exposed
+            .iter()
+            .filter(|(cell, _)| is_there(cell))
+            .count()
+    }
+
+    /// Runs at most so many iterations. Gives the exits, and the state that would go on.
+    fn unroll(
+        &mut self,
+        frame: &Frame<'a>,
+        head: BlockId,
+        entry: State,
+        times: usize,
+    ) -> Run<(Edges, Option<State>)> {
+        let (mut exits, mut state) = (Vec::new(), Some(entry));
+        for _ in 0..times {
+            let Some(current) = state else { break };
+            let (repeat, leaving) = self.run_once(frame, head, current)?;
+            exits.extend(leaving);
+            state = repeat;
+        }
+        Ok((exits, state))
+    }
+
+    fn run_once(
+        &mut self,
+        frame: &Frame<'a>,
+        head: BlockId,
+        state: State,
+    ) -> Run<(Option<State>, Edges)> {
+        let mut edges = self.run_region(frame, Some(head), state)?;
+        edges
+            .iter_mut()
+            .for_each(|(target, state)| self.forget_dead(frame, *target, state));
+        let (repeats, exits): (Edges, Edges) =
+            edges.into_iter().partition(|(target, _)| *target == head);
+        Ok((
+            State::merge(repeats.into_iter().map(|(_, state)| state).collect()),
+            exits,
+        ))
+    }
+
+    /// Runs the body with each slot holding its closed form, or else a symbol.
+    fn iterate(
+        &mut self,
+        frame: &Frame<'a>,
+        block: BlockId,
+        entry: &State,
+        slots: &[Slot],
+        forms: &[Option<Term>],
+    ) -> Run<Iteration> {
+        let (counter, fact, effects) = (
+            self.trace.next_symbol(),
+            self.trace.facts.len(),
+            self.trace.effects.len(),
+        );
+        self.fresh(Origin::Counter);
+        self.fact(&[], Vec::new(), Term::bool(true));
+        let mut head = entry.clone();
+        let mut symbols = Vec::new();
+        for (position, slot) in slots.iter().enumerate() {
+            symbols.push(self.trace.next_symbol());
+            let arbitrary = self.fresh(Origin::LoopState);
+            let value = forms.get(position).cloned().flatten().unwrap_or(arbitrary);
+            self.name_slot(slot, &value, counter);
+            self.store(&mut head, &pointer_to(&slot.cell, &slot.keys), value)?;
+        }
+        let end = self.trace.next_symbol();
+        self.open_loops.push(counter);
+        let ran = self.run_once(frame, block, head.clone());
+        self.open_loops.pop();
+        let (mut repeat, exits) = ran?;
+        let mut variables = Vec::new();
+        if let Some(repeat) = &mut repeat {
+            for (slot, symbol) in slots.iter().zip(symbols) {
+                let next = repeat.refine(slot.read(repeat));
+                variables.push(LoopVariable {
+                    symbol,
+                    initial: entry.refine(slot.read(entry)),
+                    next: self.storable(repeat, next)?,
+                });
+            }
+        }
+        Ok(Iteration {
+            counter,
+            end,
+            head,
+            variables,
+            repeat,
+            exits,
+            fact,
+            has_effects: self.trace.effects.len() > effects,
+        })
+    }
+
+    /// Gives a slot's symbol the name of the user's variable.
+    fn name_slot(&mut self, slot: &Slot, value: &Term, counter: Symbol) {
+        let Op::Symbol(symbol) = value.uncoerced().op() else {
+            return;
+        };
+        let holder = match &slot.cell {
+            Cell::Local(depth, local) if *local < self.stack[*depth].body.locals.len() => self
+                .variable(&self.stack[*depth], *local)
+                .map(|(name, ty)| (name, ty, Vec::new())),
+            Cell::Behind(reference) => reference
+                .symbols()
+                .first()
+                .and_then(|symbol| self.trace.info(*symbol)?.holder.clone()),
+            Cell::Local(..) => None,
+        };
+        // `iter` is what a `for` loop calls its iterator.
+        if let Some((name, ty, _)) =
+            holder.filter(|(name, ..)| *symbol >= counter && &**name != "iter")
+        {
+            self.trace.symbols[symbol.0 as usize].holder.get_or_insert((
+                name,
+                ty,
+                slot.keys.clone(),
+            ));
+        }
+    }
+
+    /// The exits of a loop that ends at its bound, or at the first iteration that does not repeat.
+    fn leave_closed(&mut self, summary: &Loop, bound: &Bound, exits: Edges) -> Edges {
+        let (counter, start) = (summary.id, summary.entry.path.len());
+        let goes_on = Term::all(
+            summary
+                .conditions()
+                .iter()
+                .filter(|condition| !bound.tests.contains(condition)),
+        );
+        let runs_out = Term::forall(&Term::int(0), &bound.limit, |index| {
+            goes_on.assign(counter, index)
+        });
+        let stop = Term::first(&bound.limit, |index| goes_on.assign(counter, index).not());
+        let in_bounds = Term::all(&bound.tests);
+        let as_true: Vec<(Term, Term)> = bound
+            .tests
+            .iter()
+            .map(|test| {
+                (
+                    test.negated().unwrap_or(test).clone(),
+                    Term::bool(test.negated().is_none()),
+                )
+            })
+            .collect();
+        let mut edges = Vec::new();
+        for (target, state) in exits {
+            let leaves = state.since(start);
+            let is_within = bound
+                .tests
+                .iter()
+                .all(|test| leaves.conjuncts().contains(test));
+            let at_bound = if is_within {
+                Term::bool(false)
+            } else if leaves == in_bounds.not() {
+                Term::bool(true)
+            } else {
+                leaves.clone()
+            };
+            let early = leaves.replace(&as_true);
+            let early = if early == goes_on.not() {
+                Term::bool(true)
+            } else {
+                early
+            };
+            for (outcome, condition, index) in [
+                (runs_out.clone(), at_bound, &bound.limit),
+                (runs_out.not(), early, &stop),
+            ] {
+                let condition = outcome.and(&condition.assign(counter, index));
+                if !condition.is_false() {
+                    let ordered = [outcome, condition];
+                    edges.extend(
+                        at_state(&state, start, &ordered, &[(counter, index.clone())])
+                            .map(|state| (target, state)),
+                    );
+                }
+            }
+        }
+        edges
+    }
+
+    /// The exits of a loop that needs an invariant. Its symbols go on to stand for the last iteration.
+    fn leave_open(
+        &mut self,
+        frame: &Frame,
+        summary: Loop,
+        terminates: bool,
+        iteration: Iteration,
+    ) -> Edges {
+        let start = summary.entry.path.len();
+        let goes_on = Term::all(summary.conditions());
+        let is_predicate =
+            !frame.calls.is_empty() && matches!(frame.body.locals[0], Ty::Bool | Ty::Int(_));
+        let last = if self.is_in_check() || is_predicate {
+            last_state(&summary)
+        } else {
+            Vec::new()
+        };
+        let subjects = match last.is_empty() {
+            true => self.trace.facts[iteration.fact].subjects.clone(),
+            false => last.iter().map(|(_, value)| value.clone()).collect(),
+        };
+        if !last.is_empty() {
+            let holds = self.trace.facts[iteration.fact].holds.assign_all(&last);
+            let invariant = Some(InvariantUse {
+                of: summary.id,
+                state: last.clone(),
+            });
+            self.trace.facts.push(Fact {
+                subjects: subjects.clone(),
+                reached: summary.entry.path.clone(),
+                holds,
+                invariant,
+            });
+        }
+        // With effects in it, the loop's symbols must go on standing for every iteration.
+        if terminates && self.is_in_check() && !iteration.has_effects {
+            self.fact(
+                &summary.entry.path,
+                subjects,
+                goes_on.assign_all(&last).not(),
+            );
+        }
+        self.trace.loops.push(summary);
+        if last.is_empty() {
+            return iteration.exits;
+        }
+        let moved = |(target, state): (BlockId, State)| {
+            let conditions: Vec<Term> = state.path[start..]
+                .iter()
+                .map(|condition| condition.assign_all(&last))
+                .collect();
+            Some((target, at_state(&state, start, &conditions, &last)?))
+        };
+        iteration.exits.into_iter().filter_map(moved).collect()
+    }
+}
+
+impl Iteration {
+    fn depends_on_counter_alone(&self, term: &Term) -> bool {
+        term.predates(Symbol(self.counter.0 + 1)) && !follows_reference_since(term, self.counter)
+    }
+}
+
+/// A state with values for the loop's symbols, and other conditions since the loop's start.
+fn at_state(
+    state: &State,
+    start: usize,
+    conditions: &[Term],
+    values: &[(Symbol, Term)],
+) -> Option<State> {
+    let memory = state
+        .memory
+        .iter()
+        .map(|(cell, value)| (cell.clone(), state.refine(value.clone()).assign_all(values)));
+    let moved = State {
+        path: state.path[..start].to_vec(),
+        memory: memory.collect(),
+    };
+    conditions.iter().try_fold(moved, State::given)
+}
+
+/// The state in which a deterministic loop ends, as a function of the loop's own definition. So
+/// the same loop on the same data gives the same terms, with no need to know what it computes.
+fn last_state(summary: &Loop) -> Vec<(Symbol, Term)> {
+    let nexts = summary
+        .variables
+        .iter()
+        .map(|variable| variable.next.clone());
+    let step = Term::tuple(nexts.chain([Term::all(summary.conditions())]));
+    if !step.predates(summary.end) || follows_reference_since(&step, summary.id) {
+        return Vec::new();
+    }
+    let symbols = || {
+        summary
+            .variables
+            .iter()
+            .map(|variable| variable.symbol)
+            .enumerate()
+    };
+    let definition = Term::lambda(|time| {
+        let state = symbols().map(|(position, symbol)| {
+            (
+                symbol,
+                Term::apply(format!("state\n{position}"), Vec::new()).at(time),
+            )
+        });
+        step.assign_all(&state.collect::<Vec<_>>())
+    });
+    let initial = Term::tuple(
+        summary
+            .variables
+            .iter()
+            .map(|variable| variable.initial.clone()),
+    );
+    let last = Term::apply("loop", vec![definition, initial]);
+    symbols()
+        .map(|(position, symbol)| (symbol, last.field(&Key::Field(position))))
+        .collect()
+}
+
+/// Adds slots for what an iteration changed outside them. False if there was nothing.
+fn widen(slots: &mut Vec<Slot>, iteration: &Iteration) -> bool {
+    let Some(repeat) = &iteration.repeat else {
+        return false;
+    };
+    let mut changed = Vec::new();
+    for (cell, value) in &repeat.memory {
+        let is_from_before = match cell {
+            Cell::Local(..) => true,
+            Cell::Behind(reference) => reference.predates(iteration.counter),
+        };
+        if is_from_before {
+            differences(
+                &iteration.head.read(cell),
+                value,
+                repeat,
+                Slot {
+                    cell: cell.clone(),
+                    keys: Vec::new(),
+                },
+                slots,
+                &mut changed,
+            );
+        }
+    }
+    let is_inside =
+        |slot: &Slot, outer: &Slot| slot.cell == outer.cell && slot.keys.starts_with(&outer.keys);
+    slots.retain(|slot| !changed.iter().any(|outer| is_inside(slot, outer)));
+    slots.extend(changed.iter().cloned());
+    !changed.is_empty()
+}
+
+fn differences(
+    before: &Term,
+    after: &Term,
+    state: &State,
+    at: Slot,
+    known: &[Slot],
+    found: &mut Vec<Slot>,
+) {
+    let refined = state.refine(after.clone());
+    let is_same =
+        |value: &Term| before.uncoerced() == value.uncoerced() || *value.op() == Op::Undefined;
+    if is_same(after) || is_same(&refined) || known.contains(&at) {
+        return;
+    }
+    let keys = before.keys_with(&refined);
+    let base = state.refine(refined.base().clone());
+    if keys.is_empty() || (*before.base() != base && *base.op() != Op::Undefined) {
+        return found.push(at);
+    }
+    for key in keys {
+        let inner = Slot {
+            cell: at.cell.clone(),
+            keys: at.keys.iter().chain([key]).cloned().collect(),
+        };
+        differences(
+            &before.field(key),
+            &refined.field(key),
+            state,
+            inner,
+            known,
+            found,
+        );
+    }
+}

@@ -1,0 +1,179 @@
+//! Turns what runs between a check's marks into an [`Evaluation`].
+
+use contract_prof_instrument::CheckId;
+
+use super::state::{Cell, State};
+use super::trace::{Effect, Evaluation};
+use super::{Executor, Frame, Origin, Run, Stop, unsupported};
+use crate::index::Mark;
+use crate::mir::{BlockId, Call, Ty};
+use crate::term::{Symbol, Term};
+
+/// A check that has begun.
+pub(super) struct OpenCheck {
+    depth: usize,
+    evaluation: usize,
+    before: State,
+    first_symbol: Symbol,
+    effects: usize,
+    recalled: usize,
+    cost: u64,
+}
+
+impl Executor<'_> {
+    /// Runs a mark, and gives its result.
+    pub(super) fn mark(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        mark: Mark,
+        call: &Call,
+        arguments: &[Term],
+    ) -> Run<Term> {
+        let Some(next) = call.target else {
+            return unsupported("a mark that does not return");
+        };
+        match (mark, arguments) {
+            (Mark::Begin(check), _) => {
+                self.begin(frame, state, check, next)?;
+                Ok(Term::bool(true))
+            }
+            (Mark::End(check), [_, passed]) => {
+                self.end(frame, state, check, next, &passed.as_bool())?;
+                Ok(passed.clone())
+            }
+            (Mark::EndCapture(check), [_, _]) => {
+                let is_inert = matches!(self.ty(frame, &frame.body.operand_ty(&call.arguments[1])),
+                    Ty::Shared(captured) if self.program.drop_is_inert(self.krate, &captured));
+                if !is_inert {
+                    self.effect(state, "the destructor of the captured value", false);
+                }
+                self.end(frame, state, check, next, &Term::bool(true))?;
+                Ok(Term::undefined())
+            }
+            (Mark::Scope(scope), _) => {
+                if frame.calls.is_empty() {
+                    // A symbol of its own tells this pass through the scope from any other.
+                    self.scopes.push((scope, self.trace.next_symbol()));
+                    self.fresh(Origin::Counter);
+                }
+                Ok(Term::undefined())
+            }
+            _ => unsupported("a damaged mark"),
+        }
+    }
+
+    pub(super) fn is_in_check(&self) -> bool {
+        !self.open_checks.is_empty()
+    }
+
+    fn is_isolated(&self, frame: &Frame, check: CheckId) -> bool {
+        self.options.isolate == Some(check) && frame.calls.is_empty()
+    }
+
+    fn begin(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        check: CheckId,
+        next: BlockId,
+    ) -> Run<()> {
+        if self.is_isolated(frame, check) {
+            self.trace.isolated = Some(self.trace.next_symbol());
+            let subject = self.fresh(Origin::Input(0));
+            let cell = match self.stack[0].body.locals.get(1) {
+                Some(Ty::Unique(_)) => Cell::Behind(Term::symbol(Symbol(0))),
+                _ => Cell::Local(0, 1),
+            };
+            state.memory.insert(cell, subject);
+            state.path.clear();
+        }
+        self.forget_dead(frame, next, state);
+        self.open_checks.push(OpenCheck {
+            depth: frame.depth,
+            evaluation: self.trace.evaluations.len(),
+            before: state.clone(),
+            first_symbol: self.trace.next_symbol(),
+            effects: self.trace.effects.len(),
+            recalled: self.recalled.len(),
+            cost: self.cost,
+        });
+        // It fails unless its end is reached.
+        self.trace.evaluations.push(Evaluation {
+            check,
+            body: frame.id,
+            loops: self.open_loops.clone(),
+            follows_loop: self.has_run_loop,
+            calls: frame.calls.clone(),
+            at: self.moment(state),
+            returns: Term::bool(false),
+            effects: Vec::new(),
+            recalled: Vec::new(),
+            cost: 0,
+            scopes: self.scopes.clone(),
+        });
+        Ok(())
+    }
+
+    fn end(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        check: CheckId,
+        next: BlockId,
+        passed: &Term,
+    ) -> Run<()> {
+        let is_own = |open: &OpenCheck| {
+            open.depth == frame.depth && self.trace.evaluations[open.evaluation].check == check
+        };
+        let Some(open) = self
+            .open_checks
+            .iter()
+            .rposition(is_own)
+            .map(|position| self.open_checks.remove(position))
+        else {
+            return unsupported("a check that ends twice");
+        };
+        let start = &open.before.path;
+        if !state.path.starts_with(start) {
+            return unsupported("a jump into a check");
+        }
+        self.forget_dead(frame, next, state);
+        let relative = |effect: &Effect| {
+            Some(Effect {
+                path: vec![Term::all(effect.path.strip_prefix(start.as_slice())?)],
+                ..effect.clone()
+            })
+        };
+        let mut effects: Vec<Effect> = self.trace.effects[open.effects..]
+            .iter()
+            .filter_map(relative)
+            .collect();
+        let is_changed = |(cell, value): (&Cell, &Term)| {
+            let existed = match cell {
+                Cell::Local(..) => open.before.memory.contains_key(cell),
+                Cell::Behind(reference) => reference.predates(open.first_symbol),
+            };
+            existed && open.before.read(cell) != *value
+        };
+        if state.memory.iter().any(is_changed) {
+            let what = "a change to a variable that outlives it".into();
+            effects.push(Effect {
+                path: vec![Term::bool(true)],
+                what,
+                is_certain: effects.is_empty(),
+            });
+        }
+        let evaluation = &mut self.trace.evaluations[open.evaluation];
+        evaluation.at.facts = self.trace.facts.len();
+        evaluation.returns = state.since(start.len()).and(passed);
+        evaluation.effects = effects;
+        evaluation.recalled = self.recalled[open.recalled..].to_vec();
+        evaluation.cost = self.cost - open.cost;
+        if self.is_isolated(frame, check) {
+            self.trace.evaluations.truncate(open.evaluation + 1);
+            return Err(Stop::Isolated);
+        }
+        Ok(())
+    }
+}

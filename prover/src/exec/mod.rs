@@ -1,0 +1,327 @@
+//! Symbolic execution of MIR: all paths at once, merged where they meet.
+//!
+//! It records what happens and proves nothing. Whatever it does not understand becomes a fresh
+//! symbol and an [`Effect`], so a trace always covers every real execution.
+
+mod blocks;
+mod call;
+mod constant;
+mod library;
+mod loops;
+mod marks;
+mod memory;
+mod operators;
+mod prim;
+mod recurrence;
+mod recursion;
+mod rvalue;
+mod state;
+mod trace;
+mod unknown;
+mod watch;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use contract_prof_instrument::{CheckId, ScopeId};
+use rustc_hash::FxHashMap;
+
+pub use prim::{for_every_value, occurrences};
+pub use recursion::follows_reference_since;
+pub use state::BEHIND;
+pub use trace::{Effect, Evaluation, Fact, Loop, Moment, Origin, Trace};
+pub use watch::Watch;
+
+use crate::flow::Flow;
+use crate::index::{CallPoint, Index};
+use crate::mir::{Body, BodyId, Name, Program, Substitution, Ty};
+use crate::term::{self, Handle, Key, Symbol, Term};
+use call::Code;
+use marks::OpenCheck;
+use state::{Cell, State};
+use trace::{Extent, SymbolInfo};
+
+/// The most work, in terms made, for one trace.
+const MOST_WORK: u64 = 4_000_000;
+
+/// How to execute.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Unroll every loop so many times, instead of summarising it.
+    pub unroll: Option<usize>,
+    pub watch: Option<Watch>,
+    /// Stop after this check, having run it on an arbitrary first parameter and an empty path.
+    pub isolate: Option<CheckId>,
+}
+
+/// Why execution cannot go on.
+enum Stop {
+    Unsupported(Name),
+    TooLarge,
+    /// The check of [`Options::isolate`] has run.
+    Isolated,
+}
+
+type Run<T> = Result<T, Stop>;
+
+fn unsupported<T>(what: impl Into<Name>) -> Run<T> {
+    Err(Stop::Unsupported(what.into()))
+}
+
+/// One activation of a body.
+struct Frame<'a> {
+    depth: usize,
+    id: BodyId,
+    body: &'a Body,
+    flow: Arc<Flow>,
+    substitution: Substitution,
+    /// The calls of workspace functions that lead here. A closure has those of its maker.
+    calls: Vec<CallPoint>,
+    is_model: bool,
+}
+
+struct Executor<'a> {
+    index: &'a Index<'a>,
+    program: &'a Program,
+    krate: usize,
+    options: Options,
+    trace: Trace,
+    stack: Vec<Rc<Frame<'a>>>,
+    codes: Vec<Code>,
+    /// Memory that code we cannot see may hold a raw pointer to.
+    exposed: BTreeSet<(Cell, Vec<Key>)>,
+    open_checks: Vec<OpenCheck>,
+    scopes: Vec<(ScopeId, Symbol)>,
+    recalled: Vec<Term>,
+    open_loops: Vec<Symbol>,
+    has_run_loop: bool,
+    cost: u64,
+    started_at: u64,
+    work_limit: u64,
+    purity: FxHashMap<(BodyId, Substitution), bool>,
+    sorted: Vec<prim::Sorted>,
+    follows_unknown_reference: bool,
+    is_unrolling_off: bool,
+}
+
+/// A state of the executor to which it can return.
+#[derive(Clone, Copy)]
+struct Checkpoint {
+    extent: Extent,
+    stack: usize,
+    open_checks: usize,
+    scopes: usize,
+    sorted: usize,
+    cost: u64,
+}
+
+/// Executes a body on arbitrary arguments. The error says what is in the way.
+pub fn execute(index: &Index, root: BodyId, options: Options) -> Result<Trace, String> {
+    let mut executor = Executor::new(index, index.krate(root), options);
+    match executor.root(root, Substitution::default()) {
+        Ok(()) | Err(Stop::Isolated) => Ok(executor.trace),
+        Err(Stop::Unsupported(what)) => Err(format!("the analysis does not cover {what}")),
+        Err(Stop::TooLarge) => Err(format!(
+            "`{}` is too large to analyse",
+            index.program.info(root).name
+        )),
+    }
+}
+
+impl<'a> Executor<'a> {
+    fn new(index: &'a Index<'a>, krate: usize, options: Options) -> Self {
+        Executor {
+            index,
+            program: index.program,
+            krate,
+            options,
+            trace: Trace::default(),
+            stack: Vec::new(),
+            codes: Vec::new(),
+            exposed: BTreeSet::new(),
+            open_checks: Vec::new(),
+            scopes: Vec::new(),
+            recalled: Vec::new(),
+            open_loops: Vec::new(),
+            has_run_loop: false,
+            cost: 0,
+            started_at: term::work(),
+            work_limit: term::work() + MOST_WORK,
+            purity: FxHashMap::default(),
+            sorted: Vec::new(),
+            follows_unknown_reference: false,
+            is_unrolling_off: false,
+        }
+    }
+
+    fn root(&mut self, id: BodyId, substitution: Substitution) -> Run<()> {
+        let frame = self.frame(id, substitution, Vec::new())?;
+        let mut state = State::default();
+        let mut arguments = Vec::new();
+        for local in 1..=frame.body.parameters {
+            let input = self.fresh(Origin::Input(local - 1));
+            self.note_holder(&frame, local, &input);
+            arguments.push(match frame.body.locals[local] {
+                Ty::Unique(_) => {
+                    state
+                        .memory
+                        .insert(Cell::Behind(input.clone()), input.clone());
+                    Term::handle(Handle::Behind, vec![input])
+                }
+                _ => input,
+            });
+        }
+        self.stack.push(frame.clone());
+        if let Some((mut state, result)) = self.run_body(&frame, state, arguments)? {
+            self.escape(&mut state, &result)?;
+            let outliving = state
+                .memory
+                .iter()
+                .filter(|(cell, _)| matches!(cell, Cell::Behind(_)));
+            for value in outliving
+                .map(|(_, value)| value.clone())
+                .collect::<Vec<_>>()
+            {
+                self.escape(&mut state, &value)?;
+            }
+            self.watch_exit(&state, false);
+        }
+        Ok(())
+    }
+
+    fn frame(
+        &self,
+        id: BodyId,
+        substitution: Substitution,
+        calls: Vec<CallPoint>,
+    ) -> Run<Rc<Frame<'a>>> {
+        let body = self.program.body(id).or_else(unsupported)?;
+        let flow = self.index.flow(id, body).or_else(unsupported)?;
+        let is_model = self.program.info(id).krate.is_none();
+        Ok(Rc::new(Frame {
+            depth: self.stack.len(),
+            id,
+            body,
+            flow,
+            substitution,
+            calls,
+            is_model,
+        }))
+    }
+
+    /// A type of the frame's body, as it is in this activation.
+    fn ty(&self, frame: &Frame, ty: &Ty) -> Ty {
+        match ty {
+            Ty::Bool | Ty::Int(_) => ty.clone(),
+            _ if frame.substitution.0.is_empty() => ty.clone(),
+            _ => self.program.substitute(self.krate, ty, &frame.substitution),
+        }
+    }
+
+    fn fresh(&mut self, origin: Origin) -> Term {
+        let symbol = self.trace.next_symbol();
+        self.trace.symbols.push(SymbolInfo {
+            origin,
+            holder: None,
+        });
+        Term::symbol(symbol)
+    }
+
+    /// A value about which nothing is known, because of `what`.
+    fn unknown(&mut self, what: impl Into<Name>) -> Term {
+        self.fresh(Origin::Unknown(what.into(), Vec::new()))
+    }
+
+    /// Names a symbol after the first of the user's variables that holds it.
+    fn note_holder(&mut self, frame: &Frame, local: usize, value: &Term) {
+        let term::Op::Symbol(symbol) = value.uncoerced().op() else {
+            return;
+        };
+        if self
+            .trace
+            .info(*symbol)
+            .is_some_and(|info| info.holder.is_none())
+        {
+            self.trace.symbols[symbol.0 as usize].holder = self
+                .variable(frame, local)
+                .map(|(name, ty)| (name, ty, Vec::new()));
+        }
+    }
+
+    /// The user's name for a local, and its type.
+    fn variable(&self, frame: &Frame, local: usize) -> Option<(Name, Ty)> {
+        let named = frame
+            .body
+            .names
+            .iter()
+            .find(|(_, place)| place.local == local && place.projections.is_empty());
+        named
+            .filter(|_| !frame.is_model)
+            .map(|(name, _)| (name.clone(), self.ty(frame, &frame.body.locals[local])))
+    }
+
+    fn moment(&self, state: &State) -> Moment {
+        Moment {
+            path: state.path.clone(),
+            facts: self.trace.facts.len(),
+        }
+    }
+
+    fn effect(&mut self, state: &State, what: impl Into<Name>, is_certain: bool) {
+        self.trace.effects.push(Effect {
+            path: state.path.clone(),
+            what: what.into(),
+            is_certain,
+        });
+    }
+
+    fn fact(&mut self, reached: &[Term], subjects: Vec<Term>, holds: Term) {
+        self.trace.facts.push(Fact {
+            subjects,
+            reached: reached.to_vec(),
+            holds,
+            invariant: None,
+        });
+    }
+
+    fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            extent: self.trace.extent(),
+            stack: self.stack.len(),
+            open_checks: self.open_checks.len(),
+            scopes: self.scopes.len(),
+            sorted: self.sorted.len(),
+            cost: self.cost,
+        }
+    }
+
+    fn roll_back(&mut self, to: Checkpoint) {
+        self.trace.cut_back(to.extent);
+        self.stack.truncate(to.stack);
+        self.open_checks.truncate(to.open_checks);
+        self.scopes.truncate(to.scopes);
+        self.sorted.truncate(to.sorted);
+        self.cost = to.cost;
+    }
+
+    /// Runs something that has a fallback, with a limit on its work. If it stops, it leaves no trace.
+    fn attempt<T>(
+        &mut self,
+        allowance: u64,
+        run: impl FnOnce(&mut Self) -> Run<T>,
+    ) -> Run<Result<T, Name>> {
+        let (checkpoint, outer_limit) = (self.checkpoint(), self.work_limit);
+        self.work_limit = outer_limit.min(term::work().saturating_add(allowance));
+        let result = run(self);
+        self.work_limit = outer_limit;
+        let why = match result {
+            Ok(value) => return Ok(Ok(value)),
+            Err(Stop::Unsupported(what)) => format!("has {what}").into(),
+            Err(Stop::TooLarge) if term::work() <= outer_limit => "is too large to follow".into(),
+            Err(stop) => return Err(stop),
+        };
+        self.roll_back(checkpoint);
+        Ok(Err(why))
+    }
+}

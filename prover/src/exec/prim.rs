@@ -1,0 +1,352 @@
+//! The primitives that the models are written in. `models/prim.rs` says what each means.
+
+use super::call::{Calling, Returned};
+use super::memory::{element, field, scalar_bounds, slice, target, window};
+use super::operators::exact;
+use super::state::State;
+use super::{Executor, Origin, Run, unsupported};
+use crate::mir::{BinaryOp, CastKind, ItemRef, Ty};
+use crate::term::{Bounds, Key, Op, Term};
+
+pub(super) const MODULE: &str = "contract_prof_models::prim::";
+
+/// A sequence of integers, and its sorted copy.
+pub(super) struct Sorted {
+    source: Term,
+    items: Term,
+    length: Term,
+    bounds: Bounds,
+}
+
+impl<'a> Executor<'a> {
+    pub(super) fn prim(
+        &mut self,
+        calling: &Calling<'_, 'a>,
+        mut state: State,
+        name: &str,
+        item: &ItemRef,
+        arguments: &[Term],
+    ) -> Run<Returned> {
+        let Some((result, types)) = item.signature.split_last() else {
+            return unsupported("a damaged model");
+        };
+        let are_integers = arguments.iter().all(Term::is_int);
+        let value = match (name, arguments, operator(name)) {
+            ("overflowing_add" | "overflowing_sub" | "overflowing_mul", [a, b], Some(op)) => {
+                self.overflowing(&state, op, a, b, &types[0])?
+            }
+            ("exact_add" | "exact_sub" | "exact_mul", [a, b], Some(op)) if are_integers => {
+                exact(op, a, b).unwrap_or_else(Term::undefined)
+            }
+            (_, [a, b], Some(op)) if a.is_scalar() && b.is_scalar() && !name.contains("exact") => {
+                self.binary(&state, op, [a, b], [&types[0], &types[1]])
+            }
+            ("exact", [value], _) if are_integers => value.clone(),
+            ("distance", [low, high], _) if are_integers => high.sub(low),
+            ("bit_length" | "trailing_zeros" | "count_ones" | "is_power_of_two", [value], _)
+                if are_integers =>
+            {
+                match &types[0] {
+                    Ty::Int(int) => count_bits(name, value, int.bits),
+                    _ => return unsupported("bits of an unknown type"),
+                }
+            }
+            ("convert", [value], _) => {
+                self.cast(&mut state, CastKind::IntToInt, value, &types[0], result)?
+            }
+            ("fits", [value], _) if are_integers => match item.args.first().and_then(scalar_bounds)
+            {
+                Some(bounds) => value.lies_in(&bounds),
+                None => return unsupported("a conversion to an unknown type"),
+            },
+            ("overflow_checks", [], _) => match self.program.facts.overflow_checks {
+                Some(are_on) => Term::bool(are_on),
+                None => self.unknown("overflow checks that differ between crates"),
+            },
+            ("can_allocate", [count], _) if are_integers => {
+                can_allocate(count, item.args.first(), self.program.facts.pointer_bits)
+            }
+            ("read" | "view", [value], _) => value.clone(),
+            ("recast", [value], _) => value.with([(Key::Len, self.len(value, &types[0]))]),
+            ("len", [sequence], _) => state.refine(self.len(sequence, &types[0])),
+            ("set_len", [reference, length], _) => {
+                self.store(
+                    &mut state,
+                    &field(target(reference), Key::Len),
+                    length.clone(),
+                )?;
+                Term::undefined()
+            }
+            ("overwrite", [reference, source], _) => {
+                self.store(
+                    &mut state,
+                    &window(&target(reference), &Term::int(0), &source.len()),
+                    source.clone(),
+                )?;
+                Term::undefined()
+            }
+            ("view_mut", [reference], _) => target(reference),
+            ("forget", [_], _) => Term::undefined(),
+            ("write", [reference, value], _) => {
+                self.write(&mut state, &target(reference), value.clone())?;
+                Term::undefined()
+            }
+            ("boxed", [value], _) => Term::record([(Key::Pointee, value.clone())]),
+            ("element", [sequence, index], _) if index.is_int() => sequence.element(index),
+            ("element_mut", [reference, index], _) if index.is_int() => {
+                element(&target(reference), index)
+            }
+            ("window", [sequence, start, length], _) if start.is_int() && length.is_int() => {
+                slice(sequence, start, length)
+            }
+            ("window_mut", [reference, start, length], _) if start.is_int() && length.is_int() => {
+                window(&target(reference), start, length)
+            }
+            ("generate", [length, make], _) if length.is_int() => {
+                self.generate(calling, &mut state, length, make)?
+            }
+            ("specified", [key, _, specification], _) => {
+                self.specified(calling, &state, key, specification)?
+            }
+            ("sorted", [sequence], _) => self.sort(sequence, &types[0])?,
+            _ => return unsupported(format!("the primitive `{name}` at this type")),
+        };
+        Ok(Some((state, value)))
+    }
+
+    /// Runs a closure on a copy of the state. Gives its value, and when it returns one.
+    fn consult(
+        &mut self,
+        calling: &Calling<'_, 'a>,
+        state: &State,
+        closure: &Term,
+        argument: Term,
+    ) -> Run<(Term, Term)> {
+        let (unroll, watch) = (self.options.unroll.take(), self.options.watch.take());
+        let effects = self.trace.effects.len();
+        let returned = self.call_value(
+            calling,
+            state.clone(),
+            closure.clone(),
+            vec![argument],
+            false,
+        );
+        (self.options.unroll, self.options.watch) = (unroll, watch);
+        match returned? {
+            Some((after, value))
+                if self.trace.effects.len() == effects && after.memory == state.memory =>
+            {
+                Ok((value, after.since(state.path.len())))
+            }
+            _ => unsupported("a closure that is not pure"),
+        }
+    }
+
+    fn generate(
+        &mut self,
+        calling: &Calling<'_, 'a>,
+        state: &mut State,
+        length: &Term,
+        make: &Term,
+    ) -> Run<Term> {
+        let symbol = self.trace.next_symbol();
+        let index = self
+            .fresh(Origin::Counter)
+            .as_int(&self.program.usize().into());
+        let Some(inside) = state.clone().given(&index.lt(length)) else {
+            return Ok(Term::sequence(length.clone(), Term::undefined()));
+        };
+        let (value, returns) = self.consult(calling, &inside, make, index)?;
+        if !returns.is_true() {
+            return unsupported("a closure that may panic");
+        }
+        let items = if value.has_handle() || !value.predates(crate::term::Symbol(symbol.0 + 1)) {
+            self.escape(state, &value)?;
+            self.unknown("a reference or closure that is stored in a collection")
+        } else {
+            Term::lambda(|index| value.assign(symbol, index))
+        };
+        Ok(Term::sequence(length.clone(), items))
+    }
+
+    fn specified(
+        &mut self,
+        calling: &Calling<'_, 'a>,
+        state: &State,
+        key: &Term,
+        specification: &Term,
+    ) -> Run<Term> {
+        if key.has_handle() {
+            return unsupported("a model of a function on references");
+        }
+        let name = format!(
+            "{}\n{:?}{:?}",
+            self.program.info(calling.frame.id).name,
+            calling.point,
+            calling.frame.substitution
+        );
+        let (result, first_symbol) = (
+            Term::apply(name, vec![key.clone()]),
+            self.trace.next_symbol(),
+        );
+        let (is_met, returns) = self.consult(calling, state, specification, result.clone())?;
+        let holds = returns.implies(&is_met.as_bool());
+        if holds.predates(first_symbol) {
+            self.fact(&state.path, vec![result.clone()], holds);
+        }
+        Ok(result)
+    }
+
+    fn sort(&mut self, sequence: &Term, ty: &Ty) -> Run<Term> {
+        let bounds = match ty {
+            Ty::Shared(slice) => {
+                if let Ty::Slice(element) = &**slice {
+                    scalar_bounds(element)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        };
+        let Some(bounds) = bounds else {
+            return unsupported("a sort of something other than integers");
+        };
+        let (zero, length) = (Term::int(0), self.len(sequence, ty));
+        let source = sequence.field(&Key::Items);
+        let of_source = |name: &str| {
+            Term::apply(
+                format!("{name}\n{bounds:?}"),
+                vec![source.clone(), length.clone()],
+            )
+        };
+        let items = of_source("sorted");
+        let at = |items: &Term, index: &Term| items.at(index).as_int(&bounds);
+        let is_drawn_from = |from: &Term, to: &Term, origins: &Term| {
+            Term::forall(&zero, &length, |i| {
+                let origin = origins.at(i).as_int(&Bounds::wide());
+                origin
+                    .within(&zero, &length)
+                    .and(&at(to, i).equals(&at(from, &origin)))
+            })
+        };
+        let laws = [
+            Term::forall(&zero, &length.offset(-1), |i| {
+                at(&items, i).le(&at(&items, &i.offset(1)))
+            }),
+            same_elements(&source, &items, &length, &bounds),
+            is_drawn_from(&source, &items, &of_source("origins")),
+            is_drawn_from(&items, &source, &of_source("places")),
+        ];
+        self.fact(&[], vec![items.clone()], Term::all(&laws));
+        let comparisons: Vec<Term> = self
+            .sorted
+            .iter()
+            .filter(|other| other.bounds == bounds && other.items != items)
+            .map(|other| {
+                let are_equal = Term::forall(&zero, &length, |i| {
+                    at(&items, i).equals(&at(&other.items, i))
+                });
+                other
+                    .length
+                    .equals(&length)
+                    .implies(&are_equal.iff(&same_elements(
+                        &source,
+                        &other.source,
+                        &length,
+                        &bounds,
+                    )))
+            })
+            .collect();
+        self.fact(&[], vec![items.clone()], Term::all(&comparisons));
+        self.sorted.push(Sorted {
+            source,
+            items: items.clone(),
+            length: length.clone(),
+            bounds,
+        });
+        Ok(Term::sequence(length, items))
+    }
+}
+
+fn operator(name: &str) -> Option<BinaryOp> {
+    Some(
+        match name
+            .trim_start_matches("overflowing_")
+            .trim_start_matches("exact_")
+        {
+            "add" => BinaryOp::Add,
+            "sub" => BinaryOp::Sub,
+            "mul" => BinaryOp::Mul,
+            "div" => BinaryOp::Div,
+            "rem" => BinaryOp::Rem,
+            "and" => BinaryOp::BitAnd,
+            "or" => BinaryOp::BitOr,
+            "xor" => BinaryOp::BitXor,
+            "shl" => BinaryOp::Shl,
+            "shr" => BinaryOp::Shr,
+            "less" => BinaryOp::Lt,
+            "at_most" => BinaryOp::Le,
+            "equal" => BinaryOp::Eq,
+            _ => return None,
+        },
+    )
+}
+
+fn count_bits(name: &str, value: &Term, width: u32) -> Term {
+    let power = |bit: u32| Term::int(1).shl(&Term::int(bit));
+    let is_set = |bit: u32| value.div(&power(bit)).modulo(&Term::int(2));
+    let first = |test: &dyn Fn(u32) -> Term| {
+        (0..width).rev().fold(Term::int(width), |later, bit| {
+            test(bit).ite(&Term::int(bit), &later)
+        })
+    };
+    match name {
+        "bit_length" => first(&|bit| value.lt(&power(bit))),
+        "trailing_zeros" => first(&|bit| is_set(bit).is_zero().not()),
+        "count_ones" => (0..width).fold(Term::int(0), |count, bit| count.add(&is_set(bit))),
+        _ => Term::any(
+            &(0..width)
+                .map(|bit| value.equals(&power(bit)))
+                .collect::<Vec<_>>(),
+        ),
+    }
+}
+
+/// How often a value is among some items.
+pub fn occurrences(items: &Term, lo: &Term, hi: &Term, value: &Term, bounds: &Bounds) -> Term {
+    Term::sum(lo, hi, |i| {
+        items.at(i).as_int(bounds).equals(value).indicator()
+    })
+}
+
+/// Whether something holds of every value of a type.
+pub fn for_every_value(bounds: &Bounds, holds: impl FnOnce(&Term) -> Term) -> Term {
+    Term::forall(
+        &Term::int(bounds.lo.clone()),
+        &Term::int(&bounds.hi + 1),
+        holds,
+    )
+}
+
+fn same_elements(a: &Term, b: &Term, length: &Term, bounds: &Bounds) -> Term {
+    let count = |items, value: &Term| occurrences(items, &Term::int(0), length, value, bounds);
+    for_every_value(bounds, |value| count(a, value).equals(&count(b, value)))
+}
+
+/// Whether so many elements stay within `isize::MAX` bytes, past which allocation panics.
+fn can_allocate(count: &Term, element: Option<&Ty>, pointer_bits: u32) -> Term {
+    let most = Term::int(Bounds::of_width(pointer_bits.into(), true).hi);
+    let size = match element {
+        Some(Ty::Int(int)) => Term::int(int.bits / 8),
+        Some(Ty::Bool) => Term::int(1),
+        // No type is larger than 2^47 bytes, and none that is put in a vector comes near.
+        _ => Term::apply(format!("size_of\n{element:?}"), Vec::new())
+            .as_int(&Bounds::of_width(47, false)),
+    };
+    match size.op() {
+        Op::Int(_) => count.mul(&size).le(&most),
+        _ => count
+            .le(&most.div(&size.larger(&Term::int(1))))
+            .or(&size.is_zero()),
+    }
+}

@@ -1,0 +1,245 @@
+//! The state of all the executions that reach one point.
+
+use std::collections::BTreeMap;
+
+use num_integer::Integer;
+use num_traits::Signed;
+
+use crate::term::{Bounds, Linear, Op, Term};
+
+/// How many of the path's inequalities are combined to settle another without the solver.
+const MOST_COMBINED: u32 = 2;
+/// Only this many of the latest are tried.
+const MOST_TRIED: usize = 24;
+
+/// A piece of memory that overlaps no other.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cell {
+    /// By the depth of its frame, and its index.
+    Local(usize, usize),
+    /// The target of a `&mut` of unknown origin.
+    Behind(Term),
+}
+
+impl Cell {
+    /// What it holds until it is written.
+    pub fn unwritten(&self) -> Term {
+        match self {
+            Cell::Local(..) => Term::undefined(),
+            Cell::Behind(reference) => Term::apply(BEHIND, vec![reference.clone()]),
+        }
+    }
+}
+
+/// The function from a `&mut` of unknown origin to what it pointed to at first.
+pub const BEHIND: &str = "behind";
+
+#[derive(Clone, Default)]
+pub struct State {
+    /// The branches taken, each exactly: states that are alive at once exclude each other.
+    pub path: Vec<Term>,
+    pub memory: BTreeMap<Cell, Term>,
+}
+
+impl State {
+    pub fn read(&self, cell: &Cell) -> Term {
+        self.memory
+            .get(cell)
+            .cloned()
+            .unwrap_or_else(|| cell.unwritten())
+    }
+
+    /// The conditions added since the path had this length.
+    pub fn since(&self, length: usize) -> Term {
+        Term::all(&self.path[length..])
+    }
+
+    /// The truth of a condition, if the path plainly settles it.
+    pub fn settles(&self, condition: &Term) -> Option<bool> {
+        match condition.op() {
+            Op::Bool(value) => return Some(*value),
+            Op::Not => return self.settles(&condition.args()[0]).map(|truth| !truth),
+            _ => {}
+        }
+        if let Some(known) = self
+            .path
+            .iter()
+            .rfind(|known| *known == condition || known.is_opposite(condition))
+        {
+            return Some(known == condition);
+        }
+        match condition.op() {
+            Op::And => condition
+                .args()
+                .iter()
+                .try_fold(Some(true), |all, part| match self.settles(part) {
+                    Some(false) => None,
+                    truth => Some(all.and(truth)),
+                })
+                .unwrap_or(Some(false)),
+            Op::AtMostZero => [true, false].into_iter().find(|&truth| {
+                let claim = if truth {
+                    condition.clone()
+                } else {
+                    condition.not()
+                };
+                slack(&claim)
+                    .is_some_and(|slack| self.bounds_above(&slack, condition, MOST_COMBINED))
+            }),
+            _ => None,
+        }
+    }
+
+    /// Whether the sum is at most zero, by cancelling its parts against the path's inequalities.
+    fn bounds_above(&self, sum: &Linear, about: &Term, steps: u32) -> bool {
+        if !sum.bounds().hi.is_positive() {
+            return true;
+        }
+        let related = self
+            .path
+            .iter()
+            .rev()
+            .filter(|known| steps > 0 && known.may_overlap(about));
+        related.filter_map(slack).take(MOST_TRIED).any(|known| {
+            let cancels = |(part, own): (&Term, &num_bigint::BigInt)| {
+                let (factor, rest) = sum.parts.get(part)?.div_rem(own);
+                (factor.is_positive() && rest == 0.into()).then_some(factor)
+            };
+            known.parts.iter().find_map(cancels).is_some_and(|factor| {
+                let mut rest = sum.clone();
+                rest.constant -= &known.constant * &factor;
+                known
+                    .parts
+                    .iter()
+                    .for_each(|(part, own)| rest.add(part, &-(own * &factor)));
+                self.bounds_above(&rest, about, steps - 1)
+            })
+        })
+    }
+
+    pub fn entails(&self, condition: &Term) -> bool {
+        self.settles(condition) == Some(true)
+    }
+
+    /// The executions of this state in which the condition holds.
+    pub fn given(mut self, condition: &Term) -> Option<State> {
+        for part in condition.conjuncts() {
+            match self.settles(part) {
+                Some(false) => return None,
+                Some(true) => {}
+                None => self.path.push(part.clone()),
+            }
+        }
+        Some(self)
+    }
+
+    /// A value without the outermost choices that the path has settled.
+    pub fn refine(&self, mut value: Term) -> Term {
+        while let (Op::Ite, [test, then, otherwise]) = (value.op(), value.args()) {
+            value = match self.settles(test) {
+                Some(true) => then.clone(),
+                Some(false) => otherwise.clone(),
+                None => break,
+            };
+        }
+        value
+    }
+
+    /// A number, wrapped round unless the path keeps it within the bounds.
+    pub fn wrap(&self, number: &Term, bounds: &Bounds) -> Term {
+        let fits = bounds.contains(number.bounds()) || self.entails(&number.lies_in(bounds));
+        if fits {
+            number.clone()
+        } else {
+            number.wrapped(bounds)
+        }
+    }
+
+    /// One state for the executions of all of these.
+    pub fn merge(states: Vec<State>) -> Option<State> {
+        Self::merge_from(states, 0)
+    }
+
+    /// Merges states whose paths agree up to `shared`, undoing the branches in reverse order so
+    /// that a value which a branch chose depends on that branch's condition alone.
+    fn merge_from(mut states: Vec<State>, mut shared: usize) -> Option<State> {
+        if states.len() <= 1 {
+            return states.pop();
+        }
+        let first = &states[0].path;
+        while shared < first.len()
+            && states
+                .iter()
+                .all(|state| state.path.get(shared) == first.get(shared))
+        {
+            shared += 1;
+        }
+        let mut groups: Vec<Vec<State>> = Vec::new();
+        for state in states {
+            let next = state.path.get(shared);
+            match groups
+                .iter_mut()
+                .find(|group| next.is_some() && group[0].path.get(shared) == next)
+            {
+                Some(group) => group.push(state),
+                None => groups.push(vec![state]),
+            }
+        }
+        let merged = groups
+            .into_iter()
+            .filter_map(|group| Self::merge_from(group, shared + 1));
+        merged
+            .rev()
+            .reduce(|otherwise, then| then.or_else(otherwise, shared))
+    }
+
+    fn or_else(mut self, other: State, shared: usize) -> State {
+        let (own, theirs) = (&self.path[shared..], &other.path[shared..]);
+        // A branch on `a && b` gave one side two conditions, and the other their joint negation.
+        let split = |one: &[Term], another: &[Term]| {
+            let test = another.first()?.not();
+            let count = one
+                .iter()
+                .take_while(|known| test.conjuncts().contains(known))
+                .count();
+            let covered =
+                |part: &Term| self.path[..shared].contains(part) || one[..count].contains(part);
+            test.conjuncts()
+                .iter()
+                .all(covered)
+                .then(|| (test, Term::all(&one[count..]), Term::all(&another[1..])))
+        };
+        let reversed =
+            || split(theirs, own).map(|(test, then, otherwise)| (test.not(), otherwise, then));
+        let (test, reached) = match split(own, theirs).or_else(reversed) {
+            Some((test, then, otherwise)) => (test.clone(), test.ite(&then, &otherwise)),
+            None => (Term::all(own), Term::all(own).or(&Term::all(theirs))),
+        };
+        self.path.truncate(shared);
+        self.path.extend_from_slice(reached.conjuncts());
+        for (cell, value) in &mut self.memory {
+            *value = test.ite(value, &other.read(cell));
+        }
+        for (cell, value) in other.memory {
+            self.memory
+                .entry(cell)
+                .or_insert_with_key(|cell| test.ite(&cell.unwritten(), &value));
+        }
+        self
+    }
+}
+
+/// The sum that an inequality says is at most zero.
+fn slack(inequality: &Term) -> Option<Linear> {
+    let atom = inequality.negated().unwrap_or(inequality);
+    (*atom.op() == Op::AtMostZero).then(|| {
+        let mut sum = Linear::default();
+        if inequality.negated().is_some() {
+            sum.constant += 1;
+            sum.add(&atom.args()[0], &(-1).into());
+        } else {
+            sum.add(&atom.args()[0], &1.into());
+        }
+        sum
+    })
+}

@@ -1,0 +1,182 @@
+//! Finds traces that hold every evaluation which a skip would leave out.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use contract_prof_instrument::SiteId;
+use rustc_hash::FxHashMap;
+
+use super::Rules;
+use crate::exec::{Evaluation, Options, Trace, execute};
+use crate::index::{CallPoint, Index};
+use crate::mir::BodyId;
+use crate::proof::Obligation;
+
+/// No more traces than this are kept for later goals.
+const MOST_KEPT: usize = 256;
+
+type Traced = Result<Arc<Trace>, String>;
+
+/// The traces made so far, by their root and the times that loops are unrolled.
+#[derive(Default)]
+pub struct Traces(Mutex<FxHashMap<(BodyId, Option<usize>), Arc<OnceLock<Traced>>>>);
+
+impl Traces {
+    pub(super) fn get(&self, index: &Index, root: BodyId, unroll: Option<usize>) -> Traced {
+        let slot = {
+            let mut traces = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            if traces.len() > MOST_KEPT {
+                traces.clear();
+            }
+            traces.entry((root, unroll)).or_default().clone()
+        };
+        slot.get_or_init(|| {
+            execute(
+                index,
+                root,
+                Options {
+                    unroll,
+                    ..Options::default()
+                },
+            )
+            .map(Arc::new)
+        })
+        .clone()
+    }
+}
+
+/// All the evaluations of a check in one body that one chain of calls leads to.
+pub struct Cover {
+    pub root: BodyId,
+    pub home: BodyId,
+    pub calls: Vec<CallPoint>,
+    pub trace: Arc<Trace>,
+    pub evaluations: Vec<Evaluation>,
+}
+
+impl Cover {
+    pub fn obligations(&self) -> Vec<Obligation> {
+        self.evaluations.iter().map(Obligation::from).collect()
+    }
+
+    pub fn cost(&self) -> u64 {
+        self.evaluations
+            .iter()
+            .map(|evaluation| evaluation.cost)
+            .min()
+            .unwrap_or(0)
+    }
+}
+
+impl Rules<'_> {
+    /// One cover for each body that holds the check, whoever calls it.
+    pub(super) fn own_covers(&self, unroll: Option<usize>) -> Result<Vec<Cover>, String> {
+        self.index
+            .homes(self.check)?
+            .into_iter()
+            .map(|home| self.cover(home, &[], unroll))
+            .collect()
+    }
+
+    /// One cover for each chain of calls that a route compiles to.
+    pub(super) fn route_covers(&self, route: &[SiteId]) -> Result<Vec<Cover>, String> {
+        let astray = || "the calls no longer lead to the check".to_owned();
+        let (homes, first) = (
+            self.index.homes(self.check)?,
+            route.first().ok_or_else(astray)?,
+        );
+        let position = &self
+            .index
+            .inventory
+            .site(*first)
+            .ok_or_else(astray)?
+            .position;
+        let file_name = position.file.rsplit('/').next().unwrap_or_default();
+        if let Some(why) = self
+            .index
+            .unreadable_with(|text| text.contains(&format!("{file_name}:{}:", position.line)))
+        {
+            return Err(why);
+        }
+        let mut covers = Vec::new();
+        let mut chains: Vec<Vec<CallPoint>> = self
+            .index
+            .points(*first)
+            .iter()
+            .map(|&point| vec![point])
+            .collect();
+        while let Some(chain) = chains.pop() {
+            let callee = chain
+                .last()
+                .and_then(|&point| self.index.callee(point))
+                .ok_or_else(astray)?;
+            let before = chains.len() + covers.len();
+            if let Some(&next) = route.get(chain.len()) {
+                let points = self
+                    .index
+                    .points(next)
+                    .iter()
+                    .filter(|point| self.index.function(point.body) == callee);
+                chains.extend(points.map(|&point| [chain.as_slice(), &[point]].concat()));
+            } else {
+                for &home in homes
+                    .iter()
+                    .filter(|&&home| self.index.function(home) == callee)
+                {
+                    covers.push(self.cover(home, &chain, None)?);
+                }
+            }
+            if chains.len() + covers.len() == before {
+                return Err(astray());
+            }
+        }
+        Ok(covers)
+    }
+
+    /// Starts from the function around the first call, where most is known. If that call is in a
+    /// closure which may be called from anywhere, it starts from the closure.
+    pub(super) fn cover(
+        &self,
+        home: BodyId,
+        calls: &[CallPoint],
+        unroll: Option<usize>,
+    ) -> Result<Cover, String> {
+        let bodies: Vec<BodyId> = calls.iter().map(|point| point.body).chain([home]).collect();
+        let roots: Vec<BodyId> = self.index.nesting(bodies[0]).collect();
+        let mut obstacle = String::new();
+        for &root in roots.iter().rev() {
+            let is_lost = |trace: &Trace, (position, &body): (usize, &BodyId)| {
+                let closures = self
+                    .index
+                    .nesting(body)
+                    .take_while(|&outer| position > 0 || outer != root);
+                let mut makers =
+                    closures.filter_map(|closure| Some([closure, self.index.maker(closure)?]));
+                makers.any(|[closure, maker]| {
+                    trace.escaped.contains(&closure) || trace.unidentified.contains(&maker)
+                })
+            };
+            obstacle = match self.traces.get(self.index, root, unroll) {
+                Err(why) => why,
+                Ok(trace) if bodies.iter().enumerate().any(|body| is_lost(&trace, body)) => {
+                    "it is in a closure that is handed to unknown code".into()
+                }
+                Ok(trace) if trace.unentered.iter().any(|chain| calls.starts_with(chain)) => {
+                    "the calls that lead to it are too large to follow".into()
+                }
+                Ok(trace) => {
+                    let own = trace.evaluations.iter().filter(|each| {
+                        each.check == self.check && each.body == home && each.calls == calls
+                    });
+                    return Ok(Cover {
+                        root,
+                        home,
+                        calls: calls.to_vec(),
+                        evaluations: own.cloned().collect(),
+                        trace,
+                    });
+                }
+            };
+        }
+        Err(obstacle)
+    }
+}

@@ -1,0 +1,200 @@
+//! The pruning rules. Each finds a [`Decision`], and can prove a stored one again.
+
+mod body;
+mod coverage;
+mod invariant;
+mod once;
+mod range;
+mod refute;
+mod site;
+
+use std::cell::{Cell, OnceCell};
+
+use contract_prof_instrument::{CheckId, SiteId, Skip, When};
+
+pub use coverage::Traces;
+
+use crate::describe::Describer;
+use crate::exec::Trace;
+use crate::index::Index;
+use crate::mir::BodyId;
+use crate::proof::{Attempt, Proof, Prover};
+use crate::solver::Limits;
+use crate::term::Term;
+use crate::{Decision, Effort, Outcome, Rule};
+
+/// Below this effort, a proof that ran out is tried again before a weaker one is settled for.
+const PATIENCE: u32 = 3;
+
+/// The rules at work on one check.
+pub struct Rules<'a> {
+    index: &'a Index<'a>,
+    traces: &'a Traces,
+    check: CheckId,
+    limits: Limits,
+    hints: &'a [String],
+    has_run_out: Cell<bool>,
+    refutation: OnceCell<Outcome>,
+}
+
+impl<'a> Rules<'a> {
+    pub fn new(
+        index: &'a Index<'a>,
+        traces: &'a Traces,
+        check: CheckId,
+        limits: Limits,
+        hints: &'a [String],
+    ) -> Self {
+        Rules {
+            index,
+            traces,
+            check,
+            limits,
+            hints,
+            has_run_out: Cell::new(false),
+            refutation: OnceCell::new(),
+        }
+    }
+
+    /// Decides the check for all of its callers.
+    pub fn decide(&self) -> Outcome {
+        let covers = match self.own_covers(None) {
+            Ok(covers) if covers.iter().all(|cover| cover.evaluations.is_empty()) => {
+                return Outcome::Inactive;
+            }
+            Ok(covers) => covers,
+            Err(why) => return Outcome::Unknown(why),
+        };
+        let skippable = |decision, completely| Outcome::Skippable {
+            decisions: vec![decision],
+            completely,
+        };
+        if let Some(decision) = self
+            .by_body(&covers)
+            .or_else(|| self.by_type_invariant(&covers))
+            .or_else(|| self.by_all_callers(&covers))
+        {
+            return skippable(decision, true);
+        }
+        if self.has_run_out.get() && self.limits.level < PATIENCE {
+            return Outcome::OutOfEffort;
+        }
+        let scopes = self
+            .index
+            .inventory
+            .check(self.check)
+            .map_or(&[][..], |check| &check.scopes);
+        match self
+            .by_once(&covers, &[], scopes)
+            .or_else(|| self.by_range(&covers))
+        {
+            Some(decision) => skippable(decision, false),
+            None => self.explain(&covers),
+        }
+    }
+
+    /// Proves a stored skip again, unless that takes more effort.
+    pub fn verify(&self, skip: &Skip, rule: Rule) -> Option<Result<(), String>> {
+        let covers = match if skip.route.is_empty() {
+            self.own_covers(None)
+        } else {
+            self.route_covers(&skip.route)
+        } {
+            Ok(covers) => covers,
+            Err(why) => return Some(Err(why)),
+        };
+        let holds = match (&skip.when, rule) {
+            (When::AfterFirst(scope), _) => covers
+                .iter()
+                .all(|cover| once::is_unchanging(cover, *scope)),
+            (When::InRange(guard), _) => skip.route.is_empty() && self.guard_holds(&covers, guard),
+            (When::Always, Rule::Invariant) if skip.route.is_empty() => {
+                self.by_type_invariant(&covers).is_some()
+            }
+            (When::Always, Rule::Site) if skip.route.is_empty() => {
+                self.all_callers_establish(&covers).is_some()
+            }
+            (When::Always, _) => self.establish(&covers, || true).is_some(),
+        };
+        if holds || self.has_run_out.get() {
+            return holds.then_some(Ok(()));
+        }
+        Some(Err(match self.refute(&covers) {
+            Outcome::Needed(input) => format!("it now fails for {input}"),
+            Outcome::Effectful(why) | Outcome::Unknown(why) => why,
+            _ => "no proof was found".into(),
+        }))
+    }
+
+    /// Says why a check stays.
+    fn explain(&self, covers: &[coverage::Cover]) -> Outcome {
+        match self.refute(covers) {
+            _ if self.has_run_out.get()
+                && self.limits.level
+                    < if self.is_refuted(covers) {
+                        PATIENCE
+                    } else {
+                        Effort::MOST.level()
+                    } =>
+            {
+                Outcome::OutOfEffort
+            }
+            Outcome::Unknown(_) if self.has_run_out.get() => {
+                Outcome::Unknown("the solver reached its limit".into())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// An attempt's result, remembering whether more effort might have changed it.
+    fn note<T>(&self, attempt: Attempt<T>) -> Option<T> {
+        attempt.unwrap_or_else(|_| {
+            self.has_run_out.set(true);
+            None
+        })
+    }
+
+    fn prover<'t>(&'t self, root: BodyId, trace: &'t Trace, assumptions: &'t [Term]) -> Prover<'t> {
+        let names = Describer {
+            program: self.index.program,
+            krate: self.index.krate(root),
+            trace,
+        };
+        Prover {
+            names,
+            assumptions,
+            hints: self.hints,
+            limits: self.limits,
+        }
+    }
+
+    /// A decision, if the rewriter can carry it out.
+    fn decision(
+        &self,
+        route: &[SiteId],
+        when: When,
+        rule: Rule,
+        reason: String,
+        proof: Proof,
+    ) -> Option<Decision> {
+        let skip = Skip {
+            check: self.check,
+            route: route.to_vec(),
+            when,
+        };
+        self.index.inventory.can_apply(&skip).ok()?;
+        Some(Decision {
+            skip,
+            rule,
+            reason,
+            invariants: proof.invariants,
+        })
+    }
+
+    fn name(&self, body: BodyId) -> String {
+        format!(
+            "`{}`",
+            self.index.program.info(self.index.function(body)).name
+        )
+    }
+}

@@ -1,0 +1,127 @@
+//! Laws of the operators that Z3 sees as uninterpreted, or handles poorly.
+
+use num_traits::Signed;
+
+use crate::term::{Linear, Op, Term, Variable};
+
+/// What linear arithmetic can say about a product, a quotient or a bit operation.
+pub fn arithmetic(term: &Term) -> Vec<Term> {
+    let [a, b] = term.args() else {
+        return Vec::new();
+    };
+    let (zero, one) = (Term::int(0), Term::int(1));
+    let naturals = zero.le(a).and(&zero.le(b));
+    let between = |lo: &Term, hi: &Term| lo.le(term).and(&term.le(hi));
+    match term.op() {
+        Op::Mul => vec![
+            a.is_zero().or(&b.is_zero()).iff(&term.is_zero()),
+            a.equals(&one).implies(&term.equals(b)),
+            b.equals(&one).implies(&term.equals(a)),
+            one.le(a)
+                .and(&one.le(b))
+                .implies(&a.add(b).offset(-1).le(term)),
+        ],
+        Op::Div => vec![
+            naturals.implies(&between(&zero, a)),
+            naturals
+                .and(&one.le(b))
+                .implies(&a.lt(b).iff(&term.is_zero())),
+            b.equals(&one).implies(&term.equals(a)),
+            term.mul(b).add(&a.modulo(b)).equals(a),
+        ],
+        Op::Mod => vec![
+            one.le(b).implies(&term.within(&zero, b)),
+            naturals.implies(&between(&zero, a)),
+            a.within(&zero, b).implies(&term.equals(a)),
+            a.within(b, &b.scaled(2)).implies(&term.equals(&a.sub(b))),
+        ],
+        Op::BitAnd => vec![
+            zero.le(a).implies(&between(&zero, a)),
+            zero.le(b).implies(&between(&zero, b)),
+        ],
+        Op::BitOr => vec![naturals.implies(&between(a, &a.add(b)).and(&b.le(term)))],
+        Op::BitXor => vec![
+            naturals.implies(&between(&zero, &a.add(b))),
+            a.equals(b).iff(&term.is_zero()),
+        ],
+        Op::Shl => vec![zero.le(a).implies(&a.le(term))],
+        Op::Shr => vec![zero.le(a).implies(&between(&zero, a))],
+        _ => Vec::new(),
+    }
+}
+
+/// What makes `first` the first index at which its body holds.
+pub fn first(first: &Term) -> Term {
+    let (zero, end) = (Term::int(0), &first.args()[1]);
+    let is_found = first.lt(end).implies(&first.body_at(first));
+    Term::all(&[
+        first.le(&end.larger(&zero)),
+        is_found,
+        Term::forall(&zero, first, |i| first.body_at(i).not()),
+    ])
+}
+
+/// A sum to another end.
+fn prefix_to(prefix: &Term, end: &Term) -> Term {
+    Term::sum(&Term::int(0), end, |i| prefix.body_at(i))
+}
+
+/// The step of a sum that takes in one index.
+pub fn prefix_step(prefix: &Term, index: &Term) -> Term {
+    prefix_to(prefix, &index.offset(1))
+        .equals(&prefix_to(prefix, index).add(&prefix.body_at(index)))
+}
+
+/// How far a sum can have moved since an earlier or later end.
+pub fn prefix_growth(prefix: &Term, other_end: &Term) -> Term {
+    let step = prefix.args()[0].bounds();
+    let (steps, growth) = (
+        prefix.args()[1].sub(other_end),
+        prefix.sub(&prefix_to(prefix, other_end)),
+    );
+    let (least, most) = (steps.scaled(step.lo.clone()), steps.scaled(step.hi.clone()));
+    let between = |lo: &Term, hi: &Term| lo.le(&growth).and(&growth.le(hi));
+    Term::int(0)
+        .le(&steps)
+        .ite(&between(&least, &most), &between(&most, &least))
+}
+
+/// If a quantifier orders each element and the next, it orders any two. That takes induction.
+pub fn transitivity(forall: &Term) -> Option<Term> {
+    let [_, lo, hi] = forall.args() else {
+        return None;
+    };
+    Variable::with(|variable| {
+        let body = forall.body_at(&variable.index);
+        let is_equality = *body.op() == Op::IsZero;
+        let slack = if is_equality {
+            body.args()[0].clone()
+        } else {
+            body.slack()?
+        };
+        let at = |term: &Term, index: &Term| term.assign(variable.symbol, index);
+        let next = |term: &Term| at(term, &variable.index.offset(1));
+        let mut parts = slack.linear();
+        let all = parts.parts.clone();
+        let earlier = parts
+            .extract(|part, factor| all.get(&next(part)).is_some_and(|later| *later == -factor));
+        let element = Linear::term(earlier);
+        let gap = slack.sub(&element).add(&next(&element)).constant()?.clone();
+        if element.constant().is_some() || (gap.is_negative() && !is_equality) {
+            return None;
+        }
+        let pair = |i: &Term, j: &Term| {
+            let difference = at(&element, i)
+                .sub(&at(&element, j))
+                .plus_multiple(gap.clone(), &j.sub(i));
+            if is_equality {
+                difference.is_zero()
+            } else {
+                difference.at_most_zero()
+            }
+        };
+        Some(Term::forall(&lo.offset(1), &hi.offset(1), |j| {
+            Term::forall(lo, j, |i| pair(i, j))
+        }))
+    })
+}

@@ -1,0 +1,208 @@
+//! Satisfiability, by Z3. No other module knows it.
+//!
+//! Quantifiers never reach Z3: [`ground`] instantiates them first. A false conjecture then gets a
+//! model at once instead of a time-out, which is what makes guessing invariants affordable. Only
+//! "unsatisfiable" is ever relied on, and every step before Z3 can only lose that answer.
+
+mod atom;
+mod bit_vectors;
+mod encode;
+mod ground;
+mod integers;
+mod lemmas;
+
+use std::time::Instant;
+
+use num_bigint::BigInt;
+use z3::ast::Bool;
+use z3::{Model, Params, SatResult, Solver, Tactic};
+
+use crate::term::{Op, Term};
+use bit_vectors::BitVectors;
+use encode::{Encode, Encoder};
+use ground::Grounding;
+use integers::Integers;
+
+/// Z3's steps for one query at the least effort.
+const LEAST_STEPS: u32 = 400_000;
+/// Z3 gives up on a query that needs more memory than this.
+const MOST_MEGABYTES: u32 = 512;
+
+/// The version of the linked Z3.
+pub fn version() -> String {
+    z3::full_version().to_owned()
+}
+
+/// How far one query may go.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Each level doubles the steps allowed.
+    pub level: u32,
+    pub deadline: Instant,
+}
+
+/// A limit was reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Exhausted;
+
+/// How integers are put to Z3.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Theory {
+    /// Products and bit operations are unknown functions with a few laws. Quick and incomplete.
+    Linear,
+    /// Products are exact.
+    Nonlinear,
+    /// Everything is exact.
+    BitVector,
+}
+
+/// Formulas that have been put to Z3, some of which can be switched on query by query.
+pub struct Session {
+    solver: Solver,
+    encoder: Box<dyn Encode>,
+    switches: Vec<Bool>,
+    limits: Limits,
+    is_cut_short: bool,
+    model: Option<Model>,
+}
+
+/// Whether the formulas can all hold. If they may, the session has values that show how.
+pub fn satisfy(formulas: &[Term], limits: Limits) -> Result<Option<Session>, Exhausted> {
+    if Term::all(formulas).is_false() {
+        return Ok(None);
+    }
+    let ground = Grounding::of(formulas, &[], limits.level);
+    let mut last = Err(Exhausted);
+    for theory in [Theory::Linear, Theory::Nonlinear, Theory::BitVector] {
+        let is_exact =
+            !ground.has_bit_operations && (theory == Theory::Nonlinear || !ground.has_products);
+        let is_futile = match theory {
+            Theory::Linear => false,
+            Theory::Nonlinear => !ground.has_products,
+            Theory::BitVector => ground.has_quantifiers && !ground.has_bit_operations,
+        };
+        if is_futile {
+            continue;
+        }
+        let mut session = Session::of(&ground, formulas, &[], theory, limits);
+        last = match session.check(&[]) {
+            Ok(false) => return Ok(None),
+            Ok(true) if is_exact => return Ok(Some(session)),
+            answer => answer.map(|_| Some(session)),
+        };
+    }
+    last
+}
+
+impl Session {
+    /// A session in which `formulas` hold, and each of `switches` holds when asked to.
+    pub fn new(formulas: &[Term], switches: &[Term], is_exact: bool, limits: Limits) -> Session {
+        let ground = Grounding::of(formulas, switches, limits.level);
+        let theory = match is_exact {
+            true if ground.has_bit_operations => Theory::BitVector,
+            true => Theory::Nonlinear,
+            false => Theory::Linear,
+        };
+        Session::of(&ground, formulas, switches, theory, limits)
+    }
+
+    fn of(
+        ground: &Grounding,
+        formulas: &[Term],
+        switches: &[Term],
+        theory: Theory,
+        limits: Limits,
+    ) -> Session {
+        let mut encoder: Box<dyn Encode> = match theory {
+            Theory::BitVector => Box::new(Encoder::new(BitVectors)),
+            _ => Box::new(Encoder::new(Integers {
+                has_products: theory == Theory::Nonlinear,
+            })),
+        };
+        let solver = match theory {
+            Theory::BitVector if switches.is_empty() => Tactic::new("qfufbv").solver(),
+            _ => Tactic::new("smt").solver(),
+        };
+        let solver = if switches.is_empty() {
+            solver
+        } else {
+            Solver::new()
+        };
+        let laws = if theory == Theory::BitVector {
+            &[]
+        } else {
+            ground.arithmetic_laws.as_slice()
+        };
+        for formula in formulas.iter().chain(&ground.instances).chain(laws) {
+            solver.assert(encoder.truth(formula));
+        }
+        let switch = |(number, formula)| {
+            let switch = Bool::new_const(format!("switch{number}"));
+            solver.assert(switch.implies(encoder.truth(formula)));
+            switch
+        };
+        let switches = switches.iter().enumerate().map(switch).collect();
+        encoder
+            .side_conditions()
+            .iter()
+            .for_each(|condition| solver.assert(condition));
+        Session {
+            solver,
+            encoder,
+            switches,
+            limits,
+            is_cut_short: ground.is_cut_short,
+            model: None,
+        }
+    }
+
+    /// Whether the formulas may hold with these switches on.
+    pub fn check(&mut self, on: &[usize]) -> Result<bool, Exhausted> {
+        let time_left = self
+            .limits
+            .deadline
+            .checked_duration_since(Instant::now())
+            .ok_or(Exhausted)?;
+        let mut params = Params::new();
+        params.set_u32("rlimit", LEAST_STEPS << self.limits.level);
+        params.set_u32(
+            "timeout",
+            u32::try_from(time_left.as_millis() + 1).unwrap_or(u32::MAX),
+        );
+        params.set_u32("max_memory", MOST_MEGABYTES);
+        self.solver.set_params(&params);
+        let assumptions: Vec<Bool> = on
+            .iter()
+            .map(|&index| self.switches[index].clone())
+            .collect();
+        self.model = None;
+        match self.solver.check_assumptions(&assumptions) {
+            SatResult::Unsat => Ok(false),
+            SatResult::Sat if !self.is_cut_short => Ok(true),
+            SatResult::Sat | SatResult::Unknown => Err(Exhausted),
+        }
+    }
+
+    /// After a check that said no: switches that are enough for that answer.
+    pub fn core(&self) -> Vec<usize> {
+        let core = self.solver.get_unsat_core();
+        (0..self.switches.len())
+            .filter(|&index| core.contains(&self.switches[index]))
+            .collect()
+    }
+
+    /// After a check that said yes: the value of an integer, or of a truth value as 0 or 1.
+    pub fn value(&mut self, term: &Term) -> Option<BigInt> {
+        if let Op::Int(value) = term.op() {
+            return Some(value.clone());
+        }
+        if self.model.is_none() {
+            self.model = self.solver.get_model();
+        }
+        self.encoder.value(self.model.as_ref()?, term)
+    }
+
+    pub fn holds(&mut self, formula: &Term) -> bool {
+        self.value(formula) == Some(BigInt::from(1))
+    }
+}

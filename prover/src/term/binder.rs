@@ -1,0 +1,144 @@
+//! Quantifiers and other terms that bind an index.
+//!
+//! A bound variable is named by the height of its binder, so terms that differ only in the names
+//! of bound variables are equal. Bodies are built and changed with a [`Variable`] in its place.
+
+use std::cell::Cell;
+
+use num_traits::{Signed, ToPrimitive};
+
+use super::{Bounds, Op, Sort, Symbol, Term};
+
+/// Ranges up to this constant length are written out.
+const MOST_WRITTEN_OUT: u32 = 8;
+/// Variables are numbered from here, above all of a program's symbols.
+const FIRST_VARIABLE: u32 = 1 << 30;
+
+thread_local! {
+    static OPEN_VARIABLES: Cell<u32> = const { Cell::new(0) };
+}
+
+/// An index that stands for any, while a body is being built.
+pub struct Variable {
+    pub symbol: Symbol,
+    pub index: Term,
+}
+
+impl Variable {
+    /// Lends a variable, which must not be in the result.
+    pub fn with<R>(body: impl FnOnce(&Variable) -> R) -> R {
+        let depth = OPEN_VARIABLES.replace(OPEN_VARIABLES.get() + 1);
+        let symbol = Symbol(FIRST_VARIABLE + depth);
+        let result = body(&Variable {
+            symbol,
+            index: Term::symbol(symbol).as_int(&Bounds::wide()),
+        });
+        OPEN_VARIABLES.set(depth);
+        result
+    }
+
+    /// The value of this variable at which `term` is zero, if `term` moves with it one for one,
+    /// and whether it then rises.
+    pub fn root_of(&self, term: &Term) -> Option<(Term, bool)> {
+        let mut rest = term.linear();
+        let moving = rest.extract(|part, _| part.mentions(self.symbol));
+        let slope = moving
+            .parts
+            .get(&self.index)
+            .filter(|_| moving.parts.len() == 1)?;
+        (slope.magnitude().to_u8() == Some(1))
+            .then(|| (rest.term().scaled(-slope), slope.is_positive()))
+    }
+
+    /// Makes a binder of this variable, without simplifying.
+    pub(super) fn bind(&self, op: fn(u8) -> Op, body: &Term, rest: &[&Term], sort: Sort) -> Term {
+        let height = body.0.contents.height + 1;
+        let bound = Term::node(Op::Bound(height), Vec::new(), Sort::Value).as_int(&Bounds::wide());
+        let args =
+            std::iter::once(body.assign(self.symbol, &bound)).chain(rest.iter().copied().cloned());
+        Term::node(op(height), args.collect(), sort)
+    }
+}
+
+/// The indices of a range that is short enough to write out.
+pub(super) fn written_out(lo: &Term, hi: &Term) -> Option<impl DoubleEndedIterator<Item = Term>> {
+    let count = hi
+        .sub(lo)
+        .constant()?
+        .to_u32()
+        .filter(|count| *count <= MOST_WRITTEN_OUT)?;
+    Some((0..count).map(|step| lo.offset(step)))
+}
+
+impl Term {
+    /// A binder's body at one index.
+    pub fn body_at(&self, index: &Term) -> Term {
+        let height = self.op().binds().unwrap_or_default();
+        self.args()[0].rewrite(&mut |term| match term.op() {
+            _ if term.0.contents.loose & (1 << height) == 0 => Some(term.clone()),
+            Op::Bound(_) => Some(index.clone()),
+            _ => None,
+        })
+    }
+
+    pub fn lambda(body: impl FnOnce(&Term) -> Term) -> Term {
+        Variable::with(|variable| {
+            let body = body(&variable.index);
+            match (body.uncoerced().op(), body.uncoerced().args()) {
+                (Op::Undefined, _) => body.clone(),
+                (Op::At, [items, index])
+                    if *index == variable.index && !items.mentions(variable.symbol) =>
+                {
+                    items.clone()
+                }
+                _ => variable.bind(Op::Lambda, &body, &[], Sort::Value),
+            }
+        })
+    }
+
+    /// Whether the body holds throughout `lo..hi`.
+    pub fn forall(lo: &Term, hi: &Term, body: impl FnOnce(&Term) -> Term) -> Term {
+        let is_empty = hi.le(lo);
+        if is_empty.is_true() {
+            return is_empty;
+        }
+        Variable::with(|variable| {
+            let body = body(&variable.index);
+            if let Some(indices) = written_out(lo, hi) {
+                return Term::all(
+                    &indices
+                        .map(|index| body.assign(variable.symbol, &index))
+                        .collect::<Vec<_>>(),
+                );
+            }
+            let quantify = |part: &Term| match part.mentions(variable.symbol) {
+                true => variable.bind(Op::Forall, part, &[lo, hi], Sort::Bool),
+                false => is_empty.or(part),
+            };
+            Term::all(&body.conjuncts().iter().map(quantify).collect::<Vec<_>>())
+        })
+    }
+
+    /// The first index in `0..hi` at which the body holds, or else `max(hi, 0)`.
+    pub fn first(hi: &Term, body: impl FnOnce(&Term) -> Term) -> Term {
+        Variable::with(|variable| {
+            let (zero, body) = (Term::int(0), body(&variable.index));
+            let end = hi.larger(&zero);
+            if let Some(indices) = written_out(&zero, &end) {
+                let earlier = |later: Term, index: Term| {
+                    body.assign(variable.symbol, &index).ite(&index, &later)
+                };
+                return indices.rev().fold(end.clone(), earlier);
+            }
+            if !body.mentions(variable.symbol) {
+                return body.ite(&zero, &end);
+            }
+            variable.bind(
+                Op::First,
+                &body,
+                &[hi],
+                Sort::Int(Bounds::new(0, end.bounds().hi.clone())),
+            )
+        })
+    }
+}

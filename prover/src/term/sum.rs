@@ -1,0 +1,91 @@
+//! Sums over ranges, reduced to prefix sums of unchanged sequences.
+//!
+//! A sum over a sequence that was pushed to, written or concatenated splits at the seams. That is
+//! all the reasoning that totals, counts and permutations need beyond linear arithmetic.
+
+use super::binder::written_out;
+use super::{Linear, Op, Sort, Term, Variable};
+
+impl Term {
+    /// The sum of the body over `lo..hi`, or minus its sum over `hi..lo`.
+    pub fn sum(lo: &Term, hi: &Term, body: impl FnOnce(&Term) -> Term) -> Term {
+        Variable::with(|variable| sum(variable, lo, hi, &body(&variable.index)))
+    }
+}
+
+fn sum(variable: &Variable, lo: &Term, hi: &Term, body: &Term) -> Term {
+    if let Some(indices) = written_out(lo, hi) {
+        return indices.fold(Term::int(0), |total, index| {
+            total.add(&body.assign(variable.symbol, &index))
+        });
+    }
+    let mut fixed = body.linear();
+    let Linear { parts: moving, .. } = fixed.extract(|part, _| part.mentions(variable.symbol));
+    moving
+        .into_iter()
+        .fold(fixed.term().mul(&hi.sub(lo)), |total, (part, factor)| {
+            total.plus_multiple(
+                factor,
+                &split(variable, lo, hi, &part)
+                    .unwrap_or_else(|| prefixes(variable, lo, hi, &part)),
+            )
+        })
+}
+
+/// Splits a sum where its body chooses by something other than the elements.
+fn split(variable: &Variable, lo: &Term, hi: &Term, body: &Term) -> Option<Term> {
+    let is_fixed = |term: &Term| term.is_closed() && !term.mentions(variable.symbol);
+    let (test, root) = body.find(&mut |term| match (term.op(), term.args()) {
+        (Op::Ite, [test, ..]) if is_fixed(test) => Some((test.clone(), None)),
+        (Op::IsZero | Op::AtMostZero, [x]) if x.is_closed() => {
+            let root = variable.root_of(x)?;
+            Some((term.clone(), Some(root)))
+        }
+        _ => None,
+    })?;
+    let given = |truth| body.replace(&[(test.clone(), Term::bool(truth))]);
+    let part = |lo: &Term, hi: &Term, truth| sum(variable, lo, hi, &given(truth));
+    Some(match root {
+        None => test.ite(&part(lo, hi, true), &part(lo, hi, false)),
+        Some((point, _)) if *test.op() == Op::IsZero => {
+            let change = given(true)
+                .sub(&given(false))
+                .assign(variable.symbol, &point);
+            let backwards = point.within(hi, lo).ite(&change.scaled(-1), &Term::int(0));
+            part(lo, hi, false).add(&point.within(lo, hi).ite(&change, &backwards))
+        }
+        Some((point, holds_below)) => {
+            let seam = point.offset(u8::from(holds_below));
+            let below = part(&lo.smaller(&seam), &hi.smaller(&seam), holds_below);
+            below.add(&part(&lo.larger(&seam), &hi.larger(&seam), !holds_below))
+        }
+    })
+}
+
+/// Counts from the start of the sequence that the body reads, so that sums over its parts agree.
+fn prefixes(variable: &Variable, lo: &Term, hi: &Term, body: &Term) -> Term {
+    let read = body.find(&mut |term| match (term.op(), term.args()) {
+        (Op::At, [_, index]) if index.is_closed() => variable.root_of(index),
+        _ => None,
+    });
+    let (moved, lo, hi) = match read {
+        Some((root, true)) => (variable.index.add(&root), lo.sub(&root), hi.sub(&root)),
+        Some((root, false)) => (
+            root.sub(&variable.index),
+            root.sub(hi).offset(1),
+            root.sub(lo).offset(1),
+        ),
+        None => (variable.index.clone(), lo.clone(), hi.clone()),
+    };
+    let body = body.assign(variable.symbol, &moved);
+    let prefix = |end: &Term| match *end == Term::int(0) {
+        true => Term::int(0),
+        false => variable.bind(
+            Op::Prefix,
+            &body,
+            &[end],
+            Sort::Int(end.bounds().times(body.bounds())),
+        ),
+    };
+    prefix(&hi).sub(&prefix(&lo))
+}

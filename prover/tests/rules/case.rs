@@ -1,0 +1,203 @@
+//! Compiles one file of Rust as the command would, for the prover to read.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use contract_prof_instrument::{
+    Dependency, Flavour, Inventory, Target, TargetKind, discover, support,
+};
+use contract_prof_prover::mir::BuildFacts;
+use contract_prof_prover::{
+    CrateDump, Effort, Goal, MODELS_CRATE, MODELS_SOURCE, Outcome, Program, Prover,
+};
+
+/// Deep terms are walked by recursion.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// The folder that holds the support crates, and the dump of the models.
+static SHARED: LazyLock<(PathBuf, CrateDump)> = LazyLock::new(|| {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(env!("CARGO_CRATE_NAME"));
+    for each in [support::LIBRARY, support::MACROS] {
+        let sources = folder.join(each.name);
+        std::fs::create_dir_all(&sources).unwrap();
+        each.files
+            .iter()
+            .for_each(|(name, text)| std::fs::write(sources.join(name), text).unwrap());
+        rustc(
+            &sources,
+            &[
+                each.files[0].0,
+                "--crate-name",
+                each.name,
+                "--crate-type",
+                each.crate_type,
+                "--extern=proc_macro",
+                "--out-dir=..",
+            ],
+        );
+    }
+    std::fs::write(folder.join("models.rs"), MODELS_SOURCE).unwrap();
+    let models = dump(
+        &folder,
+        MODELS_CRATE,
+        &["models.rs", "--crate-type=lib", "-Cdebug-assertions=off"],
+    );
+    (folder, models)
+});
+
+fn rustc(folder: &Path, arguments: &[&str]) -> String {
+    let mut command = Command::new("rustc");
+    command
+        .current_dir(folder)
+        .env("RUSTC_BOOTSTRAP", "1")
+        .args(["--edition=2024", "--cap-lints=allow"]);
+    let output = command.args(arguments).output().unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn dump(folder: &Path, name: &str, arguments: &[&str]) -> CrateDump {
+    let with = |flags: &[&str]| {
+        rustc(
+            folder,
+            &[arguments, &["--crate-name", name], flags].concat(),
+        )
+    };
+    CrateDump {
+        name: name.into(),
+        is_library: arguments.contains(&"--crate-type=lib"),
+        dependencies: Vec::new(),
+        foreign_crates: vec!["contracts".into()],
+        overflow_checks: arguments.contains(&"-Coverflow-checks=on"),
+        panic_aborts: arguments.contains(&"-Cpanic=abort"),
+        mir: with(&[CrateDump::MIR_FLAGS, &["--emit=mir=-"]].concat()),
+        expanded: with(CrateDump::EXPANDED_FLAGS),
+    }
+}
+
+/// The `contracts` crate, which cargo has built beside this program.
+fn contracts() -> PathBuf {
+    let files = std::env::current_exe()
+        .unwrap()
+        .parent()
+        .unwrap()
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let is_it = |path: &PathBuf| {
+        path.file_name()
+            .unwrap()
+            .to_string_lossy()
+            .contains("contracts-")
+            && path.extension().unwrap_or_default() == std::env::consts::DLL_EXTENSION
+    };
+    files
+        .filter(is_it)
+        .max_by_key(|path| path.metadata().unwrap().modified().unwrap())
+        .unwrap()
+}
+
+/// One crate. It is a library unless it has a `main`, and a line `//@ FLAG` adds a flag for rustc.
+pub struct Case {
+    pub inventory: Inventory,
+    pub program: Program,
+}
+
+impl Case {
+    pub fn compile(source: &str) -> Case {
+        let (shared, models) = &*SHARED;
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("case.rs"), source).unwrap();
+        let is_program = source.contains("\nfn main()");
+        let target = Target {
+            package: "case".into(),
+            name: "case".into(),
+            root: "case.rs".into(),
+            edition: 2024,
+            kind: if is_program {
+                TargetKind::Program
+            } else {
+                TargetKind::Library
+            },
+            dependencies: vec![Dependency {
+                name: "contracts".into(),
+                package: "contracts".into(),
+            }],
+        };
+        let inventory = discover(folder.path(), &[target]);
+        for (file, text) in inventory.rewrite(Flavour::Marked, &BTreeSet::new()) {
+            std::fs::write(folder.path().join(file), text).unwrap();
+        }
+        let (search, contracts) = (
+            format!("-L{}", shared.display()),
+            format!("--extern=contracts={}", contracts().display()),
+        );
+        let mut arguments = vec![
+            "case.rs",
+            "-Cdebug-assertions=off",
+            &search,
+            &contracts,
+            "--cfg",
+            support::CFG,
+        ];
+        arguments.extend([
+            "--extern",
+            support::LIBRARY.name,
+            "--extern",
+            support::MACROS.name,
+        ]);
+        arguments.extend((!is_program).then_some("--crate-type=lib"));
+        arguments.extend(source.lines().filter_map(|line| line.strip_prefix("//@ ")));
+        let dump = dump(folder.path(), "case", &arguments);
+        let facts = BuildFacts {
+            pointer_bits: usize::BITS,
+            overflow_checks: Some(dump.overflow_checks),
+        };
+        Case {
+            inventory,
+            program: Program::read(vec![dump], models.clone(), facts),
+        }
+    }
+
+    /// Each check and each of its call sites, by line.
+    pub fn goals(&self, prover: &Prover) -> Vec<(u32, Goal)> {
+        let mut goals = Vec::new();
+        for check in self.inventory.checks() {
+            goals.push((check.position.line, Goal::Check(check.id)));
+            let callers = prover.callers(check.id).into_iter();
+            goals.extend(callers.filter_map(|caller| {
+                Some((caller.position.line, Goal::Site(check.id, caller.site?)))
+            }));
+        }
+        goals.sort_by_key(|(line, _)| *line);
+        goals
+    }
+}
+
+/// Doubles the effort until the goal is decided.
+pub fn decide(prover: &Prover, goal: Goal) -> Outcome {
+    let efforts = std::iter::successors(Some(Effort::LEAST), |effort| effort.doubled());
+    let deadline = Instant::now() + Duration::from_secs(60);
+    let mut outcomes = efforts.map(|effort| prover.decide(goal, effort, deadline));
+    outcomes
+        .find(|outcome| *outcome != Outcome::OutOfEffort)
+        .unwrap_or(Outcome::OutOfEffort)
+}
+
+/// The word for an outcome: the rule that skips the check, or why it stays.
+pub fn verdict(outcome: &Outcome) -> String {
+    match outcome {
+        Outcome::Skippable { decisions, .. } => format!("{:?}", decisions[0].rule).to_lowercase(),
+        Outcome::Needed(_) => "needed".into(),
+        Outcome::Effectful(_) => "effectful".into(),
+        Outcome::Unknown(_) | Outcome::OutOfEffort => "unknown".into(),
+        Outcome::Inactive => "inactive".into(),
+    }
+}

@@ -1,0 +1,76 @@
+//! The rules, on the files in `tests/cases`.
+//!
+//! A comment `//~ WORD` says what must become of the checks on its line or, on a line with a call,
+//! of the callee's checks at that call. The word is a rule or a reason to keep; `kept` is any reason
+//! to keep, and `partly` anything but a complete skip. Each decision must also verify.
+
+mod case;
+
+use contract_prof_prover::{Outcome, Prover};
+
+use case::Case;
+
+fn meets(outcome: &Outcome, expected: &str) -> bool {
+    match (expected, outcome) {
+        ("kept", _) => !matches!(outcome, Outcome::Skippable { .. } | Outcome::Inactive),
+        ("partly", _) => !matches!(
+            outcome,
+            Outcome::Skippable {
+                completely: true,
+                ..
+            } | Outcome::Inactive
+        ),
+        ("proved", _) => matches!(
+            outcome,
+            Outcome::Skippable {
+                completely: true,
+                ..
+            }
+        ),
+        _ => case::verdict(outcome) == expected,
+    }
+}
+
+fn check(source: &'static str) {
+    let case = Case::compile(source);
+    let prover = Prover::new(&case.program, &case.inventory);
+    let goals = case.goals(&prover);
+    let mut faults = Vec::new();
+    for (text, line) in source.lines().zip(1..) {
+        let Some((code, expected)) = text.split_once("//~ ") else {
+            continue;
+        };
+        let mut own = goals.iter().filter(|(at, _)| *at == line).peekable();
+        assert!(own.peek().is_some(), "line {line} has no check or call");
+        for (_, goal) in own {
+            let outcome = case::decide(&prover, *goal);
+            if !meets(&outcome, expected) {
+                faults.push(format!(
+                    "{line}: {} should be {expected}, and is {outcome:?}",
+                    code.trim()
+                ));
+            }
+            if let Outcome::Skippable { decisions, .. } = outcome {
+                faults.extend(
+                    decisions
+                        .iter()
+                        .filter_map(|decision| prover.verify(decision).err())
+                        .map(|why| format!("{line}: does not verify: {why}")),
+                );
+            }
+        }
+    }
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+macro_rules! cases {
+    ($($name:ident)*) => {$(
+        #[test]
+        fn $name() {
+            let source = include_str!(concat!("../cases/", stringify!($name), ".rs"));
+            std::thread::Builder::new().stack_size(case::STACK_BYTES).spawn(|| check(source)).unwrap().join().unwrap();
+        }
+    )*};
+}
+
+cases!();
