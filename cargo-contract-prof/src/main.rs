@@ -1,8 +1,52 @@
-//! The `cargo contract-prof` command.
+//! The `cargo contract-prof` command. Under another name, it is also its own rustc wrapper.
 
+mod build;
+mod cli;
+mod commands;
+mod digest;
+mod exit;
+mod files;
+mod process;
 mod profile;
 mod prune_file;
+mod prune_store;
 mod report;
+mod runs;
+mod solve;
+mod ui;
 mod view;
+mod workspace;
+mod wrapper;
 
-fn main() {}
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use build::stage::Stage;
+use cli::Cli;
+use exit::Exit;
+
+fn main() {
+    let program = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let result = match Stage::of_wrapper(&program) {
+        Some(stage) => {
+            ui::configure(ui::Verbosity::Quiet, clap::ColorChoice::Never);
+            wrapper::run(stage).map(Exit::Like)
+        }
+        None => run_command(Cli::from_environment()),
+    };
+    result
+        .unwrap_or_else(|error| Exit::from_error(&error))
+        .now()
+}
+
+fn run_command(cli: Cli) -> Result<Exit> {
+    ui::configure(cli.verbosity(), cli.color);
+    process::handle_signals()?;
+    let thread = std::thread::Builder::new().stack_size(solve::queue::STACK_BYTES);
+    let finished = thread.spawn(|| cli.command.run(cli.workspace))?.join();
+    finished.unwrap_or_else(|_| {
+        ui::error("this is a bug in cargo-contract-prof; please report it with the message above");
+        Ok(Exit::Internal)
+    })
+}

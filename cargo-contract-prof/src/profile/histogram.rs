@@ -1,16 +1,17 @@
 //! The distribution of a check's sampled times.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Sampled times, in buckets that widen with the time.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Histogram {
     bars: Vec<Bar>,
 }
 
 /// The samples of one bucket.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Bar {
     /// The longest time that falls in it.
     pub up_to_ns: u64,

@@ -17,12 +17,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use contract_prof_instrument::{CheckId, Inventory, Position};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use histogram::Histogram;
 
 /// The cost of the checks in one or more runs of the same sources.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Profile {
     /// The version of this layout.
     pub format: u32,
@@ -43,7 +44,7 @@ pub struct Profile {
 }
 
 /// What one check cost.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CheckProfile {
     /// Over all its callers. The count is exact.
     pub measure: Measure,
@@ -52,7 +53,7 @@ pub struct CheckProfile {
 }
 
 /// What one check cost when its function was called from one place.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SiteProfile {
     /// The call.
     pub position: Position,
@@ -61,7 +62,7 @@ pub struct SiteProfile {
 }
 
 /// A number of evaluations and their time.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Measure {
     /// How many there were.
     pub evaluations: u64,
@@ -74,7 +75,7 @@ pub struct Measure {
 }
 
 /// One sampled evaluation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Span {
     /// The check.
     pub check: CheckId,

@@ -1,0 +1,145 @@
+//! Runs one cargo build, and reads what it says.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use cargo_metadata::{Artifact, Message};
+
+use super::stage::NOTICE_CODE;
+use crate::process::Running;
+use crate::ui;
+
+/// One value of cargo's `--message-format`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum MessageFormat {
+    Human,
+    Short,
+    Json,
+    JsonDiagnosticShort,
+    JsonDiagnosticRenderedAnsi,
+    JsonRenderDiagnostics,
+}
+
+/// Who hears a build.
+#[derive(Clone, Copy, Debug)]
+pub enum Audience<'a> {
+    /// The user, in these formats.
+    User(&'a [MessageFormat]),
+    /// Nobody, unless the caller shows [`Heard::log`].
+    Nobody,
+}
+
+/// What one build said.
+#[derive(Debug, Default)]
+pub struct Heard {
+    /// Whether cargo succeeded.
+    pub succeeded: bool,
+    /// Everything that was built or found fresh.
+    pub artifacts: Vec<Artifact>,
+    /// The records that the wrapper named.
+    pub notices: Vec<String>,
+    /// The compiler's errors.
+    pub errors: Vec<Diagnostic>,
+    /// The JSON lines that the user asked for.
+    pub json: String,
+    /// What the user was not shown.
+    pub log: String,
+}
+
+impl Audience<'_> {
+    fn asked_for(self, wanted: &[MessageFormat]) -> bool {
+        matches!(self, Audience::User(formats) if formats.iter().any(|it| wanted.contains(it)))
+    }
+
+    fn wants_json(self) -> bool {
+        use MessageFormat::*;
+        self.asked_for(&[
+            Json,
+            JsonDiagnosticShort,
+            JsonDiagnosticRenderedAnsi,
+            JsonRenderDiagnostics,
+        ])
+    }
+
+    fn wants_rendered_diagnostics(self) -> bool {
+        !self.wants_json() || self.asked_for(&[MessageFormat::JsonRenderDiagnostics])
+    }
+
+    fn cargo_flag(self) -> String {
+        use MessageFormat::*;
+        let mut flag = "--message-format=json".to_owned();
+        if self.asked_for(&[Short, JsonDiagnosticShort]) {
+            flag += ",json-diagnostic-short";
+        }
+        if self.wants_rendered_diagnostics() || self.asked_for(&[JsonDiagnosticRenderedAnsi]) {
+            flag += ",json-diagnostic-rendered-ansi";
+        }
+        flag
+    }
+}
+
+/// Runs a cargo command that only builds.
+pub fn listen(cargo: &mut Command, audience: Audience) -> Result<Heard> {
+    let mut log = tempfile::tempfile().context("cannot create a temporary file")?;
+    let spinner = matches!(audience, Audience::Nobody).then(|| ui::progress("Analysing", None));
+    if spinner.is_some() {
+        cargo.stderr(log.try_clone()?);
+    }
+    cargo.arg(audience.cargo_flag());
+    let mut running = Running::start(cargo.stdin(Stdio::null()).stdout(Stdio::piped()))?;
+    let mut heard = Heard::default();
+    for line in BufReader::new(running.stdout()).split(b'\n') {
+        heard.take(&String::from_utf8_lossy(&line?), audience);
+        if let (Some(spinner), Some(artifact)) = (&spinner, heard.artifacts.last()) {
+            spinner.set_message(artifact.target.name.clone());
+        }
+    }
+    drop(spinner);
+    heard.succeeded = running.wait()?.success();
+    std::io::Seek::rewind(&mut log)?;
+    heard.log += &std::io::read_to_string(log)?;
+    Ok(heard)
+}
+
+impl Heard {
+    fn take(&mut self, line: &str, audience: Audience) {
+        match serde_json::from_str(line) {
+            Ok(Message::CompilerArtifact(artifact)) => self.artifacts.push(artifact),
+            Ok(Message::CompilerMessage(message)) => {
+                let diagnostic = message.message;
+                if diagnostic
+                    .code
+                    .as_ref()
+                    .is_some_and(|it| it.code == NOTICE_CODE)
+                {
+                    return self.notices.push(diagnostic.message);
+                }
+                let text = diagnostic.rendered.clone().unwrap_or_default();
+                if matches!(
+                    diagnostic.level,
+                    DiagnosticLevel::Error | DiagnosticLevel::Ice
+                ) {
+                    self.errors.push(diagnostic);
+                }
+                if audience.wants_rendered_diagnostics() {
+                    return self.show(&text, audience);
+                }
+            }
+            Ok(_) => {}
+            // A procedural macro has printed something.
+            Err(_) => return self.show(&format!("{line}\n"), audience),
+        }
+        if audience.wants_json() {
+            self.json.extend([line, "\n"]);
+        }
+    }
+
+    fn show(&mut self, text: &str, audience: Audience) {
+        match audience {
+            Audience::User(_) => ui::eprint(text),
+            Audience::Nobody => self.log += text,
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! `build`.
+
+use anyhow::Result;
+use clap::Args;
+
+use crate::build::messages::MessageFormat;
+use crate::build::{Builder, Variant};
+use crate::cli::cargo_flags::{Selection, switches};
+use crate::exit::Exit;
+use crate::prune_file::CargoCommand;
+use crate::runs::ProbedBuild;
+use crate::solve::pruning::Pruning;
+use crate::workspace::Workspace;
+use crate::workspace::sources::Sources;
+use crate::{files, ui};
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo contract-prof build --locked  Build into target/contract-prof/pruned/release
+  cargo contract-prof build --probed  Build into target/contract-prof/probed/release; each run of
+                                      it leaves a file in ./contract-prof-profiles, for `merge`";
+
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Keep every check and add probes, to profile on another machine
+    #[arg(long)]
+    probed: bool,
+    /// The format of cargo's messages
+    #[arg(long, value_name = "FORMAT", value_delimiter = ',')]
+    message_format: Vec<MessageFormat>,
+    /// Build as many crates as possible, even if one fails
+    #[arg(long)]
+    keep_going: bool,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+impl Arguments {
+    pub fn run(self, workspace: &Workspace) -> Result<Exit> {
+        let request = self.selection.request(workspace, CargoCommand::Build)?;
+        let _lock = workspace.lock()?;
+        let sources = Sources::current(workspace)?;
+        let builder = Builder {
+            workspace,
+            sources: &sources,
+            request: &request,
+        };
+        let extra: Vec<String> = switches([("--keep-going", self.keep_going)]).collect();
+        let built = if self.probed {
+            let built = builder.build(Variant::Probed, &extra, &self.message_format)?;
+            let record = ProbedBuild::of(&builder, Variant::Probed, &built, &[]);
+            files::save(&ProbedBuild::path(workspace), &record)?;
+            built
+        } else {
+            Pruning::build(&builder, &extra, &self.message_format)?.1
+        };
+        for executable in built.executables() {
+            ui::status("Executable", files::from_here(&executable).display());
+        }
+        Ok(Exit::Success)
+    }
+}

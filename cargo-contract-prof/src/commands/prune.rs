@@ -1,0 +1,89 @@
+//! `prune`, and the step that ends every command that profiles.
+
+use anyhow::{Result, ensure};
+use clap::Args;
+
+use crate::cli::cargo_flags::Selection;
+use crate::cli::{SolverFlags, TestCodeFlag};
+use crate::exit::Exit;
+use crate::prune_file::CargoCommand;
+use crate::runs::{LastReport, Run};
+use crate::solve::stakes::Limits;
+use crate::ui::{self, Verbosity};
+use crate::workspace::Workspace;
+use crate::workspace::sources::Sources;
+use crate::{solve, view};
+
+/// The number of checks in the table that ends a run. `report` shows them all.
+const SUMMARY_ROWS: usize = 12;
+
+const EXAMPLES: &str = "\
+Each stored profile of the current sources is decided for the build that it came from. With flags
+that select a build, the latest profile is decided for that build instead.
+
+Examples:
+  cargo contract-prof prune --budget 600  Give the solver more time
+  cargo contract-prof prune --release     Prove for release what a run of the tests found hot";
+
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    shown: TestCodeFlag,
+    #[command(flatten)]
+    solver: SolverFlags,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+impl Arguments {
+    pub fn run(self, workspace: &Workspace) -> Result<Exit> {
+        let _lock = workspace.lock()?;
+        let sources = Sources::current(workspace)?;
+        let mut runs = Run::all(workspace);
+        let stored = runs.len();
+        runs.retain(|run| run.profile.sources == sources.fingerprint.as_str());
+        ensure!(
+            !runs.is_empty(),
+            "there is no profile {}; make one with `cargo contract-prof run`, `test` or `merge`",
+            if stored == 0 {
+                "yet"
+            } else {
+                "of the sources as they are now"
+            }
+        );
+        if self.selection.is_given() {
+            runs.truncate(1);
+            runs[0].build.request = self.selection.request(workspace, CargoCommand::Build)?;
+            runs[0].build.extra.clear();
+        }
+        let limits = Limits::new(&self.solver, &workspace.settings);
+        for run in runs.iter().rev() {
+            decide_and_summarize(workspace, &sources, run, limits, self.shown)?;
+        }
+        Ok(Exit::Success)
+    }
+}
+
+/// Decides a run, keeps its report, and prints the summary on stderr.
+pub fn decide_and_summarize(
+    workspace: &Workspace,
+    sources: &Sources,
+    run: &Run,
+    limits: Limits,
+    shown: TestCodeFlag,
+) -> Result<()> {
+    let last = LastReport {
+        sources: sources.identity.clone(),
+        report: solve::decide(workspace, sources, run, limits)?,
+    };
+    last.store(workspace)?;
+    if ui::verbosity() > Verbosity::Quiet {
+        let report = shown.filter(last.report);
+        ui::eprint(&format!(
+            "\n{}",
+            view::summary(&report, ui::width(), Some(SUMMARY_ROWS))
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,177 @@
+//! Files that are replaced whole or not at all, and locks between processes.
+
+use std::cmp::Reverse;
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{process, ui};
+
+/// Replaces a file atomically, making its folder if need be.
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let _deferred = process::defer_signals();
+    let replace = || -> std::io::Result<()> {
+        let folder = path.parent().filter(|folder| *folder != Path::new(""));
+        let folder = folder.unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
+        draft.as_file_mut().write_all(contents.as_ref())?;
+        draft.persist(path)?;
+        Ok(())
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Like [`write`], but a file that is already right keeps its time stamp, which cargo watches.
+pub fn write_if_changed(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let is_right = !path.is_symlink() && fs::read(path).is_ok_and(|old| old == contents.as_ref());
+    if is_right {
+        Ok(())
+    } else {
+        write(path, contents)
+    }
+}
+
+/// Writes a file that the user names, which may be a link or a device such as `/dev/stdout`.
+pub fn write_output(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    match path.canonicalize() {
+        Ok(real) if real.is_file() => write(&real, contents),
+        _ if path.exists() => {
+            fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
+        }
+        _ => write(path, contents),
+    }
+}
+
+/// Stores a value of our own.
+pub fn save(path: &Path, value: &impl Serialize) -> Result<()> {
+    write_if_changed(path, serde_json::to_vec(value)?)
+}
+
+/// Reads what [`save`] stored. A missing or damaged file is as good as none: it can be made again.
+pub fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_str(&fs::read_to_string(path).ok()?).ok()
+}
+
+/// Reads a whole text file.
+pub fn read(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Makes a folder and those above it.
+pub fn create_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).with_context(|| format!("cannot create {}", path.display()))
+}
+
+/// Removes a file, link or folder, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    let removed = fs::symlink_metadata(path).and_then(|entry| match entry.is_dir() {
+        true => fs::remove_dir_all(path),
+        false => fs::remove_file(path),
+    });
+    match removed {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        other => other.with_context(|| format!("cannot remove {}", path.display())),
+    }
+}
+
+/// Makes `link` a symbolic link to `original`. Two processes may do so at once.
+pub fn link(original: &Path, link: &Path) -> Result<()> {
+    let is_right = || fs::read_link(link).is_ok_and(|target| target == original);
+    if is_right() {
+        return Ok(());
+    }
+    let draft = link.with_added_extension(format!("{}.link", std::process::id()));
+    remove(&draft)?;
+    std::os::unix::fs::symlink(original, &draft)
+        .and_then(|()| fs::rename(&draft, link))
+        .with_context(|| format!("cannot create the link {}", link.display()))
+}
+
+/// The entries of a folder, newest first. A folder that cannot be read has none.
+pub fn newest_first(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    paths.sort_by_cached_key(|path| Reverse(fs::metadata(path).and_then(|m| m.modified()).ok()));
+    paths
+}
+
+/// A path with each `..` folded away, without asking the file system.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            Component::CurDir => {}
+            _ => normal.push(part),
+        }
+    }
+    normal
+}
+
+/// A path as short as it can be from the current folder, for messages.
+pub fn from_here(path: &Path) -> &Path {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here).unwrap_or(path)
+}
+
+/// A lock that the system releases when it is dropped, or its process dies.
+#[derive(Debug)]
+pub struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    /// Waits to be the only holder of a folder, which is made if need be.
+    pub fn exclusive(folder: &Path) -> Result<Lock> {
+        if let Some(lock) = Lock::try_exclusive(folder)? {
+            return Ok(lock);
+        }
+        let message = format_args!("waiting for the lock on {}", folder.display());
+        ui::status("Blocking", message);
+        Lock::wait(folder, File::lock)
+    }
+
+    /// Waits until the folder has no exclusive holder.
+    pub fn shared(folder: &Path) -> Result<Lock> {
+        Lock::wait(folder, File::lock_shared)
+    }
+
+    /// Becomes the only holder, unless there is one already.
+    pub fn try_exclusive(folder: &Path) -> Result<Option<Lock>> {
+        let file = Lock::open(folder)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Lock { _file: file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error).with_context(|| cannot_lock(folder)),
+        }
+    }
+
+    fn wait(folder: &Path, lock: fn(&File) -> std::io::Result<()>) -> Result<Lock> {
+        loop {
+            let file = Lock::open(folder)?;
+            lock(&file).with_context(|| cannot_lock(folder))?;
+            // The last holder may have removed the folder.
+            let locked = file.metadata()?.ino();
+            if fs::metadata(folder).is_ok_and(|current| current.ino() == locked) {
+                return Ok(Lock { _file: file });
+            }
+        }
+    }
+
+    fn open(folder: &Path) -> Result<File> {
+        create_folder(folder)?;
+        File::open(folder).with_context(|| cannot_lock(folder))
+    }
+}
+
+fn cannot_lock(folder: &Path) -> String {
+    format!("cannot lock {}", folder.display())
+}

@@ -1,0 +1,187 @@
+//! Child processes and signals. An interrupt ends the command at once, unless a child is running
+//! or a file is being replaced: then the child gets it too, and the command waits for that to end.
+
+use std::collections::BTreeMap;
+use std::ffi::c_int;
+use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use anyhow::{Context, Result, ensure};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGXFSZ};
+use signal_hook::iterator::SignalsInfo;
+use signal_hook::iterator::exfiltrator::WithRawSiginfo;
+
+use crate::ui::{self, Verbosity};
+
+/// Whether a signal may end the process on the spot.
+static MAY_DIE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
+/// The signal that arrived while it could not, or zero.
+static PENDING: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+static DEFERRALS: Mutex<usize> = Mutex::new(0);
+/// The running child's id, or zero.
+static CHILD: AtomicI32 = AtomicI32::new(0);
+
+/// Installs the handlers.
+pub fn handle_signals() -> Result<()> {
+    // With a handler, passing the file-size limit is an error that `write` returns.
+    signal_hook::flag::register(SIGXFSZ, Arc::default())?;
+    let mut interrupts = vec![SIGINT, SIGTERM, SIGHUP, SIGQUIT];
+    interrupts.retain(|&signal| !is_ignored(signal));
+    for &signal in &interrupts {
+        signal_hook::flag::register_usize(signal, Arc::clone(&PENDING), signal as usize)?;
+        signal_hook::flag::register_conditional_default(signal, Arc::clone(&MAY_DIE))?;
+    }
+    let mut received = SignalsInfo::<WithRawSiginfo>::new(interrupts)?;
+    std::thread::spawn(move || {
+        for info in received.forever() {
+            // The terminal signals the whole foreground group; a process may have named only us.
+            // SAFETY: the kernel fills in or zeroes the sender for each of these signals.
+            if unsafe { info.si_pid() } != 0 {
+                signal_family(CHILD.load(SeqCst), info.si_signo);
+            }
+        }
+    });
+    Ok(())
+}
+
+/// Under `nohup`, a signal is ignored, and must stay so for the children.
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: with a null action the call only reads, into a struct for which zeroes are valid.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut current);
+        current.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Signals a child and its descendants, as the terminal would. Cargo passes no signal on.
+fn signal_family(child: i32, signal: c_int) {
+    if child == 0 {
+        return;
+    }
+    // SAFETY: `kill` touches no memory.
+    let send = |process, signal| unsafe { libc::kill(process, signal) };
+    send(child, SIGSTOP);
+    let mut children = children_by_parent();
+    let mut family = vec![child];
+    while let Some(process) = family.pop() {
+        send(process, signal);
+        family.extend(children.remove(&process).unwrap_or_default());
+    }
+    send(child, SIGCONT);
+}
+
+fn children_by_parent() -> BTreeMap<i32, Vec<i32>> {
+    let parent_and_child = |entry: std::fs::DirEntry| {
+        let process = entry.file_name().to_str()?.parse().ok()?;
+        let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
+        let parent = stat.rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()?;
+        Some((parent, process))
+    };
+    let mut children = BTreeMap::<i32, Vec<i32>>::new();
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    for (parent, child) in entries.filter_map(parent_and_child) {
+        children.entry(parent).or_default().push(child);
+    }
+    children
+}
+
+/// Ends this process as the signal would, so that a shell sees the cause. Leaves no core file.
+pub fn die_of(signal: c_int) -> ! {
+    let none = libc::rlimit {
+        rlim_cur: 0,
+        rlim_max: 0,
+    };
+    // SAFETY: the pointer is to a live value.
+    unsafe { libc::setrlimit(libc::RLIMIT_CORE, &none) };
+    let _ = signal_hook::low_level::emulate_default_handler(signal);
+    std::process::exit(128 + signal)
+}
+
+/// While one of these lives, an interrupt waits.
+pub struct Deferred(());
+
+/// Puts off interrupts until the result is dropped.
+pub fn defer_signals() -> Deferred {
+    let mut deferrals = DEFERRALS.lock().unwrap_or_else(PoisonError::into_inner);
+    *deferrals += 1;
+    MAY_DIE.store(false, SeqCst);
+    Deferred(())
+}
+
+impl Drop for Deferred {
+    fn drop(&mut self) {
+        let mut deferrals = DEFERRALS.lock().unwrap_or_else(PoisonError::into_inner);
+        *deferrals -= 1;
+        if *deferrals == 0 {
+            MAY_DIE.store(true, SeqCst);
+            match PENDING.load(SeqCst) {
+                0 => {}
+                signal => die_of(signal as c_int),
+            }
+        }
+    }
+}
+
+/// A child that shares our interrupts. Dropping it waits for it.
+pub struct Running {
+    child: Child,
+    _deferred: Deferred,
+}
+
+impl Running {
+    /// Starts a command.
+    pub fn start(command: &mut Command) -> Result<Running> {
+        ui::status_at(Verbosity::Verbose, "Running", format_args!("{command:?}"));
+        let deferred = defer_signals();
+        let child = (command.spawn())
+            .with_context(|| format!("cannot run `{}`", command.get_program().display()))?;
+        CHILD.store(child.id() as i32, SeqCst);
+        if let early @ 1.. = PENDING.load(SeqCst) {
+            signal_family(child.id() as i32, early as c_int);
+        }
+        Ok(Running {
+            child,
+            _deferred: deferred,
+        })
+    }
+
+    /// Its output, which the command must have piped.
+    pub fn stdout(&mut self) -> ChildStdout {
+        self.child.stdout.take().expect("stdout is piped")
+    }
+
+    /// Waits for it. If an interrupt came meanwhile, the command ends here.
+    pub fn wait(mut self) -> Result<ExitStatus> {
+        Ok(self.child.wait()?)
+    }
+
+    /// Waits for it, and outlives an interrupt. Also returns whether there was one.
+    pub fn outlive(mut self) -> Result<(ExitStatus, bool)> {
+        let status = self.child.wait()?;
+        Ok((status, PENDING.swap(0, SeqCst) != 0))
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.wait();
+        CHILD.store(0, SeqCst);
+    }
+}
+
+/// Runs a command to its end and returns its stdout. If it fails, the error is its stderr.
+pub fn output(command: &mut Command) -> Result<String> {
+    let complaints = tempfile::tempfile().context("cannot create a temporary file")?;
+    command.stdin(Stdio::null()).stdout(Stdio::piped());
+    let mut running = Running::start(command.stderr(complaints.try_clone()?))?;
+    let text = std::io::read_to_string(running.stdout());
+    let status = running.wait()?;
+    std::io::Seek::rewind(&mut &complaints)?;
+    let complaints =
+        anstream::adapter::strip_str(&std::io::read_to_string(complaints)?).to_string();
+    let complaints = complaints.trim().trim_start_matches("error: ");
+    ensure!(status.success(), "{complaints}");
+    Ok(text?)
+}

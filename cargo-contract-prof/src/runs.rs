@@ -1,0 +1,136 @@
+//! What is kept of earlier runs: the latest profile of each build, and the last report.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::build::{Builder, Built, Variant};
+use crate::digest::Digest;
+use crate::profile::Profile;
+use crate::report::Report;
+use crate::workspace::Workspace;
+use crate::workspace::request::Request;
+use crate::workspace::sources::Sources;
+use crate::{files, ui};
+
+/// A build with probes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ProbedBuild {
+    /// What was asked for.
+    pub request: Request,
+    /// What else cargo was given.
+    pub extra: Vec<String>,
+    /// Its source files.
+    pub files: BTreeSet<String>,
+    /// Those that lost their probes, and why.
+    pub without_probes: BTreeMap<String, String>,
+    /// Its executables.
+    pub executables: Vec<PathBuf>,
+}
+
+/// A profile, and the build that it came from.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Run {
+    /// The build.
+    pub build: ProbedBuild,
+    /// The profile.
+    pub profile: Profile,
+}
+
+/// The latest report.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LastReport {
+    /// The identity of the snapshot that it is about.
+    pub sources: Digest,
+    /// The report.
+    pub report: Report,
+}
+
+impl ProbedBuild {
+    /// Notes what a profile of the build will be read against.
+    pub fn of(builder: &Builder, variant: Variant, built: &Built, extra: &[String]) -> ProbedBuild {
+        let mut without_probes = built.broken.clone();
+        for unit in &built.units {
+            let files = builder.sources.among(builder.workspace, &unit.files);
+            let reasons = unit.fallback.iter().map(|it| it.reason.clone()).cycle();
+            without_probes.extend(files.into_iter().zip(reasons));
+        }
+        ProbedBuild {
+            request: builder.request.clone(),
+            extra: extra.to_vec(),
+            files: builder.files_of(variant, built),
+            without_probes,
+            executables: built.executables(),
+        }
+    }
+
+    /// Where the latest `build --probed` is recorded.
+    pub fn path(workspace: &Workspace) -> PathBuf {
+        workspace.scratch.join("probed-build.json")
+    }
+}
+
+impl Run {
+    /// Where they are kept.
+    pub fn folder(workspace: &Workspace) -> PathBuf {
+        workspace.scratch.join("profiles")
+    }
+
+    /// Replaces the earlier profile of the same build.
+    pub fn store(&self, workspace: &Workspace) -> Result<()> {
+        let Request {
+            command,
+            configuration,
+            targets,
+            ..
+        } = &self.build.request;
+        let name = format!(
+            "{:.16}.json",
+            Digest::of(&(command, configuration, targets))
+        );
+        files::write(
+            &Run::folder(workspace).join(name),
+            serde_json::to_vec(self)?,
+        )
+    }
+
+    /// Every stored run, newest first.
+    pub fn all(workspace: &Workspace) -> Vec<Run> {
+        let paths = files::newest_first(&Run::folder(workspace));
+        paths.iter().filter_map(|path| files::load(path)).collect()
+    }
+}
+
+impl LastReport {
+    /// Where it is kept.
+    pub fn path(workspace: &Workspace) -> PathBuf {
+        workspace.scratch.join("last-report.json")
+    }
+
+    /// Replaces it.
+    pub fn store(&self, workspace: &Workspace) -> Result<()> {
+        files::write(&LastReport::path(workspace), serde_json::to_vec(self)?)
+    }
+
+    /// The snapshot that it is about, if that is still kept. Warns if the files have moved on.
+    pub fn sources(&self, workspace: &Workspace) -> Option<Sources> {
+        let sources = Sources::stored(workspace, &self.sources);
+        if !sources
+            .as_ref()
+            .is_some_and(|it| it.inventory.is_current(workspace.root()))
+        {
+            ui::warn(
+                "the sources have changed since this profile was made; its lines are the old ones",
+            );
+        }
+        sources
+    }
+
+    /// Reads it.
+    pub fn load(workspace: &Workspace) -> Result<LastReport> {
+        files::load(&LastReport::path(workspace))
+            .context("there is no profile yet; make one with `cargo contract-prof run` or `test`")
+    }
+}

@@ -1,0 +1,154 @@
+//! Spends the solver's time where it pays: a cheap try at every goal, costliest first, before a
+//! dearer try at any. The answers are left in the solver.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use contract_prof_instrument::{CheckId, SiteId};
+use contract_prof_prover::{Effort, Goal, Outcome};
+
+use super::queue;
+use super::solver::{Progress, Solver};
+use super::stakes::{self, LEAST_STAKE, Limits};
+use crate::profile::Profile;
+use crate::report::{TimelineSpan, Track};
+
+/// Hands out one run's budget.
+pub struct Schedule<'a, 's> {
+    solver: &'a Solver<'s>,
+    profile: &'a Profile,
+    limits: Limits,
+    started: Instant,
+    /// For each check, the time in one run that proofs for single sites have already won.
+    won_ns: Mutex<BTreeMap<CheckId, u64>>,
+    timeline: Mutex<Vec<TimelineSpan>>,
+}
+
+/// One try at a goal. The greatest goes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Job {
+    effort: Reverse<Effort>,
+    run_ns: u64,
+    check: CheckId,
+    site: Option<SiteId>,
+}
+
+impl<'a, 's> Schedule<'a, 's> {
+    /// The budget runs from `started`.
+    pub fn new(
+        solver: &'a Solver<'s>,
+        profile: &'a Profile,
+        limits: Limits,
+        started: Instant,
+    ) -> Self {
+        Schedule {
+            solver,
+            profile,
+            limits,
+            started,
+            won_ns: Mutex::default(),
+            timeline: Mutex::default(),
+        }
+    }
+
+    /// Works on these checks and their call sites, until each is decided or not worth more.
+    pub fn run(&self, checks: impl Iterator<Item = CheckId>, threads: usize) {
+        let jobs = checks
+            .filter_map(|check| self.first_job(check, None, stakes::run_ns(self.profile, check)));
+        queue::drain("Proving", threads, jobs.collect(), |job, thread| {
+            self.work(job, thread)
+        });
+    }
+
+    /// When each try began and ended.
+    pub fn into_timeline(self) -> Vec<TimelineSpan> {
+        self.timeline.into_inner().unwrap_or_default()
+    }
+
+    fn first_job(&self, check: CheckId, site: Option<SiteId>, run_ns: u64) -> Option<Job> {
+        (self.limits.stake(run_ns) >= LEAST_STAKE).then_some(Job {
+            effort: Reverse(Effort::LEAST),
+            run_ns,
+            check,
+            site,
+        })
+    }
+
+    fn work(&self, job: Job, thread: u32) -> Vec<Job> {
+        let whole = || self.solver.recall(Goal::Check(job.check));
+        if Instant::now() >= self.started + self.limits.budget
+            || whole().is_some_and(|it| it.is_complete())
+        {
+            return Vec::new();
+        }
+        let Some(progress) = self.advance(job, thread) else {
+            return Vec::new();
+        };
+        let dearer = progress.next.filter(|&next| next > job.effort.0);
+        let mut more = Vec::from_iter(dearer.map(|next| Job {
+            effort: Reverse(next),
+            ..job
+        }));
+        let is_open = !progress.is_complete() && progress.outcome != Outcome::Inactive;
+        match job.site {
+            None if is_open && job.effort.0 == Effort::LEAST => {
+                more.extend(self.site_jobs(job.check))
+            }
+            Some(_) if !progress.decisions().is_empty() => {
+                *lock(&self.won_ns).entry(job.check).or_default() += job.run_ns;
+            }
+            _ => {}
+        }
+        more
+    }
+
+    /// Makes the try, unless an earlier run has, or the goal's stake is spent.
+    fn advance(&self, job: Job, thread: u32) -> Option<Progress> {
+        let (goal, won_ns) = match job.site {
+            Some(site) => (Goal::Site(job.check, site), 0),
+            None => (
+                Goal::Check(job.check),
+                lock(&self.won_ns).get(&job.check).copied().unwrap_or(0),
+            ),
+        };
+        let earlier = self.solver.recall(goal);
+        let (next, spent) = (earlier.as_ref())
+            .map_or((Some(Effort::LEAST), Duration::ZERO), |it| {
+                (it.next, it.spent)
+            });
+        let allowance = self
+            .limits
+            .stake(job.run_ns.saturating_sub(won_ns))
+            .saturating_sub(spent);
+        if next != Some(job.effort.0) || allowance < LEAST_STAKE {
+            return earlier;
+        }
+        let deadline = self.started + self.limits.budget;
+        let (progress, began) = self.solver.decide(goal, job.effort.0, allowance, deadline);
+        lock(&self.timeline).push(TimelineSpan {
+            track: Track::Solver(thread),
+            check: job.check,
+            start_ns: (began - self.started).as_nanos() as u64,
+            duration_ns: (progress.spent - spent).as_nanos() as u64,
+        });
+        Some(progress)
+    }
+
+    fn site_jobs(&self, check: CheckId) -> Vec<Job> {
+        let callers = self.solver.callers(check);
+        let times = stakes::run_ns_by_caller(self.profile, check, &callers);
+        let sites: BTreeMap<SiteId, u64> = (callers.iter().zip(times))
+            .filter_map(|(caller, run_ns)| Some((caller.site?, run_ns)))
+            .collect();
+        (sites
+            .into_iter()
+            .filter_map(|(site, run_ns)| self.first_job(check, Some(site), run_ns)))
+        .collect()
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().expect("nothing panics while it is held")
+}

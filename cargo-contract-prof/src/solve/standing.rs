@@ -1,0 +1,217 @@
+//! Whether stored decisions hold in the build at hand. Nothing in the prune file is trusted.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use contract_prof_instrument::{Check, CheckId, CheckKind, Inventory, Skip, When};
+use contract_prof_prover::Decision;
+
+use super::queue;
+use super::solver::Solver;
+use crate::workspace::Workspace;
+
+/// What a stored decision is worth in one build.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// It has been proved again.
+    Holds,
+    /// Its check, or a call that it needs, is not compiled in this build.
+    NotBuilt,
+    /// It cannot hold in any build, for this reason.
+    Void(String),
+    /// It does not hold in this build, for this reason.
+    Stale(String),
+    /// The prover cannot look at it, for this reason.
+    Unseen(String),
+}
+
+impl Standing {
+    /// Why a check that was meant to be skipped stays.
+    pub fn fault(&self) -> Option<&str> {
+        match self {
+            Standing::Holds | Standing::NotBuilt => None,
+            Standing::Void(why) | Standing::Stale(why) | Standing::Unseen(why) => Some(why),
+        }
+    }
+}
+
+/// Why a check must never be pruned, whatever can be proved.
+pub fn protection(workspace: &Workspace, check: &Check) -> Option<&'static str> {
+    if check.in_test_code {
+        Some("test code is never pruned")
+    } else if workspace.settings.keeps(check) {
+        Some("the `keep` setting names it")
+    } else if workspace.settings.excludes(&check.position.file) {
+        Some("the `exclude` setting names its file")
+    } else {
+        None
+    }
+}
+
+/// What can be told about a skip from the sources alone: why it is void, or the files that it needs.
+pub fn needed_files<'a>(
+    workspace: &Workspace,
+    inventory: &'a Inventory,
+    skip: &Skip,
+) -> Result<Vec<&'a str>, String> {
+    let check = inventory
+        .check(skip.check)
+        .ok_or("its check has been edited, moved or removed")?;
+    if let Some(why) = protection(workspace, check) {
+        return Err(why.to_owned());
+    }
+    let mut files = vec![check.position.file.as_str()];
+    for &site in &skip.route {
+        let site = inventory
+            .site(site)
+            .ok_or("a call that it is about has been edited or removed")?;
+        files.push(&site.position.file);
+    }
+    inventory.can_apply(skip)?;
+    Ok(files)
+}
+
+/// The standing of each decision.
+pub fn standings(workspace: &Workspace, solver: &Solver, decisions: &[&Decision]) -> Vec<Standing> {
+    let results: Vec<OnceLock<Standing>> = vec![OnceLock::new(); decisions.len()];
+    let jobs = (0..decisions.len()).collect();
+    queue::drain("Verifying", workspace.flags.threads(), jobs, |index, _| {
+        results[index].get_or_init(|| standing(workspace, solver, decisions[index]));
+        Vec::new()
+    });
+    let mut results: Vec<Standing> = results
+        .into_iter()
+        .filter_map(OnceLock::into_inner)
+        .collect();
+    let holding = decisions
+        .iter()
+        .zip(&results)
+        .filter(|(_, it)| **it == Standing::Holds);
+    let holding: Decisions = holding.map(|(decision, _)| (*decision).clone()).collect();
+    for (decision, standing) in decisions.iter().zip(&mut results) {
+        if *standing == Standing::Holds && !holding.leave_unread(solver, decision.skip.check) {
+            *standing = Standing::Stale("a check that stays reads the captured value".to_owned());
+        }
+    }
+    results
+}
+
+fn standing(workspace: &Workspace, solver: &Solver, decision: &Decision) -> Standing {
+    let skip = &decision.skip;
+    let files = match needed_files(workspace, solver.inventory, skip) {
+        Ok(files) => files,
+        Err(why) => return Standing::Void(why),
+    };
+    if !files
+        .iter()
+        .all(|&file| solver.analysis.files.contains(file))
+    {
+        return Standing::NotBuilt;
+    }
+    if let Some(why) = solver.blind_spot(skip) {
+        return Standing::Unseen(why.clone());
+    }
+    match solver.verify(decision).result {
+        Ok(()) => Standing::Holds,
+        Err(_) if solver.is_inactive(skip.check) => Standing::NotBuilt,
+        Err(why) => Standing::Stale(why),
+    }
+}
+
+/// Decisions by check, none of which is made pointless by another.
+#[derive(Debug, Default)]
+pub struct Decisions(BTreeMap<CheckId, Vec<Decision>>);
+
+impl Decisions {
+    /// Adds one, unless it adds nothing. Of two guards for the same calls, the earlier stays.
+    pub fn add(&mut self, new: Decision) {
+        let kept = self.0.entry(new.skip.check).or_default();
+        if !kept.iter().any(|old| covers(&old.skip, &new.skip)) {
+            kept.retain(|old| !covers(&new.skip, &old.skip));
+            kept.push(new);
+        }
+    }
+
+    /// Those for one check.
+    pub fn of(&self, check: CheckId) -> &[Decision] {
+        self.0.get(&check).map_or(&[], Vec::as_slice)
+    }
+
+    /// All of them.
+    pub fn iter(&self) -> impl Iterator<Item = &Decision> {
+        self.0.values().flatten()
+    }
+
+    /// Whether no evaluation of a check is left.
+    pub fn drop_whole(&self, check: CheckId) -> bool {
+        (self.of(check).iter()).any(|it| it.skip.route.is_empty() && it.skip.when == When::Always)
+    }
+
+    /// Whether nothing that still runs reads the check's value. Only a capture has readers.
+    pub fn leave_unread(&self, solver: &Solver, check: CheckId) -> bool {
+        let capture = solver
+            .inventory
+            .check(check)
+            .filter(|it| it.kind == CheckKind::Capture);
+        let mut readers = capture.into_iter().flat_map(|it| &it.serves);
+        readers.all(|&reader| self.drop_whole(reader) || solver.is_inactive(reader))
+    }
+}
+
+impl FromIterator<Decision> for Decisions {
+    fn from_iter<I: IntoIterator<Item = Decision>>(decisions: I) -> Self {
+        let mut all = Decisions::default();
+        decisions.into_iter().for_each(|decision| all.add(decision));
+        all
+    }
+}
+
+fn covers(wider: &Skip, narrower: &Skip) -> bool {
+    match (&wider.when, &narrower.when) {
+        (When::Always, _) => narrower.route.ends_with(&wider.route),
+        (When::InRange(_), When::InRange(_)) | (When::AfterFirst(_), When::AfterFirst(_)) => {
+            wider.route == narrower.route
+        }
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use contract_prof_instrument::{Guard, ScopeId, SiteId};
+    use contract_prof_prover::Rule;
+
+    use super::*;
+
+    fn decision(route: &[u64], when: When) -> Decision {
+        let route = route.iter().copied().map(SiteId).collect();
+        Decision {
+            skip: Skip {
+                check: CheckId(1),
+                route,
+                when,
+            },
+            rule: Rule::Site,
+            reason: String::new(),
+            invariants: Vec::new(),
+        }
+    }
+
+    #[test]
+    fn a_wider_skip_replaces_narrower_ones_and_others_stand_side_by_side() {
+        let guarded = decision(&[], When::InRange(Guard(Vec::new())));
+        let once = |scope| decision(&[2], When::AfterFirst(ScopeId(scope)));
+        let (deep, near) = (
+            decision(&[4, 3], When::Always),
+            decision(&[3], When::Always),
+        );
+        let given = [guarded.clone(), once(1), once(2), deep, near.clone()];
+        let mut all: Decisions = given.into_iter().collect();
+        assert_eq!(all.of(CheckId(1)), [guarded, once(1), near]);
+        assert!(!all.drop_whole(CheckId(1)));
+
+        all.add(decision(&[], When::Always));
+        assert_eq!(all.of(CheckId(1)), [decision(&[], When::Always)]);
+        assert!(all.drop_whole(CheckId(1)));
+    }
+}

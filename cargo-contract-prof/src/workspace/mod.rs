@@ -1,0 +1,131 @@
+//! The user's workspace, as cargo describes it.
+
+pub mod request;
+pub mod settings;
+pub mod sources;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use cargo_metadata::{Metadata, MetadataCommand, Package, TargetKind as CargoKind};
+use contract_prof_instrument::{Dependency, Target, TargetKind};
+
+use crate::cli::cargo_flags::{WorkspaceFlags, options};
+use crate::files::{self, Lock};
+use crate::process;
+use settings::Settings;
+
+/// A cargo workspace.
+#[derive(Debug)]
+pub struct Workspace {
+    /// How the user wants cargo to be called.
+    pub flags: WorkspaceFlags,
+    /// The members, without their dependencies.
+    pub metadata: Metadata,
+    /// What the manifests ask of us.
+    pub settings: Settings,
+    /// `target/contract-prof`: all that we write, apart from the prune report.
+    pub scratch: PathBuf,
+}
+
+/// The cargo that started us, or else the one on the path.
+pub fn cargo() -> Command {
+    Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
+impl Workspace {
+    /// Asks cargo about the workspace around the current folder, or at `--manifest-path`.
+    pub fn open(flags: WorkspaceFlags) -> Result<Workspace> {
+        let manifest = flags.manifest_path.iter().map(|path| path.display());
+        let described = process::output(
+            cargo()
+                .args(["metadata", "--no-deps", "--format-version=1"])
+                .args(options("--manifest-path", manifest))
+                .args(options("--config", &flags.config))
+                .args(flags.restrictions()),
+        )?;
+        let metadata = MetadataCommand::parse(described).context("cannot read cargo's metadata")?;
+        let target = match &flags.target_dir {
+            Some(folder) => files::normalize(&std::path::absolute(folder)?),
+            None => metadata.target_directory.clone().into(),
+        };
+        Ok(Workspace {
+            settings: Settings::read(&metadata)?,
+            scratch: scratch_folder(&target, metadata.workspace_root.as_std_path()),
+            metadata,
+            flags,
+        })
+    }
+
+    /// The folder of the root manifest.
+    pub fn root(&self) -> &Path {
+        self.metadata.workspace_root.as_std_path()
+    }
+
+    /// Keeps other runs of the command out of the scratch folder.
+    pub fn lock(&self) -> Result<Lock> {
+        Lock::exclusive(&self.scratch)
+    }
+
+    /// The member of that name.
+    pub fn member(&self, name: &str) -> Option<&Package> {
+        self.metadata.packages.iter().find(|it| it.name == name)
+    }
+
+    /// Every target of every member, apart from build scripts.
+    pub fn cargo_targets(&self) -> impl Iterator<Item = (&Package, &cargo_metadata::Target)> {
+        let members = self.metadata.packages.iter();
+        members
+            .flat_map(|package| package.targets.iter().map(move |target| (package, target)))
+            .filter(|(_, target)| !target.is_custom_build())
+    }
+
+    /// The same targets, as discovery wants them.
+    pub fn targets(&self) -> Vec<Target> {
+        let describe = |(package, target): (&Package, &cargo_metadata::Target)| Target {
+            package: package.name.to_string(),
+            name: target.name.replace('-', "_"),
+            root: target.src_path.clone().into(),
+            edition: target.edition.as_str().parse().unwrap_or(u16::MAX),
+            kind: kind_of(target),
+            dependencies: (package.dependencies.iter())
+                .map(|dependency| Dependency {
+                    name: self.crate_name(dependency).replace('-', "_"),
+                    package: dependency.name.clone(),
+                })
+                .collect(),
+        };
+        self.cargo_targets().map(describe).collect()
+    }
+
+    fn crate_name<'a>(&'a self, dependency: &'a cargo_metadata::Dependency) -> &'a String {
+        let library = self.member(&dependency.name).and_then(|package| {
+            let mut targets = package.targets.iter();
+            targets.find(|it| matches!(kind_of(it), TargetKind::Library | TargetKind::ProcMacro))
+        });
+        (dependency.rename.as_ref())
+            .or(library.map(|library| &library.name))
+            .unwrap_or(&dependency.name)
+    }
+}
+
+/// Workspaces that share a target folder each get a folder of their own in it.
+fn scratch_folder(target: &Path, root: &Path) -> PathBuf {
+    let shared = target.join("contract-prof");
+    match target.starts_with(root) {
+        true => shared,
+        false => shared.join(format!("{:.12}", crate::digest::Digest::of(&root))),
+    }
+}
+
+fn kind_of(target: &cargo_metadata::Target) -> TargetKind {
+    match target.kind.first() {
+        Some(CargoKind::ProcMacro) => TargetKind::ProcMacro,
+        Some(CargoKind::Test) => TargetKind::Test,
+        Some(CargoKind::Bin | CargoKind::Example | CargoKind::Bench | CargoKind::CustomBuild) => {
+            TargetKind::Program
+        }
+        _ => TargetKind::Library,
+    }
+}

@@ -1,0 +1,261 @@
+//! One build that cargo is asked for. Every flavour of it is the same cargo command.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use cargo_metadata::{Package, Target};
+use glob::Pattern;
+use serde::{Deserialize, Serialize};
+
+use super::Workspace;
+use crate::cli::cargo_flags::{BuildFlags, MemberFlags, ProgramFlags, options, switches};
+use crate::prune_file::{CargoCommand, Configuration, PrunedBuild};
+
+/// What to build. It can be stored, and built again from any folder.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Request {
+    /// The cargo command.
+    pub command: CargoCommand,
+    /// The profile, packages, features and target.
+    pub configuration: Configuration,
+    /// The flags that select targets.
+    pub targets: BTreeSet<String>,
+    /// Where cargo runs, which decides the configuration files that it reads.
+    pub folder: PathBuf,
+    /// The flags that select packages and configure cargo, as the user gave them.
+    context: Vec<String>,
+}
+
+impl CargoCommand {
+    /// Cargo's name for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            CargoCommand::Build => "build",
+            CargoCommand::Test => "test",
+            CargoCommand::Bench => "bench",
+        }
+    }
+
+    fn default_profile(self) -> &'static str {
+        match self {
+            CargoCommand::Build => "release",
+            other => other.name(),
+        }
+    }
+}
+
+impl Request {
+    /// What the command line selects.
+    pub fn new(
+        workspace: &Workspace,
+        command: CargoCommand,
+        build: &BuildFlags,
+        members: &MemberFlags,
+        targets: BTreeSet<String>,
+    ) -> Result<Request> {
+        let profile = match (&build.profile, build.release) {
+            (Some(profile), _) => profile,
+            (None, true) => "release",
+            (None, false) => command.default_profile(),
+        };
+        let features = build
+            .features
+            .iter()
+            .flat_map(|list| list.split([',', ' ']));
+        let packages = workspace.selected(&build.package, members)?;
+        let configuration = Configuration {
+            profile: profile.to_owned(),
+            packages: packages.iter().map(|it| it.name.to_string()).collect(),
+            features: features
+                .filter(|it| !it.is_empty())
+                .map(From::from)
+                .collect(),
+            all_features: build.all_features,
+            no_default_features: build.no_default_features,
+            target: build.target.clone(),
+        };
+        let manifest = workspace.flags.manifest_path.iter().map(|it| it.display());
+        let selection = options("--manifest-path", manifest)
+            .chain(options("--package", &build.package))
+            .chain(switches([("--workspace", members.workspace)]))
+            .chain(options("--exclude", &members.exclude));
+        Request::with_selection(workspace, command, configuration, targets, selection)
+    }
+
+    /// The one program that the command line selects, by the rules of `cargo run`.
+    pub fn for_program(
+        workspace: &Workspace,
+        build: &BuildFlags,
+        program: &ProgramFlags,
+    ) -> Result<Request> {
+        let members = MemberFlags::default();
+        let target = match (&program.bin, &program.example) {
+            (Some(name), _) => format!("--bin={name}"),
+            (_, Some(name)) => format!("--example={name}"),
+            _ => format!(
+                "--bin={}",
+                only_binary(&workspace.selected(&build.package, &members)?)?
+            ),
+        };
+        Request::new(
+            workspace,
+            CargoCommand::Build,
+            build,
+            &members,
+            [target].into(),
+        )
+    }
+
+    /// The build that stored decisions were made for, less the packages and targets that are gone.
+    pub fn for_stored(workspace: &Workspace, stored: &PrunedBuild) -> Result<Request> {
+        let names = stored.configuration.packages.iter();
+        let packages: Vec<&Package> = names.filter_map(|name| workspace.member(name)).collect();
+        let selection: Vec<String> = match packages[..] {
+            [only] => vec![format!("--manifest-path={}", only.manifest_path)],
+            _ => options(
+                "--manifest-path",
+                [workspace.root().join("Cargo.toml").display()],
+            )
+            .chain(options("--package", packages.iter().map(|it| &it.id)))
+            .collect(),
+        };
+        let all = || packages.iter().flat_map(|package| &package.targets);
+        let mut targets = stored.targets.clone();
+        targets.retain(|flag| selects_any(flag, all()));
+        let configuration = stored.configuration.clone();
+        Request::with_selection(workspace, stored.command, configuration, targets, selection)
+    }
+
+    fn with_selection(
+        workspace: &Workspace,
+        command: CargoCommand,
+        configuration: Configuration,
+        targets: BTreeSet<String>,
+        selection: impl IntoIterator<Item = String>,
+    ) -> Result<Request> {
+        let flags = &workspace.flags;
+        let context = (selection.into_iter())
+            .chain(options("--config", &flags.config))
+            .chain(switches([(
+                "--ignore-rust-version",
+                flags.ignore_rust_version,
+            )]));
+        Ok(Request {
+            command,
+            configuration,
+            targets,
+            folder: std::env::current_dir()?,
+            context: context.collect(),
+        })
+    }
+
+    /// The arguments that follow cargo's subcommand.
+    pub fn arguments(&self) -> impl Iterator<Item = String> {
+        let profile = format!("--profile={}", self.configuration.profile);
+        (self.context.iter().chain(&self.targets).cloned())
+            .chain([profile])
+            .chain(self.configuration.feature_and_target_flags())
+    }
+
+    /// Whether decisions stored for that build were made for this one, whichever targets it had.
+    pub fn is_home_of(&self, stored: &PrunedBuild) -> bool {
+        let (ours, theirs) = (&self.configuration, &stored.configuration);
+        self.command == stored.command
+            && ours.profile == theirs.profile
+            && (ours.feature_and_target_flags()).eq(theirs.feature_and_target_flags())
+    }
+
+    /// Our subcommand that profiles this build, with its flags.
+    pub fn describe(&self) -> String {
+        let (command, configuration) = (self.command, &self.configuration);
+        let verb = match command {
+            CargoCommand::Build => "run",
+            other => other.name(),
+        };
+        let profile = Some(&configuration.profile).filter(|it| *it != command.default_profile());
+        let words: Vec<String> = [verb.to_owned()]
+            .into_iter()
+            .chain(self.targets.iter().cloned())
+            .chain(options("--profile", profile))
+            .chain(configuration.feature_and_target_flags())
+            .map(|word| word.replacen('=', " ", 1))
+            .collect();
+        words.join(" ")
+    }
+}
+
+impl Configuration {
+    fn feature_and_target_flags(&self) -> impl Iterator<Item = String> {
+        options("--features", &self.features)
+            .chain(switches([
+                ("--all-features", self.all_features),
+                ("--no-default-features", self.no_default_features),
+            ]))
+            .chain(options("--target", &self.target))
+    }
+}
+
+impl Workspace {
+    /// The members that cargo's package flags select.
+    pub fn selected(&self, specs: &[String], members: &MemberFlags) -> Result<Vec<&Package>> {
+        let all = &self.metadata.packages;
+        let is_named = |spec: &String| all.iter().any(|package| spec_names(spec, package));
+        if let Some(unknown) = specs.iter().find(|spec| !is_named(spec)) {
+            let names: Vec<&str> = all.iter().map(|package| package.name.as_str()).collect();
+            bail!(
+                "no member of the workspace is named `{unknown}`; it has {}",
+                names.join(", ")
+            );
+        }
+        let is_in = |specs: &[String], package| specs.iter().any(|spec| spec_names(spec, package));
+        let selected = all.iter().filter(|package| match specs {
+            _ if members.workspace => !is_in(&members.exclude, package),
+            [] => (self.metadata.workspace_default_members).contains(&package.id),
+            _ => is_in(specs, package),
+        });
+        Ok(selected.collect())
+    }
+}
+
+fn spec_names(spec: &str, package: &Package) -> bool {
+    let name = spec.split(['@', ':']).next().unwrap_or(spec);
+    spec == package.id.repr || matches_glob(name, &package.name)
+}
+
+fn matches_glob(pattern: &str, name: &str) -> bool {
+    Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(name))
+}
+
+/// Whether a stored flag selects targets that exist. Since it comes from a file that anyone can
+/// edit, no other flag is let through to cargo.
+fn selects_any<'a>(flag: &str, mut targets: impl Iterator<Item = &'a Target>) -> bool {
+    match flag
+        .strip_prefix("--")
+        .map(|flag| flag.split_once('=').ok_or(flag))
+    {
+        Some(Ok((kind @ ("bin" | "example" | "test" | "bench"), name))) => {
+            targets.any(|it| it.is_kind(kind.into()) && matches_glob(name, &it.name))
+        }
+        Some(Err("lib" | "bins" | "examples" | "tests" | "benches" | "all-targets")) => true,
+        _ => false,
+    }
+}
+
+fn only_binary<'a>(packages: &[&'a Package]) -> Result<&'a str> {
+    let defaults: Vec<&String> = (packages.iter().flat_map(|it| &it.default_run)).collect();
+    let targets = packages.iter().flat_map(|package| &package.targets);
+    let names: Vec<&str> = (targets.filter(|it| it.is_bin()).map(|it| it.name.as_str())).collect();
+    match (&defaults[..], &names[..]) {
+        ([name], _) => Ok(name),
+        (_, [name]) => Ok(name),
+        (_, []) => bail!(
+            "there is no binary to run; name an example with `--example`, or profile the tests \
+             with `cargo contract-prof test`"
+        ),
+        _ => bail!(
+            "choose the binary to run with `--bin`: {}",
+            names.join(", ")
+        ),
+    }
+}

@@ -1,0 +1,125 @@
+//! One snapshot of the workspace's sources. Every flavour of a build is made from the same one, so
+//! an edit meanwhile cannot come between a proof and the code that relies on it.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use contract_prof_instrument::{Check, Inventory, discover};
+use serde::{Deserialize, Serialize};
+
+use super::{Workspace, settings};
+use crate::digest::Digest;
+use crate::report::ListedCheck;
+use crate::{files, ui};
+
+/// The text and the checks of every source file.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Sources {
+    /// Of the text alone: the same in any folder and on any machine.
+    pub fingerprint: Digest,
+    /// Of the text, and all else that the inventory depends on.
+    pub identity: Digest,
+    /// What discovery found.
+    pub inventory: Inventory,
+    /// Of the targets and this tool.
+    context: Digest,
+}
+
+impl Sources {
+    /// The sources as they are now. They are parsed only if they have changed.
+    pub fn current(workspace: &Workspace) -> Result<Sources> {
+        let targets = workspace.targets();
+        let context = Digest::of(&(&targets, Digest::of_tool()));
+        let pointer = folder(workspace).join("current");
+        let cached = files::load(&pointer)
+            .and_then(|identity| Sources::stored(workspace, &identity))
+            .filter(|old| old.context == context && old.inventory.is_current(workspace.root()));
+        let sources = match cached {
+            Some(sources) => sources,
+            None => {
+                let mut inventory = discover(workspace.root(), &targets);
+                // The wrapper hands pruned sources only to crates that were analysed.
+                inventory.assume_all_users_are_proved();
+                let fingerprint = Digest::of(&inventory.files().collect::<Vec<_>>());
+                let sources = Sources {
+                    identity: Digest::of(&(&fingerprint, &context)),
+                    fingerprint,
+                    inventory,
+                    context,
+                };
+                sources.store(workspace)?;
+                files::save(&pointer, &sources.identity)?;
+                sources
+            }
+        };
+        sources.warn(workspace);
+        Ok(sources)
+    }
+
+    /// A recent snapshot.
+    pub fn stored(workspace: &Workspace, identity: &Digest) -> Option<Sources> {
+        files::load(&folder(workspace).join(format!("{identity}.json")))
+    }
+
+    fn store(&self, workspace: &Workspace) -> Result<()> {
+        const KEPT: usize = 8;
+        let folder = folder(workspace);
+        let path = folder.join(format!("{}.json", self.identity));
+        files::write(&path, serde_json::to_vec(self)?)?;
+        (files::newest_first(&folder).iter().skip(KEPT)).try_for_each(|old| files::remove(old))
+    }
+
+    fn warn(&self, workspace: &Workspace) {
+        let settings = &workspace.settings;
+        for warning in self.inventory.warnings() {
+            if !settings.excludes(&warning.file) {
+                ui::warn(format_args!("{}: {}", warning.file, warning.message));
+            }
+        }
+        for entry in &settings.keep {
+            if !(self.inventory.checks()).any(|check| settings::names(entry, check)) {
+                ui::warn(format_args!(
+                    "`{entry}` in the `keep` setting names no check"
+                ));
+            }
+        }
+    }
+
+    /// The files that the settings leave out.
+    pub fn excluded(&self, workspace: &Workspace) -> BTreeSet<String> {
+        self.files_where(|file| workspace.settings.excludes(file))
+    }
+
+    /// Those of the files that are among these absolute paths, less the excluded ones.
+    pub fn among(&self, workspace: &Workspace, paths: &BTreeSet<PathBuf>) -> BTreeSet<String> {
+        self.files_where(|file| {
+            paths.contains(&files::normalize(&workspace.root().join(file)))
+                && !workspace.settings.excludes(file)
+        })
+    }
+
+    /// The files whose paths from the workspace root pass a test.
+    pub fn files_where(&self, wanted: impl Fn(&str) -> bool) -> BTreeSet<String> {
+        let names = self.inventory.files().map(|(file, _)| file);
+        names.filter(|file| wanted(file)).map(From::from).collect()
+    }
+}
+
+fn folder(workspace: &Workspace) -> PathBuf {
+    workspace.scratch.join("sources")
+}
+
+impl From<&Check> for ListedCheck {
+    fn from(check: &Check) -> ListedCheck {
+        ListedCheck {
+            id: check.id,
+            position: check.position.clone(),
+            function: check.function.clone(),
+            kind: check.kind,
+            condition: check.condition.clone(),
+            in_test_code: check.in_test_code,
+            unprobed: check.unprobed.clone(),
+        }
+    }
+}
