@@ -70,8 +70,8 @@ fn empty() -> hdrhistogram::Histogram<u64> {
 
 fn record(histogram: &mut hdrhistogram::Histogram<u64>, ns: u64, count: u64) {
     const LONGEST_NS: u64 = 1 << 50;
-    /// Far more than a run has, and small enough that the sum over all buckets cannot overflow.
-    const MOST: u64 = 1 << 53;
+    /// Keeps the sum over all buckets exact as an `f64`, which quantiles rely on.
+    const MOST: u64 = 1 << 43;
     let ns = ns.min(LONGEST_NS);
     let held = if ns <= histogram.max() {
         histogram.count_at(ns)

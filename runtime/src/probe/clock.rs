@@ -41,13 +41,34 @@ pub fn quickest_mean(mut work: impl FnMut()) -> Picos {
     (0..3).map(round).min().unwrap_or_default()
 }
 
-/// `elapsed`, without any time for which the thread was descheduled since its processor time was
-/// `cpu_start_ns`. One such sample, times its weight, would outweigh all the others.
-pub fn on_processor(elapsed: Picos, cpu_start_ns: u64) -> Picos {
-    /// A switch to another thread and back takes longer than this.
-    const SUSPECT_NS: u64 = 5_000;
-    if elapsed < picos(SUSPECT_NS) {
-        return elapsed;
+/// A moment on both of a thread's clocks. The processor clock is too slow to time a check with,
+/// but it shows when the thread was descheduled. One such sample would outweigh all the others.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    wall_ns: u64,
+    pub cpu_ns: u64,
+}
+
+impl Mark {
+    pub fn now() -> Self {
+        Self {
+            wall_ns: os::monotonic_ns(),
+            cpu_ns: os::thread_cpu_ns(),
+        }
     }
-    elapsed.min(between(cpu_start_ns, os::thread_cpu_ns()))
+
+    /// The time since, without any for which the thread was descheduled.
+    pub fn elapsed(self) -> Picos {
+        self.on_processor(between(self.wall_ns, os::monotonic_ns()))
+    }
+
+    /// Cuts a time that began after the mark down to what the thread has run since.
+    pub fn on_processor(self, elapsed: Picos) -> Picos {
+        /// A switch to another thread and back takes longer than this.
+        const SUSPECT_NS: u64 = 5_000;
+        if elapsed < picos(SUSPECT_NS) {
+            return elapsed;
+        }
+        elapsed.min(between(self.cpu_ns, os::thread_cpu_ns()))
+    }
 }

@@ -43,12 +43,23 @@ pub use process::{DEFAULT_FOLDER, FOLDER_PREFIX, SOURCES_PREFIX};
 /// Counts an evaluation of the check with this id, and yields the token for [`leave!`].
 ///
 /// The token is `Copy` and `Send`, and need not reach `leave!`: the check may panic or return.
+///
+/// `enter!(id, by_call)` calls the probe rather than inlining it. That runs a little slower and
+/// compiles several times faster, which suits a file with hundreds of checks. Code with debug
+/// assertions always calls it, as such code is seldom optimised.
 #[macro_export]
 macro_rules! enter {
     ($id:literal) => {{
+        #[cfg(debug_assertions)]
+        let token = $crate::enter!($id, by_call);
+        #[cfg(not(debug_assertions))]
+        let token = $crate::enter!($id, inline);
+        token
+    }};
+    ($id:literal, $how:ident) => {{
         static CHECK: $crate::probe::Check =
             $crate::probe::Check::new($id, $crate::probe::option_env!("CONTRACT_PROF_BUILD"));
-        $crate::probe::Check::enter(&CHECK, $crate::probe::cfg!(debug_assertions))
+        $crate::probe::$how::enter(&CHECK)
     }};
 }
 
@@ -56,12 +67,12 @@ macro_rules! enter {
 #[macro_export]
 macro_rules! leave {
     ($token:expr) => {
-        $crate::probe::Token::leave($token)
+        $token.leave()
     };
 }
 
-// The user's crate may have shadowed these, or have no prelude.
-pub use std::{cfg, option_env};
+// The user's crate may have shadowed it, or have no prelude.
+pub use std::option_env;
 
 /// One expansion of [`enter!`]. Several may share an id.
 #[derive(Debug)]
@@ -90,30 +101,6 @@ impl Check {
     fn index(&self) -> u32 {
         self.offset.load(Relaxed) / size_of::<layout::Word>() as u32
     }
-
-    /// Begins an evaluation. For `unoptimized` code a call is cheaper than a copy of the probe.
-    #[inline]
-    pub fn enter(&'static self, unoptimized: bool) -> Token {
-        if unoptimized {
-            self.enter_by_call()
-        } else {
-            self.enter_inline()
-        }
-    }
-
-    #[inline(never)]
-    extern "C" fn enter_by_call(&'static self) -> Token {
-        self.enter_inline()
-    }
-
-    #[inline]
-    fn enter_inline(&'static self) -> Token {
-        if thread::count_quickly(self.offset.load(Relaxed) as usize) {
-            Token::UNTIMED
-        } else {
-            hot_path::enter(self)
-        }
-    }
 }
 
 /// An evaluation that has begun.
@@ -130,5 +117,51 @@ impl Token {
         if self.0 != Self::UNTIMED.0 {
             hot_path::leave(self);
         }
+    }
+}
+
+/// The probe that is compiled into the check's function.
+pub mod inline {
+    use super::{Check, Relaxed, Token, hot_path, thread};
+
+    /// Begins an evaluation.
+    #[inline]
+    pub fn enter(check: &'static Check) -> Token {
+        if thread::count_quickly(check.offset.load(Relaxed) as usize) {
+            Token::UNTIMED
+        } else {
+            hot_path::enter(check)
+        }
+    }
+}
+
+/// The same probe, compiled once.
+pub mod by_call {
+    use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
+
+    /// An evaluation that has begun.
+    #[derive(Clone, Copy, Debug)]
+    #[repr(transparent)]
+    pub struct Token(super::Token);
+
+    /// Begins an evaluation.
+    #[inline(never)]
+    pub extern "C" fn enter(check: &'static super::Check) -> Token {
+        Token(super::inline::enter(check))
+    }
+
+    impl Token {
+        /// Ends the evaluation.
+        #[inline]
+        pub fn leave(self) {
+            leave(self);
+            // As a tail call, that would drop the frame of the check's function from the stack.
+            compiler_fence(SeqCst);
+        }
+    }
+
+    #[inline(never)]
+    extern "C" fn leave(token: Token) {
+        token.0.leave();
     }
 }

@@ -4,7 +4,7 @@ use std::cell::{Cell, UnsafeCell};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, compiler_fence};
 
-use super::clock::{self, Picos, ReadingCost};
+use super::clock::{self, Mark, Picos, ReadingCost};
 use super::layout::Word;
 use super::nesting::{Nesting, Trapped};
 use super::os::{self, SavedErrno, ThreadId};
@@ -16,7 +16,7 @@ use super::{Check, Token, hot_path, process};
 /// What the pace is charged for a sample and for a nested timing. Their measured time would count
 /// a descheduled thread against it.
 const SAMPLE_NS: u64 = 4_000;
-const TIMING_NS: u64 = 100;
+const TIMING_NS: u64 = 500;
 /// After a failure to get counters, so many evaluations pass before the next try.
 const RETRY_AFTER: u32 = 1 << 16;
 
@@ -135,9 +135,9 @@ struct Open {
     check: &'static Check,
     /// The evaluations that it stands for. Zero if it only serves an enclosing sample.
     weight: u64,
-    cpu_start_ns: u64,
-    /// When the probe began its work, and when the check began its own.
-    arrival_ns: u64,
+    /// When the probe began its work.
+    arrival: Mark,
+    /// When the check began its own.
     start_ns: u64,
 }
 
@@ -165,7 +165,7 @@ impl Thread {
             slab::count(counter);
         }
         if slab::is_due(counter) {
-            self.sample(check, os::monotonic_ns())
+            self.sample(check, Mark::now())
         } else {
             Some(self.trap(check, index))
         }
@@ -178,14 +178,14 @@ impl Thread {
             self.retry_after -= 1;
             return None;
         }
-        let arrival_ns = os::monotonic_ns();
+        let arrival = Mark::now();
         let Some(index) = self.attach(check) else {
             self.retry_after = RETRY_AFTER;
             return None;
         };
         slab::count(self.counters().get(index)?);
         *is_counted = true;
-        self.sample(check, arrival_ns)
+        self.sample(check, arrival)
     }
 
     fn counters(&self) -> &'static [Word] {
@@ -213,30 +213,27 @@ impl Thread {
 
     #[inline(never)]
     fn time_nested(&mut self, check: &'static Check) -> Token {
-        let arrival_ns = os::monotonic_ns();
+        let arrival = Mark::now();
         self.pace.charge(TIMING_NS);
         self.trap_cost.get_or_insert_with(measure_trap);
         self.open(Open {
             check,
             weight: 0,
-            cpu_start_ns: 0,
-            arrival_ns,
+            arrival,
             start_ns: 0,
         })
     }
 
     #[inline(never)]
-    fn sample(&mut self, check: &'static Check, arrival_ns: u64) -> Option<Token> {
+    fn sample(&mut self, check: &'static Check, arrival: Mark) -> Option<Token> {
         let index = check.index() as usize;
-        let cpu_start_ns = os::thread_cpu_ns();
         self.pace.charge(SAMPLE_NS);
-        let next_gap = |count| self.pace.next_gap(count, cpu_start_ns);
+        let next_gap = |count| self.pace.next_gap(count, arrival.cpu_ns);
         let weight = self.slab.as_ref()?.restart(index, next_gap)?;
         Some(self.open(Open {
             check,
             weight,
-            cpu_start_ns,
-            arrival_ns,
+            arrival,
             start_ns: 0,
         }))
     }
@@ -298,7 +295,7 @@ impl Thread {
             }
         }
         if self.nesting.is_trapping() {
-            let whole = clock::between(open.arrival_ns, os::monotonic_ns()) + self.reading.0;
+            let whole = open.arrival.elapsed() + self.reading.0;
             self.nesting.settle(&timing, split, whole);
         } else {
             offer(self.counters());
@@ -309,11 +306,7 @@ impl Thread {
 
 impl Open {
     fn elapsed(&self, end_ns: u64) -> Picos {
-        let elapsed = clock::between(self.start_ns, end_ns);
-        if self.weight == 0 {
-            return elapsed;
-        }
-        clock::on_processor(elapsed, self.cpu_start_ns)
+        (self.arrival).on_processor(clock::between(self.start_ns, end_ns))
     }
 }
 
