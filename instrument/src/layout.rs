@@ -82,6 +82,8 @@ pub struct Function {
     /// The line of its name, if the anchor is on its trait.
     pub member_line: Option<u32>,
     pub exported: bool,
+    /// Whether a dialect expands it, which some do even if it has no condition.
+    pub is_expanded: bool,
     /// The checks of each condition or capture in its attributes, in the order of the text.
     pub conditions: Vec<Vec<CheckId>>,
     /// Each parameter's name if it is a plain binding, or why no guard can be put on entry.

@@ -50,11 +50,11 @@ fn read_workspace(root: &Path, targets: &[Target]) -> Inventory {
     let (modules, names) = modules::walk(&mut inventory);
     let mut recorder = Recorder::new(inventory, &names);
     for (file, module) in modules {
-        recorder.open(file, module.path);
+        let tokens = source::lex(recorder.open(file, module.path)).expect("it was lexed before");
         let context = Context::file(module.in_test_code);
-        match source::parse(&module.tokens) {
+        match source::parse(&tokens) {
             Some(tree) => syntax::scan(&mut recorder, context, &tree),
-            None => unparsed::scan(&mut recorder, &context, &module.tokens),
+            None => unparsed::scan(&mut recorder, &context, &tokens),
         }
     }
     let mut inventory = recorder.finish();
@@ -100,7 +100,7 @@ fn drop_unused_places(inventory: &mut Inventory) {
     }
     layout
         .functions
-        .retain(|id, function| functions.contains(id) || !function.conditions.is_empty());
+        .retain(|id, function| functions.contains(id) || function.is_expanded);
     layout.scopes.retain(|id, _| scopes.contains(id));
 }
 

@@ -3,16 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use proc_macro2::TokenTree;
-
 use super::outline::{self, Child, Link, Names, Outline};
 use super::source;
 use crate::layout::SourceFile;
 use crate::{Inventory, TargetKind, Warning};
 
-/// A file that has been lexed.
+/// A file that can be lexed. Its tokens are not kept, since they take far more room than its text.
 pub struct Module {
-    pub tokens: Vec<TokenTree>,
     /// Its module's path in the first crate that holds it.
     pub path: Vec<String>,
     /// Whether it is test code in every crate that holds it.
@@ -29,7 +26,7 @@ struct Visit {
     in_test_code: bool,
 }
 
-/// Fills in the inventory's files, and returns their tokens.
+/// Fills in the inventory's files, and says which module each is.
 pub fn walk(inventory: &mut Inventory) -> (BTreeMap<String, Module>, Names) {
     let mut walker = Walker {
         inventory,
@@ -143,10 +140,8 @@ impl Walker<'_> {
                 ..SourceFile::default()
             },
         );
-        let tokens = tokens?;
-        let outline = outline::read(&tokens, &mut self.names);
+        let outline = outline::read(&tokens?, &mut self.names);
         let module = Module {
-            tokens,
             path: visit.path.clone(),
             in_test_code: true,
             outline,

@@ -9,6 +9,24 @@ use super::outline::Names;
 use crate::layout::{Entry, Home, TraitImpl};
 use crate::tokens;
 
+/// Traits whose methods, unlike those of `Index`, are not declared `#[track_caller]`.
+const PLAIN_STANDARD_TRAITS: [&str; 14] = [
+    "AsMut",
+    "AsRef",
+    "BufRead",
+    "Clone",
+    "Default",
+    "Extend",
+    "From",
+    "FromStr",
+    "IntoIterator",
+    "Iterator",
+    "Read",
+    "Seek",
+    "TryFrom",
+    "Write",
+];
+
 /// The name of each parameter that is a plain binding.
 pub fn parameters(signature: &Signature) -> Result<Vec<Option<String>>, String> {
     require_plain(signature)?;
@@ -75,7 +93,8 @@ pub fn home(item: &ItemImpl, names: &Names, edition: u16) -> Result<Home, String
         return Ok(Home::InherentImpl);
     };
     let name = last_name(path);
-    if !names.traits.contains(&name) || names.tracking_traits.contains(&name) {
+    let is_known = names.traits.contains(&name) || PLAIN_STANDARD_TRAITS.contains(&name.as_str());
+    if !is_known || names.tracking_traits.contains(&name) {
         return Err(format!(
             "`{name}` is not the workspace's, or may give its methods `#[track_caller]`"
         ));

@@ -182,17 +182,18 @@ impl<'a> Rewriter<'a> {
     /// The arguments of a function's attribute, if it needs one.
     fn request(&self, code: Code, id: FunctionId, function: &Function) -> String {
         let mut request = String::new();
+        if function.is_expanded && matches!(self.flavour, Flavour::Marked) {
+            request.push_str("expose ");
+        }
         if function
             .conditions
             .iter()
             .flatten()
             .any(|&check| self.treatment(check).is_some())
         {
-            request.push_str(match self.flavour {
-                Flavour::Probed => "observe ",
-                Flavour::Marked => "observe expose ",
-                Flavour::Pruned(_) | Flavour::Unchecked => "",
-            });
+            if matches!(self.flavour, Flavour::Probed | Flavour::Marked) {
+                request.push_str("observe ");
+            }
             for checks in &function.conditions {
                 let first = &self.inventory.checks[&checks[0]];
                 let keyword = if first.kind == CheckKind::Capture {

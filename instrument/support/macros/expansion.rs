@@ -190,9 +190,9 @@ const HELPERS: [(&str, &str); 4] = [
 ];
 
 /// Calls local copies of the dialect's helpers: MIR is dumped only for the crate being compiled.
-pub fn expose_helpers(statements: &mut Vec<TokenTree>) {
+pub fn expose_helpers(statements: &[TokenTree]) -> Option<Vec<TokenTree>> {
     let mut used = [false; HELPERS.len()];
-    let exposed = replace(statements, &mut |tokens| {
+    let mut exposed = replace(statements, &mut |tokens| {
         let rest = after(tokens, ": : anodized : : __ : :")?;
         let index = HELPERS
             .iter()
@@ -202,12 +202,11 @@ pub fn expose_helpers(statements: &mut Vec<TokenTree>) {
             tokens.len() - rest.len() + 1,
             code(&format!("__contract_prof_{}", HELPERS[index].0)),
         ))
-    });
-    let Some(exposed) = exposed else { return };
-    *statements = exposed;
+    })?;
     for ((name, definition), _) in HELPERS.iter().zip(used).filter(|(_, used)| *used) {
-        statements.splice(..0, code(&format!("fn __contract_prof_{name}{definition}")));
+        exposed.splice(..0, code(&format!("fn __contract_prof_{name}{definition}")));
     }
+    Some(exposed)
 }
 
 /// `if !(CONDITION) {..}` with another condition.

@@ -25,11 +25,15 @@ pub fn rewrite(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let Some(mut function) = Function::parse(item.clone()) else {
         return item;
     };
-    if let Some(body) = wrap::checks(&function.statements, &request) {
-        function.statements = body;
-    }
-    if request.expose {
-        expansion::expose_helpers(&mut function.statements);
+    let wrapped = wrap::checks(&function.statements, &request);
+    let exposed = request
+        .expose
+        .then(|| expansion::expose_helpers(wrapped.as_ref().unwrap_or(&function.statements)));
+    match exposed.flatten().or(wrapped) {
+        Some(statements) => function.statements = statements,
+        // Putting an item together again can lose the grouping of a macro's `$expression`.
+        None if request.prologue.is_empty() && request.entry.is_none() => return item,
+        None => {}
     }
     function.statements.splice(..0, request.prologue);
     match request.entry {

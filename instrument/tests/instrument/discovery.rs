@@ -1,6 +1,6 @@
 //! What is found, and where.
 
-use contract_prof_instrument::{CheckId, MAX_NESTING};
+use contract_prof_instrument::{CheckId, MAX_FILE_BYTES, MAX_NESTING};
 
 use crate::workspace::{Workspace, write};
 
@@ -258,4 +258,14 @@ fn long_chains_do_not_overflow_the_stack() {
             &["1 f Assert a"],
         );
     }
+}
+
+#[test]
+fn a_file_past_the_size_limit_is_a_warning() {
+    let workspace = Workspace::program(&" ".repeat(MAX_FILE_BYTES as usize + 1));
+    assert!(
+        workspace.inventory.warnings()[0]
+            .message
+            .contains("larger than 32 MiB")
+    );
 }

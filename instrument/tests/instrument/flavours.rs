@@ -251,3 +251,13 @@ fn a_check_in_an_exported_macro_is_skipped_once_all_its_users_are_known() {
         .words();
     assert!(words.contains("?local ?exported"), "{words}");
 }
+
+#[test]
+fn a_function_whose_dialect_is_off_is_not_taken_apart() {
+    let workspace = Workspace::program(
+        "macro_rules! m { ($e:expr) => { #[cfg_attr(any(), requires(true))] fn f() -> u8 { $e * 2 } } }
+        m!(1 + 2);
+        fn main() { println!(\"{}\", f()) }",
+    );
+    assert_eq!(workspace.build(Some(Flavour::Probed), &[]).words(), "6");
+}

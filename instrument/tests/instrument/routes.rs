@@ -140,3 +140,24 @@ fn routes_work_in_2015() {
     ];
     assert_eq!(workspace.pruned(&skips).words(), "done");
 }
+
+#[test]
+fn a_moved_body_keeps_its_messages() {
+    let workspace = Workspace::program(
+        "struct S;
+        impl Iterator for S {
+            type Item = u8;
+            fn next(&mut self) -> Option<Self::Item> { assert!(matches!(Some(1),Some(2)) && cfg!(unix)); None }
+        }
+        fn main() {
+            S.next(); // call
+            println!(\"skipped\");
+            S.next();
+        }",
+    );
+    let pruned = workspace
+        .pruned(&[workspace.skip("matches", &["call"], When::Always)])
+        .run("");
+    assert_eq!(pruned.stdout, "skipped\n");
+    assert_eq!(pruned.panic, workspace.build(None, &[]).run("").panic);
+}

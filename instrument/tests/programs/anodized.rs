@@ -25,7 +25,7 @@ struct Counter(u8);
 impl Counter {
     #[spec(maintains: seen("method"))]
     fn bump(&mut self) { self.0 += 1 }
-    fn other(&self) {}
+    fn without_clauses(&self) {}
 }
 
 #[spec]

@@ -93,6 +93,8 @@ impl Recorder<'_> {
             anchor: trait_anchor.or(end).unwrap_or(declaration.start),
             member_line: trait_anchor.map(|_| tokens::line(declaration.name_span)),
             exported: context.exported,
+            is_expanded: !(own.is_empty() && container.is_none_or(|each| each.specs.is_empty()))
+                && context.fixed().is_none(),
             conditions,
             parameters: obstacle.clone().and(declaration.parameters),
             entry: obstacle.and(declaration.entry),

@@ -66,9 +66,10 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Starts on another file.
-    pub fn open(&mut self, file: String, module: Vec<String>) {
+    /// Starts on another file, and returns its text.
+    pub fn open(&mut self, file: String, module: Vec<String>) -> &str {
         (self.file, self.module) = (file, module);
+        &self.inventory.layout.files[&self.file].text
     }
 
     /// The oldest edition in which the file is compiled.
