@@ -8,6 +8,9 @@ use crate::marks::{BEGIN, END, END_CAPTURE, SCOPE};
 use crate::support::{CFG, LIBRARY, MACROS, RUNTIME};
 use crate::{CheckId, ScopeId};
 
+/// An inlined probe takes several times as long to compile as a small check does.
+const MAX_INLINED_PROBES: usize = 256;
+
 const TOKEN: &str = "__contract_prof_token";
 
 /// What is done to one check.
@@ -33,16 +36,19 @@ pub fn root(edition: u16) -> &'static str {
     if edition == 2015 { "" } else { "::" }
 }
 
-/// Writes code for a file of some edition.
+/// Writes code for one file.
 #[derive(Clone, Copy)]
 pub struct Code {
     root: &'static str,
+    /// Whether probes are called, and not inlined.
+    calls_probes: bool,
 }
 
 impl Code {
-    pub fn new(edition: u16) -> Self {
+    pub fn new(edition: u16, probes: usize) -> Self {
         Self {
             root: root(edition),
+            calls_probes: probes > MAX_INLINED_PROBES,
         }
     }
 
@@ -213,8 +219,9 @@ impl Code {
 
     fn probe(self, id: CheckId) -> (String, String) {
         let root = self.root;
+        let how = if self.calls_probes { ", by_call" } else { "" };
         (
-            format!("{root}{RUNTIME}::enter!({:#018x}_u64)", id.0),
+            format!("{root}{RUNTIME}::enter!({:#018x}_u64{how})", id.0),
             format!("{root}{RUNTIME}::leave!({TOKEN})"),
         )
     }

@@ -59,6 +59,8 @@ struct Rewriter<'a> {
     layout: &'a Layout,
     flavour: Flavour<'a>,
     plan: Plan<'a>,
+    /// How many checks of each file can be probed.
+    probes: BTreeMap<&'a str, usize>,
 }
 
 type Files<'a> = BTreeMap<&'a str, Edits>;
@@ -76,11 +78,16 @@ impl<'a> Rewriter<'a> {
             Flavour::Unchecked => Plan::unchecked(inventory),
             Flavour::Probed | Flavour::Marked => Plan::default(),
         };
+        let mut probes = BTreeMap::new();
+        for check in inventory.checks().filter(|check| check.unprobed.is_none()) {
+            *probes.entry(check.position.file.as_str()).or_default() += 1;
+        }
         let rewriter = Self {
             inventory,
             layout,
             flavour,
             plan,
+            probes,
         };
         let mut files = Files::new();
         rewriter.assertions(&mut files);
@@ -99,7 +106,10 @@ impl<'a> Rewriter<'a> {
     }
 
     fn code(&self, file: &str) -> Code {
-        Code::new(self.layout.edition_of(file))
+        Code::new(
+            self.layout.edition_of(file),
+            self.probes.get(file).copied().unwrap_or(0),
+        )
     }
 
     fn treatment(&self, id: CheckId) -> Option<Treatment<'_>> {

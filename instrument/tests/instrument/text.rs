@@ -104,3 +104,17 @@ fn an_exported_macro_is_its_old_self_in_a_crate_without_the_support_crates() {
         );
     }
 }
+
+#[test]
+fn a_file_with_hundreds_of_checks_calls_its_probes() {
+    for (checks, called) in [(256, 0), (257, 257)] {
+        let workspace =
+            Workspace::program(&format!("fn f() {{ {} }}", "assert!(a);".repeat(checks)));
+        assert_eq!(
+            workspace.rewrite(Flavour::Probed)["main.rs"]
+                .matches("by_call")
+                .count(),
+            called
+        );
+    }
+}
