@@ -60,6 +60,8 @@ struct Mean {
     seen: u32,
     timed: u32,
     own: Picos,
+    /// What an untimed evaluation is taken to cost.
+    charge: Picos,
 }
 
 const NO_MEAN: Mean = Mean {
@@ -67,6 +69,7 @@ const NO_MEAN: Mean = Mean {
     seen: 0,
     timed: 0,
     own: 0,
+    charge: 0,
 };
 
 /// What to do about a trapped evaluation.
@@ -131,8 +134,8 @@ impl<T: Copy> Nesting<T> {
         if has_room && below(mean.seen.into()) < DETAIL.into() {
             return Trapped::TimeIt;
         }
-        let own = mean.own;
-        self.others.nested = self.others.nested.saturating_add(own);
+        let charge = mean.charge;
+        self.others.nested = self.others.nested.saturating_add(charge);
         self.others.probes += cost;
         Trapped::Accounted
     }
@@ -165,7 +168,8 @@ impl<T: Copy> Nesting<T> {
     }
 
     /// Charges the enclosing timings with a closed one, which took `whole` with its probes.
-    pub fn settle(&mut self, timing: &Timing<T>, split: Split, whole: Picos) {
+    /// A time below `noise` is mostly the probe's, and says nothing of other evaluations.
+    pub fn settle(&mut self, timing: &Timing<T>, split: Split, whole: Picos, noise: Picos) {
         let checks = split.own.saturating_add(split.nested);
         self.others = Others {
             nested: timing.before.nested.saturating_add(checks),
@@ -175,6 +179,7 @@ impl<T: Copy> Nesting<T> {
         let mean = self.mean(timing.index);
         mean.timed = (mean.timed + 1).min(DETAIL);
         mean.own += split.own.saturating_sub(mean.own) / Picos::from(mean.timed);
+        mean.charge = if mean.own < noise { 0 } else { mean.own };
     }
 
     #[inline]
@@ -238,7 +243,7 @@ mod tests {
             let timing = self.nesting.close(token).unwrap();
             let split = self.nesting.split(&timing, self.now - start);
             self.now += TIMING;
-            self.nesting.settle(&timing, split, self.now - start);
+            self.nesting.settle(&timing, split, self.now - start, 0);
             split
         }
 

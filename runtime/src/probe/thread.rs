@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, UnsafeCell};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, compiler_fence};
+use std::sync::atomic::{AtomicBool, AtomicI64, compiler_fence};
 
 use super::clock::{self, Mark, Picos, ReadingCost};
 use super::layout::Word;
@@ -19,6 +19,11 @@ const SAMPLE_NS: u64 = 4_000;
 const TIMING_NS: u64 = 500;
 /// After a failure to get counters, so many evaluations pass before the next try.
 const RETRY_AFTER: u32 = 1 << 16;
+
+/// What trapping adds to an evaluation. Negative until the first one is trapped.
+static TRAP_COST: AtomicI64 = AtomicI64::new(-1);
+/// Stands in for a check while that is measured. It has no counter, and is never timed.
+static REHEARSAL: Check = Check::new(0, None);
 
 thread_local! {
     // Neither has a destructor, so both work for as long as the thread runs any code.
@@ -74,6 +79,9 @@ fn offer(counters: &'static [Word]) {
 #[cold]
 #[inline(never)]
 pub extern "C" fn enter(check: &'static Check) -> Token {
+    if TRAP_COST.load(Relaxed) < 0 {
+        measure_trap();
+    }
     let offset = check.offset.load(Relaxed) as usize;
     let mut is_counted = offset < QUICK.with(|quick| quick.bytes.get());
     let token = with_thread(|thread| thread.enter(check, &mut is_counted)).flatten();
@@ -91,6 +99,16 @@ pub extern "C" fn leave(token: Token) {
     // Any address in this frame tells the probes' frames from the program's.
     let frame = (&raw const end_ns).addr();
     with_thread(|thread| thread.leave(token, end_ns, frame));
+}
+
+/// Measures [`TRAP_COST`] on the very path that it is the cost of, if that path is open.
+#[cold]
+fn measure_trap() {
+    if with_thread(|thread| thread.nesting.is_trapping()) == Some(true) {
+        TRAP_COST.store(0, Relaxed);
+        let cost = clock::quickest_mean(|| super::inline::enter(&REHEARSAL).leave());
+        TRAP_COST.store(cost, Relaxed);
+    }
 }
 
 /// Lets go of the parent's slab, in the child of a `fork`.
@@ -124,7 +142,6 @@ struct Thread {
     pace: Pace,
     nesting: Nesting<Open>,
     reading: ReadingCost,
-    trap_cost: Option<Picos>,
     /// When the process's time is next to be written down.
     next_heartbeat_ns: u64,
 }
@@ -150,7 +167,6 @@ impl Thread {
             pace: Pace::new(0),
             nesting: Nesting::new(),
             reading: ReadingCost(0),
-            trap_cost: None,
             next_heartbeat_ns: 0,
         }
     }
@@ -159,6 +175,10 @@ impl Thread {
     fn enter(&mut self, check: &'static Check, is_counted: &mut bool) -> Option<Token> {
         let index = check.index();
         let Some(counter) = self.counters().get(index as usize) else {
+            if std::ptr::eq(check, &REHEARSAL) {
+                *is_counted = true;
+                return Some(self.trap(check, index));
+            }
             return self.enter_first(check, is_counted);
         };
         if !std::mem::replace(is_counted, true) {
@@ -194,10 +214,11 @@ impl Thread {
 
     #[inline]
     fn trap(&mut self, check: &'static Check, index: u32) -> Token {
-        let cost = self.trap_cost.unwrap_or(0);
+        let cost = TRAP_COST.load(Relaxed).max(0);
         let below = |bound| self.pace.below(bound);
         match self.nesting.trap(index, cost, below) {
             Trapped::Accounted => self.pace.charge(cost as u64 / 1000),
+            Trapped::TimeIt if std::ptr::eq(check, &REHEARSAL) => {}
             Trapped::TimeIt => return self.time_nested(check),
             Trapped::Enough => self.stop_trapping(),
         }
@@ -215,7 +236,6 @@ impl Thread {
     fn time_nested(&mut self, check: &'static Check) -> Token {
         let arrival = Mark::now();
         self.pace.charge(TIMING_NS);
-        self.trap_cost.get_or_insert_with(measure_trap);
         self.open(Open {
             check,
             weight: 0,
@@ -296,7 +316,8 @@ impl Thread {
         }
         if self.nesting.is_trapping() {
             let whole = open.arrival.elapsed() + self.reading.0;
-            self.nesting.settle(&timing, split, whole);
+            self.nesting
+                .settle(&timing, split, whole, self.reading.0 / 2);
         } else {
             offer(self.counters());
         }
@@ -308,17 +329,4 @@ impl Open {
     fn elapsed(&self, end_ns: u64) -> Picos {
         (self.arrival).on_processor(clock::between(self.start_ns, end_ns))
     }
-}
-
-/// What trapping adds to an evaluation, measured on state that is thrown away.
-#[inline(never)]
-fn measure_trap() -> Picos {
-    let (mut nesting, mut pace, counter) = (Nesting::new(), Pace::new(0), Word::new(u64::MAX));
-    nesting.open(Token::UNTIMED, 0, ());
-    let mut trap = || {
-        slab::count(&counter);
-        nesting.trap(0, 0, |bound| pace.below(bound).max(u32::MAX.into()));
-    };
-    let trap: &mut dyn FnMut() = std::hint::black_box(&mut trap);
-    clock::quickest_mean(trap)
 }
