@@ -31,6 +31,7 @@ pub const FILES: &[(&str, &str)] = probe_files![
     "os/unsupported.rs",
     "pace.rs",
     "process.rs",
+    "quick.rs",
     "recorder.rs",
     "slab.rs",
     "store.rs",

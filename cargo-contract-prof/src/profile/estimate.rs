@@ -8,7 +8,7 @@ use super::raw::{RawCheck, RawStack};
 use super::{CheckProfile, Measure, SiteProfile};
 
 /// A sample cannot show that an evaluation took less than this.
-const LEAST_NS: f64 = 1.0;
+const LEAST_NS: f64 = 0.5;
 
 /// The figures of one check, with its samples sorted into sites by `site_of`.
 pub fn check_profile(
@@ -49,7 +49,7 @@ fn measure(stacks: &[&RawStack], evaluations: u64) -> Measure {
     let bars = stacks.iter().flat_map(|stack| &stack.bars);
     Measure {
         evaluations,
-        total_ns: (mean_ns * evaluations as f64).round() as u64,
+        total_ns: (mean_ns * evaluations as f64).ceil() as u64,
         below_resolution: false,
         histogram: bars.copied().collect(),
     }

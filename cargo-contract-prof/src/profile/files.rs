@@ -156,7 +156,8 @@ impl<'a> Reader<'a> {
         let mut profile = Profile {
             cpu_ns: raw.cpu_ns,
             wall_ns: raw.wall_ns,
-            resolution_ns: raw.clock_ns,
+            // Below this, the work that a check overlaps in a real run is a large part of its time.
+            resolution_ns: raw.clock_ns / 2,
             spans: raw.spans.clone(),
             ..Profile::empty(self.context.sources)
         };

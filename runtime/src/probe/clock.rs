@@ -14,19 +14,23 @@ pub fn between(start_ns: u64, end_ns: u64) -> Picos {
     picos(end_ns.saturating_sub(start_ns))
 }
 
-/// The cost of reading the clock, which every timing includes once. It follows the processor's
-/// speed, and is a mean because the clock may step by half of it.
-#[derive(Clone, Copy, Default)]
-pub struct ReadingCost(pub Picos);
+/// What timing an empty check comes to, which every timing includes once. It follows the
+/// processor's speed, and is a mean because the clock may step by half of it.
+#[derive(Clone, Copy)]
+pub struct Overhead(pub Picos);
 
-impl ReadingCost {
-    pub fn measure() -> Self {
+impl Overhead {
+    /// Enough observations in a row to forget the first few, which miss the cache.
+    pub const REHEARSALS: u32 = 64;
+
+    /// The greater part of it: one reading of the clock.
+    pub fn of_clock() -> Self {
         Self(quickest_mean(|| _ = os::monotonic_ns()))
     }
 
-    /// Takes in the time between two readings in a row. One that was interrupted counts for little.
-    pub fn observe(&mut self, pair: Picos) {
-        self.0 += (pair.min(2 * self.0 + picos(10)) - self.0) / 32;
+    /// Takes in the timing of an empty check. One that was interrupted counts for little.
+    pub fn observe(&mut self, empty: Picos) {
+        self.0 += (empty.min(self.0 + self.0 / 2 + picos(10)) - self.0) / 16;
     }
 }
 
@@ -50,11 +54,22 @@ pub struct Mark {
 }
 
 impl Mark {
-    pub fn now() -> Self {
-        Self {
-            wall_ns: os::monotonic_ns(),
-            cpu_ns: os::thread_cpu_ns(),
+    pub const NEVER: Self = Self {
+        wall_ns: 0,
+        cpu_ns: 0,
+    };
+
+    /// The present. It is reckoned from this mark if that is recent, and else replaces it: a system
+    /// call just before a check would slow the check.
+    pub fn now(&mut self) -> Self {
+        const RECENT_NS: u64 = 10_000;
+        let wall_ns = os::monotonic_ns();
+        if wall_ns.wrapping_sub(self.wall_ns) > RECENT_NS {
+            let cpu_ns = os::thread_cpu_ns();
+            *self = Self { wall_ns, cpu_ns };
         }
+        let cpu_ns = self.cpu_ns + (wall_ns - self.wall_ns);
+        Self { wall_ns, cpu_ns }
     }
 
     /// The time since, without any for which the thread was descheduled.

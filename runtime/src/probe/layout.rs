@@ -68,7 +68,7 @@ records! {
         first_ns: Word,
         /// The last sign of life, from the Unix epoch.
         last_ns: Word,
-        /// What one reading of the clock costs.
+        /// What timing an empty check comes to.
         clock_ns: Word,
         /// The counter indices handed out.
         indices: Word,

@@ -31,6 +31,7 @@ mod nesting;
 mod os;
 mod pace;
 mod process;
+mod quick;
 mod recorder;
 mod slab;
 mod store;
@@ -122,12 +123,12 @@ impl Token {
 
 /// The probe that is compiled into the check's function.
 pub mod inline {
-    use super::{Check, Relaxed, Token, hot_path, thread};
+    use super::{Check, Relaxed, Token, hot_path, quick};
 
     /// Begins an evaluation.
     #[inline]
     pub fn enter(check: &'static Check) -> Token {
-        if thread::count_quickly(check.offset.load(Relaxed) as usize) {
+        if quick::count(check.offset.load(Relaxed) as usize) {
             Token::UNTIMED
         } else {
             hot_path::enter(check)

@@ -10,6 +10,8 @@ pub struct Pace {
     spent_ns: u64,
     /// The estimated time of the checks that are slow enough to measure well.
     measurable_ns: u64,
+    /// How many are left before the next sample, by the last bits of the check's index.
+    warm_ups: [u8; 64],
 }
 
 /// When sampling takes just what it may, the mean gap is a check's count over this.
@@ -29,6 +31,7 @@ impl Pace {
             random: seed,
             spent_ns: 0,
             measurable_ns: 0,
+            warm_ups: [0; 64],
         }
     }
 
@@ -41,6 +44,24 @@ impl Pace {
     pub fn observe(&mut self, ns: u64, weight: u64) {
         let measurable_ns = ns.saturating_sub(MEASURABLE_NS).saturating_mul(weight);
         self.measurable_ns = self.measurable_ns.saturating_add(measurable_ns);
+    }
+
+    /// Decides, from a sample that took `ns` in all, whether the check's next one needs warm-ups.
+    ///
+    /// A timed evaluation takes a path that the processor's caches and branch predictors have
+    /// forgotten, which can treble the time of a quick check. So the evaluations just before its
+    /// sample are timed too, and those times are thrown away.
+    pub fn plan_warm_ups(&mut self, index: usize, ns: u64, weight: u64) {
+        const WARM_UPS: u8 = 12;
+        const QUICK_NS: u64 = 1_000;
+        let is_worth_it = ns < QUICK_NS && weight > WARM_UPS.into();
+        self.warm_ups[index % self.warm_ups.len()] = if is_worth_it { WARM_UPS } else { 0 };
+    }
+
+    /// Whether the check's evaluation that is due is only a warm-up.
+    pub fn take_warm_up(&mut self, index: usize) -> bool {
+        let left = &mut self.warm_ups[index % self.warm_ups.len()];
+        std::mem::replace(left, left.saturating_sub(1)) > 0
     }
 
     /// The gap after a check's `count`th evaluation, when the thread has run for `cpu_ns`.

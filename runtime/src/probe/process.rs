@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 
-use super::clock::ReadingCost;
+use super::clock::Overhead;
 use super::layout::{self, EXTENSION, FORMAT, MAGIC, Node};
 use super::os::{self, Executable, MappedFile, Pages, Path};
 use super::store::Store;
@@ -81,7 +81,7 @@ pub fn count_without_slab(check: &Check) {
 }
 
 /// Brings the file up to date with the process as a whole.
-pub fn heartbeat(store: Store, reading: Option<ReadingCost>) {
+pub fn heartbeat(store: Store, overhead: Option<Overhead>) {
     let header = store.header;
     let cpu_ns = os::process_cpu_ns();
     let unrecorded_ns = cpu_ns.saturating_sub(RECORDED_CPU_NS.fetch_max(cpu_ns, Relaxed));
@@ -90,8 +90,8 @@ pub fn heartbeat(store: Store, reading: Option<ReadingCost>) {
     header
         .incomplete
         .fetch_or(LOST.load(Relaxed).into(), Relaxed);
-    if let Some(reading) = reading {
-        header.clock_ns.store(reading.0 as u64 / 1000, Relaxed);
+    if let Some(overhead) = overhead {
+        header.clock_ns.store(overhead.0 as u64 / 1000, Relaxed);
     }
 }
 

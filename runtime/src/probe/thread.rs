@@ -1,76 +1,40 @@
-//! One thread's side of the probes: the quick count, and the timing of samples.
+//! One thread's side of the probes: all that the quick path leaves undone.
 
-use std::cell::{Cell, UnsafeCell};
+use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicI64, compiler_fence};
 
-use super::clock::{self, Mark, Picos, ReadingCost};
+use super::clock::{self, Mark, Overhead, Picos};
 use super::layout::Word;
 use super::nesting::{Nesting, Trapped};
 use super::os::{self, SavedErrno, ThreadId};
 use super::pace::Pace;
 use super::recorder::{self, Sample};
 use super::slab::{self, Slab};
-use super::{Check, Token, hot_path, process};
+use super::{Check, Token, inline, process, quick};
 
 /// What the pace is charged for a sample and for a nested timing. Their measured time would count
 /// a descheduled thread against it.
 const SAMPLE_NS: u64 = 4_000;
-const TIMING_NS: u64 = 500;
+const TIMING_NS: u64 = 150;
 /// After a failure to get counters, so many evaluations pass before the next try.
 const RETRY_AFTER: u32 = 1 << 16;
 
 /// What trapping adds to an evaluation. Negative until the first one is trapped.
 static TRAP_COST: AtomicI64 = AtomicI64::new(-1);
-/// Stands in for a check while that is measured. It has no counter, and is never timed.
+/// A check with no condition and no counter, on which the probes measure themselves.
 static REHEARSAL: Check = Check::new(0, None);
 
 thread_local! {
-    // Neither has a destructor, so both work for as long as the thread runs any code.
-    static QUICK: Quick = const {
-        Quick { bytes: Cell::new(0), counters: Cell::new(std::ptr::null()) }
-    };
+    // It has no destructor, so it works for as long as the thread runs any code.
     static STATE: Guarded = const {
         Guarded { busy: AtomicBool::new(false), thread: UnsafeCell::new(Thread::new()) }
     };
 }
 
-/// The counters that the quick path may use: none while evaluations are trapped.
-struct Quick {
-    bytes: Cell<usize>,
-    counters: Cell<*const Word>,
-}
-
 struct Guarded {
     busy: AtomicBool,
     thread: UnsafeCell<Thread>,
-}
-
-/// Counts an evaluation, if the quick path has a counter at `offset` bytes. Returns whether there
-/// is nothing more to do for it.
-#[inline]
-pub fn count_quickly(offset: usize) -> bool {
-    QUICK.with(|quick| {
-        if offset >= quick.bytes.get() {
-            return false;
-        }
-        // SAFETY: `offer` keeps `bytes` within `counters`, and the file is never unmapped.
-        let counter = unsafe { &*hot_path::opaque(quick.counters.get().byte_add(offset)) };
-        !slab::count(counter)
-    })
-}
-
-/// The order of the stores is for a signal handler that evaluates a check between them.
-fn offer(counters: &'static [Word]) {
-    QUICK.with(|quick| {
-        quick.bytes.set(0);
-        compiler_fence(SeqCst);
-        if !counters.is_empty() {
-            quick.counters.set(counters.as_ptr());
-            compiler_fence(SeqCst);
-            quick.bytes.set(size_of_val(counters));
-        }
-    });
 }
 
 // These two are `extern "C"` so that callers need no landing pad for them.
@@ -83,7 +47,7 @@ pub extern "C" fn enter(check: &'static Check) -> Token {
         measure_trap();
     }
     let offset = check.offset.load(Relaxed) as usize;
-    let mut is_counted = offset < QUICK.with(|quick| quick.bytes.get());
+    let mut is_counted = quick::reaches(offset);
     let token = with_thread(|thread| thread.enter(check, &mut is_counted)).flatten();
     if !is_counted {
         process::count_without_slab(check);
@@ -98,7 +62,9 @@ pub extern "C" fn leave(token: Token) {
     let end_ns = os::monotonic_ns();
     // Any address in this frame tells the probes' frames from the program's.
     let frame = (&raw const end_ns).addr();
-    with_thread(|thread| thread.leave(token, end_ns, frame));
+    if with_thread(|thread| thread.leave(token, end_ns, frame)).flatten() == Some(Next::Rehearse) {
+        (0..Overhead::REHEARSALS).for_each(|_| inline::enter(&REHEARSAL).leave());
+    }
 }
 
 /// Measures [`TRAP_COST`] on the very path that it is the cost of, if that path is open.
@@ -106,14 +72,14 @@ pub extern "C" fn leave(token: Token) {
 fn measure_trap() {
     if with_thread(|thread| thread.nesting.is_trapping()) == Some(true) {
         TRAP_COST.store(0, Relaxed);
-        let cost = clock::quickest_mean(|| super::inline::enter(&REHEARSAL).leave());
+        let cost = clock::quickest_mean(|| inline::enter(&REHEARSAL).leave());
         TRAP_COST.store(cost, Relaxed);
     }
 }
 
 /// Lets go of the parent's slab, in the child of a `fork`.
 pub fn reset() {
-    offer(&[]);
+    quick::offer(&[]);
     with_thread(|thread| *thread = Thread::new());
 }
 
@@ -134,6 +100,14 @@ fn with_thread<R>(work: impl FnOnce(&mut Thread) -> R) -> Option<R> {
     })
 }
 
+/// What follows the end of a timing.
+#[derive(PartialEq)]
+enum Next {
+    Resume,
+    /// Time [`REHEARSAL`], to learn what timing costs by now.
+    Rehearse,
+}
+
 struct Thread {
     slab: Option<Slab>,
     /// The process in the upper half, and the thread in the lower.
@@ -141,8 +115,9 @@ struct Thread {
     retry_after: u32,
     pace: Pace,
     nesting: Nesting<Open>,
-    reading: ReadingCost,
-    /// When the process's time is next to be written down.
+    overhead: Overhead,
+    mark: Mark,
+    /// When next to write down the process's time, and to rehearse.
     next_heartbeat_ns: u64,
 }
 
@@ -150,7 +125,7 @@ struct Thread {
 #[derive(Clone, Copy)]
 struct Open {
     check: &'static Check,
-    /// The evaluations that it stands for. Zero if it only serves an enclosing sample.
+    /// The evaluations that it stands for. Zero for a warm-up, or if it serves an enclosing sample.
     weight: u64,
     /// When the probe began its work.
     arrival: Mark,
@@ -166,7 +141,8 @@ impl Thread {
             retry_after: 0,
             pace: Pace::new(0),
             nesting: Nesting::new(),
-            reading: ReadingCost(0),
+            overhead: Overhead(0),
+            mark: Mark::NEVER,
             next_heartbeat_ns: 0,
         }
     }
@@ -177,7 +153,10 @@ impl Thread {
         let Some(counter) = self.counters().get(index as usize) else {
             if std::ptr::eq(check, &REHEARSAL) {
                 *is_counted = true;
-                return Some(self.trap(check, index));
+                if self.nesting.is_trapping() {
+                    return Some(self.trap(check, index));
+                }
+                return Some(self.time_aside(check));
             }
             return self.enter_first(check, is_counted);
         };
@@ -185,7 +164,8 @@ impl Thread {
             slab::count(counter);
         }
         if slab::is_due(counter) {
-            self.sample(check, Mark::now())
+            let arrival = self.mark.now();
+            self.sample(check, arrival)
         } else {
             Some(self.trap(check, index))
         }
@@ -198,7 +178,7 @@ impl Thread {
             self.retry_after -= 1;
             return None;
         }
-        let arrival = Mark::now();
+        let arrival = self.mark.now();
         let Some(index) = self.attach(check) else {
             self.retry_after = RETRY_AFTER;
             return None;
@@ -219,7 +199,10 @@ impl Thread {
         match self.nesting.trap(index, cost, below) {
             Trapped::Accounted => self.pace.charge(cost as u64 / 1000),
             Trapped::TimeIt if std::ptr::eq(check, &REHEARSAL) => {}
-            Trapped::TimeIt => return self.time_nested(check),
+            Trapped::TimeIt => {
+                self.pace.charge(TIMING_NS);
+                return self.time_aside(check);
+            }
             Trapped::Enough => self.stop_trapping(),
         }
         Token::UNTIMED
@@ -229,13 +212,13 @@ impl Thread {
     fn stop_trapping(&mut self) {
         let now_ns = os::monotonic_ns();
         self.nesting.cut(|open| open.elapsed(now_ns));
-        offer(self.counters());
+        quick::offer(self.counters());
     }
 
+    /// Times an evaluation that is not a sample.
     #[inline(never)]
-    fn time_nested(&mut self, check: &'static Check) -> Token {
-        let arrival = Mark::now();
-        self.pace.charge(TIMING_NS);
+    fn time_aside(&mut self, check: &'static Check) -> Token {
+        let arrival = self.mark.now();
         self.open(Open {
             check,
             weight: 0,
@@ -247,9 +230,14 @@ impl Thread {
     #[inline(never)]
     fn sample(&mut self, check: &'static Check, arrival: Mark) -> Option<Token> {
         let index = check.index() as usize;
-        self.pace.charge(SAMPLE_NS);
-        let next_gap = |count| self.pace.next_gap(count, arrival.cpu_ns);
-        let weight = self.slab.as_ref()?.restart(index, next_gap)?;
+        let weight = if self.pace.take_warm_up(index) {
+            self.pace.charge(TIMING_NS);
+            0
+        } else {
+            self.pace.charge(SAMPLE_NS);
+            let next_gap = |count| self.pace.next_gap(count, arrival.cpu_ns);
+            self.slab.as_ref()?.restart(index, next_gap)?
+        };
         Some(self.open(Open {
             check,
             weight,
@@ -267,10 +255,10 @@ impl Thread {
             self.slab = Some(Slab::claim(store, id)?);
             self.label = id.label();
             self.pace = Pace::new(id.0 ^ os::unix_time_ns());
-            self.reading = ReadingCost::measure();
+            self.overhead = Overhead::of_clock();
         }
         // The quick path must not count in the old counters once they are copied.
-        offer(&[]);
+        quick::offer(&[]);
         self.slab.as_mut()?.reach(index)?;
         Some(index)
     }
@@ -281,23 +269,23 @@ impl Thread {
         // At random, so that a token that an `await` took to another thread matches nothing there.
         let token = Token(1 + self.pace.below(u32::MAX.into()) as u32);
         let index = details.check.index();
-        offer(&[]);
+        quick::offer(&[]);
         let open = self.nesting.open(token, index, details);
-        // The first reading may miss the cache, and the second and third measure the clock.
+        // Brings the clock's code and data back into the cache.
         os::monotonic_ns();
-        let before_ns = os::monotonic_ns();
-        self.reading
-            .observe(clock::between(before_ns, os::monotonic_ns()));
         open.start_ns = os::monotonic_ns();
         token
     }
 
-    fn leave(&mut self, token: Token, end_ns: u64, frame: usize) -> Option<()> {
+    fn leave(&mut self, token: Token, end_ns: u64, frame: usize) -> Option<Next> {
         let timing = self.nesting.close(token)?;
         let open = timing.details;
         let elapsed = open.elapsed(end_ns);
-        let split = self.nesting.split(&timing, elapsed - self.reading.0);
-        if open.weight > 0 {
+        let split = self.nesting.split(&timing, elapsed - self.overhead.0);
+        let mut next = Next::Resume;
+        if std::ptr::eq(open.check, &REHEARSAL) {
+            self.overhead.observe(elapsed);
+        } else if open.weight > 0 {
             let _errno = SavedErrno::new();
             let store = self.slab.as_ref()?.store;
             let sample = Sample {
@@ -307,21 +295,25 @@ impl Thread {
                 duration: split.own + split.nested,
                 thread: self.label,
             };
-            (self.pace).observe(split.own.max(0) as u64 / 1000, open.weight);
+            let (index, own_ns) = (open.check.index() as usize, split.own.max(0) as u64 / 1000);
+            self.pace.observe(own_ns, open.weight);
+            self.pace
+                .plan_warm_ups(index, elapsed as u64 / 1000, open.weight);
             recorder::record(store, &sample, frame);
             if end_ns >= self.next_heartbeat_ns {
                 self.next_heartbeat_ns = end_ns + process::HEARTBEAT_NS;
-                process::heartbeat(store, Some(self.reading));
+                process::heartbeat(store, Some(self.overhead));
+                next = Next::Rehearse;
             }
         }
         if self.nesting.is_trapping() {
-            let whole = open.arrival.elapsed() + self.reading.0;
+            let whole = open.arrival.elapsed() + self.overhead.0;
             self.nesting
-                .settle(&timing, split, whole, self.reading.0 / 2);
-        } else {
-            offer(self.counters());
+                .settle(&timing, split, whole, self.overhead.0 / 2);
+            return Some(Next::Resume);
         }
-        Some(())
+        quick::offer(self.counters());
+        Some(next)
     }
 }
 

@@ -131,7 +131,7 @@ fn nesting_descheduling_growth_and_periods_do_not_skew_times() {
         ("outer", 20.0, 1.5),
         ("inner", 40.0, 1.5),
         ("growing", 100.0, 1.5),
-        ("periodic", 50.0, 4.0),
+        ("periodic", 50.0, 3.0),
     ] {
         let range = truth / factor..truth * factor;
         assert!(range.contains(&ms(check)), "{check}: {} ms", ms(check));
@@ -146,6 +146,40 @@ fn nesting_descheduling_growth_and_periods_do_not_skew_times() {
             .spans
             .iter()
             .all(|span| span.start_ns <= run.profile.wall_ns)
+    );
+}
+
+#[test]
+fn a_check_quicker_than_the_clock_is_marked_and_not_free() {
+    let measure = |evaluations, total_ns| Measure {
+        evaluations,
+        total_ns,
+        below_resolution: false,
+        histogram: [histogram::Bar {
+            up_to_ns: 0,
+            samples: 1,
+            weight: 1,
+        }]
+        .into_iter()
+        .collect(),
+    };
+    for (total_ns, is_below) in [(999, true), (1000, false)] {
+        let mut measure = measure(100, total_ns);
+        measure.compare_with(10);
+        assert_eq!(measure.below_resolution, is_below);
+    }
+    let noise = raw::RawStack {
+        addresses: Vec::new(),
+        bars: measure(0, 0).histogram.bars().to_vec(),
+        total_ns: -3.0,
+    };
+    let check = raw::RawCheck {
+        evaluations: 100,
+        stacks: vec![noise],
+    };
+    assert_eq!(
+        estimate::check_profile(&check, |_| None).measure.total_ns,
+        50
     );
 }
 

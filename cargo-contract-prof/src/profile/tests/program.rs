@@ -63,7 +63,13 @@ fn with_probes(inventory: &Inventory) -> String {
         let line = &mut lines[check.position.line as usize - 1];
         let (statement, _) = line.split_once("//").unwrap();
         let (probes, id) = (build::CRATE, check.id);
-        *line = format!("let t = {probes}::enter!(0x{id}u64); {statement} {probes}::leave!(t);");
+        let how = if line.ends_with("// in closure") {
+            "by_call"
+        } else {
+            "inline"
+        };
+        *line =
+            format!("let t = {probes}::enter!(0x{id}u64, {how}); {statement} {probes}::leave!(t);");
     }
     lines.join("\n")
 }

@@ -262,6 +262,6 @@ fn times() {
     }
     for n in 0..4000 {
         assert!(spin(n / 80)); // growing
-        assert!(n % 8 != 0 || spin(100)); // periodic
+        assert!(n % 4 != 0 || spin(50)); // periodic
     }
 }
