@@ -156,11 +156,27 @@ impl Session<'_> {
                     }
                 }
             }
+            self.look_for_inactive(solver);
             let mut report = self.report(Ok(solver), &decisions);
-            report.analysis_ns = nanoseconds(dumping + solver.reading_time());
+            report.analysis_ns = nanoseconds(dumping + solver.reading_time().unwrap_or_default());
             report.timeline.extend(schedule.into_timeline());
             (report, self.revision(&reviewed, &decisions))
         })
+    }
+
+    /// Tells checks that are compiled out from those that the run missed. Nothing pays for this, so
+    /// it gets a moment only, and only once MIR has been read for another reason.
+    fn look_for_inactive(&self, solver: &Solver) {
+        const MOMENT: Duration = Duration::from_millis(250);
+        let deadline = Instant::now() + MOMENT;
+        let unreached = self
+            .candidates()
+            .filter(|it| !self.run.profile.checks.contains_key(&it.id));
+        for check in
+            unreached.take_while(|_| solver.reading_time().is_some() && Instant::now() < deadline)
+        {
+            solver.is_inactive(check.id);
+        }
     }
 
     /// This build's own decisions give way to those that hold now.

@@ -222,9 +222,17 @@ impl<'a> Solver<'a> {
         )
     }
 
-    /// The time that reading MIR took in this run.
-    pub fn reading_time(&self) -> Duration {
-        self.reading.get().copied().unwrap_or_default()
+    /// Whether a check has been found to be compiled out.
+    pub fn recall_inactive(&self, check: CheckId) -> bool {
+        self.answers().inactive.get(&check) == Some(&true)
+            || self
+                .recall(Goal::Check(check))
+                .is_some_and(|it| it.outcome == Outcome::Inactive)
+    }
+
+    /// The time that reading MIR took, if this run has needed to.
+    pub fn reading_time(&self) -> Option<Duration> {
+        self.reading.get().copied()
     }
 
     /// Why the prover cannot see into a file that a skip changes.

@@ -159,7 +159,7 @@ impl Evidence<'_, '_> {
         let solver = self.solver.ok();
         let blind_spot = solver.and_then(|it| it.analysis.unseen.get(&check.position.file));
         let was_reached = self.run.profile.checks.contains_key(&check.id);
-        let is_inactive = || !was_reached && solver.is_some_and(|it| it.is_inactive(check.id));
+        let is_inactive = || !was_reached && solver.is_some_and(|it| it.recall_inactive(check.id));
         let is_read = || {
             check.kind == CheckKind::Capture
                 && solver.is_some_and(|it| !self.decisions.leave_unread(it, check.id))

@@ -1,0 +1,10 @@
+//! End-to-end tests: the real command, on copies of the fixtures.
+
+mod awkward;
+mod bad_input;
+mod decisions;
+mod first_run;
+mod interruptions;
+mod plumbing;
+mod profiles;
+mod project;

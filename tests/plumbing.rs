@@ -1,0 +1,149 @@
+//! Builds that cargo is set up for in unusual ways.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use crate::project::{HALF, Project, Ran, TOOL};
+
+/// Proves the redundant check, and sees the other fail as it does under cargo.
+#[track_caller]
+fn does_the_main_job(project: &Project, flags: &str) {
+    project
+        .tool(&format!("run --prune-all {flags}"))
+        .succeeds()
+        .never_says("warning");
+    let check = project.check("half <= n");
+    assert_eq!(
+        (&check["verdict"], &check["evaluations"]),
+        (&"pruned".into(), &1.into()),
+        "{check:#}"
+    );
+    let checked = project
+        .cargo(&format!("run --release {flags} -- 3"))
+        .exits(101);
+    let pruned = project.tool(&format!("run --pruned {flags} -- 3"));
+    pruned
+        .behaves_as(&checked)
+        .says("1 decision")
+        .never_says("warning");
+}
+
+fn with_library(manifest: &str) -> Project {
+    let (library, main) = HALF.split_once("fn main").unwrap();
+    let project = Project::with_main(&format!("use halves::half;\nfn main{main}"));
+    project.write_manifest(manifest);
+    project.write("src/lib.rs", &format!("pub {library}"));
+    project
+}
+
+#[test]
+fn files_as_windows_saves_them_give_the_same_result() {
+    let project = Project::with_main(HALF);
+    for file in ["Cargo.toml", "src/main.rs"] {
+        project.write(
+            file,
+            &format!("\u{feff}{}", project.read(file).replace('\n', "\r\n")),
+        );
+    }
+    does_the_main_job(&project, "");
+    assert_eq!(project.check("half <= n")["line"], 4);
+}
+
+#[test]
+fn a_library_that_is_also_dynamic_keeps_its_flavours_apart() {
+    let project = with_library("[lib]\nname = \"halves\"\ncrate-type = [\"cdylib\", \"rlib\"]");
+    does_the_main_job(&project, "");
+    project.tool("run").succeeds().never_says("Compiling");
+}
+
+#[test]
+fn a_member_and_a_file_may_lie_outside_the_workspace_root() {
+    let project =
+        with_library("members = [\"../halves\"]\n[dependencies]\nhalves.path = \"../halves\"");
+    let package = "[package]\nname = \"halves\"\nedition = \"2021\"\nworkspace = \"../my café\"";
+    project.write("../halves/Cargo.toml", package);
+    project.write("../halves/src/lib.rs", &project.read("src/lib.rs"));
+    project.write("../notes.txt", "A library.");
+    project.write("src/lib.rs", "#![doc = include_str!(\"../../notes.txt\")]");
+    does_the_main_job(&project, "");
+}
+
+#[test]
+fn an_explicit_target_and_a_shared_target_folder_work() {
+    let project = Project::with_main(HALF);
+    let version = Ran::from(&mut project.command("rustc", "--print host-tuple"));
+    project.write(".cargo/config.toml", "build.target-dir = \"../shared\"");
+    does_the_main_job(&project, &format!("--target {}", version.stdout));
+    assert!(!project.root.join("target").exists());
+}
+
+#[test]
+fn the_users_flags_and_wrapper_are_kept() {
+    let project = Project::with_main(&format!("#![cfg(from_config)]{HALF}"));
+    let remap = "--remap-path-prefix=src=elsewhere";
+    let flags = format!("[\"--cfg=from_config\", \"--check-cfg=cfg(from_config)\", \"{remap}\"]");
+    project.write(
+        ".cargo/config.toml",
+        &format!("[build]\nrustflags = {flags}\nrustc-wrapper = \"./log\""),
+    );
+    project.write("log", "#!/bin/sh\necho \"$@\" >> \"$0.txt\"\nexec \"$@\"\n");
+    fs::set_permissions(project.root.join("log"), Permissions::from_mode(0o755)).unwrap();
+    does_the_main_job(&project, "");
+    assert!(project.read("log.txt").contains("contract-prof/build"));
+}
+
+#[test]
+fn a_file_that_does_not_compile_once_rewritten_is_left_as_it_is() {
+    let project = Project::with_main(&format!("{HALF}mod clash;"));
+    let clash = "mod contract_prof_probes {}\nmod contract_prof_support {}\n\
+                 const _: () = assert!(column!() > 0);\n\
+                 pub fn f(n: u8) { assert!(n > 0); const { [()][column!() as usize / 60] } }";
+    project.write("src/clash.rs", clash);
+    project
+        .tool("run --prune-all")
+        .succeeds()
+        .prints("4")
+        .says("src/clash.rs has no probes");
+    assert!(project.check("n > 0")["unprobed"].is_string());
+    let check = project.check("half <= n");
+    assert_eq!(
+        (&check["verdict"], &check["evaluations"]),
+        (&"pruned".into(), &1.into())
+    );
+    project
+        .tool("run")
+        .succeeds()
+        .says("src/clash.rs has no probes")
+        .never_says("Compiling");
+}
+
+#[test]
+fn a_compiler_that_gives_no_mir_still_profiles() {
+    let project = Project::with_main(HALF);
+    project.tool("run --prune-all").succeeds();
+    project.tool("clean").succeeds();
+    project.write("rustc", "#!/bin/sh\ncase \"$*\" in *-Zmir*) echo no MIR here >&2; exit 1;; esac\nexec rustc \"$@\"\n");
+    fs::set_permissions(project.root.join("rustc"), Permissions::from_mode(0o755)).unwrap();
+    let tool = |line| {
+        Ran::from(
+            project
+                .command(TOOL, line)
+                .env("RUSTC", project.root.join("rustc")),
+        )
+    };
+    tool("run --prune-all").succeeds().prints("4");
+    let check = project.check("half <= n");
+    assert_eq!(
+        (&check["verdict"], &check["evaluations"]),
+        (&"unknown".into(), &1.into())
+    );
+    assert!(
+        check["reason"].as_str().unwrap().contains("no MIR here"),
+        "{check:#}"
+    );
+    tool("run --pruned")
+        .succeeds()
+        .prints("4")
+        .says("no MIR here");
+    tool("check").exits(1);
+}

@@ -1,0 +1,75 @@
+//! Profiles from elsewhere, and the views of a run.
+
+use crate::project::{HALF, Project};
+
+#[test]
+fn profiles_of_a_shipped_binary_are_brought_home() {
+    let project = Project::with_main(HALF);
+    let messages = project
+        .tool("build --probed --message-format json")
+        .succeeds()
+        .stdout;
+    let messages = messages
+        .lines()
+        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let executable = messages
+        .filter_map(|it| Some(it["executable"].as_str()?.to_owned()))
+        .next()
+        .unwrap();
+    for _ in 0..3 {
+        project.program(&executable, "").succeeds();
+    }
+    project
+        .tool("merge contract-prof-profiles --output sum.json")
+        .succeeds();
+    let check = project.check("half <= n");
+    assert_eq!(
+        (&check["evaluations"], &check["sites"][0]["line"]),
+        (&3.into(), &10.into())
+    );
+    project
+        .tool("merge sum.json contract-prof-profiles")
+        .succeeds();
+    project.tool("prune --prune-all").succeeds();
+    let check = project.check("half <= n");
+    assert_eq!(
+        (&check["evaluations"], &check["verdict"]),
+        (&6.into(), &"pruned".into())
+    );
+
+    project.edit("src/main.rs", "8", "10");
+    project.tool("merge sum.json").exits(2).says("sum.json");
+    project.tool("prune").exits(2).says("as they are now");
+    project
+        .tool("show src/main.rs:4")
+        .succeeds()
+        .says("sources have changed");
+}
+
+#[test]
+fn each_format_of_the_report_names_the_check() {
+    let project = Project::with_main(HALF);
+    project
+        .tool("run --prune-all --quiet")
+        .succeeds()
+        .never_says("half");
+    for format in ["text", "json", "html", "trace"] {
+        project
+            .tool(&format!("report --format {format}"))
+            .succeeds()
+            .prints("n % 2 == 0");
+    }
+    project
+        .tool("report --color always")
+        .succeeds()
+        .prints("\u{1b}[");
+    project
+        .tool("report --color always --output out/report.txt")
+        .succeeds();
+    assert_eq!(
+        project.read("out/report.txt"),
+        project.tool("report").stdout
+    );
+    project.tool("clean --profiles").succeeds();
+    project.tool("report").exits(2).says("no profile yet");
+}
