@@ -127,7 +127,7 @@ fn a_write_that_fails_leaves_the_old_files() {
         limited
             .arg(format!("ulimit -f 1; exec \"$0\" {command}"))
             .arg(TOOL);
-        Ran::from(&mut limited).exits(2).says("error");
+        assert!(!Ran::from(&mut limited).says("error").status.success());
         assert_eq!(project.read(PRUNE_FILE), decided);
         let entries = std::fs::read_dir(project.root.join("contract-prof")).unwrap();
         assert!(

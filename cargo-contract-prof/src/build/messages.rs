@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
 
@@ -97,7 +97,9 @@ pub fn listen(cargo: &mut Command, audience: Audience) -> Result<Heard> {
         }
     }
     drop(spinner);
-    heard.succeeded = running.wait()?.success();
+    let status = running.wait()?;
+    ensure!(status.code().is_some(), "cargo was stopped by {status}");
+    heard.succeeded = status.success();
     std::io::Seek::rewind(&mut log)?;
     heard.log += &std::io::read_to_string(log)?;
     Ok(heard)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use contract_prof_instrument::{Check, CheckKind, Position, SiteId, When};
+use contract_prof_instrument::{Check, CheckKind, Position, SiteId, Skip, When};
 use contract_prof_prover::{Decision, Goal, Outcome};
 
 use super::solver::{Progress, Solver};
@@ -158,6 +158,15 @@ impl Evidence<'_, '_> {
     fn unskipped(&self, check: &Check, progress: Option<&Progress>, measure: &Measure) -> Finding {
         let solver = self.solver.ok();
         let blind_spot = solver.and_then(|it| it.analysis.unseen.get(&check.position.file));
+        let whole = Skip {
+            check: check.id,
+            route: Vec::new(),
+            when: When::Always,
+        };
+        let is_unmarked = || {
+            check.unprobed.is_some()
+                && solver.is_some_and(|it| it.inventory.can_apply(&whole).is_err())
+        };
         let was_reached = self.run.profile.checks.contains_key(&check.id);
         let is_inactive = || !was_reached && solver.is_some_and(|it| it.recall_inactive(check.id));
         let is_read = || {
@@ -185,7 +194,7 @@ impl Evidence<'_, '_> {
                 Verdict::Unknown,
                 "it ran, but the prover does not find it in the MIR".to_owned(),
             ),
-            _ if is_inactive() => (
+            _ if is_inactive() && !is_unmarked() => (
                 Verdict::Inactive,
                 "it is compiled out in this configuration".to_owned(),
             ),
@@ -193,7 +202,7 @@ impl Evidence<'_, '_> {
                 Verdict::Needed,
                 "a check that stays reads the captured value".to_owned(),
             ),
-            None if !was_reached => (
+            None | Some((Outcome::Inactive, _)) if !was_reached => (
                 Verdict::Unreached,
                 self.why_unprobed(check)
                     .unwrap_or("the run did not evaluate it".to_owned()),

@@ -238,7 +238,8 @@ impl Job {
             .original
             .clone()
             .without(&["--emit", "--out-dir"], &["incremental"]);
-        check.push("--emit", "metadata");
+        // Some lints, such as `arithmetic_overflow`, run only once MIR is optimised.
+        check.push("--emit", "mir");
         check.push("--out-dir", scratch.path().to_string_lossy());
         Compilation::start(&check)?.succeeds(Until::Exit)
     }

@@ -42,10 +42,8 @@ pub fn walk(inventory: &mut Inventory) -> (BTreeMap<String, Module>, Names) {
         inventory,
     } = walker;
     let layout = &mut inventory.layout;
-    for (path, file) in &mut layout.files {
-        if path.starts_with("../") {
-            file.frozen = Some("its file is outside the workspace".to_owned());
-        } else if file
+    for file in layout.files.values_mut() {
+        if file
             .targets
             .iter()
             .all(|&index| layout.targets[index].kind == TargetKind::ProcMacro)
