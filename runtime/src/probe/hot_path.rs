@@ -19,7 +19,8 @@ pub fn opaque(mut counter: *const Word) -> *const Word {
     counter
 }
 
-/// Defines a function that calls an `extern "C"` one, with its argument and result in `rax`.
+/// Defines a function that calls an `extern "C"` one, with arguments in `r10` and `r11`, and its
+/// result in `rax`.
 macro_rules! trampoline {
     ($name:ident, $target:path) => {
         #[unsafe(naked)]
@@ -36,7 +37,8 @@ macro_rules! trampoline {
                 ".cfi_def_cfa_register rbp",
                 "and rsp, -16",
                 "push rdi", "push rsi", "push rdx", "push rcx", "push r8", "push r9",
-                "mov rdi, rax",
+                "mov rdi, r10",
+                "mov rsi, r11",
                 "call {}",
                 "pop r9", "pop r8", "pop rcx", "pop rdx", "pop rsi", "pop rdi",
                 "leave",
@@ -55,15 +57,14 @@ trampoline!(to_leave, thread::leave);
 
 /// Calls a trampoline. A leaf function may keep data in the 128 bytes below its stack pointer.
 macro_rules! call {
-    ($trampoline:ident, $($rax:tt)*) => {
+    ($trampoline:ident, $($operands:tt)*) => {
         asm!(
             "lea rsp, [rsp - 128]",
             "call {}",
             "lea rsp, [rsp + 128]",
             sym $trampoline,
-            inout("rax") $($rax)*,
-            // What the C convention lets a callee change, and the trampoline does not save.
-            out("r10") _, out("r11") _,
+            $($operands)*,
+            // What else the C convention lets a callee change, and the trampoline does not save.
             out("xmm0") _, out("xmm1") _, out("xmm2") _, out("xmm3") _,
             out("xmm4") _, out("xmm5") _, out("xmm6") _, out("xmm7") _,
             out("xmm8") _, out("xmm9") _, out("xmm10") _, out("xmm11") _,
@@ -80,20 +81,23 @@ macro_rules! call {
 }
 
 #[inline]
-pub fn enter(check: &'static Check) -> Token {
-    let token: u64;
+pub fn enter(check: &'static Check, counted_in: Option<&Word>) -> Token {
+    let counted_in = counted_in.map_or(std::ptr::null(), std::ptr::from_ref);
+    let token: u32;
     rarely();
-    // SAFETY: `thread::enter` takes this argument and cannot unwind, and all that it changes is
+    // SAFETY: `thread::enter` takes these arguments and cannot unwind, and all that it changes is
     // declared or restored.
-    unsafe { call!(to_enter, std::ptr::from_ref(check) => token) };
-    Token(token as u32)
+    unsafe {
+        call!(to_enter, inout("r10") check => _, inout("r11") counted_in => _, out("eax") token)
+    };
+    Token(token)
 }
 
 #[inline]
 pub fn leave(token: Token) {
     rarely();
     // SAFETY: as for `enter`.
-    unsafe { call!(to_leave, u64::from(token.0) => _) };
+    unsafe { call!(to_leave, inout("r10") token.0 => _, out("r11") _, out("eax") _) };
 }
 
 /// Tells the compiler to move the path that calls it out of the way.

@@ -20,7 +20,7 @@ pub const FORMAT: u64 = 1;
 /// How the name of a raw profile ends.
 pub const EXTENSION: &str = "cprof";
 /// The most return addresses kept for one sample.
-pub const STACK_DEPTH: usize = 8;
+pub const STACK_DEPTH: usize = 16;
 /// The size past which a file stops growing.
 pub const MAX_BYTES: usize = 256 << 20;
 

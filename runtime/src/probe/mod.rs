@@ -128,10 +128,9 @@ pub mod inline {
     /// Begins an evaluation.
     #[inline]
     pub fn enter(check: &'static Check) -> Token {
-        if quick::count(check.offset.load(Relaxed) as usize) {
-            Token::UNTIMED
-        } else {
-            hot_path::enter(check)
+        match quick::count(check.offset.load(Relaxed) as usize) {
+            Ok(()) => Token::UNTIMED,
+            Err(counted_in) => hot_path::enter(check, counted_in),
         }
     }
 }

@@ -8,12 +8,19 @@ use super::slab::MAX_GAP;
 pub struct Pace {
     random: u64,
     spent_ns: u64,
+    free_samples: u32,
     /// The estimated time of the checks that are slow enough to measure well.
     measurable_ns: u64,
     /// How many are left before the next sample, by the last bits of the check's index.
     warm_ups: [u8; 64],
 }
 
+/// What a sample is charged. Its measured time would count a descheduled thread against it.
+const SAMPLE_NS: u64 = 4_000;
+/// The first evaluations of a check are all sampled, free of charge, so that the call sites of a
+/// small run are exact. A thread gets only so many of those.
+const FREE_EVALUATIONS: u64 = 256;
+const FREE_SAMPLES: u32 = 4096;
 /// When sampling takes just what it may, the mean gap is a check's count over this.
 const DETAIL: u64 = 128;
 /// The mean gap stops widening here, unless sampling is too costly.
@@ -30,6 +37,7 @@ impl Pace {
         Self {
             random: seed,
             spent_ns: 0,
+            free_samples: FREE_SAMPLES,
             measurable_ns: 0,
             warm_ups: [0; 64],
         }
@@ -64,8 +72,14 @@ impl Pace {
         std::mem::replace(left, left.saturating_sub(1)) > 0
     }
 
-    /// The gap after a check's `count`th evaluation, when the thread has run for `cpu_ns`.
+    /// Charges the sample of a check's `count`th evaluation, and picks the gap after it. The thread
+    /// has run for `cpu_ns`.
     pub fn next_gap(&mut self, count: u64, cpu_ns: u64) -> u64 {
+        if count < FREE_EVALUATIONS && self.free_samples > 0 {
+            self.free_samples -= 1;
+            return 1;
+        }
+        self.charge(SAMPLE_NS);
         let allowed_ns =
             ALLOWED_NS + cpu_ns / ALLOWED_SHARE + self.measurable_ns.min(cpu_ns) / MEASURABLE_SHARE;
         let sixteenths = (self.spent_ns.saturating_mul(16) / allowed_ns).clamp(8, 256);
@@ -99,13 +113,11 @@ pub fn hash(parts: impl IntoIterator<Item = u64>) -> u64 {
 mod tests {
     use super::*;
 
-    /// The evaluations that get sampled out of `total`, if each takes 1 ns and a sample 2 µs.
+    /// The evaluations that get sampled out of `total`, if each takes 1 ns.
     fn sampled(total: u64) -> Vec<u64> {
         let mut pace = Pace::new(7);
-        let next = |&count: &u64| {
-            pace.charge(2_000);
-            Some(count + pace.next_gap(count, count)).filter(|&next| next <= total)
-        };
+        let next =
+            |&count: &u64| Some(count + pace.next_gap(count, count)).filter(|&next| next <= total);
         std::iter::successors(Some(1), next).collect()
     }
 
@@ -117,7 +129,7 @@ mod tests {
     #[test]
     fn a_hot_check_pays_under_a_tenth_of_a_nanosecond_for_its_samples() {
         let total = 1_000_000_000;
-        assert!(sampled(total).len() as u64 * 2_000 < total / 10);
+        assert!(sampled(total).len() as u64 * SAMPLE_NS < total / 10);
     }
 
     #[test]

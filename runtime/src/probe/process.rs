@@ -55,7 +55,8 @@ pub fn register(check: &Check) -> Option<(Store, usize)> {
         let index = u32::try_from(node.value.index.load(Relaxed)).ok()?;
         let offset = index.checked_mul(size_of::<layout::Word>() as u32)?;
         check.record.store(store.offset_of(node) as u32, Release);
-        check.offset.store(offset, Release);
+        // Of two threads that race, the first decides.
+        _ = (check.offset).compare_exchange(u32::MAX, offset, Release, Relaxed);
     }
     Some((store, check.index() as usize))
 }

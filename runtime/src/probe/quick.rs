@@ -18,23 +18,22 @@ struct Quick {
     counters: Cell<*const Word>,
 }
 
-/// Counts an evaluation, if there is a counter at `offset` bytes. Returns whether there
-/// is nothing more to do for it.
+/// Counts an evaluation, if there is a counter at `offset` bytes. If there is more to do, the error
+/// holds that counter.
 #[inline]
-pub fn count(offset: usize) -> bool {
+pub fn count(offset: usize) -> Result<(), Option<&'static Word>> {
     QUICK.with(|quick| {
         if offset >= quick.bytes.get() {
-            return false;
+            return Err(None);
         }
         // SAFETY: `offer` keeps `bytes` within `counters`, and the file is never unmapped.
         let counter = unsafe { &*hot_path::opaque(quick.counters.get().byte_add(offset)) };
-        !slab::count(counter)
+        if slab::count(counter) {
+            Err(Some(counter))
+        } else {
+            Ok(())
+        }
     })
-}
-
-/// Whether [`count`] counts at this offset.
-pub fn reaches(offset: usize) -> bool {
-    offset < QUICK.with(|quick| quick.bytes.get())
 }
 
 /// Replaces the counters. The order of the stores is for a signal handler that runs between them.

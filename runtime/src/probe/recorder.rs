@@ -20,7 +20,7 @@ use super::{Check, os, pace, process};
 /// The spans that the reservoir holds.
 const RESERVOIR: u64 = 16 * SpanPage::SPANS as u64;
 /// As a check's stacks grow in number, new ones are cut to fewer addresses, and then to none.
-const DEPTH_BY_STACKS: [(usize, usize); 3] = [(128, STACK_DEPTH), (512, 3), (usize::MAX, 0)];
+const DEPTH_BY_STACKS: [(usize, usize); 3] = [(128, STACK_DEPTH), (512, 6), (usize::MAX, 0)];
 
 /// One timed evaluation.
 pub struct Sample {

@@ -13,9 +13,7 @@ use super::recorder::{self, Sample};
 use super::slab::{self, Slab};
 use super::{Check, Token, inline, process, quick};
 
-/// What the pace is charged for a sample and for a nested timing. Their measured time would count
-/// a descheduled thread against it.
-const SAMPLE_NS: u64 = 4_000;
+/// What the pace is charged for a timing that is not a sample.
 const TIMING_NS: u64 = 150;
 /// After a failure to get counters, so many evaluations pass before the next try.
 const RETRY_AFTER: u32 = 1 << 16;
@@ -39,15 +37,14 @@ struct Guarded {
 
 // These two are `extern "C"` so that callers need no landing pad for them.
 
-/// Begins an evaluation that the quick path turned away.
+/// Begins an evaluation that the quick path turned away, perhaps after counting it.
 #[cold]
 #[inline(never)]
-pub extern "C" fn enter(check: &'static Check) -> Token {
+pub extern "C" fn enter(check: &'static Check, counted_in: Option<&Word>) -> Token {
     if TRAP_COST.load(Relaxed) < 0 {
         measure_trap();
     }
-    let offset = check.offset.load(Relaxed) as usize;
-    let mut is_counted = quick::reaches(offset);
+    let mut is_counted = counted_in.is_some();
     let token = with_thread(|thread| thread.enter(check, &mut is_counted)).flatten();
     if !is_counted {
         process::count_without_slab(check);
@@ -234,7 +231,6 @@ impl Thread {
             self.pace.charge(TIMING_NS);
             0
         } else {
-            self.pace.charge(SAMPLE_NS);
             let next_gap = |count| self.pace.next_gap(count, arrival.cpu_ns);
             self.slab.as_ref()?.restart(index, next_gap)?
         };

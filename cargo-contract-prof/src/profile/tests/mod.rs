@@ -25,6 +25,11 @@ fn counts_survive_every_ending() {
 }
 
 #[test]
+fn threads_that_race_to_a_new_check_lose_no_count() {
+    assert_eq!(Run::new("race").evaluations("raced"), 512);
+}
+
+#[test]
 fn forked_children_count_apart_from_their_parent() {
     assert_eq!(Run::new("forks").evaluations("plain"), 20_001_000);
 }
@@ -104,18 +109,16 @@ fn call_sites_are_found_through_inlining_closures_and_tail_calls() {
     };
     assert_eq!(
         Vec::from_iter(sites("inlined")),
-        [(line("calls inlined"), 100)]
+        [(line("calls inlined"), 50)]
     );
     assert_eq!(
         Vec::from_iter(sites("in closure")),
-        [(line("calls closure's function"), 100)]
+        [(line("calls closure's function"), 50)]
     );
-    let plain = sites("plain");
     assert_eq!(
-        Vec::from_iter(plain.keys().copied()),
-        [line("tail call"), line("often")]
+        Vec::from_iter(sites("plain")),
+        [(line("tail call"), 50), (line("often"), 150)]
     );
-    assert!(plain[&line("often")].abs_diff(300) < 70, "{plain:?}");
     assert_eq!(
         run.check("plain").sites[0].position.file,
         "examples/scenarios.rs"

@@ -33,7 +33,7 @@ fn raw_and_saved_profiles_add_up_and_none_counts_twice() {
     let paths = [raw.parent().unwrap().to_owned(), raw, saved];
     let sum = Profile::read(&paths, PROGRAM.context()).unwrap();
     let (one, two) = (run.check("inlined"), &sum.checks[&PROGRAM.id("inlined")]);
-    assert_eq!(two.measure.evaluations, 200);
+    assert_eq!(two.measure.evaluations, 100);
     assert_eq!(
         two.sites[0].measure.total_ns,
         2 * one.sites[0].measure.total_ns

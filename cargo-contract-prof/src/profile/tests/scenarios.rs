@@ -15,6 +15,7 @@ fn main() {
         "once" => repeat(1),
         "ending" => ending(&arguments[1]),
         "threads" => (0..2000).for_each(|_| thread::spawn(|| repeat(10)).join().unwrap()),
+        "race" => race(),
         "forks" => forks(),
         "children" => children(),
         "unseen" => unseen(),
@@ -57,6 +58,29 @@ fn ending(how: &str) {
         "abort" => process::abort(),
         signal => _ = unsafe { libc::raise(signal.parse().unwrap()) },
     }
+}
+
+/// Threads meet 256 expansions of one check, each for the first time and at about the same time.
+fn race() {
+    macro_rules! four_times {
+        ($($code:tt)*) => { $($code)* $($code)* $($code)* $($code)* };
+    }
+    static ARRIVED: AtomicU64 = AtomicU64::new(0);
+    fn meet() {
+        let all_here = (ARRIVED.fetch_add(1, SeqCst) / 2 + 1) * 2;
+        while ARRIVED.load(SeqCst) < all_here {
+            thread::yield_now();
+        }
+    }
+    macro_rules! check {
+        () => {
+            assert!(black_box(true)); // raced
+        };
+    }
+    let work = || {
+        four_times!(four_times!(four_times!(four_times!(meet(); check!();););););
+    };
+    thread::scope(|threads| _ = [threads.spawn(work), threads.spawn(work)]);
 }
 
 fn forks() {
@@ -226,7 +250,7 @@ fn sites() {
     fn jumps(n: u64) -> u64 {
         plain(n / 2) // tail call
     }
-    for n in 0..100 {
+    for n in 0..50 {
         for _ in 0..3 {
             black_box(plain(black_box(n))); // often
         }

@@ -45,7 +45,7 @@ impl ThreadId {
     }
 }
 
-pub struct Pages<T>(Infallible, T);
+pub struct Pages<T>(Infallible, Box<T>);
 
 impl<T> Pages<T> {
     pub unsafe fn zeroed() -> Option<Self> {
