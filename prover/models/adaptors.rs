@@ -169,6 +169,10 @@ impl<I: Walk> Walk for Enumerate<I> {
         self.count = prim::exact_add(index, 1u8);
         Some((index, item))
     }
+
+    fn total(self) -> usize {
+        self.inner.total()
+    }
 }
 
 impl<I: Quiet> Quiet for Enumerate<I> {}
@@ -284,7 +288,7 @@ pub struct StepBy<I> {
 #[doc(alias = "std::iter::Iterator::step_by")]
 pub fn step_by<T: Int>(inner: Range<T>, step: usize) -> StepBy<Range<T>> {
     StepBy {
-        indices: 0..super::integers::div_ceil(inner.remaining(), step as u128),
+        indices: 0..super::integers::div_ceil(super::sources::extent(&inner), step as u128),
         inner,
         step,
     }
@@ -325,5 +329,9 @@ impl<A: Quiet, B: Walk<Item = A::Item>> Walk for Chain<A, B> {
 
     fn walk<V: FnMut(A::Item) -> bool>(&mut self, visit: &mut V) -> bool {
         self.0.walk(visit) && self.1.walk(visit)
+    }
+
+    fn total(self) -> usize {
+        super::integers::add(self.0.total(), self.1.total())
     }
 }

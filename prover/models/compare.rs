@@ -33,19 +33,14 @@ comparisons! {
     "std::cmp::PartialOrd::ge" PartialOrd >=: ge(a, b) prim::at_most(*b, *a), ge_shared, ge_unique;
 }
 
-/// Containers use `==` or `!=` on their parts as they please, so the two must agree.
-pub fn same<A: PartialEq<B> + ?Sized, B: ?Sized>(a: &A, b: &B) -> bool {
-    let are_equal = *a == *b;
-    if are_equal == (*a != *b) {
-        prim::unmodelled()
-    } else {
-        are_equal
-    }
-}
-
-/// A type of the standard library that is equal to another when their parts are.
+/// A type of the standard library that is equal to another when their parts are. A part's `==` and
+/// `!=` may be different code, so each model uses the one that the real function does.
 pub trait Compound {
     fn is_same(&self, other: &Self) -> bool;
+
+    fn differs(&self, other: &Self) -> bool {
+        !self.is_same(other)
+    }
 }
 
 impl Compound for () {
@@ -63,7 +58,7 @@ impl Compound for Ordering {
 impl<T: PartialEq> Compound for Option<T> {
     fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
-            (Some(a), Some(b)) => same(a, b),
+            (Some(a), Some(b)) => *a == *b,
             (None, None) => true,
             _ => false,
         }
@@ -73,8 +68,8 @@ impl<T: PartialEq> Compound for Option<T> {
 impl<T: PartialEq, E: PartialEq> Compound for Result<T, E> {
     fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
-            (Ok(a), Ok(b)) => same(a, b),
-            (Err(a), Err(b)) => same(a, b),
+            (Ok(a), Ok(b)) => *a == *b,
+            (Err(a), Err(b)) => *a == *b,
             _ => false,
         }
     }
@@ -82,25 +77,37 @@ impl<T: PartialEq, E: PartialEq> Compound for Result<T, E> {
 
 impl<T: PartialEq> Compound for Box<T> {
     fn is_same(&self, other: &Self) -> bool {
-        same(&**self, &**other)
+        **self == **other
+    }
+
+    fn differs(&self, other: &Self) -> bool {
+        **self != **other
     }
 }
 
 impl<T: PartialEq> Compound for std::ops::Range<T> {
     fn is_same(&self, other: &Self) -> bool {
-        same(&self.start, &other.start) && same(&self.end, &other.end)
+        self.start == other.start && self.end == other.end
     }
 }
 
 impl<A: PartialEq, B: PartialEq> Compound for (A, B) {
     fn is_same(&self, other: &Self) -> bool {
-        same(&self.0, &other.0) && same(&self.1, &other.1)
+        self.0 == other.0 && self.1 == other.1
+    }
+
+    fn differs(&self, other: &Self) -> bool {
+        self.0 != other.0 || self.1 != other.1
     }
 }
 
 impl<A: PartialEq, B: PartialEq, C: PartialEq> Compound for (A, B, C) {
     fn is_same(&self, other: &Self) -> bool {
-        same(&self.0, &other.0) && same(&self.1, &other.1) && same(&self.2, &other.2)
+        self.0 == other.0 && self.1 == other.1 && self.2 == other.2
+    }
+
+    fn differs(&self, other: &Self) -> bool {
+        self.0 != other.0 || self.1 != other.1 || self.2 != other.2
     }
 }
 
@@ -111,7 +118,7 @@ pub fn eq_compound<T: Compound>(a: &T, b: &T) -> bool {
 
 #[doc(alias = "std::cmp::PartialEq::ne")]
 pub fn ne_compound<T: Compound>(a: &T, b: &T) -> bool {
-    !a.is_same(b)
+    a.differs(b)
 }
 
 #[doc(alias = "std::cmp::PartialEq::eq")]
@@ -122,7 +129,7 @@ where
     let (a, b) = (a.items(), b.items());
     prim::len(a) == prim::len(b)
         && super::slices::every(0, prim::len(a), |i| {
-            same(prim::element(a, i), prim::element(b, i))
+            !(*prim::element(a, i) != *prim::element(b, i))
         })
 }
 

@@ -1,9 +1,11 @@
 // The methods that run an iterator.
 
+use std::ops::Range;
+
 use super::integers::{self, Numeric};
-use super::prim::{self, Int};
+use super::prim::{self, Builtin, Int, Plain};
 use super::slices::{self, Items};
-use super::sources::{Back, Counted, IntoWalk, Walk};
+use super::sources::{Back, Counted, IntoWalk, Quiet, RangeInclusive, Walk};
 use super::vectors;
 
 #[doc(alias = "std::iter::Iterator::next")]
@@ -32,15 +34,28 @@ pub fn any<I: Walk, F: FnMut(I::Item) -> bool>(iterator: &mut I, mut test: F) ->
 }
 
 #[doc(alias = "contract_prof_runtime::forall")]
-pub fn forall<T: prim::Plain, J: IntoWalk, F: FnMut(T) -> bool>(source: J, test: F) -> bool
+pub fn forall<T: Plain + Builtin, J: IntoWalk, F: FnMut(T) -> bool>(source: J, test: F) -> bool
 where
     J::Walker: Walk<Item = T>,
 {
     all(&mut source.into_walk(), test)
 }
 
+/// The real one prints the item that fails, with the user's own `Debug`.
+#[doc(alias = "contract_prof_runtime::forall")]
+pub fn forall_printing<T: Plain, J: IntoWalk, F: FnMut(T) -> bool>(source: J, test: F) -> bool
+where
+    J::Walker: Walk<Item = T>,
+{
+    let holds = all(&mut source.into_walk(), test);
+    if !holds {
+        prim::run_unseen();
+    }
+    holds
+}
+
 #[doc(alias = "contract_prof_runtime::exists")]
-pub fn exists<T: prim::Plain, J: IntoWalk, F: FnMut(T) -> bool>(source: J, test: F) -> bool
+pub fn exists<T: Plain, J: IntoWalk, F: FnMut(T) -> bool>(source: J, test: F) -> bool
 where
     J::Walker: Walk<Item = T>,
 {
@@ -115,23 +130,13 @@ pub fn fold<I: Walk, B, F: FnMut(B, I::Item) -> B>(iterator: I, mut total: B, mu
 
 #[doc(alias = "std::iter::Iterator::count")]
 pub fn count<I: Walk>(iterator: I) -> usize {
-    fold(iterator, 0, |count, _| prim::exact_add(count, 1u8))
+    iterator.total()
 }
 
 #[doc(alias = "std::iter::Iterator::sum")]
 pub fn sum<T: Int, N: Numeric<Int = T>, I: Walk<Item = N>>(iterator: I) -> T {
     fold(iterator, integers::number(0), |total: T, item| {
         integers::add(total, item)
-    })
-}
-
-/// For items whose type a closure decides: the result's type tells which integer they are.
-#[doc(alias = "std::iter::Iterator::sum")]
-pub fn sum_mapped<T: Int, I: Walk, F: FnMut(I::Item) -> T>(
-    iterator: super::adaptors::Map<I, F>,
-) -> T {
-    fold(iterator, integers::number(0), |total: T, item| {
-        integers::add::<T, T, T>(total, item)
     })
 }
 
@@ -147,10 +152,37 @@ pub fn last<I: Back + Counted>(mut iterator: I) -> Option<I::Item> {
     iterator.step_back()
 }
 
+/// A range's ends can be seen afterwards, and the real one moves even a start that is past the end.
+#[doc(alias = "std::iter::Iterator::nth")]
+pub fn nth_in_range<T: Int>(range: &mut Range<T>, index: usize) -> Option<T> {
+    range.start = if (index as u128) < super::sources::extent(range) {
+        prim::exact_add(range.start, index)
+    } else {
+        range.end
+    };
+    range.step()
+}
+
 #[doc(alias = "std::iter::Iterator::nth")]
 pub fn nth<I: Counted>(iterator: &mut I, index: usize) -> Option<I::Item> {
     iterator.pass(super::compare::min(index as u128, iterator.remaining()));
     iterator.step()
+}
+
+/// A range, which finds its extremes at once however long it is.
+pub trait Ascending: Back {}
+
+impl<T: Int> Ascending for Range<T> {}
+impl<T: Int> Ascending for RangeInclusive<T> {}
+
+#[doc(alias = "std::iter::Iterator::max")]
+pub fn max_in_range<I: Ascending>(mut range: I) -> Option<I::Item> {
+    range.step_back()
+}
+
+#[doc(alias = "std::iter::Iterator::min")]
+pub fn min_in_range<I: Ascending>(mut range: I) -> Option<I::Item> {
+    range.step()
 }
 
 /// An item that none is beyond. Equal integers cannot be told apart, so any such item will do.
@@ -191,17 +223,20 @@ pub fn min<N: Numeric, I: Walk<Item = N>>(iterator: I) -> Option<N> {
 }
 
 #[doc(alias = "std::iter::Iterator::is_sorted")]
-pub fn is_sorted<N: prim::Plain + PartialOrd, I: super::sources::Quiet + Walk<Item = N>>(
-    iterator: I,
-) -> bool {
+pub fn is_sorted<N: Plain + PartialOrd, I: Quiet + Walk<Item = N>>(iterator: I) -> bool {
     slices::is_sorted(vectors::collect(iterator).items())
 }
 
+/// Whether the real one compares any items of runs of unequal length depends on their types.
 #[doc(alias = "std::iter::Iterator::eq")]
-pub fn eq<I: super::sources::Quiet, J: IntoWalk>(iterator: I, other: J) -> bool
+pub fn eq<A, I: Quiet + Walk<Item = A>, J: IntoWalk>(iterator: I, other: J) -> bool
 where
-    J::Walker: super::sources::Quiet,
-    I::Item: PartialEq<<J::Walker as Walk>::Item> + prim::Plain,
+    J::Walker: Quiet,
+    A: PartialEq<<J::Walker as Walk>::Item> + Plain,
 {
-    super::compare::eq_items(&vectors::collect(iterator), &vectors::collect(other))
+    let (a, b) = (vectors::collect(iterator), vectors::collect(other));
+    let is_same = |index| *prim::element(a.items(), index) == *prim::element(b.items(), index);
+    let (length, other_length) = (slices::len(&a), slices::len(&b));
+    prim::generate(super::compare::min(length, other_length), is_same);
+    length == other_length && slices::every(0, length, is_same)
 }

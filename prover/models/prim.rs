@@ -21,6 +21,12 @@ pub trait Int: Discrete + super::integers::Numeric<Int = Self> {
     const BITS: u32;
 }
 
+/// An integer type with no more values than `usize` has.
+pub trait Narrow: Int {}
+
+/// A type that is compared, hashed and printed without running any of the user's code.
+pub trait Builtin {}
+
 /// A type whose clone is an equal value, made without running any of the user's code.
 pub trait Plain: Clone {}
 
@@ -28,6 +34,7 @@ macro_rules! integers {
     ($($int:ty)*) => {$(
         impl Scalar for $int {}
         impl Plain for $int {}
+        impl Builtin for $int {}
         impl Discrete for $int {
             #[cfg(test)]
             fn exact(self) -> BigInt {
@@ -47,10 +54,27 @@ macro_rules! integers {
 }
 integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
-impl Scalar for bool {}
-impl Scalar for char {}
-impl Scalar for f32 {}
-impl Scalar for f64 {}
+macro_rules! classify {
+    ($class:ident: $($type:ty),*) => {$(
+        impl $class for $type {}
+    )*};
+}
+classify!(Narrow: u8, u16, usize, i8, i16, isize);
+#[cfg(not(target_pointer_width = "16"))]
+classify!(Narrow: u32, i32);
+#[cfg(target_pointer_width = "64")]
+classify!(Narrow: u64, i64);
+classify!(Builtin: bool, char, f32, f64, (), str, String);
+
+impl<T: Builtin + ?Sized> Builtin for &T {}
+impl<T: Builtin> Builtin for Option<T> {}
+impl<T: Builtin> Builtin for Vec<T> {}
+impl<T: Builtin> Builtin for [T] {}
+impl<T: Builtin, const N: usize> Builtin for [T; N] {}
+impl<A: Builtin, B: Builtin> Builtin for (A, B) {}
+impl<A: Builtin, B: Builtin, C: Builtin> Builtin for (A, B, C) {}
+
+classify!(Scalar: bool, char, f32, f64);
 
 impl Discrete for bool {
     #[cfg(test)]
@@ -74,13 +98,7 @@ impl Discrete for char {
     }
 }
 
-impl Plain for bool {}
-impl Plain for char {}
-impl Plain for f32 {}
-impl Plain for f64 {}
-impl Plain for () {}
-impl Plain for String {}
-impl Plain for std::cmp::Ordering {}
+classify!(Plain: bool, char, f32, f64, (), String, std::cmp::Ordering);
 impl<T: ?Sized> Plain for &T {}
 impl<T: Plain> Plain for Option<T> {}
 impl<T: Plain> Plain for Vec<T> {}
@@ -161,8 +179,9 @@ primitives! {
     fn set_len[T](vector: &mut Vec<T>, length: usize) -> () { vector.reserve(length); unsafe { vector.set_len(length) } }
     /// Moves in as many elements as there are, without dropping the old ones.
     fn overwrite[T](target: &mut [T], source: Vec<T>) -> () { target.iter_mut().zip(source).for_each(|(old, new)| write(old, new)) }
-    /// `make` must not panic or have effects.
-    fn generate[T, F: Fn(usize) -> T](length: usize, make: F) -> Vec<T> { (0..length).map(make).collect() }
+    /// Gives up if `make` may panic, have an effect or change what it captures. So it does not
+    /// matter for which indices, how often or in what order the real function runs that code.
+    fn generate[T, F: FnMut(usize) -> T](length: usize, make: F) -> Vec<T> { (0..length).map(make).collect() }
     fn sorted[T: Int](items: &[T]) -> Vec<T> { let mut copy = items.to_vec(); copy.sort(); copy }
     /// A function of the key, about which the prover knows only that it meets the specification.
     fn specified[K, R, F: FnOnce(K) -> R, S: Fn(&R) -> bool](key: K, real: F, specification: S) -> R {
@@ -170,6 +189,10 @@ primitives! {
         assert!(specification(&result), "a model's specification is wrong");
         result
     }
+    /// Gives up if dropping a `T` may run any of the user's code.
+    fn demand_inert[T]() -> () { () }
+    /// Stands for code of the user's that the model does not follow.
+    fn run_unseen[]() -> () { () }
     /// Gives up, so that the call is unknown.
     fn unmodelled[]() -> ! { unimplemented!("the model does not cover this case") }
 }

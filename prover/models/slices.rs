@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 use std::ops::{Range, RangeFrom, RangeFull, RangeTo, RangeToInclusive};
 
-use super::compare::same;
 use super::prim::{self, Int, Plain};
 use super::sources::RangeInclusive;
 
@@ -83,16 +82,6 @@ pub fn every<F: FnMut(usize) -> bool>(from: usize, to: usize, mut test: F) -> bo
     matches!(first_index(from, to, |index| !test(index)), None)
 }
 
-/// Whether each element and the next pass the test.
-fn every_pair<'a, T, F: FnMut(&'a T, &'a T) -> bool>(items: &'a [T], mut test: F) -> bool {
-    every(1, prim::len(items), |index| {
-        test(
-            prim::element(items, prim::exact_sub(index, 1u8)),
-            prim::element(items, index),
-        )
-    })
-}
-
 /// A range of indices.
 pub trait Span {
     /// Its start and length, if it lies within a sequence of this length.
@@ -154,7 +143,7 @@ impl Span for RangeInclusive<usize> {
     alias = "std::borrow::Borrow::borrow"
 )]
 #[doc(alias = "std::vec::Vec::as_slice", alias = "std::array::as_slice")]
-pub fn as_slice<S: Slice + ?Sized>(sequence: &S) -> &[S::Item] {
+pub fn as_slice<T, S: Slice + Items<Item = T> + ?Sized>(sequence: &S) -> &[T] {
     sequence.items()
 }
 
@@ -163,7 +152,7 @@ pub fn as_slice<S: Slice + ?Sized>(sequence: &S) -> &[S::Item] {
     alias = "std::convert::AsMut::as_mut",
     alias = "std::vec::Vec::as_mut_slice"
 )]
-pub fn as_mut_slice<S: Slice + ?Sized>(sequence: &mut S) -> &mut [S::Item] {
+pub fn as_mut_slice<T, S: Slice + Items<Item = T> + ?Sized>(sequence: &mut S) -> &mut [T] {
     sequence.items_mut()
 }
 
@@ -309,7 +298,7 @@ pub fn split_at_mut<T>(items: &mut [T], middle: usize) -> (&mut [T], &mut [T]) {
 #[doc(alias = "std::slice::contains")]
 pub fn contains<T: PartialEq>(items: &[T], wanted: &T) -> bool {
     !every(0, prim::len(items), |index| {
-        !same(prim::element(items, index), wanted)
+        !(*prim::element(items, index) == *wanted)
     })
 }
 
@@ -326,18 +315,26 @@ pub fn ends_with<T: PartialEq>(items: &[T], end: &[T]) -> bool {
         && super::compare::eq_items(end, prim::window(items, prim::exact_sub(length, own), own))
 }
 
-/// The real one looks at whole blocks at a time, so it may compare more than this does.
+/// The real one looks at whole blocks at a time, so comparing any pair must be harmless.
 #[doc(alias = "std::slice::is_sorted")]
-pub fn is_sorted<T: Plain + PartialOrd>(items: &[T]) -> bool {
-    every_pair(items, |a, b| *a <= *b)
+pub fn is_sorted<T: PartialOrd>(items: &[T]) -> bool {
+    let is_in_order =
+        |index| *prim::element(items, prim::exact_sub(index, 1u8)) <= *prim::element(items, index);
+    prim::generate(prim::len(items), |index| index == 0 || is_in_order(index));
+    every(1, prim::len(items), is_in_order)
 }
 
 #[doc(alias = "std::slice::is_sorted_by")]
 pub fn is_sorted_by<'a, T, F: FnMut(&'a T, &'a T) -> bool>(
     items: &'a [T],
-    are_in_order: F,
+    mut are_in_order: F,
 ) -> bool {
-    every_pair(items, are_in_order)
+    every(1, prim::len(items), |index| {
+        are_in_order(
+            prim::element(items, prim::exact_sub(index, 1u8)),
+            prim::element(items, index),
+        )
+    })
 }
 
 /// What a binary search finds, given how each element compares with its target.
@@ -369,9 +366,9 @@ pub fn binary_search<T: super::compare::Ordered>(items: &[T], target: &T) -> Res
 
 /// Like any closure given to `generate`, `compare` must turn out not to panic or have effects.
 #[doc(alias = "std::slice::binary_search_by")]
-pub fn binary_search_by<'a, T, F: Fn(&'a T) -> Ordering>(
+pub fn binary_search_by<'a, T, F: FnMut(&'a T) -> Ordering>(
     items: &'a [T],
-    compare: F,
+    mut compare: F,
 ) -> Result<usize, usize> {
     search(prim::generate(prim::len(items), |index| {
         compare(prim::element(items, index))
@@ -379,7 +376,7 @@ pub fn binary_search_by<'a, T, F: Fn(&'a T) -> Ordering>(
 }
 
 #[doc(alias = "std::slice::partition_point")]
-pub fn partition_point<T, F: Fn(&T) -> bool>(items: &[T], is_before: F) -> usize {
+pub fn partition_point<T, F: FnMut(&T) -> bool>(items: &[T], mut is_before: F) -> usize {
     let (Ok(index) | Err(index)) = binary_search_by(items, |item| {
         if is_before(item) {
             Ordering::Less

@@ -3,7 +3,7 @@
 
 use std::ops::{Range, RangeFrom};
 
-use super::prim::{self, Int, Scalar};
+use super::prim::{self, Int, Narrow, Scalar};
 use super::slices::{Items, Slice};
 
 /// An iterator that is modelled through and through.
@@ -23,6 +23,11 @@ pub trait Walk: Sized {
         }
         true
     }
+
+    /// `Iterator::count`. Those that answer without stepping can overflow.
+    fn total(self) -> usize {
+        super::consumers::fold(self, 0, |count, _| prim::exact_add(count, 1u8))
+    }
 }
 
 /// One that runs none of the user's code, so it does not matter how often it is stepped.
@@ -33,7 +38,7 @@ pub trait Back: Walk {
     fn step_back(&mut self) -> Option<Self::Item>;
 }
 
-/// A quiet one that knows its length, and can pass over items at once.
+/// A quiet one that knows its length, which fits `usize`, and can pass over items at once.
 pub trait Counted: Quiet {
     fn remaining(&self) -> u128;
     /// `count` is at most what remains.
@@ -79,6 +84,10 @@ impl<T: Int> Walk for Range<T> {
         self.start = prim::exact_add(item, 1u8);
         Some(item)
     }
+
+    fn total(self) -> usize {
+        checked_count(extent(&self))
+    }
 }
 
 impl<T: Int> Quiet for Range<T> {}
@@ -93,13 +102,23 @@ impl<T: Int> Back for Range<T> {
     }
 }
 
-impl<T: Int> Counted for Range<T> {
+/// How many values a range holds.
+pub fn extent<T: Int>(range: &Range<T>) -> u128 {
+    if prim::at_most(range.start, range.end) {
+        prim::distance(range.start, range.end)
+    } else {
+        0
+    }
+}
+
+fn checked_count(count: u128) -> usize {
+    assert!(prim::fits::<usize, u128>(count));
+    prim::exact(count)
+}
+
+impl<T: Narrow> Counted for Range<T> {
     fn remaining(&self) -> u128 {
-        if prim::at_most(self.start, self.end) {
-            prim::distance(self.start, self.end)
-        } else {
-            0
-        }
+        extent(self)
     }
 
     fn pass(&mut self, count: u128) {
@@ -172,6 +191,16 @@ impl<T: Int> Walk for RangeInclusive<T> {
         let item = prim::exact_add(self.start, self.taken.0);
         self.taken.0 = prim::exact_add(self.taken.0, 1u8);
         Some(item)
+    }
+
+    fn total(self) -> usize {
+        if !self.has_more() {
+            return 0;
+        }
+        let taken = prim::exact_add(self.taken.0, self.taken.1);
+        let steps = prim::exact_sub(prim::distance(self.start, self.end), taken);
+        assert!(steps < usize::MAX as u128);
+        prim::exact_add(prim::exact(steps), 1u8)
     }
 }
 

@@ -233,20 +233,18 @@ pub fn concat<T: Clone, S: Items<Item = T>>(parts: &[S]) -> Vec<T> {
     vector
 }
 
+/// A panic would leave the real vector half done, so `keeps` must be harmless.
 #[doc(alias = "std::vec::Vec::retain")]
-pub fn retain<T: Plain, F: FnMut(&T) -> bool>(vector: &mut Vec<T>, mut keeps: F) {
-    let verdicts = collect(super::adaptors::map(
-        super::sources::iter(vector.items()),
-        |item| keeps(item),
-    ));
+pub fn retain<T, F: FnMut(&T) -> bool>(vector: &mut Vec<T>, mut keeps: F) {
+    prim::demand_inert::<T>();
+    let verdicts = prim::generate(len(vector), |index| {
+        keeps(prim::element(vector.items(), index))
+    });
     let mut kept = new();
     super::consumers::for_each(0..len(vector), |index| {
         if *prim::element(verdicts.items(), index) {
-            push(
-                &mut kept,
-                super::convert::copy(prim::element(vector.items(), index)),
-            );
+            push(&mut kept, prim::read(prim::element(vector.items(), index)));
         }
     });
-    *vector = kept;
+    prim::write(vector, kept);
 }

@@ -31,8 +31,24 @@ const PURE_MODULES: &[&str] = &[
 ];
 /// Parts of the names of their functions that depend on addresses or allocations.
 const IMPURE_NAMES: &[&str] = &[
-    "addr", "align", "capacity", "_offset", "ptr", "_range", "raw", "reserve", "leak",
+    "addr",
+    "align",
+    "as_slices",
+    "capacity",
+    "_offset",
+    "ptr",
+    "_range",
+    "raw",
+    "reserve",
+    "leak",
 ];
+/// Functions that search the two halves of a ring buffer in turn.
+const RING_SEARCHES: &[&str] = &[
+    "std::collections::VecDeque::binary_search",
+    "std::collections::VecDeque::partition_point",
+];
+/// Modules whose functions panic on overflow or not as the crate that uses them is built.
+const ARITHMETIC_MODULES: &[&str] = &["std::iter::", "std::num::", "std::ops::"];
 /// Types that hold only plain data, given that their arguments do.
 const PLAIN_TYPES: &[&str] = &[
     "std::boxed::Box",
@@ -53,27 +69,17 @@ const PLAIN_TYPES: &[&str] = &[
     "std::time::Duration",
     "std::vec::",
 ];
-/// The order of these differs from one instance to the next, so only these functions are pure.
+/// The order of these differs from one instance to the next, so a function is pure only if it is
+/// one of those below, and neither makes nor changes one.
 const HASHED_TYPES: &[&str] = &["std::collections::HashMap", "std::collections::HashSet"];
-const UNORDERED_NAMES: &[&str] = &[
-    "clear",
-    "clone",
-    "contains",
-    "contains_key",
-    "default",
-    "eq",
-    "from_iter",
-    "get",
-    "index",
-    "insert",
-    "is_disjoint",
-    "is_empty",
-    "is_subset",
-    "is_superset",
-    "len",
-    "ne",
-    "new",
-    "remove",
+const UNORDERED_FUNCTIONS: &[&str] = &[
+    "std::cmp::PartialEq::",
+    "std::collections::HashMap::contains_key",
+    "std::collections::HashMap::get",
+    "std::collections::HashSet::contains",
+    "std::collections::HashSet::get",
+    "std::collections::HashSet::is_",
+    "std::ops::Index::",
 ];
 /// The float functions whose results IEEE 754 fixes, and which do not show the bits of a NaN.
 const EXACT_FLOAT_NAMES: &[&str] = &[
@@ -90,7 +96,14 @@ const EXACT_FLOAT_NAMES: &[&str] = &[
 ];
 /// Pure functions with these names, or starting so, cannot panic.
 const TOTAL_NAMES: &[&str] = &[
-    "as_",
+    "as_bytes",
+    "as_micros",
+    "as_millis",
+    "as_nanos",
+    "as_ref",
+    "as_secs",
+    "as_slice",
+    "as_str",
     "checked_",
     "clone",
     "cmp",
@@ -119,6 +132,8 @@ const TOTAL_NAMES: &[&str] = &[
     "to_owned",
     "trim",
 ];
+/// The one function that is named so and can.
+const NOT_TOTAL: &str = "clone_from_slice";
 /// Modules whose functions are there to touch shared state or the outside world.
 const EFFECTFUL_MODULES: &[&str] = &[
     "std::cell::",
@@ -126,12 +141,22 @@ const EFFECTFUL_MODULES: &[&str] = &[
     "std::fs::",
     "std::io::",
     "std::net::",
-    "std::path::",
+    "std::path::Path::canonicalize",
+    "std::path::Path::exists",
+    "std::path::Path::is_dir",
+    "std::path::Path::is_file",
+    "std::path::Path::is_symlink",
+    "std::path::Path::metadata",
+    "std::path::Path::read_",
+    "std::path::Path::symlink_metadata",
+    "std::path::Path::try_exists",
     "std::process::",
     "std::sync::",
     "std::thread::",
-    "std::time::Instant",
-    "std::time::SystemTime",
+    "std::time::Instant::elapsed",
+    "std::time::Instant::now",
+    "std::time::SystemTime::elapsed",
+    "std::time::SystemTime::now",
     "log::",
 ];
 
@@ -185,16 +210,26 @@ fn is_plain(ty: &Ty, name: &str) -> bool {
         Ty::Tuple(parts) => parts.iter().all(|part| is_plain(part, name)),
         Ty::Array(part, _) | Ty::Slice(part) | Ty::Shared(part) => is_plain(part, name),
         Ty::Adt(path, parts) => {
-            let borrows_mutably = path.ends_with("Mut")
-                || ["Drain", "Entry", "Splice", "ExtractIf"]
-                    .iter()
-                    .any(|word| path.contains(word));
-            let is_known = starts_with_any(path, PLAIN_TYPES)
-                || (HASHED_TYPES.contains(&&**path) && UNORDERED_NAMES.contains(&name));
+            let borrows_mutably = ["Mut", "Drain", "Entry", "Splice", "ExtractIf"]
+                .iter()
+                .any(|word| path.contains(word));
+            let is_known = starts_with_any(path, PLAIN_TYPES) || HASHED_TYPES.contains(&&**path);
             is_known && !borrows_mutably && parts.iter().all(|part| is_plain(part, name))
         }
         _ => false,
     }
+}
+
+/// Whether equal arguments can give different results, for all that their types are plain.
+fn is_unrepeatable(item: &ItemRef, name: &str, result: &Ty) -> bool {
+    let is_hashed = |ty: &Ty| {
+        ty.any(&|part| matches!(part, Ty::Adt(path, _) if HASHED_TYPES.contains(&&**path)))
+    };
+    let may_show_order = item.signature.iter().any(is_hashed)
+        && (is_hashed(result) || !starts_with_any(&item.path, UNORDERED_FUNCTIONS));
+    may_show_order
+        || IMPURE_NAMES.iter().any(|word| name.contains(word))
+        || starts_with_any(&item.path, RING_SEARCHES)
 }
 
 impl Executor<'_> {
@@ -223,7 +258,9 @@ impl Executor<'_> {
             && EXACT_FLOAT_NAMES.contains(&name);
         let is_pure = (is_float || starts_with_any(&item.path, PURE_MODULES))
             && !item.is_unsafe
-            && !IMPURE_NAMES.iter().any(|word| name.contains(word))
+            && !is_unrepeatable(item, name, result)
+            && (self.program.facts.overflow_checks.is_some()
+                || !starts_with_any(&item.path, ARITHMETIC_MODULES))
             && parameters.iter().all(is_plain_parameter)
             && item
                 .args
@@ -266,7 +303,9 @@ impl Executor<'_> {
         }
         let is_total = is_layout
             || is_float
-            || (starts_with_any(name, TOTAL_NAMES) && !item.path.starts_with("std::iter::"));
+            || (starts_with_any(name, TOTAL_NAMES)
+                && name != NOT_TOTAL
+                && !item.path.starts_with("std::iter::"));
         let state = if is_total {
             Some(state)
         } else {

@@ -4,6 +4,7 @@ use super::call::{Calling, Returned};
 use super::memory::{element, field, scalar_bounds, slice, target, window};
 use super::operators::exact;
 use super::state::State;
+use super::unknown::UnknownCall;
 use super::{Executor, Origin, Run, unsupported};
 use crate::mir::{BinaryOp, CastKind, ItemRef, Ty};
 use crate::term::{Bounds, Key, Op, Term};
@@ -107,6 +108,24 @@ impl<'a> Executor<'a> {
             }
             ("specified", [key, _, specification], _) => {
                 self.specified(calling, &state, key, specification)?
+            }
+            ("demand_inert", [], _)
+                if item
+                    .args
+                    .iter()
+                    .all(|ty| self.program.drop_is_inert(self.krate, ty)) =>
+            {
+                Term::undefined()
+            }
+            ("run_unseen", [], _) => {
+                let call = UnknownCall {
+                    what: "code that the standard library may call".into(),
+                    arguments,
+                    types,
+                    is_wild: false,
+                    has_certain_effect: false,
+                };
+                self.unknown_call(&mut state, call)?
             }
             ("sorted", [sequence], _) => self.sort(sequence, &types[0])?,
             _ => return unsupported(format!("the primitive `{name}` at this type")),
