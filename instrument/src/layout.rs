@@ -62,6 +62,8 @@ pub enum Form {
     Condition { reads: Vec<(CheckId, String)> },
     /// Likewise, with the reason why it cannot be skipped.
     Capture { kept: Option<String> },
+    /// An argument of the call that makes a function contract.
+    Predicate { call: Range<usize> },
 }
 
 /// What lies between a check or call and its function's own frame.

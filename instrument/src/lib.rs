@@ -20,5 +20,5 @@ pub use discover::{MAX_FILE_BYTES, MAX_NESTING, discover};
 pub use id::{CheckId, FunctionId, ScopeId, SiteId};
 pub use inventory::{CallSite, Check, CheckKind, Inventory, Position, Warning};
 pub use rewrite::Flavour;
-pub use skip::{Access, Guard, RangeTest, Skip, When};
+pub use skip::{Access, Guard, Premises, RangeTest, Skip, When};
 pub use target::{Dependency, Target, TargetKind};

@@ -8,6 +8,7 @@
 //! | a check that is a `bool` | `if begin(ID) { end(ID, original) } else { true }` |
 //! | a capture | `begin(ID); let old = original; end_capture(ID, &old);` |
 //! | a statement with a loop or closure | `scope(ID); original` |
+//! | a function contract | `predicate(ID, predicate(ID, original))`, once for each predicate |
 //!
 //! What lies between `begin` and `end` is exactly what a skip leaves out.
 
@@ -21,3 +22,7 @@ pub const END: &str = "end";
 pub const END_CAPTURE: &str = "end_capture";
 /// Stands where the flag of a [`When::AfterFirst`](crate::When::AfterFirst) would be declared.
 pub const SCOPE: &str = "scope";
+/// Passes on a function contract, which is its second argument.
+pub const PREDICATE: &str = "predicate";
+/// What the guard of a function contract's predicate calls its parameters, which are references.
+pub const PREDICATE_PARAMETERS: [&str; 2] = ["argument", "result"];

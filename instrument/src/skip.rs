@@ -33,6 +33,27 @@ pub enum When {
     /// Those that follow one that passed, since control last went through the scope. The scope
     /// encloses the route's first call, or the check if the route is empty.
     AfterFirst(ScopeId),
+    /// For a predicate of a function contract, those where the premises hold. The route is empty.
+    Implied(Premises),
+}
+
+/// What makes a predicate of a function contract redundant.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+pub struct Premises {
+    /// Predicates that the same function value carries, and that hold of the same values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub predicates: Vec<CheckId>,
+    /// The call of `wrap` that was given the function which returned the result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub function: Option<SiteId>,
+    /// Whether the predicates are pure and never panic, so that they may run ahead of their turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub movable: bool,
+    /// The range that the argument and the result must lie in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guard: Option<Guard>,
 }
 
 /// Tests of a function's arguments, all of which must hold.

@@ -3,6 +3,7 @@
 mod anodized;
 pub mod asserts;
 mod contracts;
+pub mod library;
 
 use proc_macro2::TokenTree;
 

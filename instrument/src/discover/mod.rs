@@ -19,6 +19,7 @@ use std::path::Path;
 
 pub use source::{MAX_FILE_BYTES, MAX_NESTING};
 
+use crate::dialect::library::WRAP;
 use crate::layout::Form;
 use crate::{Inventory, Target};
 use context::Context;
@@ -76,9 +77,9 @@ fn drop_unused_places(inventory: &mut Inventory) {
         .values()
         .map(|function| &function.name)
         .collect();
-    layout
-        .sites
-        .retain(|_, site| names.contains(&site.name) || layout.aliases.0.contains_key(&site.name));
+    layout.sites.retain(|_, site| {
+        names.contains(&site.name) || layout.aliases.0.contains_key(&site.name) || site.name == WRAP
+    });
     sites.retain(|id, _| layout.sites.contains_key(id));
 
     let is_assertion = |id| matches!(layout.checks[id].form, Form::Assertion { .. });

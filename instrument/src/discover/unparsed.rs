@@ -188,6 +188,10 @@ fn expression(
             recorder.macro_call(context, &call);
             index += 2;
         } else if let TokenTree::Group(group) = token {
+            if is_word(previous, "new") {
+                let path = &tokens[path_start(tokens, index - 1)..index];
+                recorder.unparsed_contract(context, path, token);
+            }
             let is_constant = is_word(previous, "const") && group.delimiter() == Delimiter::Brace;
             let context = if is_constant {
                 &context.at(Time::Compile)

@@ -37,6 +37,7 @@ impl Inventory {
             self.check(skip.check)
                 .map(|check| check.position.file.as_str()),
         );
+        files.extend(self.files_of_premises(skip));
         for step in self.steps(skip).unwrap_or_default() {
             files.insert(&step.site.position.file);
             if step.callee_crate.is_some() {
@@ -69,6 +70,9 @@ impl Inventory {
                 "it is in an exported macro, which crates that were not read may expand".to_owned(),
             );
         }
+        if self.is_predicate(check.id) || matches!(skip.when, When::Implied(_)) {
+            return self.can_tell_library(skip).map(|()| Vec::new());
+        }
         match (
             &place.form,
             skip.route.is_empty() && skip.when == When::Always,
@@ -99,7 +103,7 @@ impl Inventory {
             );
         }
         match (&skip.when, steps.first()) {
-            (When::Always, _) => {}
+            (When::Always | When::Implied(_), _) => {}
             (When::InRange(guard), None) => {
                 _ = guard::expression(guard, self.function_of(check)?.1.parameters.as_ref()?)?
             }

@@ -11,7 +11,7 @@ use crate::{CheckId, ScopeId};
 /// An inlined probe takes several times as long to compile as a small check does.
 const MAX_INLINED_PROBES: usize = 256;
 
-const TOKEN: &str = "__contract_prof_token";
+pub const TOKEN: &str = "__contract_prof_token";
 
 /// What is done to one check.
 #[derive(Clone, Copy)]
@@ -217,7 +217,7 @@ impl Code {
         format!("{}({id:#018x}_u64{rest})", self.library(name))
     }
 
-    fn probe(self, id: CheckId) -> (String, String) {
+    pub fn probe(self, id: CheckId) -> (String, String) {
         let root = self.root;
         let how = if self.calls_probes { ", by_call" } else { "" };
         (

@@ -5,6 +5,7 @@ mod code;
 mod edits;
 mod entry;
 mod guard;
+mod library;
 mod plan;
 mod readable;
 mod site_ends;
@@ -92,6 +93,7 @@ impl<'a> Rewriter<'a> {
         let mut files = Files::new();
         rewriter.assertions(&mut files);
         rewriter.attributes(&mut files);
+        rewriter.predicates(&mut files);
         rewriter.scopes(&mut files);
         rewriter.calls(&mut files);
         rewriter.inclusions(&mut files);

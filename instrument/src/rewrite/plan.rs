@@ -115,6 +115,8 @@ impl<'a> Plan<'a> {
         self.skips.push(skip);
         let test = match &skip.when {
             When::Always => Test::Ticket(self.pass_along(skip, steps, Ticket::Skip)),
+            // The library tests these itself.
+            When::Implied(_) => return,
             When::AfterFirst(scope) => {
                 self.flags.entry(*scope).or_default().push(number);
                 Test::Ticket(self.pass_along(skip, steps, Ticket::Flag(number)))

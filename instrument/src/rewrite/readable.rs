@@ -22,6 +22,9 @@ impl Inventory {
             let when = match &skip.when {
                 When::Always => String::new(),
                 When::InRange(guard) => format!(" if {} on entry", guard::describe(guard)),
+                When::Implied(_) => {
+                    " where the function or its other contracts imply it".to_owned()
+                }
                 When::AfterFirst(_) => " once it has passed".to_owned(),
             };
             let mut from = String::new();

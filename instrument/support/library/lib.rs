@@ -19,6 +19,12 @@ pub const fn end(_check: u64, passed: bool) -> bool {
 #[inline(always)]
 pub const fn end_capture<T>(_check: u64, _value: &T) {}
 
+/// Names one predicate of a function contract.
+#[inline(always)]
+pub const fn predicate<C>(_check: u64, contract: C) -> C {
+    contract
+}
+
 /// Stands where a [`Flag`] would be declared.
 #[inline(always)]
 pub const fn scope(_scope: u64) {}

@@ -30,7 +30,7 @@ impl<A: 'static, R: 'static> Function<A, R> {
 
     /// Calls the function, and checks its contracts.
     ///
-    /// The argument is cloned once for the predicates, if there are any.
+    /// If there is a postcondition, it sees the argument, and the function is given a clone.
     ///
     /// # Panics
     ///
@@ -49,15 +49,15 @@ impl<A: 'static, R: 'static> Function<A, R> {
             ..
         } = &*self.0;
         let call = Location::caller();
-        // Every postcondition comes with a precondition.
-        let seen = (!clauses.pre.is_empty()).then(|| argument.clone());
 
-        if let Some(seen) = &seen
-            && let Some(broken) = before.first_broken(&clauses.pre, seen, &())
-        {
-            let fault = format_args!("the argument {seen:?} fails the precondition");
+        if let Some(broken) = before.first_broken(&clauses.pre, &argument, &()) {
+            let fault = format_args!("the argument {argument:?} fails the precondition");
             blame(broken.party, call, broken.predicate.place, fault);
         }
+        let (argument, seen) = match clauses.post.is_empty() {
+            true => (argument, None),
+            false => (argument.clone(), Some(argument)),
+        };
         let result = body(match &clauses.argument {
             Some(contract) => contract.wrap(argument, call),
             None => argument,

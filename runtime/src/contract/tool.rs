@@ -40,7 +40,7 @@ impl<A: 'static, R: 'static> Contract<A, R> {
 
     /// [`Contract::wrap`], for a function that is a premise of some proof.
     #[track_caller]
-    pub fn __wrap_known<F>(&self, id: u64, body: F) -> Function<A, R>
+    pub fn __wrap_known<F>(&self, body: F, id: u64) -> Function<A, R>
     where
         F: Fn(A) -> R + Send + Sync + 'static,
     {

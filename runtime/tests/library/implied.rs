@@ -107,6 +107,6 @@ fn a_postcondition_is_skipped_only_for_the_function_that_implies_it() {
     let contract = Contract::new(|_| true, |_, ret| admits(&[0b10], 0, *ret))
         .__prove_pre(1, &[])
         .__prove_post(2, &[(&[1, 9], false, None)]);
-    assert_eq!(call(&contract.__wrap_known(9, |_| 1), 0), (Ok(1), vec![]));
+    assert_eq!(call(&contract.__wrap_known(|_| 1, 9), 0), (Ok(1), vec![]));
     assert_eq!(call(&contract.wrap(|_| 1), 0), (Ok(1), vec![0]));
 }

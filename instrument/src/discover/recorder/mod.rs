@@ -1,6 +1,7 @@
 //! Turns what the scanners meet into entries of the inventory, and names them.
 
 mod attributes;
+mod library;
 mod macros;
 
 use std::collections::{BTreeMap, HashMap};

@@ -213,6 +213,7 @@ impl<'ast> Visit<'ast> for Scanner<'_, '_, 'ast> {
 
     fn visit_expr_call(&mut self, call: &'ast syn::ExprCall) {
         visit::visit_expr_call(self, call);
+        self.recorder.contract(&self.context, call);
         if let Some((name, place)) = calls::by_path(call) {
             self.call(name, place);
         }
