@@ -1,5 +1,7 @@
 //! What the prover may ask the pruned flavour to leave out.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -97,4 +99,30 @@ pub enum Access {
     Len,
     /// The length of a `str` or `String`.
     StrLen,
+}
+
+/// For people, such as `1 <= v.len() <= 64`.
+impl fmt::Display for Guard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let describe = |test: &RangeTest| {
+            let input = test
+                .access
+                .iter()
+                .fold(test.name.clone(), |place, access| match access {
+                    Access::Deref => place,
+                    Access::Field(name) => format!("{place}.{name}"),
+                    Access::Len | Access::StrLen => format!("{place}.len()"),
+                });
+            let parts = [test.min.clone(), Some(input), test.max.clone()];
+            parts.into_iter().flatten().collect::<Vec<_>>().join(" <= ")
+        };
+        f.write_str(
+            &self
+                .0
+                .iter()
+                .map(describe)
+                .collect::<Vec<_>>()
+                .join(" and "),
+        )
+    }
 }

@@ -7,6 +7,7 @@ use contract_prof_instrument::{CheckId, Inventory, ScopeId, SiteId, marks};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flow::Flow;
+use crate::library::Library;
 use crate::mir::{
     Block, BlockId, Body, BodyId, BodyKind, Call, ItemRef, Operand, Place, Program, Projection,
     Resolution, Rvalue, Statement, Terminator, Ty,
@@ -72,6 +73,7 @@ pub struct Index<'a> {
     unresolved: FxHashSet<String>,
     /// Crates with wild code that can run without being named at the call.
     hiding_wild_code: FxHashSet<usize>,
+    library: OnceLock<Library>,
     flows: std::sync::Mutex<
         BTreeMap<BodyId, std::sync::Arc<OnceLock<Result<std::sync::Arc<Flow>, &'static str>>>>,
     >,
@@ -97,6 +99,7 @@ impl<'a> Index<'a> {
             unreadable: Vec::new(),
             unresolved: FxHashSet::default(),
             hiding_wild_code: FxHashSet::default(),
+            library: OnceLock::new(),
             flows: Default::default(),
         };
         for id in program.bodies() {
@@ -272,6 +275,10 @@ impl<'a> Index<'a> {
         self.program
             .bodies()
             .filter(move |&id| self.krate(id) == krate && !self.checks_in(id).is_empty())
+    }
+
+    pub fn library(&self) -> &Library {
+        self.library.get_or_init(|| Library::of(self))
     }
 
     pub fn checks_in(&self, id: BodyId) -> &[CheckId] {

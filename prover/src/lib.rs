@@ -5,6 +5,7 @@ mod describe;
 mod exec;
 mod flow;
 mod index;
+mod library;
 pub mod mir;
 mod proof;
 mod prover;

@@ -172,6 +172,10 @@ fn covers(wider: &Skip, narrower: &Skip) -> bool {
         (When::InRange(_), When::InRange(_)) | (When::AfterFirst(_), When::AfterFirst(_)) => {
             wider.route == narrower.route
         }
+        (When::Implied(wider), When::Implied(narrower)) => {
+            (&wider.predicates, wider.function) == (&narrower.predicates, narrower.function)
+                && (wider.guard.is_none() || narrower.guard.is_some())
+        }
         _ => false,
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use contract_prof_instrument::{Check, CheckKind, Position, SiteId, Skip, When};
-use contract_prof_prover::{Decision, Goal, Outcome};
+use contract_prof_prover::{Decision, Goal, Outcome, Rule};
 
 use super::solver::{Progress, Solver};
 use super::stakes::{LEAST_STAKE, Limits};
@@ -68,7 +68,10 @@ impl Evidence<'_, '_> {
             (Some(decision), ..) | (.., Some(decision)) => skipped(decision, is_gone),
             _ => without_skips,
         };
+        // The profile does not say which contracts met on one function value.
+        let may_not_apply = decisions.iter().all(|it| it.rule == Rule::Wrap);
         let saved_ns = match is_gone || general.is_some() {
+            true if may_not_apply && !is_gone => 0,
             true => measure.total_ns,
             false => sites.iter().map(|site| site.cost.saved_ns).sum(),
         };

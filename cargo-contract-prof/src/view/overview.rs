@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use contract_prof_instrument::CheckKind;
+use contract_prof_prover::Rule;
 
 use super::figures::{counted, duration, exact_count, percent};
 use super::words;
@@ -132,6 +133,11 @@ pub fn advice(check: &CheckReport) -> Option<String> {
     Some(match (check.finding.verdict, caller) {
         _ if check.source.in_test_code => return None,
         (Verdict::Pruned | Verdict::Unreached | Verdict::Inactive, _) => return None,
+        (Verdict::Guarded, _) if check.finding.rule == Some(Rule::Wrap) => {
+            "It stays on function values that do not imply it. The profile cannot tell those from \
+             the others, so no saving is claimed: `compare` measures it."
+                .to_owned()
+        }
         (Verdict::Needed | Verdict::Guarded | Verdict::Unknown, Some(caller)) if on_entry => {
             format!(
                 "Establish it before the call at {caller}, with a check outside the loop or a \

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use contract_prof_instrument::{Access, CheckKind, Guard, Position, RangeTest, When};
+use contract_prof_instrument::{CheckKind, Position, When};
 use contract_prof_prover::{Decision, Rule};
 use serde::Serialize;
 
@@ -131,7 +131,11 @@ fn proof(decision: &Decision, routes: u64) -> String {
     let when = match &decision.skip.when {
         When::Always if decision.skip.route.is_empty() => "Never evaluated".to_owned(),
         When::Always => "Skipped".to_owned(),
-        When::InRange(guard) => format!("Skipped while `{}`", self::guard(guard)),
+        When::InRange(guard) => format!("Skipped while `{guard}`"),
+        When::Implied(premises) => match &premises.guard {
+            Some(guard) => format!("Skipped on a function value that implies it, while `{guard}`"),
+            None => "Skipped on a function value that implies it".to_owned(),
+        },
         When::AfterFirst(_) => "Skipped after its first pass in a loop".to_owned(),
     };
     let route = match decision.skip.route.len() {
@@ -140,27 +144,7 @@ fn proof(decision: &Decision, routes: u64) -> String {
         calls => format!(" along {} of {calls} calls", counted(routes, "chain")),
     };
     let (rule, reason) = (rule(decision.rule), sentence(&decision.reason));
-    format!("{when}{route} (rule `{rule}`). {reason}")
-}
-
-fn guard(Guard(tests): &Guard) -> String {
-    let test = |test: &RangeTest| {
-        let mut input = test.name.clone();
-        for access in &test.access {
-            match access {
-                Access::Deref => {}
-                Access::Field(name) => input = format!("{input}.{name}"),
-                Access::Len | Access::StrLen => input.push_str(".len()"),
-            }
-        }
-        match (&test.min, &test.max) {
-            (Some(min), Some(max)) => format!("{min} <= {input} <= {max}"),
-            (Some(min), None) => format!("{input} >= {min}"),
-            (None, Some(max)) => format!("{input} <= {max}"),
-            (None, None) => "true".to_owned(),
-        }
-    };
-    one_line(&tests.iter().map(test).collect::<Vec<_>>().join(" && "))
+    one_line(&format!("{when}{route} (rule `{rule}`). {reason}"))
 }
 
 /// What the evaluations cost. Empty if there were none.

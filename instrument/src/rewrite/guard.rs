@@ -90,28 +90,3 @@ fn at_most(input: &str, max: &str) -> Result<String, String> {
         Bound::Negative(max) => format!("({input} < 0 && ({input} as i128) <= {max}i128)"),
     })
 }
-
-/// The guard for people, such as `1 <= v.len() <= 64`.
-pub fn describe(guard: &Guard) -> String {
-    let describe = |test: &RangeTest| {
-        let input = test
-            .access
-            .iter()
-            .fold(test.name.clone(), |place, access| match access {
-                Access::Deref => place,
-                Access::Field(name) => format!("{place}.{name}"),
-                Access::Len | Access::StrLen => format!("{place}.len()"),
-            });
-        [test.min.clone(), Some(input), test.max.clone()]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" <= ")
-    };
-    guard
-        .0
-        .iter()
-        .map(describe)
-        .collect::<Vec<_>>()
-        .join(" and ")
-}

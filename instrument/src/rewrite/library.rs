@@ -16,8 +16,10 @@ impl<'a> Rewriter<'a> {
         let mut proofs: BTreeMap<CheckId, Vec<String>> = BTreeMap::new();
         let mut functions = BTreeSet::new();
         for skip in &self.plan.skips {
-            if let When::Implied(premises) = &skip.when {
-                proofs.entry(skip.check).or_default().push(proof(premises));
+            if let Some(premises) =
+                premises(skip).filter(|_| self.inventory.is_predicate(skip.check))
+            {
+                proofs.entry(skip.check).or_default().push(proof(&premises));
                 for &premise in &premises.predicates {
                     proofs.entry(premise).or_default();
                 }
@@ -74,6 +76,20 @@ impl<'a> Rewriter<'a> {
     }
 }
 
+/// A skip as the library takes it, if it can.
+fn premises(skip: &Skip) -> Option<Premises> {
+    match &skip.when {
+        _ if !skip.route.is_empty() => None,
+        When::Always => Some(Premises::default()),
+        When::InRange(guard) => Some(Premises {
+            guard: Some(guard.clone()),
+            ..Premises::default()
+        }),
+        When::Implied(premises) => Some(premises.clone()),
+        When::AfterFirst(_) => None,
+    }
+}
+
 fn literal(id: u64) -> String {
     format!("{id:#018x}_u64")
 }
@@ -125,22 +141,15 @@ impl Inventory {
             let place = self.layout.sites.get(&id);
             place.is_some_and(|place| place.name == WRAP && matches!(place.callee, Callee::Method))
         };
-        match &skip.when {
-            _ if !is_usable(&skip.check) => Err("only a function contract has premises".to_owned()),
-            When::Always if skip.route.is_empty() => Ok(()),
-            When::Implied(premises) if skip.route.is_empty() => {
-                if !premises.predicates.iter().all(is_usable)
-                    || !premises.function.is_none_or(is_wrap)
-                {
-                    return Err("what implied it is no longer in the sources".to_owned());
-                }
-                premises
-                    .guard
-                    .iter()
-                    .try_for_each(|guard| guard_closure(guard).map(drop))
-            }
-            _ => Err("a function contract is skipped always, or by its premises".to_owned()),
+        let premises = premises(skip).filter(|_| is_usable(&skip.check));
+        let premises = premises.ok_or("its rule does not apply to this kind of check")?;
+        if !premises.predicates.iter().all(is_usable) || !premises.function.is_none_or(is_wrap) {
+            return Err("what implied it is no longer in the sources".to_owned());
         }
+        premises
+            .guard
+            .iter()
+            .try_for_each(|guard| guard_closure(guard).map(drop))
     }
 
     /// The files in which a skip's premises are given their names.

@@ -114,9 +114,10 @@ impl<'a> Plan<'a> {
         let number = self.skips.len();
         self.skips.push(skip);
         let test = match &skip.when {
-            When::Always => Test::Ticket(self.pass_along(skip, steps, Ticket::Skip)),
             // The library tests these itself.
             When::Implied(_) => return,
+            _ if inventory.is_predicate(skip.check) => return,
+            When::Always => Test::Ticket(self.pass_along(skip, steps, Ticket::Skip)),
             When::AfterFirst(scope) => {
                 self.flags.entry(*scope).or_default().push(number);
                 Test::Ticket(self.pass_along(skip, steps, Ticket::Flag(number)))

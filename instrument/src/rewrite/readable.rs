@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::edits::{Edits, Rank};
-use super::guard;
 use super::plan::Plan;
 use crate::layout::Form;
 use crate::{Check, CheckKind, Inventory, Skip, When};
@@ -21,7 +20,7 @@ impl Inventory {
             };
             let when = match &skip.when {
                 When::Always => String::new(),
-                When::InRange(guard) => format!(" if {} on entry", guard::describe(guard)),
+                When::InRange(guard) => format!(" if {guard} on entry"),
                 When::Implied(_) => {
                     " where the function or its other contracts imply it".to_owned()
                 }

@@ -148,7 +148,10 @@ impl<'a> Executor<'a> {
             Resolution::Body(body, substitution) => {
                 is_wild |= self.index.is_wild(body);
                 match self.call_body(calling, &state, body, substitution, &arguments)? {
-                    Ok(returned) => return Ok(returned),
+                    Ok(returned) => {
+                        self.note_witness(item, &returned);
+                        return Ok(returned);
+                    }
                     Err(why) => {
                         obstacle = Some(why).filter(|_| self.program.info(body).krate.is_some())
                     }

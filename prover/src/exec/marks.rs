@@ -71,7 +71,7 @@ impl Executor<'_> {
         self.options.isolate == Some(check) && frame.calls.is_empty()
     }
 
-    fn begin(
+    pub(super) fn begin(
         &mut self,
         frame: &Frame,
         state: &mut State,
@@ -115,7 +115,7 @@ impl Executor<'_> {
         Ok(())
     }
 
-    fn end(
+    pub(super) fn end(
         &mut self,
         frame: &Frame,
         state: &mut State,
@@ -145,9 +145,16 @@ impl Executor<'_> {
                 ..effect.clone()
             })
         };
+        // What happens only when the check fails is never skipped.
+        let passing = state.clone().given(passed);
+        let can_pass_with = |condition: &Term| {
+            let state = passing.as_ref();
+            state.is_none_or(|state| state.settles(condition) != Some(false))
+        };
         let mut effects: Vec<Effect> = self.trace.effects[open.effects..]
             .iter()
             .filter_map(relative)
+            .filter(|effect| can_pass_with(&effect.path[0]))
             .collect();
         let is_changed = |(cell, value): (&Cell, &Term)| {
             let existed = match cell {

@@ -6,6 +6,7 @@
 mod blocks;
 mod call;
 mod constant;
+mod contract;
 mod library;
 mod loops;
 mod marks;
@@ -19,6 +20,7 @@ mod state;
 mod trace;
 mod unknown;
 mod watch;
+mod witness;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -27,6 +29,7 @@ use std::sync::Arc;
 use contract_prof_instrument::{CheckId, ScopeId};
 use rustc_hash::FxHashMap;
 
+pub use contract::{Claim, ContractCall, execute_contract};
 pub use prim::{for_every_value, occurrences};
 pub use recursion::follows_reference_since;
 pub use state::BEHIND;
@@ -119,17 +122,22 @@ struct Checkpoint {
 /// Executes a body on arbitrary arguments. The error says what is in the way.
 pub fn execute(index: &Index, root: BodyId, options: Options) -> Result<Trace, String> {
     let mut executor = Executor::new(index, index.krate(root), options);
-    match executor.root(root, Substitution::default()) {
-        Ok(()) | Err(Stop::Isolated) => Ok(executor.trace),
-        Err(Stop::Unsupported(what)) => Err(format!("the analysis does not cover {what}")),
-        Err(Stop::TooLarge) => Err(format!(
-            "`{}` is too large to analyse",
-            index.program.info(root).name
-        )),
-    }
+    let outcome = executor.root(root, Substitution::default());
+    executor.finish(root, outcome)
 }
 
 impl<'a> Executor<'a> {
+    fn finish(self, root: BodyId, outcome: Run<()>) -> Result<Trace, String> {
+        match outcome {
+            Ok(()) | Err(Stop::Isolated) => Ok(self.trace),
+            Err(Stop::Unsupported(what)) => Err(format!("the analysis does not cover {what}")),
+            Err(Stop::TooLarge) => Err(format!(
+                "`{}` is too large to analyse",
+                self.program.info(root).name
+            )),
+        }
+    }
+
     fn new(index: &'a Index<'a>, krate: usize, options: Options) -> Self {
         Executor {
             index,

@@ -96,6 +96,13 @@ impl Executor<'_> {
         }
     }
 
+    /// Whether anything but the inputs has been read since there were so many symbols.
+    pub(super) fn has_met_unknown(&self, since: usize) -> bool {
+        let mut symbols = self.trace.symbols[since..].iter();
+        self.follows_unknown_reference
+            || symbols.any(|symbol| matches!(symbol.origin, Origin::Unknown(..)))
+    }
+
     /// Whether a function only computes on its arguments, given that its recursive calls do.
     fn is_pure(&mut self, body: BodyId, substitution: &Substitution) -> bool {
         let key = (body, substitution.clone());
@@ -116,13 +123,8 @@ impl Executor<'_> {
         trial.purity = self.purity.clone();
         trial.purity.insert(key.clone(), true);
         let is_pure = trial.root(body, substitution.clone()).is_ok()
-            && !trial.follows_unknown_reference
             && trial.trace.effects.is_empty()
-            && !trial
-                .trace
-                .symbols
-                .iter()
-                .any(|symbol| matches!(symbol.origin, Origin::Unknown(..)));
+            && !trial.has_met_unknown(0);
         self.purity.insert(key, is_pure);
         is_pure
     }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::impls::Impls;
 use super::link::{Entry, Links};
 use super::memo::Memo;
-use super::source::{DefId, Items};
+use super::source::{DefId, DefKind, Items};
 use super::text::{Dump, Signature, read_body, read_signature};
 use super::{Body, IntTy, ItemRef, Name, Substitution, Ty};
 
@@ -204,6 +204,19 @@ impl Program {
     pub fn text(&self, body: BodyId) -> &str {
         let entry = self.entry(body);
         &self.dump(entry.krate).mir[entry.range.clone()]
+    }
+
+    /// Whether a body may have generic parameters, its own or those of what it is written in.
+    pub fn is_generic(&self, body: BodyId) -> bool {
+        let root = self.entry(body).root;
+        let has_named = self.entry(root).def.is_none_or(|def| {
+            let container = self.items.container(def).map(|it| &self.items[it].kind);
+            matches!(container, Some(DefKind::Trait)) || !self.items.parameters(def).is_empty()
+        });
+        has_named
+            || self
+                .signature(root)
+                .is_none_or(|it| !it.impl_arguments.is_empty())
     }
 
     /// `usize` on the build's target.

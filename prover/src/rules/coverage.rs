@@ -6,7 +6,7 @@ use contract_prof_instrument::SiteId;
 use rustc_hash::FxHashMap;
 
 use super::Rules;
-use crate::exec::{Evaluation, Options, Trace, execute};
+use crate::exec::{Claim, Evaluation, Options, Trace, execute};
 use crate::index::{CallPoint, Index};
 use crate::mir::BodyId;
 use crate::proof::Obligation;
@@ -70,6 +70,9 @@ impl Cover {
 impl Rules<'_> {
     /// One cover for each body that holds the check, whoever calls it.
     pub(super) fn own_covers(&self, unroll: Option<usize>) -> Result<Vec<Cover>, String> {
+        if self.index.inventory.is_predicate(self.check) {
+            return self.contract_covers(Claim::Holds, unroll);
+        }
         self.index
             .homes(self.check)?
             .into_iter()

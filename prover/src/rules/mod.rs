@@ -7,10 +7,11 @@ mod once;
 mod range;
 mod refute;
 mod site;
+mod wrap;
 
 use std::cell::{Cell, OnceCell};
 
-use contract_prof_instrument::{CheckId, SiteId, Skip, When};
+use contract_prof_instrument::{CheckId, Premises, SiteId, Skip, When};
 
 pub use coverage::Traces;
 
@@ -31,6 +32,8 @@ pub struct Rules<'a> {
     index: &'a Index<'a>,
     traces: &'a Traces,
     check: CheckId,
+    /// What is taken to have happened before, if the check is a function contract's.
+    premises: Premises,
     limits: Limits,
     hints: &'a [String],
     has_run_out: Cell<bool>,
@@ -49,6 +52,7 @@ impl<'a> Rules<'a> {
             index,
             traces,
             check,
+            premises: Premises::default(),
             limits,
             hints,
             has_run_out: Cell::new(false),
@@ -58,6 +62,9 @@ impl<'a> Rules<'a> {
 
     /// Decides the check for all of its callers.
     pub fn decide(&self) -> Outcome {
+        if self.index.inventory.is_predicate(self.check) {
+            return self.decide_predicate();
+        }
         let covers = match self.own_covers(None) {
             Ok(covers) if covers.iter().all(|cover| cover.evaluations.is_empty()) => {
                 return Outcome::Inactive;
@@ -108,6 +115,11 @@ impl<'a> Rules<'a> {
                 .iter()
                 .all(|cover| once::is_unchanging(cover, *scope)),
             (When::InRange(guard), _) => skip.route.is_empty() && self.guard_holds(&covers, guard),
+            (When::Implied(premises), _) => self.implication_holds(premises),
+            // The other rules look at the code round a check, and a predicate has none.
+            (When::Always, _) if self.index.inventory.is_predicate(self.check) => {
+                self.establish(&covers, || true).is_some()
+            }
             (When::Always, Rule::Invariant) if skip.route.is_empty() => {
                 self.by_type_invariant(&covers).is_some()
             }

@@ -24,7 +24,7 @@ const MOST_INPUTS: usize = 6;
 
 /// An integer that a guard can test.
 #[derive(Clone)]
-struct Input {
+pub(super) struct Input {
     test: RangeTest,
     term: Term,
 }
@@ -271,7 +271,7 @@ impl Rules<'_> {
             .all(|obligation| self.note(prover.holds(&obligation).map(Some)) == Some(true))
     }
 
-    fn is_ever_reached(&self, cover: &Cover, ranges: &Ranges) -> bool {
+    pub(super) fn is_ever_reached(&self, cover: &Cover, ranges: &Ranges) -> bool {
         let assumptions = Self::assumptions(ranges);
         let prover = self.prover(cover.root, &cover.trace, &assumptions);
         cover.evaluations.iter().any(|each| {
@@ -305,11 +305,20 @@ impl Rules<'_> {
         let named = body.names.iter().filter(|(_, place)| {
             (1..=body.parameters).contains(&place.local) && place.projections.is_empty()
         });
-        let mut pending: Vec<(Input, Ty)> = named
+        let own = named.map(|(name, place)| {
+            (
+                place.local - 1,
+                name.clone(),
+                body.locals[place.local].clone(),
+            )
+        });
+        let parameters = self.predicate_parameters().unwrap_or_else(|| own.collect());
+        let mut pending: Vec<(Input, Ty)> = parameters
+            .into_iter()
             .rev()
-            .map(|(name, place)| {
+            .map(|(parameter, name, ty)| {
                 let test = RangeTest {
-                    parameter: place.local - 1,
+                    parameter,
                     name: name.to_string(),
                     access: Vec::new(),
                     min: None,
@@ -318,11 +327,9 @@ impl Rules<'_> {
                 (
                     Input {
                         test,
-                        term: Term::symbol(Symbol(
-                            u32::try_from(place.local - 1).unwrap_or(u32::MAX),
-                        )),
+                        term: Term::symbol(Symbol(u32::try_from(parameter).unwrap_or(u32::MAX))),
                     },
-                    body.locals[place.local].clone(),
+                    ty,
                 )
             })
             .collect();

@@ -26,6 +26,8 @@ where
     let quantifier = Quantifier::enter("forall");
     let mut items = items.into_iter().enumerate();
     match items.find(|(_, item)| !predicate(item.clone())) {
+        // The outer quantifier may yet be true, and then no `Debug` should have run.
+        Some((index, _)) if quantifier.is_nested => quantifier.fails(format!("at index {index}")),
         Some((index, item)) => quantifier.fails(format!("for {item:?}, at index {index}")),
         None => quantifier.holds(),
     }

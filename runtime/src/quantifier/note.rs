@@ -9,6 +9,7 @@ use std::sync::Once;
 
 thread_local! {
     static LATEST: Cell<Option<Box<Note>>> = const { Cell::new(None) };
+    static IS_INSIDE: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Why a quantifier was false.
@@ -21,10 +22,14 @@ struct Note {
 }
 
 /// A quantifier that is being evaluated.
+///
+/// One that is true leaves no trace, of itself or of those inside it, so it can be pruned.
 pub(super) struct Quantifier {
     name: &'static str,
     place: &'static Location<'static>,
     earlier: Option<Box<Note>>,
+    /// Whether it is in the predicate of another.
+    pub(super) is_nested: bool,
 }
 
 impl Quantifier {
@@ -35,19 +40,21 @@ impl Quantifier {
             name,
             place: Location::caller(),
             earlier: replace_latest(None),
+            is_nested: IS_INSIDE.replace(true),
         }
     }
 
-    /// Leaves no trace, except that an earlier evaluation of this quantifier is out of date.
     #[inline]
-    pub(super) fn holds(self) -> bool {
-        replace_latest(self.earlier.filter(|note| note.place != self.place));
+    pub(super) fn holds(mut self) -> bool {
+        replace_latest(self.earlier.take());
         true
     }
 
     #[cold]
     pub(super) fn fails(self, finding: String) -> bool {
-        install_hook();
+        if !self.is_nested {
+            install_hook();
+        }
         replace_latest(Some(Box::new(Note {
             name: self.name,
             place: self.place,
@@ -55,6 +62,13 @@ impl Quantifier {
             inner: replace_latest(None),
         })));
         false
+    }
+}
+
+impl Drop for Quantifier {
+    #[inline]
+    fn drop(&mut self) {
+        IS_INSIDE.set(self.is_nested);
     }
 }
 
@@ -88,15 +102,20 @@ fn install_hook() {
 
 impl Note {
     /// Every dialect panics at or above its condition. Further than a line above, the message has
-    /// to agree: it quotes the quantifier, or is one of `anodized`, which quotes nothing.
+    /// to agree: it quotes the quantifier, or is one of `anodized`, which quotes nothing. A negated
+    /// quantifier fails its check by being true, so its note is from an earlier evaluation.
     fn explains(&self, panic: &PanicHookInfo<'_>) -> bool {
         let lines_below = panic
             .location()
             .filter(|check| check.file() == self.place.file())
             .and_then(|check| self.place.line().checked_sub(check.line()));
         let message = panic.payload_as_str().unwrap_or_default();
-        lines_below.is_some_and(|lines| {
-            lines <= 1 || message.contains(self.name) || message.ends_with("condition failed")
-        })
+        let is_negated = message
+            .replace(' ', "")
+            .contains(&format!("!{}(", self.name));
+        !is_negated
+            && lines_below.is_some_and(|lines| {
+                lines <= 1 || message.contains(self.name) || message.ends_with("condition failed")
+            })
     }
 }
