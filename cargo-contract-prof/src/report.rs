@@ -169,6 +169,8 @@ pub struct Bucket {
     pub up_to_ns: u64,
     /// How many samples fell in it.
     pub samples: u64,
+    /// How many evaluations those stand for. Early evaluations are sampled more densely.
+    pub evaluations: u64,
 }
 
 /// A stretch of time spent on a check.

@@ -28,6 +28,7 @@ impl Histogram {
     }
 
     /// The time that this share of the evaluations, from 0 to 1, stayed within.
+    #[cfg(test)]
     pub fn quantile_ns(&self, quantile: f64) -> u64 {
         let mut weights = empty();
         for bar in &self.bars {

@@ -300,6 +300,7 @@ fn cost(measure: &Measure, saved_ns: u64, solver: Duration) -> Cost {
             .map(|bar| Bucket {
                 up_to_ns: bar.up_to_ns,
                 samples: bar.samples,
+                evaluations: bar.weight,
             })
             .collect(),
     }

@@ -1,6 +1,6 @@
 //! Sampled times, on a logarithmic axis.
 
-use super::figures::duration;
+use super::figures::{duration, percent};
 use crate::report::Bucket;
 
 /// Bins whose upper edges are round numbers, evenly spaced on a logarithmic scale.
@@ -31,13 +31,13 @@ impl Axis {
         Axis { edges }
     }
 
-    /// The number of samples in each bin.
+    /// The estimated number of evaluations in each bin.
     pub fn count(&self, buckets: &[Bucket]) -> Vec<u64> {
         let mut counts = vec![0; self.edges.len()];
         for bucket in buckets {
             let bin = self.edges.partition_point(|&edge| edge < bucket.up_to_ns);
             if let Some(count) = counts.get_mut(bin) {
-                *count += bucket.samples;
+                *count += bucket.evaluations;
             }
         }
         counts
@@ -81,17 +81,27 @@ pub fn heights(counts: &[u64], top: u64) -> impl Iterator<Item = usize> {
         .map(move |count| (count * top).div_ceil(tallest) as usize)
 }
 
+/// Each bin's part of the evaluations, or nothing for an empty bin.
+pub fn shares(counts: &[u64]) -> impl Iterator<Item = String> {
+    let total = counts.iter().sum();
+    counts.iter().map(move |&count| match count {
+        0 => String::new(),
+        _ => percent(count, total),
+    })
+}
+
 /// The median and the tail, such as `p50 90 ns, p90 120 ns, p99 1.1 µs, max 3 µs`.
 pub fn percentiles(buckets: &[Bucket]) -> String {
-    let total: u64 = buckets.iter().map(|bucket| bucket.samples).sum();
-    let figures = [("p50", 50), ("p90", 90), ("p99", 99), ("max", 100)].map(|(name, percent)| {
-        let mut seen = 0;
-        let bucket = buckets.iter().find(|bucket| {
-            seen += bucket.samples;
-            seen * 100 >= total * percent
+    let total: u64 = buckets.iter().map(|bucket| bucket.evaluations).sum();
+    let figures =
+        [("p50", 50), ("p90", 90), ("p99", 99), ("max", 100)].map(|(name, hundredths)| {
+            let mut seen = 0;
+            let bucket = buckets.iter().find(|bucket| {
+                seen += bucket.evaluations;
+                seen * 100 >= total * hundredths
+            });
+            let time = bucket.map_or(0, |bucket| bucket.up_to_ns);
+            format!("{name} {}", duration(time as f64))
         });
-        let time = bucket.map_or(0, |bucket| bucket.up_to_ns);
-        format!("{name} {}", duration(time as f64))
-    });
     figures.join(", ")
 }

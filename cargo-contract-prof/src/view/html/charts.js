@@ -25,11 +25,11 @@ function histogram(bins, measure, height) {
   if (!measure.percentiles) return null;
   const [width, margin, base] = [480, 24, height - 18];
   const step = Math.min(56, (width - 2 * margin) / bins.length);
-  const [tallest, labelEvery] = [Math.max(1, ...measure.samples), Math.ceil(52 / step)];
+  const [tallest, labelEvery] = [Math.max(1, ...measure.counts), Math.ceil(52 / step)];
   const chart = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": measure.percentiles });
-  measure.samples.forEach((count, bin) => {
+  measure.counts.forEach((count, bin) => {
     const [x, bar] = [margin + bin * step, count ? Math.max(2, ((base - 4) * count) / tallest) : 0];
-    const tip = svg("title", {}, `Up to ${bins[bin]}: ${count} of the samples`);
+    const tip = svg("title", {}, `Up to ${bins[bin]}: about ${count.toLocaleString("en")} evaluations`);
     chart.append(svg("rect", { class: "bar", x: x + 1, y: base - bar, width: step - 2, height: bar }, tip));
     if (bin % labelEvery === 0) chart.append(svg("text", { x: x + step, y: height - 3 }, bins[bin]));
   });

@@ -11,8 +11,8 @@ interface Measure {
   breakEven: Figure;
   verdict: string;
   outcome: string;
-  /** A count for each of the check's bins. */
-  samples: number[];
+  /** The evaluations in each of the check's bins. */
+  counts: number[];
   percentiles: string | null;
 }
 

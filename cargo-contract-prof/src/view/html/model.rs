@@ -99,7 +99,7 @@ fn measure(cost: &Cost, finding: &Finding, axis: &Axis, run_ns: u64) -> Value {
         "breakEven": [cost.break_even_calls.unwrap_or(0), text.break_even],
         "verdict": words::verdict(finding.verdict),
         "outcome": words::outcome(finding),
-        "samples": axis.count(&cost.histogram),
+        "counts": axis.count(&cost.histogram),
         "percentiles": (!cost.histogram.is_empty()).then(|| percentiles(&cost.histogram)),
     })
 }

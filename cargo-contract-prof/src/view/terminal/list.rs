@@ -13,6 +13,8 @@ pub fn list(listing: &Listing, width: usize) -> String {
         .chunk_by(|a, b| (&a.position.file, &a.function) == (&b.position.file, &b.function));
     for checks in by_function {
         screen.line(&styled(BOLD, &words::one_line(&checks[0].function)));
+        let mut checks: Vec<_> = checks.iter().collect();
+        checks.sort_by_key(|check| (check.position.line, check.kind as u8));
         for check in checks {
             let place = format!("  {}  ", words::place(&check.position));
             let test = if check.in_test_code { " (test)" } else { "" };

@@ -3,8 +3,8 @@
 use super::costs::CostTable;
 use super::layout::{ACCENT, BOLD, DIM, Screen, WARNING, clipped, outcome, styled};
 use crate::report::{Bucket, CheckReport, Report, SourceFiles};
-use crate::view::distribution::{Axis, heights, percentiles};
-use crate::view::figures::{counted, exact_count};
+use crate::view::distribution::{Axis, heights, percentiles, shares};
+use crate::view::figures::counted;
 use crate::view::overview::advice;
 use crate::view::words;
 
@@ -80,19 +80,14 @@ fn histogram(screen: &mut Screen, buckets: &[Bucket]) {
     }
     let axis = Axis::covering(buckets, ROWS);
     let counts = axis.count(buckets);
-    let samples = counted(counts.iter().sum(), "sample");
+    let samples = counted(buckets.iter().map(|it| it.samples).sum(), "sample");
     screen.heading(&format!("Time of one evaluation ({samples}, log scale)"));
 
     let room = screen.width.saturating_sub(24).min(LONGEST_BAR);
     let lengths = heights(&counts, 8 * room as u64);
-    for ((label, length), &count) in axis.labels().iter().zip(lengths).zip(&counts) {
+    for ((label, length), share) in axis.labels().iter().zip(lengths).zip(shares(&counts)) {
         let bar = styled(ACCENT, &("█".repeat(length / 8) + EIGHTHS[length % 8]));
-        let count = if count > 0 {
-            exact_count(count)
-        } else {
-            String::new()
-        };
-        screen.line(&format!("  ≤{label:>7} |{bar} {count}"));
+        screen.line(&format!("  ≤{label:>7} |{bar} {share}"));
     }
     screen.paragraph("  ", &percentiles(buckets));
 }

@@ -132,8 +132,11 @@ fn figures_round_into_the_next_unit() {
 
 #[test]
 fn an_axis_holds_every_sample_however_far_apart() {
-    let buckets =
-        [(0, 90), (700, 9), (1 << 44, 1)].map(|(up_to_ns, samples)| Bucket { up_to_ns, samples });
+    let buckets = [(0, 90), (700, 9), (1 << 44, 1)].map(|(up_to_ns, evaluations)| Bucket {
+        up_to_ns,
+        samples: 1,
+        evaluations,
+    });
     for bins in 1..100 {
         let counts = Axis::covering(&buckets, bins).count(&buckets);
         assert!(counts.len() <= bins);

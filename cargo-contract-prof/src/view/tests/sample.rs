@@ -256,6 +256,7 @@ fn cost(evaluations: u64, each_ns: u64, percent_saved: u64) -> Cost {
             Bucket {
                 up_to_ns: each_ns * tenths / 10,
                 samples,
+                evaluations: evaluations * samples / 1_000,
             }
         });
     Cost {
