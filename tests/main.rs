@@ -4,6 +4,7 @@ mod awkward;
 mod bad_input;
 mod decisions;
 mod first_run;
+mod higher_order;
 mod interruptions;
 mod plumbing;
 mod profiles;

@@ -189,8 +189,7 @@ fn expression(
             index += 2;
         } else if let TokenTree::Group(group) = token {
             if is_word(previous, "new") {
-                let path = &tokens[path_start(tokens, index - 1)..index];
-                recorder.unparsed_contract(context, path, token);
+                recorder.unparsed_contract(context, &segments(tokens, index - 1), token);
             }
             let is_constant = is_word(previous, "const") && group.delimiter() == Delimiter::Brace;
             let context = if is_constant {
@@ -215,4 +214,20 @@ fn path_start(tokens: &[TokenTree], mut index: usize) -> usize {
         index -= 1 + usize::from(is_punct(before(tokens, index, 2), '$'));
     }
     index
+}
+
+/// The names in the path that ends at `index`, without generic arguments.
+fn segments(tokens: &[TokenTree], index: usize) -> Vec<String> {
+    let start = path_start(tokens, index);
+    let mut depth = 0;
+    let opens_arguments = |token: &TokenTree| {
+        depth += i32::from(is_punct(Some(token), '>')) - i32::from(is_punct(Some(token), '<'));
+        depth == 0
+    };
+    let owner = (tokens[..start].iter().rposition(opens_arguments))
+        .filter(|&open| is_punct(tokens.get(open), '<') && follows_separator(tokens, open))
+        .and_then(|open| open.checked_sub(3));
+    let owner = owner.map_or(&[][..], |end| &tokens[path_start(tokens, end)..=end]);
+    let path = owner.iter().chain(&tokens[start..=index]);
+    path.filter_map(|token| word(Some(token))).collect()
 }

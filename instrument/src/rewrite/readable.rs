@@ -50,6 +50,7 @@ impl Inventory {
         let mut files: BTreeMap<&str, Edits> = BTreeMap::new();
         for ((file, offset), mut notes) in notes {
             notes.sort();
+            notes.dedup();
             let text = notes.join("; ").replace("*/", "* /").replace("/*", "/ *");
             files
                 .entry(file)

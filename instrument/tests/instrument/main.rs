@@ -3,6 +3,7 @@
 mod build;
 mod discovery;
 mod flavours;
+mod library;
 mod refusals;
 mod routes;
 mod text;

@@ -35,10 +35,12 @@ impl Workspace {
             root: folder.path().join(root),
             edition,
             kind,
-            dependencies: vec![Dependency {
-                name: "contracts".into(),
-                package: "contracts".into(),
-            }],
+            dependencies: ["contracts", "contract-prof-runtime"]
+                .map(|package| Dependency {
+                    name: package.replace('-', "_"),
+                    package: package.into(),
+                })
+                .into(),
         };
         let targets: Vec<_> = roots
             .into_iter()

@@ -132,6 +132,7 @@ impl<'a> Rules<'a> {
             return holds.then_some(Ok(()));
         }
         Some(Err(match self.refute(&covers) {
+            _ if matches!(skip.when, When::Implied(_)) => "its premises do not imply it".into(),
             Outcome::Needed(input) => format!("it now fails for {input}"),
             Outcome::Effectful(why) | Outcome::Unknown(why) => why,
             _ => "no proof was found".into(),

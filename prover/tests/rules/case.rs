@@ -17,6 +17,8 @@ use contract_prof_prover::{
 /// Deep terms are walked by recursion.
 pub const STACK_BYTES: usize = 256 << 20;
 
+const LIBRARY: &str = "contract_prof_runtime";
+
 /// The folder that holds the support crates, and the dump of the models.
 static SHARED: LazyLock<(PathBuf, CrateDump)> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(env!("CARGO_CRATE_NAME"));
@@ -39,6 +41,11 @@ static SHARED: LazyLock<(PathBuf, CrateDump)> = LazyLock::new(|| {
             ],
         );
     }
+    let library = concat!(env!("CARGO_MANIFEST_DIR"), "/../runtime/src/lib.rs");
+    rustc(
+        &folder,
+        &[library, "--crate-name", LIBRARY, "--crate-type=lib"],
+    );
     std::fs::write(folder.join("models.rs"), MODELS_SOURCE).unwrap();
     let models = dump(
         &folder,
@@ -74,7 +81,7 @@ fn dump(folder: &Path, name: &str, arguments: &[&str]) -> CrateDump {
         name: name.into(),
         is_library: arguments.contains(&"--crate-type=lib"),
         dependencies: Vec::new(),
-        foreign_crates: vec!["contracts".into()],
+        foreign_crates: vec!["contracts".into(), LIBRARY.into()],
         overflow_checks: arguments.contains(&"-Coverflow-checks=on"),
         panic_aborts: arguments.contains(&"-Cpanic=abort"),
         mir: with(&[CrateDump::MIR_FLAGS, &["--emit=mir=-"]].concat()),
@@ -126,10 +133,12 @@ impl Case {
             } else {
                 TargetKind::Library
             },
-            dependencies: vec![Dependency {
-                name: "contracts".into(),
-                package: "contracts".into(),
-            }],
+            dependencies: ["contracts", LIBRARY]
+                .map(|name| Dependency {
+                    name: name.into(),
+                    package: name.replace('_', "-"),
+                })
+                .into(),
         };
         let inventory = discover(folder.path(), &[target]);
         for (file, text) in inventory.rewrite(Flavour::Marked, &BTreeSet::new()) {
@@ -152,6 +161,8 @@ impl Case {
             support::LIBRARY.name,
             "--extern",
             support::MACROS.name,
+            "--extern",
+            LIBRARY,
         ]);
         arguments.extend((!is_program).then_some("--crate-type=lib"));
         arguments.extend(source.lines().filter_map(|line| line.strip_prefix("//@ ")));

@@ -5,6 +5,7 @@
 //! to keep, and `partly` anything but a complete skip. Each decision must also verify.
 
 mod case;
+mod forged_premises;
 
 use contract_prof_prover::{Outcome, Prover};
 
@@ -73,4 +74,4 @@ macro_rules! cases {
     )*};
 }
 
-cases!();
+cases!(quantifiers wrap);

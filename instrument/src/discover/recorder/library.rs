@@ -43,12 +43,8 @@ impl Recorder<'_> {
 
     /// Lists a contract as one check, where there is no syntax tree to
     /// tell one predicate from the other.
-    pub fn unparsed_contract(&mut self, context: &Context, path: &[TokenTree], group: &TokenTree) {
-        let segments: Vec<_> = path
-            .iter()
-            .filter_map(|token| tokens::word(Some(token)))
-            .collect();
-        if self.is_constructor(&segments)
+    pub fn unparsed_contract(&mut self, context: &Context, segments: &[String], group: &TokenTree) {
+        if self.is_constructor(segments)
             && let Some(arguments) = tokens::inside(Some(group), Delimiter::Parenthesis)
         {
             let found = Found {
