@@ -21,7 +21,7 @@ impl Effort {
     /// Enough for most loop-free proofs.
     pub const LEAST: Effort = Effort(0);
     /// The most that is ever spent on one goal.
-    pub const MOST: Effort = Effort(7);
+    pub const MOST: Effort = Effort(5);
 
     pub(crate) fn level(self) -> u32 {
         self.0

@@ -5,7 +5,7 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use crate::exec::{Origin, Trace};
 use crate::mir::{IntTy, ItemRef, Program, Ty};
-use crate::term::{Key, Linear, Op, Term};
+use crate::term::{Key, Linear, Op, Symbol, Term};
 
 /// Longer formulas are cut short.
 const MOST_NODES: usize = 400;
@@ -80,11 +80,24 @@ pub struct Describer<'a> {
 
 impl Describer<'_> {
     pub fn term(&self, term: &Term) -> String {
+        let mut term = term.clone();
+        let mut newer = Symbol(u32::MAX);
+        while let Some(&symbol) = term.symbols().range(..newer).next_back() {
+            if let Some(counter) = self
+                .trace
+                .info(symbol)
+                .and_then(|info| info.from_holder.as_ref())
+            {
+                term = term.assign(symbol, counter);
+            }
+            newer = symbol;
+        }
         Writer {
             names: *self,
             nodes: 0,
+            shows_old: true,
         }
-        .term(term)
+        .term(&term)
     }
 
     /// A scalar of the program with a value, as in `x.len() = 3`.
@@ -92,6 +105,7 @@ impl Describer<'_> {
         let (name, ty) = Writer {
             names: *self,
             nodes: 0,
+            shows_old: false,
         }
         .place(scalar.uncoerced());
         let is_tag = *scalar.uncoerced().op() == Op::Field(Key::Tag);
@@ -170,6 +184,7 @@ fn pointee(ty: &Ty) -> &Ty {
 struct Writer<'a> {
     names: Describer<'a>,
     nodes: usize,
+    shows_old: bool,
 }
 
 fn variable(height: u8) -> String {
@@ -315,7 +330,46 @@ impl Writer<'_> {
             .collect()
     }
 
+    /// A place's name and type. An input that a loop goes on to change is told from its later value.
     fn place(&mut self, term: &Term) -> (String, Option<Ty>) {
+        let (name, ty) = self.part_of(term);
+        let (mut root, mut keys) = (term, Vec::new());
+        while let Op::Field(key) = root.op() {
+            keys.insert(0, key.clone());
+            root = &root.args()[0];
+        }
+        let trace = self.names.trace;
+        let input = if let Op::Symbol(symbol) = root.op() {
+            trace
+                .info(*symbol)
+                .filter(|info| matches!(info.origin, Origin::Input(_)))
+        } else {
+            None
+        };
+        let is_changed = input
+            .and_then(|info| info.holder.as_ref())
+            .is_some_and(|(own, ..)| {
+                let changed = trace
+                    .loops
+                    .iter()
+                    .flat_map(|each| &each.variables)
+                    .filter_map(|variable| trace.info(variable.symbol)?.holder.as_ref());
+                self.shows_old
+                    && changed
+                        .into_iter()
+                        .any(|(name, _, part)| name == own && keys.starts_with(part))
+            });
+        (
+            if is_changed {
+                format!("old({name})")
+            } else {
+                name
+            },
+            ty,
+        )
+    }
+
+    fn part_of(&mut self, term: &Term) -> (String, Option<Ty>) {
         let names = self.names;
         let step = |(name, ty): (String, Option<Ty>), key: &Key| {
             let (suffix, ty) = names.part(ty.as_ref(), key);
@@ -337,7 +391,7 @@ impl Writer<'_> {
                 }
                 _ => ("_".into(), None),
             },
-            (Op::Field(key), [whole]) => step(self.place(whole), key),
+            (Op::Field(key), [whole]) => step(self.part_of(whole), key),
             (Op::At, [items, index]) => {
                 let (name, ty) = self.place(items);
                 let element = match ty.as_ref().map(pointee) {

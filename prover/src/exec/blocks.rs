@@ -237,13 +237,7 @@ impl<'a> Executor<'a> {
         let mut edges = Vec::new();
         for &(bits, target) in cases {
             let condition = matches(bits);
-            let settled = state.settles(&condition);
-            if settled.is_some() && !matches!(condition.op(), Op::Bool(_)) {
-                self.recalled.push(condition.clone());
-            }
-            if settled != Some(false) {
-                edges.extend(state.clone().given(&condition).map(|state| (target, state)));
-            }
+            edges.extend(state.clone().given(&condition).map(|state| (target, state)));
             match state.given(&condition.not()) {
                 Some(rest) => state = rest,
                 None => return Ok(edges),

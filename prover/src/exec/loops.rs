@@ -11,7 +11,7 @@ use super::recurrence::{self, Bound};
 use super::state::{Cell, State};
 use super::trace::{Fact, InvariantUse, Loop, LoopVariable, Moment};
 use super::{Executor, Frame, Origin, Run, follows_reference_since, unsupported};
-use crate::mir::{BlockId, Ty};
+use crate::mir::{BlockId, Name, Ty};
 use crate::term::{Key, Op, Symbol, Term};
 
 /// A loop without a closed form is unrolled if it runs at most this often, within this much work.
@@ -166,12 +166,14 @@ impl<'a> Executor<'a> {
         };
         let summary = Loop {
             id: iteration.counter,
+            is_own: frame.calls.is_empty(),
             end: iteration.end,
             entry: Moment {
                 path: entry.path.clone(),
                 facts: iteration.fact,
             },
             repeat: self.moment(&repeat),
+            counters: forms.into_iter().flatten().filter(Term::is_int).collect(),
             variables,
         };
         Ok(match bound {
@@ -247,7 +249,7 @@ impl<'a> Executor<'a> {
             symbols.push(self.trace.next_symbol());
             let arbitrary = self.fresh(Origin::LoopState);
             let value = forms.get(position).cloned().flatten().unwrap_or(arbitrary);
-            self.name_slot(slot, &value, counter);
+            self.note_holder(&value, |executor| executor.holder_of(slot));
             self.store(&mut head, &pointer_to(&slot.cell, &slot.keys), value)?;
         }
         let end = self.trace.next_symbol();
@@ -278,31 +280,18 @@ impl<'a> Executor<'a> {
         })
     }
 
-    /// Gives a slot's symbol the name of the user's variable.
-    fn name_slot(&mut self, slot: &Slot, value: &Term, counter: Symbol) {
-        let Op::Symbol(symbol) = value.uncoerced().op() else {
-            return;
-        };
-        let holder = match &slot.cell {
-            Cell::Local(depth, local) if *local < self.stack[*depth].body.locals.len() => self
-                .variable(&self.stack[*depth], *local)
-                .map(|(name, ty)| (name, ty, Vec::new())),
-            Cell::Behind(reference) => reference
-                .symbols()
-                .first()
-                .and_then(|symbol| self.trace.info(*symbol)?.holder.clone()),
-            Cell::Local(..) => None,
+    /// The user's variable that a slot is part of.
+    fn holder_of(&self, slot: &Slot) -> Option<(Name, Ty, Vec<Key>)> {
+        let (name, ty, _) = match &slot.cell {
+            Cell::Local(depth, local) => self.variable(&self.stack[*depth], *local)?,
+            Cell::Behind(reference) => self
+                .trace
+                .info(*reference.symbols().first()?)?
+                .holder
+                .clone()?,
         };
         // `iter` is what a `for` loop calls its iterator.
-        if let Some((name, ty, _)) =
-            holder.filter(|(name, ..)| *symbol >= counter && &**name != "iter")
-        {
-            self.trace.symbols[symbol.0 as usize].holder.get_or_insert((
-                name,
-                ty,
-                slot.keys.clone(),
-            ));
-        }
+        (&*name != "iter").then(|| (name, ty, slot.keys.clone()))
     }
 
     /// The exits of a loop that ends at its bound, or at the first iteration that does not repeat.
@@ -439,9 +428,10 @@ fn at_state(
     let memory = state
         .memory
         .iter()
-        .map(|(cell, value)| (cell.clone(), state.refine(value.clone()).assign_all(values)));
+        .map(|(cell, value)| (cell.clone(), value.assign_all(values)));
     let moved = State {
         path: state.path[..start].to_vec(),
+        check_start: state.check_start,
         memory: memory.collect(),
     };
     conditions.iter().try_fold(moved, State::given)

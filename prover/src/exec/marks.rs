@@ -16,7 +16,7 @@ pub(super) struct OpenCheck {
     before: State,
     first_symbol: Symbol,
     effects: usize,
-    recalled: usize,
+
     cost: u64,
 }
 
@@ -95,9 +95,10 @@ impl Executor<'_> {
             before: state.clone(),
             first_symbol: self.trace.next_symbol(),
             effects: self.trace.effects.len(),
-            recalled: self.recalled.len(),
+
             cost: self.cost,
         });
+        state.check_start = state.path.len();
         // It fails unless its end is reached.
         self.trace.evaluations.push(Evaluation {
             check,
@@ -108,7 +109,7 @@ impl Executor<'_> {
             at: self.moment(state),
             returns: Term::bool(false),
             effects: Vec::new(),
-            recalled: Vec::new(),
+
             cost: 0,
             scopes: self.scopes.clone(),
         });
@@ -175,7 +176,7 @@ impl Executor<'_> {
         evaluation.at.facts = self.trace.facts.len();
         evaluation.returns = state.since(start.len()).and(passed);
         evaluation.effects = effects;
-        evaluation.recalled = self.recalled[open.recalled..].to_vec();
+        state.check_start = open.before.check_start;
         evaluation.cost = self.cost - open.cost;
         if self.is_isolated(frame, check) {
             self.trace.evaluations.truncate(open.evaluation + 1);

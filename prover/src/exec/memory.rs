@@ -41,7 +41,7 @@ impl Executor<'_> {
         value: Term,
     ) -> Run<()> {
         if place.projections.is_empty() {
-            self.note_holder(frame, place.local, &value);
+            self.note_holder(&value, |executor| executor.variable(frame, place.local));
             state
                 .memory
                 .insert(Cell::Local(frame.depth, place.local), value);

@@ -12,6 +12,7 @@ mod loops;
 mod marks;
 mod memory;
 mod operators;
+
 mod prim;
 mod recurrence;
 mod recursion;
@@ -96,7 +97,7 @@ struct Executor<'a> {
     exposed: BTreeSet<(Cell, Vec<Key>)>,
     open_checks: Vec<OpenCheck>,
     scopes: Vec<(ScopeId, Symbol)>,
-    recalled: Vec<Term>,
+
     open_loops: Vec<Symbol>,
     has_run_loop: bool,
     cost: u64,
@@ -150,7 +151,7 @@ impl<'a> Executor<'a> {
             exposed: BTreeSet::new(),
             open_checks: Vec::new(),
             scopes: Vec::new(),
-            recalled: Vec::new(),
+
             open_loops: Vec::new(),
             has_run_loop: false,
             cost: 0,
@@ -169,7 +170,7 @@ impl<'a> Executor<'a> {
         let mut arguments = Vec::new();
         for local in 1..=frame.body.parameters {
             let input = self.fresh(Origin::Input(local - 1));
-            self.note_holder(&frame, local, &input);
+            self.note_holder(&input, |executor| executor.variable(&frame, local));
             arguments.push(match frame.body.locals[local] {
                 Ty::Unique(_) => {
                     state
@@ -232,6 +233,7 @@ impl<'a> Executor<'a> {
         self.trace.symbols.push(SymbolInfo {
             origin,
             holder: None,
+            from_holder: None,
         });
         Term::symbol(symbol)
     }
@@ -241,32 +243,65 @@ impl<'a> Executor<'a> {
         self.fresh(Origin::Unknown(what.into(), Vec::new()))
     }
 
-    /// Names a symbol after the first of the user's variables that holds it.
-    fn note_holder(&mut self, frame: &Frame, local: usize, value: &Term) {
-        let term::Op::Symbol(symbol) = value.uncoerced().op() else {
+    /// Names a symbol after the first of the user's variables that holds it, or moves with it.
+    fn note_holder(
+        &mut self,
+        value: &Term,
+        holder: impl FnOnce(&Self) -> Option<(Name, Ty, Vec<Key>)>,
+    ) {
+        let part = if let term::Op::Linear(..) = value.op() {
+            value
+                .args()
+                .iter()
+                .max_by_key(|part| part.symbols().pop_last())
+        } else {
+            Some(value)
+        };
+        let Some((part, term::Op::Symbol(symbol))) = part.map(|part| (part, part.uncoerced().op()))
+        else {
             return;
         };
-        if self
+        let Some(info) = self
             .trace
             .info(*symbol)
-            .is_some_and(|info| info.holder.is_none())
-        {
-            self.trace.symbols[symbol.0 as usize].holder = self
-                .variable(frame, local)
-                .map(|(name, ty)| (name, ty, Vec::new()));
+            .filter(|info| info.holder.is_none())
+        else {
+            return;
+        };
+        let own = Term::symbol(*symbol).as_int(&term::Bounds::wide());
+        let from_holder = match (part == value, &info.origin) {
+            (true, _) => None,
+            (false, Origin::Counter) => match (term::Variable {
+                symbol: *symbol,
+                index: part.clone(),
+            })
+            .root_of(value)
+            {
+                Some((root, rises)) => Some(root.plus_multiple(if rises { 1 } else { -1 }, &own)),
+                None => return,
+            },
+            _ => return,
+        };
+        if let Some(holder) = holder(self) {
+            let info = &mut self.trace.symbols[symbol.0 as usize];
+            (info.holder, info.from_holder) = (Some(holder), from_holder);
         }
     }
 
     /// The user's name for a local, and its type.
-    fn variable(&self, frame: &Frame, local: usize) -> Option<(Name, Ty)> {
+    fn variable(&self, frame: &Frame, local: usize) -> Option<(Name, Ty, Vec<Key>)> {
         let named = frame
             .body
             .names
             .iter()
             .find(|(_, place)| place.local == local && place.projections.is_empty());
-        named
-            .filter(|_| !frame.is_model)
-            .map(|(name, _)| (name.clone(), self.ty(frame, &frame.body.locals[local])))
+        named.filter(|_| !frame.is_model).map(|(name, _)| {
+            (
+                name.clone(),
+                self.ty(frame, &frame.body.locals[local]),
+                Vec::new(),
+            )
+        })
     }
 
     fn moment(&self, state: &State) -> Moment {

@@ -175,9 +175,9 @@ fn accumulating(variable: &LoopVariable, counter: Symbol, count: &Term) -> Optio
             _ => next.sub(own),
         }
     }
-    let own = as_read(variable).filter(|_| variable.next.is_int())?;
+    let own = as_read(variable)?;
     let mut wraps = false;
-    let step = added(&variable.next, &own, &mut wraps);
+    let step = added(&variable.next.as_int(own.bounds()), &own, &mut wraps);
     // A step that is a fixed unknown would make the form a product, which invariants avoid.
     if step.mentions(variable.symbol) || (step.constant().is_none() && !step.mentions(counter)) {
         return None;

@@ -2,15 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use num_integer::Integer;
-use num_traits::Signed;
-
-use crate::term::{Bounds, Linear, Op, Term};
-
-/// How many of the path's inequalities are combined to settle another without the solver.
-const MOST_COMBINED: u32 = 2;
-/// Only this many of the latest are tried.
-const MOST_TRIED: usize = 24;
+use crate::term::{Bounds, Op, Path, Term};
 
 /// A piece of memory that overlaps no other.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +30,9 @@ pub const BEHIND: &str = "behind";
 pub struct State {
     /// The branches taken, each exactly: states that are alive at once exclude each other.
     pub path: Vec<Term>,
+    /// Where on the path the check that is running began. Earlier branches settle none of its own,
+    /// so that a check has the same formula wherever it runs.
+    pub check_start: usize,
     pub memory: BTreeMap<Cell, Term>,
 }
 
@@ -56,65 +51,7 @@ impl State {
 
     /// The truth of a condition, if the path plainly settles it.
     pub fn settles(&self, condition: &Term) -> Option<bool> {
-        match condition.op() {
-            Op::Bool(value) => return Some(*value),
-            Op::Not => return self.settles(&condition.args()[0]).map(|truth| !truth),
-            _ => {}
-        }
-        if let Some(known) = self
-            .path
-            .iter()
-            .rfind(|known| *known == condition || known.is_opposite(condition))
-        {
-            return Some(known == condition);
-        }
-        match condition.op() {
-            Op::And => condition
-                .args()
-                .iter()
-                .try_fold(Some(true), |all, part| match self.settles(part) {
-                    Some(false) => None,
-                    truth => Some(all.and(truth)),
-                })
-                .unwrap_or(Some(false)),
-            Op::AtMostZero => [true, false].into_iter().find(|&truth| {
-                let claim = if truth {
-                    condition.clone()
-                } else {
-                    condition.not()
-                };
-                slack(&claim)
-                    .is_some_and(|slack| self.bounds_above(&slack, condition, MOST_COMBINED))
-            }),
-            _ => None,
-        }
-    }
-
-    /// Whether the sum is at most zero, by cancelling its parts against the path's inequalities.
-    fn bounds_above(&self, sum: &Linear, about: &Term, steps: u32) -> bool {
-        if !sum.bounds().hi.is_positive() {
-            return true;
-        }
-        let related = self
-            .path
-            .iter()
-            .rev()
-            .filter(|known| steps > 0 && known.may_overlap(about));
-        related.filter_map(slack).take(MOST_TRIED).any(|known| {
-            let cancels = |(part, own): (&Term, &num_bigint::BigInt)| {
-                let (factor, rest) = sum.parts.get(part)?.div_rem(own);
-                (factor.is_positive() && rest == 0.into()).then_some(factor)
-            };
-            known.parts.iter().find_map(cancels).is_some_and(|factor| {
-                let mut rest = sum.clone();
-                rest.constant -= &known.constant * &factor;
-                known
-                    .parts
-                    .iter()
-                    .for_each(|(part, own)| rest.add(part, &-(own * &factor)));
-                self.bounds_above(&rest, about, steps - 1)
-            })
-        })
+        Path(&self.path).settles(condition)
     }
 
     pub fn entails(&self, condition: &Term) -> bool {
@@ -124,7 +61,7 @@ impl State {
     /// The executions of this state in which the condition holds.
     pub fn given(mut self, condition: &Term) -> Option<State> {
         for part in condition.conjuncts() {
-            match self.settles(part) {
+            match Path(self.path.get(self.check_start..).unwrap_or_default()).settles(part) {
                 Some(false) => return None,
                 Some(true) => {}
                 None => self.path.push(part.clone()),
@@ -227,19 +164,4 @@ impl State {
         }
         self
     }
-}
-
-/// The sum that an inequality says is at most zero.
-fn slack(inequality: &Term) -> Option<Linear> {
-    let atom = inequality.negated().unwrap_or(inequality);
-    (*atom.op() == Op::AtMostZero).then(|| {
-        let mut sum = Linear::default();
-        if inequality.negated().is_some() {
-            sum.constant += 1;
-            sum.add(&atom.args()[0], &(-1).into());
-        } else {
-            sum.add(&atom.args()[0], &1.into());
-        }
-        sum
-    })
 }

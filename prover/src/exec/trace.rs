@@ -36,6 +36,8 @@ pub struct SymbolInfo {
     pub origin: Origin,
     /// The user's variable that holds it, with its type and the way to the symbol inside it.
     pub holder: Option<(Name, Ty, Vec<Key>)>,
+    /// For a counter that its holder only moves with: the counter, given that the symbol is the holder.
+    pub from_holder: Option<Term>,
 }
 
 pub enum Origin {
@@ -70,8 +72,7 @@ pub struct Evaluation {
     pub returns: Term,
     /// The effects that it may have.
     pub effects: Vec<Effect>,
-    /// Conditions that it tested and that the path had settled already.
-    pub recalled: Vec<Term>,
+
     /// The first symbols of the loops that it is in.
     pub loops: Vec<Symbol>,
     /// Whether a loop has run before it, outside of checks.
@@ -122,12 +123,16 @@ pub struct InvariantUse {
 pub struct Loop {
     /// Its first symbol, which names it.
     pub id: Symbol,
+    /// Whether it is in the root's own code, and not in a function that the root calls.
+    pub is_own: bool,
     /// The symbol after those of its state.
     pub end: Symbol,
     pub entry: Moment,
     /// The end of an iteration that goes round again.
     pub repeat: Moment,
     pub variables: Vec<LoopVariable>,
+    /// The closed forms of the integers that have one.
+    pub counters: Vec<Term>,
 }
 
 pub struct LoopVariable {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::impls::Header;
-use super::source::{Bound, DefId, DefKind, Items, Namespace, only};
+use super::source::{Bound, CALL_RESULT, DefId, DefKind, Items, Namespace, only};
 use super::ty_ops::split_path;
 use super::unify::{Fit, Unifier, compare};
 use super::{Name, Program, Substitution, Ty};
@@ -227,6 +227,11 @@ impl<'a> Solver<'a> {
         let is_own = |path: &str| self.workspace_trait(path).is_some();
         let counts =
             |bound: &Bound| !self.is_model(def) || bound.path.as_deref().is_some_and(is_own);
+        if self.is_model(def) {
+            bounds
+                .iter()
+                .for_each(|bound| self.bind_call_result(bound, unifier));
+        }
         let mut pending: Vec<_> = bounds.iter().filter(|bound| counts(bound)).collect();
         let is_ready = |bound: &Bound, known: &Substitution| {
             let is_free = |ty: &Ty| matches!(ty, Ty::Param(name) if known.get(name).is_none());
@@ -253,6 +258,18 @@ impl<'a> Solver<'a> {
         if is_checked { fit } else { fit.min(Fit::Maybe) }
     }
 
+    /// Binds the `R` of `F: Fn(..) -> R`, if `F` is known and `R` is not.
+    fn bind_call_result(&self, bound: &Bound, unifier: &mut Unifier) {
+        if let ([(name, pattern @ Ty::Param(result))], Some(Ty::Param(callee))) =
+            (bound.bindings.as_slice(), bound.args.first())
+            && &**name == CALL_RESULT
+            && unifier.bindings.get(result).is_none()
+            && let Some(actual) = unifier.bindings.get(callee).and_then(Ty::call_result)
+        {
+            unifier.unify(pattern, &self.normalise(actual));
+        }
+    }
+
     fn bound_holds(&self, bound: &Bound, unifier: &mut Unifier) -> Fit {
         let Some(path) = &bound.path else {
             return Fit::Maybe;
@@ -263,7 +280,11 @@ impl<'a> Solver<'a> {
             .map(|ty| self.normalise(&ty.replace(&unifier.bindings)))
             .collect();
         let mut fit = self.implements(path, &args);
-        for (name, pattern) in &bound.bindings {
+        for (name, pattern) in bound
+            .bindings
+            .iter()
+            .filter(|(name, _)| &**name != CALL_RESULT)
+        {
             let projection = Ty::Projection(format!("{path}::{name}").into(), args.clone().into());
             let actual = self.normalise(&projection);
             let expected = match pattern.any(&|it| matches!(it, Ty::Projection(..))) {

@@ -42,8 +42,8 @@ pub enum Ty {
     Value(u128),
     /// `<T as Trait<..>>::Name`: the trait's path and the name, then `T` and the trait's arguments.
     Projection(Name, Arc<[Ty]>),
-    /// A closure, by a name for people, with the types of what it captures.
-    Closure(Name, Arc<[Ty]>),
+    /// A closure, by a name for people, with the types of what it captures and returns.
+    Closure(Name, Arc<[Ty]>, Arc<Ty>),
     /// The type of one function or tuple constructor.
     FnItem(Arc<ItemRef>),
     /// A function pointer.

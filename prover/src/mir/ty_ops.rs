@@ -107,13 +107,23 @@ impl Ty {
         matches!(self, Ty::Opaque(name) if name.starts_with("dyn "))
     }
 
+    /// What calling a closure or function of this type gives.
+    pub fn call_result(&self) -> Option<&Ty> {
+        match self {
+            Ty::Closure(.., result) => Some(result),
+            Ty::FnItem(item) => item.signature.last(),
+            Ty::Shared(to) | Ty::Unique(to) => to.call_result(),
+            _ => None,
+        }
+    }
+
     /// The types that it is directly made of.
     pub fn parts(&self) -> Vec<&Ty> {
         match self {
             Ty::Tuple(parts)
             | Ty::Adt(_, parts)
             | Ty::Projection(_, parts)
-            | Ty::Closure(_, parts) => parts.iter().collect(),
+            | Ty::Closure(_, parts, _) => parts.iter().collect(),
             Ty::Array(element, length) => vec![element, length],
             Ty::Slice(to) | Ty::Shared(to) | Ty::Unique(to) | Ty::Raw(to) => vec![to],
             Ty::FnItem(item) => item.generic_args().chain(&item.signature).collect(),
@@ -136,8 +146,9 @@ impl Ty {
             Ty::Projection(name, args) => {
                 Ty::Projection(name.clone(), args.iter().map(change).collect())
             }
-            Ty::Closure(name, captures) => {
-                Ty::Closure(name.clone(), captures.iter().map(change).collect())
+            Ty::Closure(name, captures, result) => {
+                let result = change(result).into();
+                Ty::Closure(name.clone(), captures.iter().map(change).collect(), result)
             }
             Ty::Array(element, length) => Ty::Array(change(element).into(), change(length).into()),
             Ty::Slice(element) => Ty::Slice(change(element).into()),
@@ -159,9 +170,13 @@ impl Ty {
             Ty::Param(name) => substitution.get(name).unwrap_or(self).clone(),
             Ty::Opaque(name) => Ty::Opaque(rename(name)),
             Ty::FnPointer(name) => Ty::FnPointer(rename(name)),
-            Ty::Closure(name, captures) => {
+            Ty::Closure(name, captures, result) => {
                 let captures = captures.iter().map(|ty| ty.replace(substitution));
-                Ty::Closure(rename(name), captures.collect())
+                Ty::Closure(
+                    rename(name),
+                    captures.collect(),
+                    result.replace(substitution).into(),
+                )
             }
             _ => self.map(|part| part.replace(substitution)),
         }
@@ -196,7 +211,7 @@ impl Ty {
                 write!(out, "{name}<{}>", keys(args.iter()))
             }
             Ty::FnItem(item) => write!(out, "{{fn {}<{}>}}", item.path, keys(item.generic_args())),
-            Ty::Closure(name, _) | Ty::FnPointer(name) | Ty::Opaque(name) => {
+            Ty::Closure(name, ..) | Ty::FnPointer(name) | Ty::Opaque(name) => {
                 write!(out, "{{{name}}}")
             }
         }

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::templates::Vocabulary;
-use super::{Obligation, Prover};
-use crate::exec::{Loop, Trace};
+use super::{Obligation, Prover, Reach};
+use crate::exec::{Loop, Moment, Trace};
 use crate::term::{Op, Symbol, Term};
 
 /// No more than this many loops, the latest, get invariants in one proof.
@@ -56,11 +56,17 @@ pub fn guess(prover: &Prover, obligations: &[Obligation], breadth: Breadth) -> V
         context.extend(premises.formulas);
     }
     // One check's invariant is often what another's needs.
+    let first_loop = trace
+        .loops
+        .iter()
+        .map(|each| each.entry.facts)
+        .min()
+        .unwrap_or(0);
     goals.extend(
         trace
             .evaluations
             .iter()
-            .filter(|other| other.calls.is_empty())
+            .filter(|other| other.calls.is_empty() && other.at.facts > first_loop)
             .map(|other| other.returns.clone()),
     );
     let in_own_symbols = own_symbols(trace);
@@ -75,6 +81,13 @@ pub fn guess(prover: &Prover, obligations: &[Obligation], breadth: Breadth) -> V
             continue;
         }
         budget -= 1;
+        let is_thorough =
+            prover.reach == Reach::AllLoops || (prover.reach == Reach::OwnLoops && each.is_own);
+        let breadth = if is_thorough {
+            breadth
+        } else {
+            Breadth::Scalars
+        };
         let vocabulary = Vocabulary::of(each, &goals, &context);
         let wanted = vocabulary.wanted(breadth);
         let mut seen = FxHashSet::default();
@@ -101,7 +114,10 @@ pub fn guess(prover: &Prover, obligations: &[Obligation], breadth: Breadth) -> V
                 prover
                     .premises(
                         &Obligation {
-                            at: at.clone(),
+                            at: Moment {
+                                path: Vec::new(),
+                                facts: at.facts,
+                            },
                             goal,
                         },
                         &[],

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::candidates::Candidate;
 use super::{Attempt, Obligation, Prover};
 use crate::exec::{Loop, Moment};
-use crate::solver::{Exhausted, Session};
+use crate::solver::{Exhausted, SHARED_WITNESS, Session};
 use crate::term::{Bounds, Op, Symbol, Term};
 
 pub struct Houdini<'a> {
@@ -40,7 +40,7 @@ fn arrivals(loops: &[Loop]) -> Vec<Arrival<'_>> {
 /// How a formula fails. All quantifiers share one witness, which keeps the instances few. That
 /// loses nothing, since it is enough for one formula to fail at a time.
 fn failure(formula: &Term) -> Term {
-    let witness = Term::apply("witness", Vec::new()).as_int(&Bounds::wide());
+    let witness = Term::apply(SHARED_WITNESS, Vec::new()).as_int(&Bounds::wide());
     let fails = |part: &Term| match (part.op(), part.args()) {
         (Op::Forall(_), [_, lo, hi]) => witness.within(lo, hi).and(&part.body_at(&witness).not()),
         _ => part.not(),

@@ -46,6 +46,19 @@ impl Proof {
 /// A proof, or none at all, or none within the limits.
 pub type Attempt<T = Proof> = Result<Option<T>, Exhausted>;
 
+/// How far a search for invariants goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// Relations between integers, and the goals as they are.
+    Quick,
+    /// Every kind of guess for the root's own loops, and the quick ones for its callees'.
+    OwnLoops,
+    AllLoops,
+}
+
+/// A search that runs out at this level of effort is not tried again: more rarely helps it.
+const LAST_SEARCH_LEVEL: u32 = 2;
+
 /// Proves things about one trace.
 #[derive(Clone, Copy)]
 pub struct Prover<'a> {
@@ -55,6 +68,7 @@ pub struct Prover<'a> {
     /// The invariants of an earlier proof, to be tried before any search.
     pub hints: &'a [String],
     pub limits: Limits,
+    pub reach: Reach,
 }
 
 impl Prover<'_> {
@@ -96,7 +110,10 @@ impl Prover<'_> {
             let has_loops = || !self.premises(obligation, &[]).loops.is_empty();
             match self.holds(obligation) {
                 Ok(true) => {}
-                _ if has_loops() => open.push(obligation.clone()),
+                answer if has_loops() => {
+                    failure = failure.and(answer.map(|_| None));
+                    open.push(obligation.clone());
+                }
                 answer => return answer.map(|_| None),
             }
         }
@@ -112,28 +129,37 @@ impl Prover<'_> {
                 return Ok(Some(self.proof(&invariants)));
             }
         }
-        if !may_be_true() {
+        if self.limits.level > LAST_SEARCH_LEVEL || !may_be_true() {
             return Ok(None);
         }
-        let is_nonlinear = |candidates: &[Candidate]| {
-            candidates
-                .iter()
-                .any(|candidate| candidate.formula.contains(candidates::is_nonlinear))
-        };
+        let mut tried = 0;
         for (breadth, is_exact) in [
             (Breadth::Scalars, false),
             (Breadth::Goals, false),
             (Breadth::Code, false),
             (Breadth::Scalars, true),
         ] {
-            let guesses = guess(breadth);
-            if is_exact && !is_nonlinear(&guesses) {
+            if is_exact
+                && !open
+                    .iter()
+                    .any(|obligation| obligation.goal.contains(candidates::is_nonlinear))
+            {
                 continue;
             }
+            let guesses = guess(breadth);
+            if !is_exact && std::mem::replace(&mut tried, guesses.len()) == guesses.len() {
+                continue;
+            }
+
             match self.search(&open, guesses, is_exact) {
                 Ok(Some(invariants)) => return Ok(Some(self.proof(&invariants))),
                 Ok(None) => {}
-                Err(Exhausted) => failure = Err(Exhausted),
+                Err(Exhausted)
+                    if self.limits.level < LAST_SEARCH_LEVEL && self.reach == Reach::AllLoops =>
+                {
+                    failure = Err(Exhausted)
+                }
+                Err(Exhausted) => {}
             }
         }
         failure

@@ -2,11 +2,13 @@
 
 use super::candidates::Breadth;
 use crate::exec::{Loop, follows_reference_since, for_every_value, occurrences};
-use crate::term::{Bounds, Key, Op, Sort, Term};
+use crate::term::{Bounds, Key, Linear, Op, Sort, Term, Variable};
 
 /// Each kind of term that templates are filled with is limited to this many.
 const MOST_OF_A_KIND: usize = 6;
 const MOST_GOALS: usize = 24;
+const MOST_TIDY_NODES: usize = 60;
+const MOST_SPLITS: usize = 64;
 
 pub struct Vocabulary<'a> {
     of: &'a Loop,
@@ -22,6 +24,8 @@ pub struct Vocabulary<'a> {
     tests: Vec<Term>,
     /// The scalars that it, or a goal, reads from sequences, each with its index.
     reads: Vec<(Term, Term)>,
+    /// The indices at which it writes.
+    writes: Vec<Term>,
     /// The goals that speak of its state, and their parts.
     goals: Vec<Term>,
     /// Comparisons with its state that are made elsewhere.
@@ -55,6 +59,16 @@ fn moved(formula: &Term, from: &Term, to: &Term) -> Term {
     })
 }
 
+/// Whether a formula is so large that a tidier guess should be tried first.
+fn is_unwieldy(formula: &Term) -> bool {
+    let mut nodes = 0;
+    formula.walk(&mut |_| {
+        nodes += 1;
+        true
+    });
+    nodes > MOST_TIDY_NODES && formula.has_binder()
+}
+
 /// Every way that two integers can be ordered.
 fn orders(a: &Term, b: &Term) -> [Term; 4] {
     [a.le(b), b.le(a), a.lt(b), b.lt(a)]
@@ -62,6 +76,9 @@ fn orders(a: &Term, b: &Term) -> [Term; 4] {
 
 /// A comparison, its opposite, and each made weaker by one.
 fn variations(test: &Term) -> Vec<Term> {
+    if !is_comparison(test) {
+        return vec![test.clone(), test.not()];
+    }
     let x = &test.args()[0];
     let loose = if *test.op() == Op::IsZero {
         [x.at_most_zero(), x.scaled(-1).at_most_zero()]
@@ -84,6 +101,7 @@ impl<'a> Vocabulary<'a> {
             limits: Vec::new(),
             tests: Vec::new(),
             reads: Vec::new(),
+            writes: Vec::new(),
             goals: Vec::new(),
             outside_tests: Vec::new(),
         };
@@ -150,7 +168,7 @@ impl<'a> Vocabulary<'a> {
                     self.learn_sides(x);
                 }
                 (Op::Forall(_) | Op::Prefix(_) | Op::First(_), [_, ends @ ..]) => {
-                    ends.iter().for_each(|end| self.learn_index(end))
+                    ends.iter().for_each(|end| self.learn_index(end, false))
                 }
                 (Op::Lambda(_), _) if is_code => self.learn_writes(term),
                 _ => {}
@@ -174,12 +192,12 @@ impl<'a> Vocabulary<'a> {
             return;
         };
         if is_code && index.is_closed() {
-            self.learn_index(index);
+            self.learn_index(index, true);
         }
         let is_wanted = if index.is_closed() {
             is_code
         } else {
-            items.is_closed() && !self.is_fixed(items)
+            self.can_say(items) && !items.contains(|part| matches!(part.op(), Op::Apply(_)))
         };
         // A read under a quantifier stands for one at any index.
         let read = if index.is_closed() {
@@ -193,37 +211,38 @@ impl<'a> Vocabulary<'a> {
     }
 
     fn learn_writes(&mut self, items: &Term) {
-        let mut indices = Vec::new();
-        crate::term::Variable::with(|anywhere| {
-            items.at(&anywhere.index).walk(&mut |term| {
-                if let (Op::IsZero, [x], true) = (term.op(), term.args(), term.is_closed()) {
-                    indices.extend(anywhere.root_of(x).map(|(index, _)| index));
-                }
-                true
-            });
-        });
-        indices.iter().for_each(|index| self.learn_index(index));
+        for index in Variable::with(|anywhere| anywhere.singled_out(&items.at(&anywhere.index))) {
+            self.learn_index(&index, true);
+            self.writes.push(index);
+        }
     }
 
-    /// Takes an index as a position or a limit, give or take one.
-    fn learn_index(&mut self, index: &Term) {
-        let is_simple = index.linear().parts.keys().all(|part| {
+    /// Takes an index, or else what it is made of, as a position or a limit, give or take one.
+    fn learn_index(&mut self, index: &Term, is_code: bool) {
+        if self.is_fixed(index) {
+            return self.learn_limit(index.clone());
+        }
+        let is_simple = |part: &Term| {
             matches!(part.op(), Op::AsInt(_) | Op::Prefix(_)) && read_at(part).is_none()
-        });
-        let is_new = |known: &[Term]| {
-            !known
-                .iter()
-                .any(|other| other.sub(index).constant().is_some())
         };
-        if self.can_say(index) && is_simple && is_new(&self.positions) {
-            let constant = index.linear().constant;
-            add(
-                &mut self.positions,
-                index.offset(-constant),
-                MOST_OF_A_KIND - 2,
-            );
-        } else if self.is_fixed(index) {
-            self.learn_limit(index.clone());
+        let Linear { constant, parts } = index.linear();
+        let moving: Vec<&Term> = parts.keys().filter(|part| !self.is_fixed(part)).collect();
+        let is_whole = is_code && moving.len() == 1 && parts.keys().all(is_simple);
+        let whole = index.offset(-constant);
+        for position in if is_whole { vec![&whole] } else { moving } {
+            if self.can_say(position) && (is_whole || is_simple(position)) {
+                // The loop's own variables are where its ranges begin and end.
+                let variable = self
+                    .of
+                    .counters
+                    .iter()
+                    .find(|counter| counter.sub(position).constant().is_some());
+                add(
+                    &mut self.positions,
+                    variable.unwrap_or(position).clone(),
+                    MOST_OF_A_KIND - 2,
+                );
+            }
         }
     }
 
@@ -235,6 +254,7 @@ impl<'a> Vocabulary<'a> {
             base
         };
         if base.is_closed()
+            && base.linear().parts.len() <= 1
             && base != Term::int(0)
             && !base.contains(|part| matches!(part.op(), Op::At))
         {
@@ -255,7 +275,10 @@ impl<'a> Vocabulary<'a> {
             .keys()
             .all(|part| is_index(part) && read_at(part).is_none())
         {
-            moving.parts.keys().for_each(|part| self.learn_index(part));
+            moving
+                .parts
+                .keys()
+                .for_each(|part| self.learn_index(part, false));
             let lengths = fixed.parts.keys().filter(|part| {
                 *part.uncoerced().op() == Op::Field(Key::Len) || fixed.parts.len() == 1
             });
@@ -281,7 +304,16 @@ impl<'a> Vocabulary<'a> {
             }
             term.has_binder()
         });
-        for goal in found {
+        // What is known of a function's result at one state says nothing of it at the next.
+        let applies_function = |goal: &Term| {
+            goal.contains(|part| matches!(part.op(), Op::Apply(_)) && !self.is_fixed(part))
+        };
+        found.retain(|goal| !matches!(goal.op(), Op::Forall(_)) || !applies_function(goal));
+        for goal in found
+            .iter()
+            .flat_map(|goal| self.without_seams(goal))
+            .collect::<Vec<_>>()
+        {
             if self.can_say(&goal)
                 || (is_goal
                     && matches!(goal.op(), Op::Forall(_))
@@ -291,6 +323,48 @@ impl<'a> Vocabulary<'a> {
                 add(&mut self.goals, goal, MOST_GOALS);
             }
         }
+    }
+
+    /// A quantifier over sequences that were joined after the loop, as ones over the loop's own.
+    fn without_seams(&self, goal: &Term) -> Vec<Term> {
+        let (Op::Forall(_), [_, lo, hi]) = (goal.op(), goal.args()) else {
+            return vec![goal.clone()];
+        };
+        Variable::with(|variable| {
+            let (mut pending, mut pieces) = (vec![goal.body_at(&variable.index)], Vec::new());
+            let seam = |term: &Term| match (term.op(), term.args()) {
+                (Op::Ite, [test, then, _])
+                    if then.contains(|part| *part.op() == Op::At)
+                        && is_comparison(test)
+                        && test.is_closed() =>
+                {
+                    variable.root_of(&test.args()[0]).map(|_| test.clone())
+                }
+                _ => None,
+            };
+            if pending[0].find(&mut { seam }).is_none() {
+                return vec![goal.clone()];
+            }
+            let is_astray = |part: &Term| {
+                *part.op() == Op::At
+                    && part.is_closed()
+                    && part.args()[1].sub(&variable.index).constant().is_none()
+            };
+            for _ in 0..MOST_SPLITS {
+                let Some(body) = pending.pop() else { break };
+                match body.find(&mut { seam }) {
+                    Some(test) => pending.extend(
+                        [true, false]
+                            .map(|truth| body.replace(&[(test.clone(), Term::bool(truth))])),
+                    ),
+                    None if body.contains(is_astray) || !body.mentions(variable.symbol) => {}
+                    None => pieces.push(Term::forall(lo, hi, |index| {
+                        body.assign(variable.symbol, index)
+                    })),
+                }
+            }
+            pieces
+        })
     }
 
     /// Relations between the integers.
@@ -343,6 +417,9 @@ impl<'a> Vocabulary<'a> {
     pub fn wanted(&self, breadth: Breadth) -> Vec<Term> {
         let mut guesses = Vec::new();
         for goal in &self.goals {
+            if breadth < Breadth::Code && is_unwieldy(goal) {
+                continue;
+            }
             guesses.push(goal.clone());
             let is_quantified = goal.has_binder();
             if breadth == Breadth::Scalars && is_quantified {
@@ -369,7 +446,7 @@ impl<'a> Vocabulary<'a> {
                 );
             }
             if let (Op::Forall(_), [_, lo, hi]) = (goal.op(), goal.args()) {
-                for position in &self.positions {
+                for position in self.positions_in(goal) {
                     let below = [-1, 0, 1].map(|step| (lo.clone(), position.offset(step)));
                     let above = [0, 1].map(|step| (position.offset(step), hi.clone()));
                     guesses.extend(
@@ -381,6 +458,7 @@ impl<'a> Vocabulary<'a> {
                 }
             }
         }
+        guesses.extend(self.permutations());
         let existentials: Vec<Term> = guesses
             .iter()
             .filter(|guess| guess.negated().is_some_and(Term::has_binder))
@@ -405,6 +483,42 @@ impl<'a> Vocabulary<'a> {
         guesses
     }
 
+    /// That a written sequence has the elements that it had, or those that were read so far.
+    fn permutations(&self) -> Vec<Term> {
+        let counts_something = self.goals.iter().any(|goal| {
+            matches!(goal.op(), Op::Forall(_))
+                && goal.contains(|part| matches!(part.op(), Op::Prefix(_)))
+        });
+        let elements = self.reads.iter().filter(|(read, _)| {
+            counts_something && read.is_int() && *read.uncoerced().op() == Op::At
+        });
+        let (fixed, written): (Vec<_>, Vec<_>) =
+            elements.partition(|(read, _)| self.is_fixed(&read.uncoerced().args()[0]));
+        let mut guesses = Vec::new();
+        for (read, _) in written {
+            let (items, bounds) = (&read.uncoerced().args()[0], read.bounds());
+            let count = |items: &Term, end: &Term, value: &Term| {
+                occurrences(items, &Term::int(0), end, value, bounds)
+            };
+            for end in self.ends_of(read) {
+                guesses.push(for_every_value(bounds, |value| {
+                    count(items, &end, value).equals(&count(&self.at_start(items), &end, value))
+                }));
+            }
+            let taken = |value: &Term| {
+                fixed.iter().fold(Term::int(0), |sum, (source, index)| {
+                    sum.add(&count(&source.uncoerced().args()[0], index, value))
+                })
+            };
+            guesses.extend(self.writes.iter().map(|end| {
+                for_every_value(bounds, |value| {
+                    count(items, end, value).equals(&taken(value))
+                })
+            }));
+        }
+        guesses
+    }
+
     /// A guess that holds, or fails, only while a flag has one value.
     fn by_flags(&self, guess: &Term) -> Vec<Term> {
         self.flags
@@ -421,30 +535,83 @@ impl<'a> Vocabulary<'a> {
             .collect()
     }
 
-    /// The ranges into which the positions cut a sequence.
-    fn ranges(&self) -> Vec<(Term, Term)> {
-        let mut ranges = Vec::new();
-        for position in &self.positions {
+    /// The positions at which the loop works on the sequences that a term reads.
+    fn positions_in(&self, term: &Term) -> Vec<&Term> {
+        let is_read =
+            |items: &Term| term.contains(|part| *part.op() == Op::At && part.args()[0] == *items);
+        let reads = self
+            .reads
+            .iter()
+            .filter_map(|(read, _)| read_at(read))
+            .filter(|(items, _)| is_read(items))
+            .map(|(_, index)| index);
+        let reads_written =
+            term.contains(|part| *part.op() == Op::At && !self.is_fixed(&part.args()[0]));
+        let indices: Vec<&Term> = reads
+            .chain(self.writes.iter().filter(|_| reads_written))
+            .collect();
+        let is_used = |position: &&Term| {
+            position.symbols().into_iter().any(|symbol| {
+                symbol >= self.of.id && indices.iter().any(|index| index.mentions(symbol))
+            })
+        };
+        let used: Vec<&Term> = self.positions.iter().filter(is_used).collect();
+        if used.is_empty() {
+            self.positions.iter().collect()
+        } else {
+            used
+        }
+    }
+
+    /// Where the sequences that a term reads may end. One that the loop builds ends at a position.
+    fn ends_of(&self, term: &Term) -> Vec<Term> {
+        let Some(items) =
+            term.find(&mut |part| (*part.op() == Op::At).then(|| self.at_start(&part.args()[0])))
+        else {
+            return Vec::new();
+        };
+        let is_own = |limit: &&Term| {
+            *limit.uncoerced().op() == Op::Field(Key::Len)
+                && limit.uncoerced().args() == items.args()
+        };
+        match self.limits.iter().find(is_own) {
+            Some(length) => vec![length.clone()],
+            None if *items.op() == Op::Undefined => Vec::new(),
+            None => self.limits.clone(),
+        }
+    }
+
+    /// The ranges into which the positions cut the sequences that a term reads.
+    fn ranges(&self, term: &Term) -> Vec<(Term, Term)> {
+        let (mut ranges, positions, ends) =
+            (Vec::new(), self.positions_in(term), self.ends_of(term));
+        for &position in &positions {
             let (start, after) = (self.at_start(position), position.offset(1));
             ranges.extend([
                 (Term::int(0), position.clone()),
                 (start.clone(), position.clone()),
-                (position.clone(), start.offset(1)),
             ]);
-            ranges.extend(self.limits.iter().flat_map(|limit| {
+            ranges.extend(
+                start
+                    .constant()
+                    .is_none()
+                    .then(|| (position.clone(), start.offset(1))),
+            );
+            ranges.extend(ends.iter().flat_map(|limit| {
                 [
                     (position.clone(), limit.clone()),
                     (after.clone(), limit.clone()),
                 ]
             }));
             ranges.extend(
-                self.positions
+                positions
                     .iter()
-                    .filter(|other| *other != position)
-                    .map(|other| (position.clone(), other.clone())),
+                    .filter(|other| **other != position)
+                    .map(|other| (position.clone(), (*other).clone())),
             );
             ranges.push((Term::int(0), after));
         }
+        ranges.retain(|(lo, hi)| !(self.is_fixed(lo) && self.is_fixed(hi)));
         ranges.sort();
         ranges.dedup();
         ranges
@@ -455,16 +622,21 @@ impl<'a> Vocabulary<'a> {
         if breadth < Breadth::Code {
             return Vec::new();
         }
-        let (mut guesses, ranges) = (Vec::new(), self.ranges());
+        let mut guesses = Vec::new();
         let mut views: Vec<Term> = Vec::new();
         for (read, index) in &self.reads {
             let is_written = read_at(read).is_some_and(|(items, _)| !self.is_fixed(items));
             if is_written && read.is_int() && !views.contains(&moved(read, index, &Term::int(0))) {
                 views.push(moved(read, index, &Term::int(0)));
-                guesses.extend(self.about_written(&|at| moved(read, index, at), &ranges));
+                guesses.extend(self.about_written(&|at| moved(read, index, at)));
             }
         }
-        for test in self.tests.iter().filter(|test| is_comparison(test)) {
+        for test in self.tests.iter().chain(
+            self.reads
+                .iter()
+                .map(|(read, _)| read)
+                .filter(|read| !read.is_int()),
+        ) {
             let mut indices: Vec<&Term> = self
                 .reads
                 .iter()
@@ -484,8 +656,13 @@ impl<'a> Vocabulary<'a> {
                     .into_iter()
                     .map(move |variation| (index, variation))
             }) {
+                let read = self
+                    .reads
+                    .iter()
+                    .find(|(read, at)| at == index && test.contains(|part| part == read))
+                    .map_or(test, |(read, _)| read);
                 guesses.extend(
-                    ranges
+                    self.ranges(read)
                         .iter()
                         .map(|(lo, hi)| Term::forall(lo, hi, |at| moved(&variation, index, at))),
                 );
@@ -495,7 +672,7 @@ impl<'a> Vocabulary<'a> {
     }
 
     /// Guesses about a sequence that the loop writes: what is untouched, in order, or only moved.
-    fn about_written(&self, element: &dyn Fn(&Term) -> Term, ranges: &[(Term, Term)]) -> Vec<Term> {
+    fn about_written(&self, element: &dyn Fn(&Term) -> Term) -> Vec<Term> {
         let (zero, mut guesses) = (Term::int(0), Vec::new());
         let original = |at: &Term| {
             self.at_start(&element(
@@ -503,14 +680,20 @@ impl<'a> Vocabulary<'a> {
             ))
             .replace(&[(Term::apply("index", Vec::new()), at.clone())])
         };
-        let has_contents = original(&zero).constant().is_none();
-        for (lo, hi) in ranges {
+        let (has_contents, ends) = (
+            original(&zero).constant().is_none(),
+            self.ends_of(&element(&zero)),
+        );
+        let positions = self.positions_in(&element(&zero));
+        for (lo, hi) in &self.ranges(&element(&zero)) {
             guesses.extend((0..4).map(|order| {
                 Term::forall(lo, &hi.offset(-1), |at| {
                     orders(&element(at), &element(&at.offset(1)))[order].clone()
                 })
             }));
-            guesses.push(Term::forall(lo, hi, |at| element(at).equals(&original(at))));
+            guesses.extend(
+                has_contents.then(|| Term::forall(lo, hi, |at| element(at).equals(&original(at)))),
+            );
         }
         let others = self.reads.iter().filter(|(read, index)| {
             read.is_int() && !self.is_fixed(index) && *read != element(index)
@@ -527,7 +710,7 @@ impl<'a> Vocabulary<'a> {
                     })
                     .take(1),
             );
-            for position in &self.positions {
+            for position in &positions {
                 let last = element(&position.offset(-1));
                 guesses.extend(
                     orders(&last, other)
@@ -535,7 +718,18 @@ impl<'a> Vocabulary<'a> {
                 );
             }
         }
-        for position in &self.positions {
+        for (number, position) in self
+            .numbers
+            .iter()
+            .filter(|number| number.bounds() == element(&zero).bounds())
+            .flat_map(|number| positions.iter().map(move |position| (number, position)))
+        {
+            guesses.extend(
+                orders(&element(&position.offset(-1)), number)
+                    .map(|order| zero.lt(position).implies(&order)),
+            );
+        }
+        for position in positions {
             let (before, after) = (position.offset(-1), position.offset(1));
             let is_inside = zero
                 .lt(position)
@@ -543,12 +737,7 @@ impl<'a> Vocabulary<'a> {
             guesses.extend(
                 orders(&element(&before), &element(&after)).map(|order| is_inside.implies(&order)),
             );
-            for (limit, order) in self
-                .limits
-                .iter()
-                .filter(|_| has_contents)
-                .flat_map(|limit| [(limit, 0), (limit, 1)])
-            {
+            for (limit, order) in ends.iter().flat_map(|limit| [(limit, 0), (limit, 1)]) {
                 guesses.push(Term::forall(position, limit, |at| {
                     zero.lt(position)
                         .implies(&orders(&element(&before), &element(at))[order])
@@ -559,23 +748,6 @@ impl<'a> Vocabulary<'a> {
                         .implies(&orders(&element(at), &element(position))[order])
                 }));
             }
-        }
-        let counts_something = self
-            .goals
-            .iter()
-            .any(|goal| goal.contains(|part| matches!(part.op(), Op::Prefix(_))));
-        if let Some((items, _)) =
-            read_at(&element(&zero)).filter(|_| counts_something && has_contents)
-        {
-            let bounds = element(&zero).bounds().clone();
-            let count = |items: &Term, end: &Term, value: &Term| {
-                occurrences(items, &zero, end, value, &bounds)
-            };
-            guesses.extend(self.limits.iter().map(|end| {
-                for_every_value(&bounds, |value| {
-                    count(items, end, value).equals(&count(&self.at_start(items), end, value))
-                })
-            }));
         }
         guesses
     }

@@ -5,7 +5,7 @@ use contract_prof_instrument::{Check, When};
 use super::Rules;
 use super::coverage::Cover;
 use crate::exec::Evaluation;
-use crate::proof::{Obligation, Proof};
+use crate::proof::{Obligation, Proof, Prover, Reach};
 use crate::term::Term;
 use crate::{Decision, Rule};
 
@@ -17,6 +17,7 @@ impl Rules<'_> {
     pub(super) fn establish(
         &self,
         covers: &[Cover],
+        reach: Reach,
         may_be_true: impl Fn() -> bool,
     ) -> Option<Proof> {
         covers
@@ -24,8 +25,11 @@ impl Rules<'_> {
             .try_fold(Proof::default(), |mut proof, cover| {
                 proof.absorb(
                     self.note(
-                        self.prover(cover.root, &cover.trace, &[])
-                            .prove(&cover.obligations(), &may_be_true),
+                        Prover {
+                            reach,
+                            ..self.prover(cover.root, &cover.trace, &[])
+                        }
+                        .prove(&cover.obligations(), &may_be_true),
                     )?,
                 );
                 Some(proof)
@@ -33,7 +37,7 @@ impl Rules<'_> {
     }
 
     pub(super) fn by_body(&self, covers: &[Cover]) -> Option<Decision> {
-        let proof = self.establish(covers, || !self.is_refuted(covers))?;
+        let proof = self.establish(covers, Reach::AllLoops, || !self.is_refuted(covers))?;
         let own = self.index.inventory.check(self.check)?;
         let repeats = |cover: &Cover| {
             self.earlier_checks(cover)
@@ -85,17 +89,8 @@ impl Rules<'_> {
     pub(super) fn support<'c>(&'c self, cover: &'c Cover) -> Option<&'c Check> {
         let own = cover.evaluations.first()?;
         let is_from = |earlier: &Evaluation, condition: &Term| {
-            earlier
-                .returns
-                .conjuncts()
-                .iter()
-                .any(|part| part == condition || part.is_opposite(condition))
+            earlier.returns.conjuncts().contains(condition)
         };
-        let recalled = self.earlier_checks(cover).find(|(earlier, _)| {
-            own.recalled
-                .iter()
-                .any(|condition| is_from(earlier, condition))
-        });
         let is_essential = |(earlier, _): &(&Evaluation, &Check)| {
             let mut without = Obligation::from(own);
             without
@@ -108,12 +103,9 @@ impl Rules<'_> {
         let related = self
             .earlier_checks(cover)
             .filter(|(earlier, _)| earlier.returns.may_overlap(&own.returns));
-        let essential = || related.take(MOST_SUSPECTS).find(is_essential);
-        if own.returns.is_true() {
-            recalled
-        } else {
-            essential()
-        }
-        .map(|(_, check)| check)
+        related
+            .take(MOST_SUSPECTS)
+            .find(is_essential)
+            .map(|(_, check)| check)
     }
 }

@@ -400,7 +400,7 @@ impl Rules<'_> {
             | Ty::Shared(part)
             | Ty::Unique(part)
             | Ty::Raw(part) => holds(part),
-            Ty::Tuple(parts) | Ty::Closure(_, parts) => parts.iter().any(holds),
+            Ty::Tuple(parts) | Ty::Closure(_, parts, _) => parts.iter().any(holds),
             Ty::Adt(_, parts) => {
                 let own = self
                     .index

@@ -19,13 +19,13 @@ use crate::describe::Describer;
 use crate::exec::Trace;
 use crate::index::Index;
 use crate::mir::BodyId;
-use crate::proof::{Attempt, Proof, Prover};
+use crate::proof::{Attempt, Proof, Prover, Reach};
 use crate::solver::Limits;
 use crate::term::Term;
 use crate::{Decision, Effort, Outcome, Rule};
 
 /// Below this effort, a proof that ran out is tried again before a weaker one is settled for.
-const PATIENCE: u32 = 3;
+const PATIENCE: u32 = 2;
 
 /// The rules at work on one check.
 pub struct Rules<'a> {
@@ -118,7 +118,7 @@ impl<'a> Rules<'a> {
             (When::Implied(premises), _) => self.implication_holds(premises),
             // The other rules look at the code round a check, and a predicate has none.
             (When::Always, _) if self.index.inventory.is_predicate(self.check) => {
-                self.establish(&covers, || true).is_some()
+                self.establish(&covers, Reach::AllLoops, || true).is_some()
             }
             (When::Always, Rule::Invariant) if skip.route.is_empty() => {
                 self.by_type_invariant(&covers).is_some()
@@ -126,7 +126,17 @@ impl<'a> Rules<'a> {
             (When::Always, Rule::Site) if skip.route.is_empty() => {
                 self.all_callers_establish(&covers).is_some()
             }
-            (When::Always, _) => self.establish(&covers, || true).is_some(),
+            (When::Always, _) => self
+                .establish(
+                    &covers,
+                    if skip.route.is_empty() {
+                        Reach::AllLoops
+                    } else {
+                        Reach::OwnLoops
+                    },
+                    || true,
+                )
+                .is_some(),
         };
         if holds || self.has_run_out.get() {
             return holds.then_some(Ok(()));
@@ -178,6 +188,7 @@ impl<'a> Rules<'a> {
             assumptions,
             hints: self.hints,
             limits: self.limits,
+            reach: Reach::AllLoops,
         }
     }
 
@@ -205,9 +216,11 @@ impl<'a> Rules<'a> {
     }
 
     fn name(&self, body: BodyId) -> String {
+        let name = &self.index.program.info(self.index.function(body)).name;
         format!(
             "`{}`",
-            self.index.program.info(self.index.function(body)).name
+            name.split_once("::")
+                .map_or(&**name, |(_, in_crate)| in_crate)
         )
     }
 }

@@ -15,6 +15,7 @@ use crate::term::{Bounds, Key, Op, Term};
 const UNROLLED: usize = 4;
 /// No more values than this are shown.
 const MOST_SHOWN: usize = 12;
+const INEXACT: &str = "which is not modelled exactly";
 
 /// Whether a term is a part of an argument, or a const parameter.
 fn is_input(trace: &Trace, term: &Term) -> bool {
@@ -56,7 +57,7 @@ fn obstacle(trace: &Trace, formula: &Term) -> Option<String> {
     unknown.or_else(|| {
         formula.find(&mut |term| match term.op() {
             Op::Apply(name) if !is_input(trace, term) => Some(format!(
-                "it depends on `{}`, which is not modelled exactly",
+                "it depends on `{}`, {INEXACT}",
                 function_name(name)
             )),
             _ => None,
@@ -170,14 +171,22 @@ impl Rules<'_> {
         let unrolled = has_loops
             .then(|| self.cover(cover.home, &cover.calls, Some(UNROLLED)).ok())
             .flatten();
-        let concrete = unrolled.as_ref().unwrap_or(cover);
-        let found = concrete
-            .evaluations
-            .iter()
-            .find_map(|each| self.counterexample(concrete, each, has_loops && unrolled.is_none()));
+        let concrete = if has_loops {
+            unrolled.as_ref()
+        } else {
+            Some(cover)
+        };
+        let found = concrete.and_then(|cover| {
+            cover
+                .evaluations
+                .iter()
+                .find_map(|each| self.counterexample(cover, each, has_loops))
+        });
         found.or_else(|| {
             let blocked = cover.evaluations.iter().find_map(|each| {
-                obstacle(&cover.trace, &each.returns).filter(|_| cover.trace.loops.is_empty())
+                let is_unknown =
+                    |why: &String| cover.trace.loops.is_empty() || !why.contains(INEXACT);
+                obstacle(&cover.trace, &each.returns).filter(is_unknown)
             });
             has_loops.then(|| {
                 Outcome::Unknown(
@@ -191,9 +200,12 @@ impl Rules<'_> {
         &self,
         cover: &Cover,
         evaluation: &Evaluation,
-        is_approximate: bool,
+        is_unrolled: bool,
     ) -> Option<Outcome> {
         let prover = self.prover(cover.root, &cover.trace, &[]);
+        if let Some(why) = obstacle(&cover.trace, &evaluation.returns) {
+            return Some(Outcome::Unknown(why)).filter(|_| !is_unrolled);
+        }
         let is_cut = Term::any(
             &cover
                 .trace
@@ -221,53 +233,71 @@ impl Rules<'_> {
             [&evaluation.returns].into_iter().chain(&evaluation.at.path),
         );
         let is_length = |input: &Term| *input.uncoerced().op() == Op::Field(Key::Len);
-        let small = |input: &Term| {
-            input.lies_in(&if is_length(input) {
-                Bounds::new(0, UNROLLED)
-            } else {
-                Bounds::new(-100, 100)
-            })
+        // A small counterexample is quicker to find, and to read.
+        let up_to = |(length, size): (usize, Option<i32>)| {
+            let small = |input: &Term| match size {
+                _ if is_length(input) => Some(input.lies_in(&Bounds::new(0, length))),
+                size => size.map(|size| input.lies_in(&Bounds::new(-size, size))),
+            };
+            let limits = inputs
+                .iter()
+                .filter(|input| input.is_int())
+                .filter_map(small);
+            limits.chain(formulas.clone()).collect::<Vec<Term>>()
         };
-        let readable: Vec<Term> = inputs
+        let mut queries = Vec::from(
+            [
+                (0, Some(100)),
+                (1, Some(100)),
+                (2, Some(100)),
+                (2, None),
+                (UNROLLED, None),
+            ]
+            .map(up_to),
+        );
+        queries.dedup();
+        queries.retain(|query| *query != formulas);
+        let small = queries
             .iter()
-            .filter(|input| input.is_int())
-            .map(small)
-            .chain(formulas.clone())
-            .collect();
-        let mut session = satisfy(&readable, self.limits)
-            .ok()
-            .flatten()
-            .or_else(|| self.note(satisfy(&formulas, self.limits)))?;
-        let blocked = obstacle(&cover.trace, &evaluation.returns)
-            .or_else(|| obstacle_on_path(&cover.trace, evaluation));
-        Some(match blocked {
+            .find_map(|query| satisfy(query, self.limits).ok()?);
+        let mut session = small.or_else(|| self.note(satisfy(&formulas, self.limits)))?;
+        Some(match obstacle_on_path(&cover.trace, evaluation) {
             Some(why) => Outcome::Unknown(why),
-            None if is_approximate => {
-                Outcome::Unknown("no loop invariant that implies it was found".into())
-            }
             None => Outcome::Needed(show(prover.names, &mut session, &inputs)),
         })
     }
 }
 
+fn at_model_indices(input: &Term, session: &mut Session) -> Term {
+    input.rewrite(&mut |term| match (term.op(), term.args()) {
+        (Op::At, [items, index]) => {
+            Some(at_model_indices(items, session).at(&Term::int(session.value(index)?)))
+        }
+        _ => None,
+    })
+}
+
 /// The values of the inputs, leaving out elements past the end of their sequence.
 fn show(names: Describer, session: &mut Session, inputs: &[Term]) -> String {
+    let length = |input: &Term| match (input.uncoerced().op(), input.uncoerced().args()) {
+        (Op::Field(Key::Len), [sequence]) => {
+            Some((at_model_indices(sequence, session), session.value(input)?))
+        }
+        _ => None,
+    };
+    let lengths: Vec<_> = inputs.iter().filter_map(length).collect();
     let mut shown = BTreeSet::new();
     for input in inputs {
-        let mut exists = true;
-        let concrete = input.rewrite(&mut |term| match (term.op(), term.args()) {
-            (Op::At, [items, index]) => {
-                let index = Term::int(session.value(index)?);
-                let length = inputs.iter().find(|other| {
-                    *other.uncoerced().op() == Op::Field(Key::Len)
-                        && other.uncoerced().args() == items.args()
-                });
-                exists &=
-                    length.is_none_or(|length| session.holds(&index.within(&Term::int(0), length)));
-                Some(items.at(&index))
-            }
-            _ => None,
-        });
+        let concrete = at_model_indices(input, session);
+        let is_past_end = |part: &Term| {
+            let (Op::At, [items, index]) = (part.op(), part.args()) else {
+                return false;
+            };
+            lengths.iter().any(|(sequence, length)| {
+                items.args().first() == Some(sequence) && index.constant() >= Some(length)
+            })
+        };
+        let exists = !concrete.contains(is_past_end);
         if let Some(value) = session.value(input).filter(|_| exists) {
             shown.insert(names.assignment(&concrete, &value));
         }

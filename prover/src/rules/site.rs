@@ -9,7 +9,7 @@ use super::coverage::Cover;
 use crate::exec::Origin;
 use crate::index::CallPoint;
 use crate::mir::{BodyId, Terminator};
-use crate::proof::Proof;
+use crate::proof::{Proof, Reach};
 use crate::term::{Key, Op};
 use crate::{Decision, Outcome, Rule};
 
@@ -75,32 +75,22 @@ impl Rules<'_> {
         decisions: &mut Vec<Decision>,
         routes: &mut usize,
     ) -> bool {
-        let Some(first) = covers.first() else {
-            return false;
-        };
-        if let Some(proof) = self.establish(covers, || true) {
-            let caller = self.name(first.root);
-            let reason = match self.support(first) {
-                _ if !proof.invariants.is_empty() => {
-                    format!("a loop invariant of {caller} establishes it")
-                }
-                Some(earlier) => format!(
-                    "{caller} has established it through `{}`, checked in `{}`",
-                    earlier.condition, earlier.function
-                ),
-                None => format!("the code of {caller} establishes it"),
-            };
-            let decision = self.decision(route, When::Always, Rule::Site, reason, proof);
-            return decision.map(|decision| decisions.push(decision)).is_some();
-        }
         let scopes = self
             .index
             .inventory
             .site(route[0])
             .map_or(&[][..], |site| &site.scopes);
-        if let Some(decision) = self.by_once(covers, route, scopes) {
+        let once = self.by_once(covers, route, scopes);
+        // Next to `once`, a proof gains too little to be worth a long search.
+        let reach = if once.is_some() {
+            Reach::Quick
+        } else {
+            Reach::OwnLoops
+        };
+        if let Some(decision) = self.by_caller(route, covers, reach).or(once) {
+            let is_complete = decision.skip.when == When::Always;
             decisions.push(decision);
-            return false;
+            return is_complete;
         }
         if route.len() == LONGEST_ROUTE || !covers.iter().any(depends_on_caller) {
             return false;
@@ -131,11 +121,29 @@ impl Rules<'_> {
         is_complete
     }
 
+    fn by_caller(&self, route: &[SiteId], covers: &[Cover], reach: Reach) -> Option<Decision> {
+        let (first, proof) = (covers.first()?, self.establish(covers, reach, || true)?);
+        let caller = self.name(first.root);
+        let reason = match proof.invariants.is_empty().then(|| self.support(first)) {
+            None => format!("a loop invariant of {caller} establishes it"),
+            Some(Some(earlier)) => format!(
+                "{caller} has established it through `{}`, checked in `{}`",
+                earlier.condition, earlier.function
+            ),
+            Some(None) => format!("the code of {caller} establishes it"),
+        };
+        self.decision(route, When::Always, Rule::Site, reason, proof)
+    }
+
     pub(super) fn by_all_callers(&self, covers: &[Cover]) -> Option<Decision> {
         if self.spares_bounds_checks(covers) {
             return None;
         }
-        let proof = self.all_callers_establish(covers)?;
+        // Each site gets its own share of effort later, so running out here is no reason for more.
+        let had_run_out = self.has_run_out.get();
+        let proof = self.all_callers_establish(covers);
+        self.has_run_out.set(had_run_out);
+        let proof = proof?;
         self.decision(
             &[],
             When::Always,
@@ -170,7 +178,7 @@ impl Rules<'_> {
         for &point in callers {
             let calls: Vec<CallPoint> = [&[point], cover.calls.as_slice()].concat();
             let outer = self.cover(cover.home, &calls, None).ok()?;
-            match self.establish(std::slice::from_ref(&outer), || true) {
+            match self.establish(std::slice::from_ref(&outer), Reach::Quick, || true) {
                 Some(own) => proof.absorb(own),
                 None if cover.calls.contains(&point) => return None,
                 None => self.callers_establish(&outer, proof, routes)?,

@@ -14,7 +14,7 @@ use super::{PATIENCE, Rules};
 use crate::exec::{Claim, ContractCall, Options, execute_contract};
 use crate::library::{Callable, Copies, Part, Role, only_wrappings};
 use crate::mir::{Name, Ty};
-use crate::proof::Proof;
+use crate::proof::{Proof, Reach};
 use crate::{Decision, Outcome, Rule};
 
 /// At most this many predicates, and as many functions, are tried as premises: the nearest.
@@ -33,7 +33,7 @@ impl<'a> Rules<'a> {
             Err(why) => return Outcome::Unknown(why),
         };
         let always = self
-            .establish(&covers, || !self.is_refuted(&covers))
+            .establish(&covers, Reach::AllLoops, || !self.is_refuted(&covers))
             .and_then(|proof| {
                 self.decision(
                     &[],
@@ -96,7 +96,7 @@ impl<'a> Rules<'a> {
     pub(super) fn implication_holds(&self, premises: &Premises) -> bool {
         let holds = self.given(premises, |rules, covers| match &premises.guard {
             Some(guard) => rules.guard_holds(covers, guard).then_some(()),
-            None => rules.establish(covers, || true).map(drop),
+            None => rules.establish(covers, Reach::AllLoops, || true).map(drop),
         });
         holds.is_some() && (!premises.movable || self.are_movable(premises))
     }
@@ -293,7 +293,8 @@ impl<'a> Rules<'a> {
             let is_reached = covers
                 .iter()
                 .any(|cover| rules.is_ever_reached(cover, &Vec::new()));
-            is_reached.then(|| rules.establish(covers, || !rules.is_refuted(covers)))?
+            is_reached
+                .then(|| rules.establish(covers, Reach::AllLoops, || !rules.is_refuted(covers)))?
         })?;
         self.implication(premises.clone(), proof)
     }
@@ -371,7 +372,11 @@ impl<'a> Rules<'a> {
         };
         let rules = Rules::new(self.index, self.traces, premise, self.limits, &[]);
         let covers = rules.contract_covers(Claim::IsPure, None);
-        covers.is_ok_and(|covers| rules.establish(&covers, || false).is_some())
+        covers.is_ok_and(|covers| {
+            rules
+                .establish(&covers, Reach::AllLoops, || false)
+                .is_some()
+        })
     }
 
     /// Whether the contract wraps only functions that imply this, its postcondition.

@@ -2,7 +2,7 @@
 //!
 //! A quantifier that may be false gets a witness. One that may be true is instantiated wherever
 //! its body would read an element that the query reads too, solving for offsets such as `i + 1`.
-//! Instances bring new reads, so the process stops after a few generations.
+//! Instances bring new indices, each a generation younger, and the young ones are not followed.
 
 use std::collections::VecDeque;
 
@@ -14,7 +14,17 @@ use crate::term::{Bounds, Op, Term, Variable};
 
 /// Instances for one query at the least effort.
 const LEAST_INSTANCES: usize = 4_000;
-const MOST_DOUBLINGS: u32 = 3;
+const MOST_DOUBLINGS: u32 = 2;
+/// The generation of a witness that one of the first instances asks for. These are few, and one is
+/// often just what another quantifier waits for, so they are followed.
+const WITNESS: u32 = 10;
+/// A generation that is never followed.
+const UNFOLLOWED: u32 = 20;
+/// With more switches than this, their quantifiers do without the quadratic laws.
+const FEW_SWITCHES: usize = 16;
+
+/// Names a constant that a query uses as the witness of its own quantifiers.
+pub const SHARED_WITNESS: &str = "witness";
 
 /// The quantifier-free consequences of some formulas.
 #[derive(Default)]
@@ -23,7 +33,7 @@ pub struct Grounding {
     pub arithmetic_laws: Vec<Term>,
     pub has_products: bool,
     pub has_bit_operations: bool,
-    pub has_quantifiers: bool,
+    pub has_reads: bool,
     /// Whether more effort would give more instances.
     pub is_cut_short: bool,
 }
@@ -41,7 +51,7 @@ enum Polarity {
 enum Source {
     /// The indices at which a sequence is read.
     Reads(Shape),
-    /// The witnesses of quantifiers that read nothing.
+    /// The witnesses of quantifiers that read nothing, as over every value of a type.
     Witnesses,
 }
 
@@ -51,40 +61,44 @@ struct Trigger {
     binder: Term,
     root: Term,
     rises: bool,
-    generation: u32,
 }
 
 #[derive(Default)]
 struct Grounder {
     result: Grounding,
     last_generation: u32,
-    pending: VecDeque<(Term, Polarity, u32)>,
+    /// Formulas to look through, each with the generation of the indices that are new in it.
+    pending: VecDeque<(Term, u32)>,
     visited: FxHashSet<(Term, Polarity)>,
+    generations: FxHashMap<Term, u32>,
     triggers: FxHashMap<Source, Vec<Trigger>>,
-    indices: FxHashMap<Source, Vec<(Term, u32)>>,
+    indices: FxHashMap<Source, Vec<Term>>,
     instantiated: FxHashSet<(Term, Term)>,
     /// For each body that is summed, the ends that it is summed to.
     sum_ends: FxHashMap<Term, Vec<Term>>,
+
+    is_frugal: bool,
 }
 
 impl Grounding {
-    pub fn of(formulas: &[Term], switches: &[Term], level: u32) -> Grounding {
+    pub fn of(formulas: &[Term], switches: &[Term], last_generation: u32, level: u32) -> Grounding {
         let mut grounder = Grounder {
-            last_generation: 2,
+            last_generation,
             ..Grounder::default()
         };
-        grounder.pending.extend(
-            formulas
-                .iter()
-                .chain(switches)
-                .map(|formula| (formula.clone(), Polarity::True, 0)),
-        );
-        while let Some((term, polarity, generation)) = grounder.pending.pop_front() {
+        formulas
+            .iter()
+            .for_each(|formula| grounder.visit(formula, Polarity::True, 0));
+        grounder.is_frugal = switches.len() > FEW_SWITCHES;
+        switches
+            .iter()
+            .for_each(|formula| grounder.visit(formula, Polarity::True, 0));
+        while let Some((formula, generation)) = grounder.pending.pop_front() {
             if grounder.result.instances.len() > LEAST_INSTANCES << level.min(MOST_DOUBLINGS) {
                 grounder.result.is_cut_short = level < MOST_DOUBLINGS;
                 break;
             }
-            grounder.visit(&term, polarity, generation);
+            grounder.visit(&formula, Polarity::True, generation);
         }
         grounder.result
     }
@@ -121,10 +135,17 @@ impl Grounder {
             (_, _, Polarity::True | Polarity::False) => {
                 return self.visit(term, Polarity::Either, generation);
             }
-            (Op::First(_), ..) => self.assert(lemmas::first(term), generation),
-            (Op::Prefix(_), ..) => self.prefix(term, generation),
+            (Op::First(_), ..) => {
+                self.name_witness(term, generation);
+                self.conclude(&Term::bool(true), lemmas::first(term), generation);
+            }
+            (Op::Prefix(_), ..) => self.prefix(term),
+            (Op::Apply(name), [], _) if &**name == SHARED_WITNESS => {
+                self.offer(Source::Witnesses, &term.as_int(&Bounds::wide()), generation)
+            }
             (Op::At, [items, index], _) => {
-                self.offer(Source::Reads(atom::split(items).0), index, generation)
+                self.result.has_reads = true;
+                self.offer(Source::Reads(atom::split(items).0), index, generation);
             }
             (Op::Div | Op::Mod, [_, by], _) if by.constant().is_some() => {}
             (
@@ -142,88 +163,90 @@ impl Grounder {
                 self.result.has_products |= is_product;
                 self.result.has_bit_operations |= !is_product;
                 for law in lemmas::arithmetic(term) {
-                    self.pending
-                        .push_front((law.clone(), Polarity::True, generation));
+                    self.pending.push_back((law.clone(), generation));
                     self.result.arithmetic_laws.push(law);
                 }
             }
             _ => {}
         }
-        let is_binder = term.op().binds().is_some();
-        let parts = if is_binder {
-            atom::split(term).1
-        } else {
-            term.args().to_vec()
-        };
-        // What a body takes from outside matters only once an instance uses it.
-        let parts = if let Op::Forall(_) = term.op() {
-            &term.args()[1..]
-        } else {
-            parts.as_slice()
+        // What a quantifier's body takes from outside matters only once an instance uses it.
+        let parts = match term.op() {
+            Op::Forall(_) => term.args()[1..].to_vec(),
+            op if op.binds().is_some() => atom::split(term).1,
+            _ => term.args().to_vec(),
         };
         parts
             .iter()
             .for_each(|part| self.visit(part, Polarity::Either, generation));
     }
 
-    fn assert(&mut self, formula: Term, generation: u32) {
-        if formula.is_true() {
-            return;
-        }
-        self.result.has_quantifiers = true;
-        self.result.instances.push(formula.clone());
-        self.pending
-            .push_back((formula, Polarity::True, generation));
-    }
-
     /// Asserts `guard -> consequence`, where only the consequence brings anything new.
     fn conclude(&mut self, guard: &Term, consequence: Term, generation: u32) {
         let formula = guard.implies(&consequence);
-        if !formula.is_true() {
-            self.result.has_quantifiers = true;
-            self.result.instances.push(formula);
-            self.pending
-                .push_back((consequence, Polarity::True, generation));
+        if formula.is_true() {
+            return;
+        }
+        self.result.instances.push(formula);
+        match generation {
+            0 => self.visit(&consequence, Polarity::True, 0),
+            _ => self.pending.push_back((consequence, generation)),
         }
     }
 
+    fn name_witness(&mut self, witness: &Term, generation: u32) {
+        self.generations
+            .entry(witness.clone())
+            .or_insert(if generation == 1 { WITNESS } else { generation });
+    }
+
     fn existential(&mut self, forall: &Term, generation: u32) {
-        let name = Term::apply(format!("witness {:x}", forall.digest()), Vec::new());
-        let witness = name.as_int(&Bounds::wide());
+        let witness = Term::apply(format!("witness {:x}", forall.digest()), Vec::new())
+            .as_int(&Bounds::wide());
+        self.name_witness(&witness, generation);
+        if Self::reads(forall).is_empty() {
+            self.offer(Source::Witnesses, &witness, generation);
+        }
         let breaks = witness
             .within(&forall.args()[1], &forall.args()[2])
             .and(&forall.body_at(&witness).not());
         self.conclude(&forall.not(), breaks, generation);
-        self.offer(Source::Witnesses, &witness, generation);
     }
 
     fn universal(&mut self, forall: &Term, generation: u32) {
-        if let Some(pairwise) = lemmas::transitivity(forall) {
+        if let Some(pairwise) = (generation == 0 && !self.is_frugal)
+            .then(|| lemmas::transitivity(forall))
+            .flatten()
+        {
             self.conclude(forall, pairwise, generation);
         }
-        if !self.watch(forall, generation) {
-            let trigger = Trigger {
-                binder: forall.clone(),
-                root: Term::int(0),
-                rises: true,
-                generation,
-            };
-            self.add_trigger(Source::Witnesses, trigger);
+        if !self.watch(forall) {
+            self.add_trigger(
+                Source::Witnesses,
+                Trigger {
+                    binder: forall.clone(),
+                    root: Term::int(0),
+                    rises: true,
+                },
+            );
         }
-        // The ends give the witnesses that no read suggests, as for "some element is the least".
-        self.instantiate(
-            forall,
-            forall.args()[1].clone(),
-            self.last_generation.max(generation + 1),
-        );
-        self.instantiate(
-            forall,
-            forall.args()[2].offset(-1),
-            self.last_generation.max(generation + 1),
-        );
+        if generation <= 1 {
+            for point in
+                Variable::with(|variable| variable.singled_out(&forall.body_at(&variable.index)))
+            {
+                self.instantiate(forall, point, generation + 1);
+            }
+
+            // The ends give the witnesses that no read suggests, as for "some element is the least".
+            let ends = [forall.args()[1].clone(), forall.args()[2].offset(-1)];
+            let is_over_values =
+                Self::reads(forall).is_empty() && forall.args()[2].constant().is_some();
+            ends.into_iter()
+                .filter(|_| !is_over_values)
+                .for_each(|end| self.instantiate(forall, end, UNFOLLOWED));
+        }
     }
 
-    fn prefix(&mut self, prefix: &Term, generation: u32) {
+    fn prefix(&mut self, prefix: &Term) {
         let (body, end) = (&prefix.args()[0], &prefix.args()[1]);
         let ends = self
             .sum_ends
@@ -237,83 +260,91 @@ impl Grounder {
                 .map(|other| lemmas::prefix_growth(prefix, other)),
         );
         if others.len() == 1 {
-            self.watch(prefix, generation);
+            self.watch(prefix);
         }
-        if generation == 0 {
-            self.instantiate(prefix, end.offset(-1), self.last_generation);
+        // Two sums that end one apart differ by one step, whether or not the element is read.
+        for other in others {
+            match end
+                .sub(&other)
+                .constant()
+                .and_then(|gap| i8::try_from(gap).ok())
+            {
+                Some(1) => self.instantiate(prefix, other, UNFOLLOWED),
+                Some(-1) => self.instantiate(prefix, end.clone(), UNFOLLOWED),
+                _ => {}
+            }
         }
     }
 
-    /// Sets triggers on the reads in a binder's body. False if it has none.
-    fn watch(&mut self, binder: &Term, generation: u32) -> bool {
-        let (mut triggers, mut points) = (Vec::new(), Vec::new());
+    /// The reads in a binder's body that move with its variable.
+    fn reads(binder: &Term) -> Vec<(Source, Trigger)> {
+        let mut reads = Vec::new();
         Variable::with(|variable| {
             binder.body_at(&variable.index).walk(&mut |term| {
-                match (term.op(), term.args()) {
-                    (Op::At, [items, index]) if term.is_closed() => {
-                        if let Some((root, rises)) = variable.root_of(index) {
-                            let trigger = Trigger {
+                if let (Op::At, [items, index], true) = (term.op(), term.args(), term.is_closed()) {
+                    let trigger = |(root, rises)| {
+                        (
+                            Source::Reads(atom::split(items).0),
+                            Trigger {
                                 binder: binder.clone(),
                                 root,
                                 rises,
-                                generation,
-                            };
-                            triggers.push((Source::Reads(atom::split(items).0), trigger));
-                        }
-                    }
-                    (Op::IsZero, [x]) if x.is_closed() => {
-                        points.extend(variable.root_of(x).map(|(root, _)| root))
-                    }
-                    _ => {}
+                            },
+                        )
+                    };
+                    reads.extend(variable.root_of(index).map(trigger));
                 }
                 true
             });
         });
-        let has_reads = !triggers.is_empty();
-        triggers
+        reads
+    }
+
+    /// Sets triggers on the reads in a binder's body. False if it has none.
+    fn watch(&mut self, binder: &Term) -> bool {
+        let reads = Self::reads(binder);
+        let has_reads = !reads.is_empty();
+        reads
             .into_iter()
             .for_each(|(source, trigger)| self.add_trigger(source, trigger));
-        points
-            .into_iter()
-            .for_each(|point| self.instantiate(binder, point, generation + 1));
         has_reads
     }
 
     fn add_trigger(&mut self, source: Source, trigger: Trigger) {
-        for (index, generation) in self.indices.get(&source).cloned().unwrap_or_default() {
-            self.fire(&trigger, &index, generation);
+        self.triggers
+            .entry(source)
+            .or_default()
+            .push(trigger.clone());
+        for index in self.indices.get(&source).cloned().unwrap_or_default() {
+            self.fire(&trigger, &index);
         }
-        self.triggers.entry(source).or_default().push(trigger);
     }
 
     fn offer(&mut self, source: Source, index: &Term, generation: u32) {
-        for trigger in self.triggers.get(&source).cloned().unwrap_or_default() {
-            self.fire(&trigger, index, generation);
+        let generation = *self.generations.entry(index.clone()).or_insert(generation);
+        if generation > self.last_generation && generation != WITNESS {
+            return;
         }
-        self.indices
-            .entry(source)
-            .or_default()
-            .push((index.clone(), generation));
+        self.indices.entry(source).or_default().push(index.clone());
+        for trigger in self.triggers.get(&source).cloned().unwrap_or_default() {
+            self.fire(&trigger, index);
+        }
     }
 
-    fn fire(&mut self, trigger: &Trigger, index: &Term, generation: u32) {
+    fn fire(&mut self, trigger: &Trigger, index: &Term) {
+        if matches!(trigger.binder.op(), Op::Prefix(_)) && self.generations[index] > 0 {
+            return;
+        }
         let point = if trigger.rises {
             trigger.root.add(index)
         } else {
             trigger.root.sub(index)
         };
-        // A quantifier inside another is as young as the instance that exposed it.
-        self.instantiate(
-            &trigger.binder,
-            point,
-            trigger.generation.max(generation + 1),
-        );
+        self.instantiate(&trigger.binder, point, self.generations[index] + 1);
     }
 
     fn instantiate(&mut self, binder: &Term, point: Term, generation: u32) {
-        if generation > self.last_generation
-            || !self.instantiated.insert((binder.clone(), point.clone()))
-        {
+        if !self.instantiated.insert((binder.clone(), point.clone())) {
             return;
         }
         match binder.args() {
@@ -322,7 +353,11 @@ impl Grounder {
                 binder.body_at(&point),
                 generation,
             ),
-            _ => self.assert(lemmas::prefix_step(binder, &point), generation),
+            _ => self.conclude(
+                &Term::bool(true),
+                lemmas::prefix_step(binder, &point),
+                generation,
+            ),
         }
     }
 }

@@ -21,10 +21,11 @@ use crate::term::{Op, Term};
 use bit_vectors::BitVectors;
 use encode::{Encode, Encoder};
 use ground::Grounding;
+pub use ground::SHARED_WITNESS;
 use integers::Integers;
 
 /// Z3's steps for one query at the least effort.
-const LEAST_STEPS: u32 = 400_000;
+const LEAST_STEPS: u32 = 300_000;
 /// Z3 gives up on a query that needs more memory than this.
 const MOST_MEGABYTES: u32 = 512;
 
@@ -71,7 +72,7 @@ pub fn satisfy(formulas: &[Term], limits: Limits) -> Result<Option<Session>, Exh
     if Term::all(formulas).is_false() {
         return Ok(None);
     }
-    let ground = Grounding::of(formulas, &[], limits.level);
+    let ground = Grounding::of(formulas, &[], 1, limits.level);
     let mut last = Err(Exhausted);
     for theory in [Theory::Linear, Theory::Nonlinear, Theory::BitVector] {
         let is_exact =
@@ -79,7 +80,7 @@ pub fn satisfy(formulas: &[Term], limits: Limits) -> Result<Option<Session>, Exh
         let is_futile = match theory {
             Theory::Linear => false,
             Theory::Nonlinear => !ground.has_products,
-            Theory::BitVector => ground.has_quantifiers && !ground.has_bit_operations,
+            Theory::BitVector => ground.has_reads && !ground.has_bit_operations,
         };
         if is_futile {
             continue;
@@ -97,7 +98,7 @@ pub fn satisfy(formulas: &[Term], limits: Limits) -> Result<Option<Session>, Exh
 impl Session {
     /// A session in which `formulas` hold, and each of `switches` holds when asked to.
     pub fn new(formulas: &[Term], switches: &[Term], is_exact: bool, limits: Limits) -> Session {
-        let ground = Grounding::of(formulas, switches, limits.level);
+        let ground = Grounding::of(formulas, switches, 0, limits.level);
         let theory = match is_exact {
             true if ground.has_bit_operations => Theory::BitVector,
             true => Theory::Nonlinear,

@@ -40,11 +40,19 @@ impl Term {
     }
 
     pub fn smaller(&self, other: &Term) -> Term {
-        self.le(other).ite(self, other)
+        if other.le(self).is_true() {
+            other.clone()
+        } else {
+            self.le(other).ite(self, other)
+        }
     }
 
     pub fn larger(&self, other: &Term) -> Term {
-        self.le(other).ite(other, self)
+        if other.le(self).is_true() {
+            self.clone()
+        } else {
+            self.le(other).ite(other, self)
+        }
     }
 
     /// One if this holds, else zero.
@@ -177,6 +185,14 @@ impl Term {
 }
 
 fn product(a: &Term, b: &Term) -> Term {
+    for (choice, other) in [(a, b), (b, a)] {
+        if let (Op::Ite, [test, then, otherwise]) = (choice.op(), choice.args())
+            && then.constant().is_some()
+            && otherwise.constant().is_some()
+        {
+            return test.ite(&then.mul(other), &otherwise.mul(other));
+        }
+    }
     let mut bounds = a.bounds().times(b.bounds());
     if a == b {
         bounds.lo = bounds.lo.max(BigInt::zero());

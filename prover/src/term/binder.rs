@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use num_traits::{Signed, ToPrimitive};
 
-use super::{Bounds, Op, Sort, Symbol, Term};
+use super::{Bounds, Op, Path, Sort, Symbol, Term};
 
 /// Ranges up to this constant length are written out.
 const MOST_WRITTEN_OUT: u32 = 8;
@@ -50,6 +50,18 @@ impl Variable {
             .then(|| (rest.term().scaled(-slope), slope.is_positive()))
     }
 
+    /// The values that a term compares this variable with for equality, as a write to an element does.
+    pub fn singled_out(&self, term: &Term) -> Vec<Term> {
+        let mut values = Vec::new();
+        term.walk(&mut |part| {
+            if let (Op::IsZero, [x], true) = (part.op(), part.args(), part.is_closed()) {
+                values.extend(self.root_of(x).map(|(value, _)| value));
+            }
+            true
+        });
+        values
+    }
+
     /// Makes a binder of this variable, without simplifying.
     pub(super) fn bind(&self, op: fn(u8) -> Op, body: &Term, rest: &[&Term], sort: Sort) -> Term {
         let height = body.0.contents.height + 1;
@@ -68,6 +80,25 @@ pub(super) fn written_out(lo: &Term, hi: &Term) -> Option<impl DoubleEndedIterat
         .to_u32()
         .filter(|count| *count <= MOST_WRITTEN_OUT)?;
     Some((0..count).map(|step| lo.offset(step)))
+}
+
+/// The end of a range, without a choice that only keeps it from going below the start.
+fn unclamped(lo: &Term, hi: &Term) -> Term {
+    let (Op::Ite, [test, then, otherwise]) = (hi.op(), hi.args()) else {
+        return hi.clone();
+    };
+    let sides = [
+        (test.clone(), then, otherwise),
+        (test.not(), otherwise, then),
+    ];
+    let without_clamp = |(is_clamped, clamp, end): (Term, &Term, &Term)| {
+        let end = (clamp == lo).then(|| unclamped(lo, end))?;
+        (Path(is_clamped.conjuncts()).settles(&end.le(lo)) == Some(true)).then_some(end)
+    };
+    sides
+        .into_iter()
+        .find_map(without_clamp)
+        .unwrap_or_else(|| hi.clone())
 }
 
 impl Term {
@@ -98,6 +129,7 @@ impl Term {
 
     /// Whether the body holds throughout `lo..hi`.
     pub fn forall(lo: &Term, hi: &Term, body: impl FnOnce(&Term) -> Term) -> Term {
+        let hi = &unclamped(lo, hi);
         let is_empty = hi.le(lo);
         if is_empty.is_true() {
             return is_empty;

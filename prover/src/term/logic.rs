@@ -90,7 +90,7 @@ impl Term {
         if let Some(condition) = self.negated() {
             return condition.ite(otherwise, then);
         }
-        let (then, otherwise) = (then.branch(self, 1), otherwise.branch(self, 2));
+        let (then, otherwise) = (&then.given(self, true), &otherwise.given(self, false));
         if self.is_true() || then == otherwise || *otherwise.op() == Op::Undefined {
             return then.clone();
         }
@@ -121,12 +121,15 @@ impl Term {
         )
     }
 
-    /// One side of this term, if it is a choice on the same condition.
-    fn branch(&self, condition: &Term, side: usize) -> &Term {
-        if *self.op() == Op::Ite && self.args()[0] == *condition {
-            &self.args()[side]
-        } else {
-            self
+    /// This term where a condition has a known value, if it plainly depends on it.
+    fn given(&self, condition: &Term, truth: bool) -> Term {
+        match (self.op(), self.args()) {
+            (Op::Ite, [test, then, otherwise]) if test == condition => {
+                if truth { then } else { otherwise }.clone()
+            }
+            _ if self == condition => Term::bool(truth),
+            _ if self.is_opposite(condition) => Term::bool(!truth),
+            _ => self.clone(),
         }
     }
 

@@ -11,6 +11,7 @@ mod bounds;
 mod data;
 mod linear;
 mod logic;
+mod path;
 mod sum;
 mod walk;
 
@@ -25,6 +26,7 @@ pub use binder::Variable;
 pub use bounds::Bounds;
 pub use data::{Handle, Key};
 pub use linear::Linear;
+pub use path::Path;
 
 use crate::mir::Name;
 

@@ -74,4 +74,16 @@ macro_rules! cases {
     )*};
 }
 
-cases!(quantifiers wrap);
+cases! {
+    body
+    calls
+    classics
+    effects
+    invariants
+    loops
+    panic_ends_program
+    panic_is_caught
+    quantifiers
+    range
+    wrap
+}

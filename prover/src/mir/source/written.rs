@@ -122,6 +122,9 @@ impl Written {
     }
 }
 
+/// The name under which the `R` of `Fn(..) -> R` is bound.
+pub const CALL_RESULT: &str = "->";
+
 impl WrittenPath {
     pub fn of(path: &syn::Path) -> WrittenPath {
         let names = path.segments.iter().map(|segment| name_of(&segment.ident));
@@ -136,6 +139,11 @@ impl WrittenPath {
             }
             Some(syn::PathArguments::Parenthesized(list)) => {
                 written.args.push(Written::other(list));
+                if let syn::ReturnType::Type(_, result) = &list.output {
+                    written
+                        .bindings
+                        .push((CALL_RESULT.into(), Written::of(result)));
+                }
             }
             _ => {}
         }

@@ -47,8 +47,12 @@ impl Naming<'_> {
             Printed::ConstParam(name) => self.parameter(name)?,
             Printed::ImplArgument(name) => self.impl_argument(name),
             Printed::Function(function) => self.function(function)?,
-            Printed::Closure(path, captures) => {
-                Ty::Closure(self.key(path)?.into(), self.all(captures)?.into())
+            Printed::Closure(path, captures, result) => {
+                let name = self.key(path)?;
+                let result = result.as_ref().and_then(|result| self.ty(result).ok());
+                let result =
+                    result.unwrap_or_else(|| Ty::Opaque(format!("the result of {name}").into()));
+                Ty::Closure(name.into(), self.all(captures)?.into(), result.into())
             }
             Printed::Dyn(traits) => self.trait_object(traits)?,
             Printed::Binding(name, ty) => {

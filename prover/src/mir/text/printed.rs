@@ -18,7 +18,7 @@ pub enum Printed<'a> {
     /// The parameter behind an `impl Trait` argument.
     ImplArgument(&'a str),
     Function(Function<'a>),
-    Closure(Vec<Segment<'a>>, Vec<Printed<'a>>),
+    Closure(Vec<Segment<'a>>, Vec<Printed<'a>>, Option<Box<Printed<'a>>>),
     Dyn(Vec<Vec<Segment<'a>>>),
     /// `Item = T`, among the arguments of a `dyn`.
     Binding(&'a str, Box<Printed<'a>>),
@@ -126,11 +126,19 @@ impl<'a> Cursor<'a> {
         if let Ok(path) = self.path()
             && self.eat(" closure_kind_ty=")
         {
+            let mut signature = *self;
+            let result = match signature
+                .until("closure_sig_as_fn_ptr_ty=")
+                .and_then(|_| signature.function())
+            {
+                Ok(Printed::Function(mut function)) => function.signature.pop().map(Box::new),
+                _ => None,
+            };
             self.balanced(|_, after| after.starts_with(" upvar_tys="));
             self.expect(" upvar_tys=(")?;
             let captures = self.list(")", Cursor::ty)?;
             if self.eat("}") {
-                return Ok(Printed::Closure(path, captures));
+                return Ok(Printed::Closure(path, captures, result));
             }
         }
         *self = start;

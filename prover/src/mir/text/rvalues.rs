@@ -134,7 +134,7 @@ impl Reader<'_> {
         cursor.until("}")?;
         let printed = self.named_operands(cursor)?;
         let (name, captures) = match ty {
-            Ty::Closure(name, captures) => (name, captures),
+            Ty::Closure(name, captures, _) => (name, captures),
             _ => return self.coroutine(cursor, ty, printed),
         };
         let name = split_path(name).1;

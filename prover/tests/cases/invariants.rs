@@ -1,0 +1,382 @@
+// A type invariant, and the ways to break one.
+
+pub mod sorted {
+    #[derive(Clone, Default)]
+    pub struct Set {
+        items: Vec<u32>,
+    }
+
+    #[contracts::invariant(self.items.windows(2).all(|w| w[0] < w[1]))] //~ proved
+    impl Set {
+        pub fn insert(&mut self, value: u32) {
+            if let Err(at) = self.items.binary_search(&value) {
+                self.items.insert(at, value);
+            }
+        }
+
+        pub fn pop(&mut self) -> Option<u32> {
+            self.items.pop()
+        }
+    }
+}
+
+pub mod kept_by_all {
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Range {
+        low: u32,
+        high: u32,
+    }
+
+    impl Range {
+        pub fn new(low: u32, high: u32) -> Option<Range> {
+            if low >= high {
+                return None;
+            }
+            Some(Range { low, high })
+        }
+
+        pub fn width(&self) -> u32 {
+            assert!(self.low < self.high); //~ invariant
+            self.high - self.low
+        }
+
+        pub fn shift(&mut self, by: u32) {
+            if self.high.checked_add(by).is_some() {
+                self.low += by;
+                self.raise(by);
+            }
+        }
+
+        fn raise(&mut self, by: u32) {
+            self.high += by;
+        }
+    }
+}
+
+pub mod public_field {
+    pub struct Range {
+        pub low: u32,
+        high: u32,
+    }
+
+    impl Range {
+        pub fn new(low: u32, high: u32) -> Option<Range> {
+            if low >= high {
+                return None;
+            }
+            Some(Range { low, high })
+        }
+
+        pub fn width(&self) -> u32 {
+            assert!(self.low < self.high); //~ kept
+            self.high - self.low
+        }
+    }
+}
+
+pub mod derived_default {
+    #[derive(Default)]
+    pub struct Range {
+        low: u32,
+        high: u32,
+    }
+
+    impl Range {
+        pub fn new(low: u32, high: u32) -> Option<Range> {
+            if low >= high {
+                return None;
+            }
+            Some(Range { low, high })
+        }
+
+        pub fn width(&self) -> u32 {
+            assert!(self.low < self.high); //~ kept
+            self.high - self.low
+        }
+    }
+}
+
+pub mod careless_method {
+    pub struct Range {
+        low: u32,
+        high: u32,
+    }
+
+    impl Range {
+        pub fn new(low: u32, high: u32) -> Option<Range> {
+            if low >= high {
+                return None;
+            }
+            Some(Range { low, high })
+        }
+
+        pub fn width(&self) -> u32 {
+            assert!(self.low < self.high); //~ kept
+            self.high - self.low
+        }
+
+        pub fn narrow(&mut self) {
+            self.high -= 1;
+        }
+    }
+}
+
+pub mod escaping_field {
+    pub struct Range {
+        low: u32,
+        high: u32,
+    }
+
+    impl Range {
+        pub fn new(low: u32, high: u32) -> Option<Range> {
+            if low >= high {
+                return None;
+            }
+            Some(Range { low, high })
+        }
+
+        pub fn width(&self) -> u32 {
+            assert!(self.low < self.high); //~ kept
+            self.high - self.low
+        }
+
+        pub fn low_mut(&mut self) -> &mut u32 {
+            &mut self.low
+        }
+    }
+}
+
+pub mod early_return {
+    pub struct Range {
+        low: u32,
+        high: u32,
+    }
+
+    impl Range {
+        pub fn new(low: u32, high: u32) -> Option<Range> {
+            if low >= high {
+                return None;
+            }
+            Some(Range { low, high })
+        }
+
+        pub fn width(&self) -> u32 {
+            assert!(self.low < self.high); //~ kept
+            self.high - self.low
+        }
+
+        pub fn reset(&mut self, high: Option<u32>) -> Option<()> {
+            (self.low, self.high) = (0, 0);
+            self.high = high?.max(1);
+            Some(())
+        }
+    }
+}
+
+pub mod unwinding {
+    pub struct Range {
+        low: u32,
+        high: u32,
+    }
+
+    impl Range {
+        pub fn new(low: u32, high: u32) -> Option<Range> {
+            if low >= high {
+                return None;
+            }
+            Some(Range { low, high })
+        }
+
+        pub fn width(&self) -> u32 {
+            assert!(self.low < self.high); //~ kept
+            self.high - self.low
+        }
+
+        pub fn reset(&mut self, highs: &[u32]) {
+            (self.low, self.high) = (0, 0);
+            self.high = highs[0].max(1);
+        }
+    }
+}
+
+pub mod callback {
+    pub struct Range {
+        low: u32,
+        high: u32,
+    }
+
+    impl Range {
+        pub fn new(low: u32, high: u32) -> Option<Range> {
+            if low >= high {
+                return None;
+            }
+            Some(Range { low, high })
+        }
+
+        pub fn width(&self) -> u32 {
+            assert!(self.low < self.high); //~ kept
+            self.high - self.low
+        }
+
+        pub fn reset(&mut self, notify: fn(&Range)) {
+            (self.low, self.high) = (0, 0);
+            notify(self);
+            self.high = 1;
+        }
+    }
+}
+
+pub mod called_while_broken {
+    pub struct Range {
+        low: u32,
+        high: u32,
+    }
+
+    impl Range {
+        pub fn new(low: u32, high: u32) -> Option<Range> {
+            if low >= high {
+                return None;
+            }
+            Some(Range { low, high })
+        }
+
+        pub fn width(&self) -> u32 {
+            assert!(self.low < self.high); //~ kept
+            self.high - self.low
+        }
+
+        pub fn reset(&mut self) {
+            (self.low, self.high) = (0, 0);
+            self.width();
+            self.high = 1;
+        }
+    }
+}
+
+pub mod closure {
+    pub struct Range {
+        low: u32,
+        high: u32,
+    }
+
+    impl Range {
+        pub fn new(low: u32, high: u32) -> Option<Range> {
+            if low >= high {
+                return None;
+            }
+            Some(Range { low, high })
+        }
+
+        pub fn width(&self) -> u32 {
+            assert!(self.low < self.high); //~ kept
+            self.high - self.low
+        }
+
+        pub fn breaker(&mut self) -> impl FnMut() {
+            move || self.high = 0
+        }
+    }
+}
+
+pub mod child_module {
+    pub struct Range {
+        low: u32,
+        high: u32,
+    }
+
+    impl Range {
+        pub fn new(low: u32, high: u32) -> Option<Range> {
+            if low >= high {
+                return None;
+            }
+            Some(Range { low, high })
+        }
+
+        pub fn width(&self) -> u32 {
+            assert!(self.low < self.high); //~ kept
+            self.high - self.low
+        }
+    }
+
+    pub mod child {
+        pub const EMPTY: super::Range = super::Range { low: 0, high: 0 };
+    }
+}
+
+pub mod inside_another {
+    pub struct Range {
+        low: u32,
+        high: u32,
+    }
+
+    impl Range {
+        pub fn new(low: u32, high: u32) -> Option<Range> {
+            if low >= high {
+                return None;
+            }
+            Some(Range { low, high })
+        }
+
+        pub fn width(&self) -> u32 {
+            assert!(self.low < self.high); //~ kept
+            self.high - self.low
+        }
+    }
+
+    pub fn flatten(ranges: &mut [Range]) {
+        ranges[0].high = 0;
+    }
+}
+
+pub mod transmuted {
+    pub struct Range {
+        low: u32,
+        high: u32,
+    }
+
+    impl Range {
+        pub fn new(low: u32, high: u32) -> Option<Range> {
+            if low >= high {
+                return None;
+            }
+            Some(Range { low, high })
+        }
+
+        pub fn width(&self) -> u32 {
+            assert!(self.low < self.high); //~ kept
+            self.high - self.low
+        }
+    }
+
+    pub fn from_bits(bits: u64) -> Range {
+        unsafe { std::mem::transmute(bits) }
+    }
+}
+
+pub mod tuple {
+    pub struct Even(u32);
+
+    impl Even {
+        pub fn doubled(half: u32) -> Even {
+            Even(half.wrapping_mul(2))
+        }
+
+        pub fn half(&self) -> u32 {
+            assert!(self.0 % 2 == 0); //~ invariant
+            self.0 / 2
+        }
+    }
+
+    pub struct Odd(u32);
+
+    impl Odd {
+        pub fn all(numbers: Option<u32>) -> Option<Odd> {
+            numbers.map(Odd)
+        }
+
+        pub fn half(&self) -> u32 {
+            assert!(self.0 % 2 == 1); //~ kept
+            self.0 / 2
+        }
+    }
+}
