@@ -10,6 +10,12 @@ pub fn duration(nanoseconds: f64) -> String {
     three_digits(nanoseconds, &[" ns", " µs", " ms", " s"])
 }
 
+/// A time for a sentence, which says so if it is only an upper bound.
+pub fn time(nanoseconds: u64, is_upper_bound: bool) -> String {
+    let bound = if is_upper_bound { "at most " } else { "" };
+    format!("{bound}{}", duration(nanoseconds as f64))
+}
+
 /// A count in a few characters, such as `1.2M`.
 pub fn short_count(count: u64) -> String {
     three_digits(count as f64, &["", "k", "M", "G", "T", "P", "E"])

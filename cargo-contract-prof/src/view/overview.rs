@@ -5,20 +5,21 @@ use std::collections::BTreeMap;
 use contract_prof_instrument::CheckKind;
 use contract_prof_prover::Rule;
 
-use super::figures::{counted, duration, exact_count, percent};
+use super::figures::{counted, duration, exact_count, percent, time};
 use super::words;
 use crate::report::{CheckReport, Cost, Report, Verdict};
 
 /// Sums over a report's checks.
 #[derive(Default)]
 pub struct Totals {
-    /// The time of the checks that the clock can measure.
-    pub measured_ns: u64,
-    /// The part of that which the pruned build does not spend.
+    /// The time of all the checks.
+    pub checks_ns: u64,
+    /// The part of it that the pruned build does not spend.
     pub saved_ns: u64,
-    /// An upper bound on the time of the others.
-    pub bounded_ns: u64,
+    /// The part of it that is only an upper bound, and the number of those checks.
+    bounded_ns: u64,
     bounded_checks: u64,
+    evaluations: u64,
     solver_ns: u64,
     pub verdicts: BTreeMap<Verdict, u64>,
 }
@@ -28,11 +29,11 @@ impl Totals {
         let mut totals = Totals::default();
         for CheckReport { cost, finding, .. } in &report.checks {
             *totals.verdicts.entry(finding.verdict).or_default() += 1;
+            totals.checks_ns += cost.total_ns;
+            totals.saved_ns += cost.total_ns - remaining_ns(cost);
+            totals.evaluations += cost.evaluations;
             totals.solver_ns += cost.solver_ns;
-            if !cost.below_resolution {
-                totals.measured_ns += cost.total_ns;
-                totals.saved_ns += cost.saved_ns.min(cost.total_ns);
-            } else if cost.evaluations > 0 {
+            if cost.below_resolution && cost.evaluations > 0 {
                 totals.bounded_ns += cost.total_ns;
                 totals.bounded_checks += 1;
             }
@@ -40,30 +41,29 @@ impl Totals {
         totals
     }
 
+    /// Whether upper bounds make up enough of the totals to matter: a tenth.
+    fn is_upper_bound(&self) -> bool {
+        self.bounded_ns * 10 >= self.checks_ns
+    }
+
     /// What the checks cost, and how much of it is gone.
     pub fn headline(&self, report: &Report) -> String {
-        if self.measured_ns == 0 {
-            return match self.bounded_ns {
-                _ if self.bounded_checks == 0 => "This run evaluated no checks.".to_owned(),
-                bound => format!(
-                    "Checks took at most {}: each is too quick for the clock.",
-                    duration(bound as f64)
-                ),
-            };
+        if self.evaluations == 0 {
+            return "This run evaluated no checks.".to_owned();
         }
         let share = match report.run_ns {
             0 => String::new(),
-            run_ns => format!(", {} of the run", percent(self.measured_ns, run_ns)),
+            run_ns => format!(", {} of the run", percent(self.checks_ns, run_ns)),
         };
         let gone = match self.saved_ns {
-            0 => "none of that".to_owned(),
-            saved => format!("{} of that", percent(saved, self.measured_ns)),
+            0 => "none".to_owned(),
+            saved => percent(saved, self.checks_ns),
         };
-        let measured = duration(self.measured_ns as f64);
-        format!("Checks took {measured}{share}. Pruning removes {gone}.")
+        let time = time(self.checks_ns, self.is_upper_bound());
+        format!("Checks took {time}{share}. Pruning removes {gone} of that.")
     }
 
-    /// The verdicts, the solver's time, and what the headline leaves out.
+    /// The verdicts, the solver's time, and how sure the headline is.
     pub fn details(&self, report: &Report) -> Vec<String> {
         let mut details = Vec::new();
         let verdicts = self.verdicts.iter().map(|(&verdict, &count)| {
@@ -76,9 +76,9 @@ impl Totals {
                 counted(report.checks.len() as u64, "check")
             ));
         }
-        if self.bounded_checks > 0 && self.measured_ns > 0 {
+        if self.bounded_checks > 0 {
             details.push(format!(
-                "Add at most {} for {} too quick for the clock (marked ≤).",
+                "{} is an upper bound (≤), for {} too quick for the clock.",
                 duration(self.bounded_ns as f64),
                 counted(self.bounded_checks, "check"),
             ));
@@ -88,7 +88,12 @@ impl Totals {
             let payback = match self.saved_ns {
                 0 => String::new(),
                 saved => format!(
-                    ", paid back in {}",
+                    ", paid back in {}{}",
+                    if self.is_upper_bound() {
+                        "at least "
+                    } else {
+                        ""
+                    },
                     counted(proving_ns.div_ceil(saved), "run")
                 ),
             };
@@ -106,13 +111,12 @@ pub fn remaining_ns(cost: &Cost) -> u64 {
     cost.total_ns.saturating_sub(cost.saved_ns)
 }
 
-/// The check that the pruned build is measured to spend most on.
+/// The check that the pruned build spends most on, if that is a thousandth of the run.
 pub fn costliest_left(report: &Report) -> Option<&CheckReport> {
     let left = report.checks.iter().filter(|check| {
         check.finding.verdict != Verdict::Pruned
             && !check.source.in_test_code
-            && !check.cost.below_resolution
-            && remaining_ns(&check.cost) > 0
+            && remaining_ns(&check.cost) > report.run_ns / 1000
     });
     left.max_by_key(|check| remaining_ns(&check.cost))
 }
@@ -125,26 +129,26 @@ pub fn advice(check: &CheckReport) -> Option<String> {
         .filter(|site| site.finding.verdict != Verdict::Pruned);
     let hottest = sites.max_by_key(|site| remaining_ns(&site.cost));
     let caller = hottest.map(|site| words::place(&site.position));
-    let on_entry = matches!(
+    let is_promise = matches!(
         check.source.kind,
-        CheckKind::Requires | CheckKind::InvariantEntry
+        CheckKind::Ensures | CheckKind::InvariantExit
     );
 
     Some(match (check.finding.verdict, caller) {
-        _ if check.source.in_test_code => return None,
+        _ if check.source.in_test_code || remaining_ns(&check.cost) == 0 => return None,
         (Verdict::Pruned | Verdict::Unreached | Verdict::Inactive, _) => return None,
         (Verdict::Guarded, _) if check.finding.rule == Some(Rule::Wrap) => {
             "It stays on function values that do not imply it. The profile cannot tell those from \
              the others, so no saving is claimed: `compare` measures it."
                 .to_owned()
         }
-        (Verdict::Needed | Verdict::Guarded | Verdict::Unknown, Some(caller)) if on_entry => {
+        (Verdict::Needed | Verdict::Guarded | Verdict::Unknown, Some(caller)) if !is_promise => {
             format!(
                 "Establish it before the call at {caller}, with a check outside the loop or a \
              precondition on that caller, and the call can skip it."
             )
         }
-        (Verdict::Needed, _) if on_entry => {
+        (Verdict::Needed, _) if !is_promise => {
             "It does its job. Only a cheaper condition, or a type that cannot hold a bad value, \
              would save its time."
                 .to_owned()

@@ -62,10 +62,10 @@ fn names(track: Track, report: &Report) -> [Value; 2] {
     })
 }
 
-/// Threads count from one: Perfetto takes thread zero for the kernel's idle task.
+/// The solver's threads count from one: Perfetto takes thread zero for the kernel's idle task.
 fn ids(track: Track) -> (u32, u32) {
     match track {
-        Track::Program { process, thread } => (process, thread + 1),
+        Track::Program { process, thread } => (process, thread),
         Track::Solver(thread) => (SOLVER_PROCESS, thread + 1),
     }
 }

@@ -6,7 +6,7 @@ use contract_prof_instrument::{CheckKind, Position, When};
 use contract_prof_prover::{Decision, Rule};
 use serde::Serialize;
 
-use super::figures::{counted, duration, percent};
+use super::figures::{counted, duration, percent, time};
 use crate::prune_file::Configuration;
 use crate::report::{CheckReport, Cost, Finding, ListedCheck, Verdict};
 
@@ -37,7 +37,17 @@ pub fn place(position: &Position) -> String {
 
 /// A check's kind and condition, such as `ensures odd(ret)`.
 pub fn title(check: &ListedCheck) -> String {
-    format!("{} {}", kind(check.kind), one_line(&check.condition))
+    format!("{} {}", role(check), one_line(&check.condition))
+}
+
+/// A check's kind. An invariant has one place for all its methods, so it names the method.
+pub fn role(check: &ListedCheck) -> String {
+    let method = one_line(check.function.rsplit("::").next().unwrap_or_default());
+    match check.kind {
+        CheckKind::InvariantEntry => format!("invariant (before {method})"),
+        CheckKind::InvariantExit => format!("invariant (after {method})"),
+        other => kind(other).to_owned(),
+    }
 }
 
 pub fn kind(kind: CheckKind) -> &'static str {
@@ -104,10 +114,25 @@ pub struct Explanation {
 /// A check's proofs, after the grounds of its verdict unless they say the same.
 pub fn explanations(check: &CheckReport) -> Vec<Explanation> {
     let mut explanations = proofs(&check.decisions);
-    let text = grounds(&check.finding);
-    if !explanations.iter().any(|proof| proof.text.contains(&text)) {
-        let invariants = Vec::new();
-        explanations.insert(0, Explanation { text, invariants });
+    let Finding {
+        reason,
+        counterexample,
+        ..
+    } = &check.finding;
+    let plain = |text| Explanation {
+        text,
+        invariants: Vec::new(),
+    };
+    if !explanations
+        .iter()
+        .any(|proof| proof.text.contains(&sentence(reason)))
+    {
+        explanations.insert(0, plain(grounds(&check.finding)));
+    } else if let Some(input) = counterexample {
+        explanations.push(plain(format!(
+            "Elsewhere it fails for {}.",
+            one_line(input)
+        )));
     }
     explanations
 }
@@ -171,15 +196,8 @@ pub fn overhead(cost: &Cost, run_ns: u64) -> String {
 pub fn payoff(cost: &Cost) -> String {
     let mut sentences = Vec::new();
     if cost.saved_ns > 0 {
-        let bound = if cost.below_resolution {
-            "at most "
-        } else {
-            ""
-        };
-        sentences.push(format!(
-            "Pruning saves {bound}{} a run.",
-            duration(cost.saved_ns as f64)
-        ));
+        let saved = time(cost.saved_ns, cost.below_resolution);
+        sentences.push(format!("Pruning saves {saved} a run."));
     }
     if cost.solver_ns > 0 {
         let spent = duration(cost.solver_ns as f64);

@@ -43,10 +43,10 @@ fn array(items: impl Iterator<Item = Value>) -> Value {
 }
 
 fn split(report: &Report, totals: &Totals) -> Value {
-    let whole = report.run_ns.max(totals.measured_ns);
+    let whole = report.run_ns.max(totals.checks_ns);
     let parts = [
-        ("program", "Program", whole - totals.measured_ns),
-        ("kept", "Kept checks", totals.measured_ns - totals.saved_ns),
+        ("program", "Program", whole - totals.checks_ns),
+        ("kept", "Kept checks", totals.checks_ns - totals.saved_ns),
         ("gone", "Pruned checks", totals.saved_ns),
     ];
     let known = parts.into_iter().skip(usize::from(report.run_ns == 0));
@@ -65,7 +65,7 @@ fn check(check: &CheckReport, overall: &Axis, run_ns: u64) -> Value {
         "file": source.position.file,
         "line": source.position.line,
         "function": source.function,
-        "kind": words::kind(source.kind),
+        "kind": words::role(source),
         "condition": words::one_line(&source.condition),
         "measure": measure(cost, &check.finding, &own, run_ns),
         "spread": spread,

@@ -5,7 +5,7 @@ use textwrap::core::display_width;
 use super::costs::CostTable;
 use super::layout::{BOLD, DIM, Screen, WARNING, clipped, padded, styled};
 use crate::report::{CheckReport, Report};
-use crate::view::figures::{counted, duration};
+use crate::view::figures::{counted, time};
 use crate::view::overview::{Totals, advice, costliest_left, remaining_ns};
 use crate::view::words;
 
@@ -117,10 +117,8 @@ fn table(screen: &mut Screen, checks: &[&CheckReport], run_ns: u64) {
 }
 
 fn next_step(screen: &mut Screen, check: &CheckReport) {
-    let left = format!(
-        "Costliest left, at {}: ",
-        duration(remaining_ns(&check.cost) as f64)
-    );
+    let left = time(remaining_ns(&check.cost), check.cost.below_resolution);
+    let left = format!("Costliest left ({left}): ");
     let room = screen.width.saturating_sub(display_width(&left));
     screen.gap();
     screen.line(&(styled(BOLD, &left) + &clipped(&words::title(&check.source), room)));

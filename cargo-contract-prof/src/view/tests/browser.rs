@@ -95,7 +95,7 @@ fn the_page_sorts_filters_and_keeps_conditions_as_text() {
         return;
     };
     let expected = json!({
-        "split": ["Program325 ms23%", "Kept checks88 ms6.3%", "Pruned checks987 ms70%"],
+        "split": ["Program323 ms23%", "Kept checks90 ms6.4%", "Pruned checks987 ms70%"],
         "points": 4,
         "byPlace": ([1, 2, 7, 9, 12].map(|line| format!("src/main.rs:{line}"))),
         "histograms": 4,
