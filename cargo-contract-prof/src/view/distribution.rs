@@ -13,7 +13,13 @@ impl Axis {
     /// The finest axis of at most `bins` bins that holds every sample. Empty if there is none.
     pub fn covering<'a>(buckets: impl IntoIterator<Item = &'a Bucket>, bins: usize) -> Axis {
         /// The edges within a decade, in tenths.
-        const LADDERS: [&[u64]; 4] = [&[10, 15, 20, 30, 50, 70], &[10, 20, 50], &[10, 30], &[10]];
+        const LADDERS: [&[u64]; 5] = [
+            &[10, 12, 16, 20, 25, 32, 40, 50, 63, 80],
+            &[10, 15, 20, 30, 50, 70],
+            &[10, 20, 50],
+            &[10, 30],
+            &[10],
+        ];
 
         let times = buckets.into_iter().map(|bucket| bucket.up_to_ns);
         let (least, most) = times.fold((u64::MAX, 0), |(least, most), time| {

@@ -89,6 +89,6 @@ function breakEvenPlot() {
     plot.append(svg("a", { href: `#${check.id}`, tabindex: -1 }, svg("circle", { class: kind, cx, cy, r: radius }, tip)));
   }
   plot.append(svg("path", { class: "axis even", d: `M${left} ${y.at(x.least)}L${right} ${y.at(x.most)}` }));
-  const key = "Above the dashed line, a proof pays for itself. Filled: pruned or guarded. Hollow: kept.";
+  const key = "Above the dashed line, a proof pays. Filled: pruned or guarded. Hollow: kept.";
   return h("figure", {}, plot, h("figcaption", { class: "muted" }, key));
 }
