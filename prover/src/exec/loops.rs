@@ -6,26 +6,20 @@
 //! hand-written searches alike become formulas. The rest is left to invariants.
 
 use super::blocks::Edges;
-use super::memory::pointer_to;
+
 use super::recurrence::{self, Bound};
+use super::slot::{self, Slot};
 use super::state::{Cell, State};
 use super::trace::{Fact, InvariantUse, Loop, LoopVariable, Moment};
 use super::{Executor, Frame, Origin, Run, follows_reference_since, unsupported};
 use crate::mir::{BlockId, Name, Ty};
-use crate::term::{Key, Op, Symbol, Term};
+use crate::term::{Key, Symbol, Term};
 
 /// A loop without a closed form is unrolled if it runs at most this often, within this much work.
 const MOST_UNROLLED: usize = 32;
 const UNROLLING_ALLOWANCE: u64 = 30_000;
 /// A loop's cost in instructions, for weighing a guard against its check.
 const LOOP_COST: u64 = 40;
-
-/// A part of memory that the loop changes.
-#[derive(Clone, PartialEq)]
-struct Slot {
-    cell: Cell,
-    keys: Vec<Key>,
-}
 
 /// One run of a loop's body.
 struct Iteration {
@@ -43,23 +37,21 @@ struct Iteration {
     has_effects: bool,
 }
 
-impl Slot {
-    fn read(&self, state: &State) -> Term {
-        self.keys.iter().fold(state.read(&self.cell), |value, key| {
-            state.refine(value).field(key)
-        })
-    }
-}
-
 impl<'a> Executor<'a> {
     pub(super) fn run_loop(
         &mut self,
         frame: &Frame<'a>,
         head: BlockId,
-        mut entry: State,
+        entry: State,
     ) -> Run<Edges> {
+        let exits = self.summarise(frame, head, entry)?;
+        self.has_run_loop |= !self.is_in_check() && self.open_loops.is_empty();
+        Ok(exits)
+    }
+
+    fn summarise(&mut self, frame: &Frame<'a>, head: BlockId, mut entry: State) -> Run<Edges> {
         self.cost += LOOP_COST;
-        self.has_run_loop |= !self.is_in_check();
+
         self.forget_dead(frame, head, &mut entry);
         if let Some(times) = self.options.unroll {
             let (exits, rest) = self.unroll(frame, head, entry, times)?;
@@ -75,12 +67,15 @@ impl<'a> Executor<'a> {
                 let initial = slot.read(&entry);
                 let tracked = self.storable(&mut entry, initial.clone())?;
                 if tracked != initial {
-                    self.store(&mut entry, &pointer_to(&slot.cell, &slot.keys), tracked)?;
+                    self.store(&mut entry, &slot.pointer(), tracked)?;
                 }
             }
             let (checkpoint, exposed) = (self.checkpoint(), self.exposed_among(&entry));
             let iteration = self.iterate(frame, head, &entry, &slots, &[])?;
-            if !widen(&mut slots, &iteration) && exposed == self.exposed_among(&entry) {
+            if !iteration.repeat.as_ref().is_some_and(|repeat| {
+                slot::widen(&mut slots, &iteration.head, repeat, iteration.counter)
+            }) && exposed == self.exposed_among(&entry)
+            {
                 break (checkpoint, iteration);
             }
             self.roll_back(checkpoint);
@@ -128,7 +123,7 @@ impl<'a> Executor<'a> {
             })?;
             return unrolled.or_else(|_| {
                 let was_off = std::mem::replace(&mut self.is_unrolling_off, true);
-                let exits = self.run_loop(frame, head, untouched);
+                let exits = self.summarise(frame, head, untouched);
                 self.is_unrolling_off = was_off;
                 exits
             });
@@ -250,7 +245,7 @@ impl<'a> Executor<'a> {
             let arbitrary = self.fresh(Origin::LoopState);
             let value = forms.get(position).cloned().flatten().unwrap_or(arbitrary);
             self.note_holder(&value, |executor| executor.holder_of(slot));
-            self.store(&mut head, &pointer_to(&slot.cell, &slot.keys), value)?;
+            self.store(&mut head, &slot.pointer(), value)?;
         }
         let end = self.trace.next_symbol();
         self.open_loops.push(counter);
@@ -291,7 +286,7 @@ impl<'a> Executor<'a> {
                 .clone()?,
         };
         // `iter` is what a `for` loop calls its iterator.
-        (&*name != "iter").then(|| (name, ty, slot.keys.clone()))
+        (&*name != "iter").then(|| (name, ty, slot.keys()))
     }
 
     /// The exits of a loop that ends at its bound, or at the first iteration that does not repeat.
@@ -474,71 +469,4 @@ fn last_state(summary: &Loop) -> Vec<(Symbol, Term)> {
     symbols()
         .map(|(position, symbol)| (symbol, last.field(&Key::Field(position))))
         .collect()
-}
-
-/// Adds slots for what an iteration changed outside them. False if there was nothing.
-fn widen(slots: &mut Vec<Slot>, iteration: &Iteration) -> bool {
-    let Some(repeat) = &iteration.repeat else {
-        return false;
-    };
-    let mut changed = Vec::new();
-    for (cell, value) in &repeat.memory {
-        let is_from_before = match cell {
-            Cell::Local(..) => true,
-            Cell::Behind(reference) => reference.predates(iteration.counter),
-        };
-        if is_from_before {
-            differences(
-                &iteration.head.read(cell),
-                value,
-                repeat,
-                Slot {
-                    cell: cell.clone(),
-                    keys: Vec::new(),
-                },
-                slots,
-                &mut changed,
-            );
-        }
-    }
-    let is_inside =
-        |slot: &Slot, outer: &Slot| slot.cell == outer.cell && slot.keys.starts_with(&outer.keys);
-    slots.retain(|slot| !changed.iter().any(|outer| is_inside(slot, outer)));
-    slots.extend(changed.iter().cloned());
-    !changed.is_empty()
-}
-
-fn differences(
-    before: &Term,
-    after: &Term,
-    state: &State,
-    at: Slot,
-    known: &[Slot],
-    found: &mut Vec<Slot>,
-) {
-    let refined = state.refine(after.clone());
-    let is_same =
-        |value: &Term| before.uncoerced() == value.uncoerced() || *value.op() == Op::Undefined;
-    if is_same(after) || is_same(&refined) || known.contains(&at) {
-        return;
-    }
-    let keys = before.keys_with(&refined);
-    let base = state.refine(refined.base().clone());
-    if keys.is_empty() || (*before.base() != base && *base.op() != Op::Undefined) {
-        return found.push(at);
-    }
-    for key in keys {
-        let inner = Slot {
-            cell: at.cell.clone(),
-            keys: at.keys.iter().chain([key]).cloned().collect(),
-        };
-        differences(
-            &before.field(key),
-            &refined.field(key),
-            state,
-            inner,
-            known,
-            found,
-        );
-    }
 }

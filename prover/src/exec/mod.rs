@@ -17,6 +17,7 @@ mod prim;
 mod recurrence;
 mod recursion;
 mod rvalue;
+mod slot;
 mod state;
 mod trace;
 mod unknown;

@@ -198,19 +198,8 @@ fn accumulating(variable: &LoopVariable, counter: Symbol, count: &Term) -> Optio
 
 /// Items of which each iteration writes the next one, from nothing in them but its old value.
 fn filling(variable: &LoopVariable, counter: Symbol, count: &Term) -> Option<Term> {
-    let Op::Lambda(_) = variable.next.op() else {
-        return None;
-    };
     let own = Term::symbol(variable.symbol);
-    let position = Variable::with(|anywhere| {
-        let element = variable.next.at(&anywhere.index);
-        let (test, position) = element.find(&mut |term| match (term.op(), term.args()) {
-            (Op::IsZero, [x]) if x.is_closed() => Some((term.clone(), anywhere.root_of(x)?.0)),
-            _ => None,
-        })?;
-        let elsewhere = element.replace(&[(test, Term::bool(false))]);
-        (*elsewhere.uncoerced() == own.at(&anywhere.index)).then_some(position)
-    })?;
+    let position = variable.next.only_change_from(&own)?;
     let (origin, rises) = Variable {
         symbol: counter,
         index: count.clone(),

@@ -59,7 +59,7 @@ impl Executor<'_> {
             .callers(callee.0)
             .iter()
             .any(|point| self.index.function(point.body) == callee.0);
-        if !calls_itself || !value.is_scalar() {
+        if !calls_itself {
             return;
         }
         let returned = after.since(before.path.len());
@@ -71,17 +71,14 @@ impl Executor<'_> {
         else {
             return;
         };
-        let result = self.typed(
-            application.clone(),
-            &self
-                .program
-                .substitute(self.krate, &code.locals[0], callee.1),
+        let ty = self
+            .program
+            .substitute(self.krate, &code.locals[0], callee.1);
+        let (result, value) = (
+            self.typed(application.clone(), &ty),
+            &self.typed(value.clone(), &ty),
         );
-        if result.is_int() == value.is_int()
-            && result.is_scalar()
-            && returned.and(&value.as_bool()).predates(first_symbol)
-            && value.predates(first_symbol)
-        {
+        if result.is_scalar() && returned.predates(first_symbol) && value.predates(first_symbol) {
             let agrees = if value.is_int() {
                 result.equals(value)
             } else {

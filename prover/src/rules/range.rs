@@ -91,9 +91,9 @@ fn greatest(mut good: BigInt, most: BigInt, mut passes: impl FnMut(&BigInt) -> b
 
 impl Rules<'_> {
     pub(super) fn by_range(&self, covers: &[Cover]) -> Option<Decision> {
-        let first = covers
-            .first()
-            .filter(|cover| cover.cost() > TEST_COST && self.index.maker(cover.home).is_none())?;
+        let first = covers.first().filter(|cover| {
+            cover.cost() > 2 * TEST_COST && self.index.maker(cover.home).is_none()
+        })?;
         let prover = self.prover(first.root, &first.trace, &[]);
         let obligations = first.obligations();
         let premises: Vec<_> = obligations
@@ -124,7 +124,7 @@ impl Rules<'_> {
             .map(|test| u64::from(test.min.is_some()) + u64::from(test.max.is_some()))
             .sum();
         let pays = comparisons > 0
-            && comparisons * TEST_COST < first.cost()
+            && (comparisons + 1) * TEST_COST < first.cost()
             && self.is_ever_reached(first, &ranges)
             && self.guard_holds(covers, &guard);
         self.decision(

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Bounds, Op, Sort, Term};
+use super::{Bounds, Op, Sort, Term, Variable};
 use crate::mir::Name;
 
 /// Names a part of a value.
@@ -155,6 +155,20 @@ impl Term {
     /// These items, with one replaced.
     pub fn store(&self, index: &Term, value: &Term) -> Term {
         Term::lambda(|j| j.equals(index).ite(value, &self.at(j)))
+    }
+
+    /// The one index at which these items may differ from others, if that is plain to see.
+    pub fn only_change_from(&self, before: &Term) -> Option<Term> {
+        let Op::Lambda(_) = self.op() else {
+            return None;
+        };
+        Variable::with(|anywhere| {
+            let (new, old) = (self.at(&anywhere.index), before.at(&anywhere.index));
+            anywhere.singled_out(&new).into_iter().find(|index| {
+                let elsewhere = [(anywhere.index.equals(index), Term::bool(false))];
+                new.replace(&elsewhere).uncoerced() == old.replace(&elsewhere).uncoerced()
+            })
+        })
     }
 
     /// Reads a value as an integer of a type that has these bounds.

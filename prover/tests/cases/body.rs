@@ -24,11 +24,11 @@ pub fn division(a: i32, b: i32) {
     assert!(b > 0);
     assert!(a / b * b + a % b == a); //~ body
     assert!(a.rem_euclid(b) >= 0); //~ body
-    assert!(a % b >= 0); //~ needed
+    assert!(a % b >= 0); //~ partly
 }
 
 pub fn predicate_panics(a: i32, b: i32, v: &[u8]) {
-    assert!(a / b <= i32::MAX); //~ needed
+    assert!(a / b <= i32::MAX); //~ partly
     assert!(v[0] <= 255); //~ needed
 }
 

@@ -36,11 +36,11 @@ pub fn branches(v: &[u32]) {
     }
 }
 
-pub fn repeats(v: &[u32], keys: &[u32]) -> usize {
+pub fn repeats(v: &[u32], other: &[u32], keys: &[u32]) -> usize {
     for &key in keys {
         consume(v, key); //~ once
     }
-    keys.iter().filter(|&&key| consume(v, key)).count() //~ once
+    keys.iter().filter(|&&key| consume(other, key)).count() //~ once
 }
 
 fn indirectly(v: &[u32], key: u32) {
@@ -64,17 +64,17 @@ pub fn changes_in_loop(v: &mut [u32], keys: &[u32]) {
 
 pub fn other_data_each_time(rows: &[Vec<u32>]) {
     for row in rows {
-        consume(row, 0); //~ kept
         for key in 0..row.len() {
             consume(row, key as u32); //~ once
         }
+        consume(row, 0); //~ kept
     }
 }
 
 pub fn in_own_loop(v: &[u32], shared: &std::cell::Cell<u32>, times: u32) {
     for time in 0..times {
         assert!(is_balanced(v)); //~ once
-        assert!(v.iter().all(|&x| x < time)); //~ kept
+        assert!(v.iter().all(|&x| x != time)); //~ kept
         assert!(v.iter().all(|&x| x < shared.get())); //~ kept
     }
 }

@@ -1,12 +1,14 @@
 // A type invariant, and the ways to break one.
 
 pub mod sorted {
+    use contracts::invariant;
+
     #[derive(Clone, Default)]
     pub struct Set {
         items: Vec<u32>,
     }
 
-    #[contracts::invariant(self.items.windows(2).all(|w| w[0] < w[1]))] //~ proved
+    #[invariant(self.items.windows(2).all(|w| w[0] < w[1]))] //~ proved
     impl Set {
         pub fn insert(&mut self, value: u32) {
             if let Err(at) = self.items.binary_search(&value) {

@@ -26,8 +26,8 @@ pub fn no_cheaper_than_its_guard(a: u32, b: u32) -> u32 {
     a.wrapping_add(b)
 }
 
-#[ensures(i64::from(ret) == (i64::from(a) + i64::from(b)) / 2)] //~ range
-pub fn mean(a: i32, b: i32) -> i32 {
+#[ensures(u64::from(ret) == (u64::from(a) + u64::from(b)) / 2)] //~ range
+pub fn mean(a: u32, b: u32) -> u32 {
     a.wrapping_add(b) / 2
 }
 

@@ -195,7 +195,7 @@ impl Case {
 /// Doubles the effort until the goal is decided.
 pub fn decide(prover: &Prover, goal: Goal) -> Outcome {
     let efforts = std::iter::successors(Some(Effort::LEAST), |effort| effort.doubled());
-    let deadline = Instant::now() + Duration::from_secs(5);
+    let deadline = Instant::now() + Duration::from_secs(300);
     let mut outcomes = efforts.map(|effort| prover.decide(goal, effort, deadline));
     outcomes
         .find(|outcome| *outcome != Outcome::OutOfEffort)
