@@ -15,9 +15,9 @@ pub struct Histogram {
 pub struct Bar {
     /// The longest time that falls in it.
     pub up_to_ns: u64,
-    /// How many samples fell in it.
+    /// Its share of the samples.
     pub samples: u64,
-    /// How many evaluations those samples stand for.
+    /// How many evaluations are estimated to fall in it.
     pub weight: u64,
 }
 
@@ -25,16 +25,6 @@ impl Histogram {
     /// The buckets that hold samples, quickest first.
     pub fn bars(&self) -> &[Bar] {
         &self.bars
-    }
-
-    /// The time that this share of the evaluations, from 0 to 1, stayed within.
-    #[cfg(test)]
-    pub fn quantile_ns(&self, quantile: f64) -> u64 {
-        let mut weights = empty();
-        for bar in &self.bars {
-            record(&mut weights, bar.up_to_ns, bar.weight);
-        }
-        weights.value_at_quantile(quantile)
     }
 
     pub(super) fn add(&mut self, other: Self) {
@@ -46,20 +36,26 @@ impl Histogram {
     }
 }
 
+/// Shares the samples out again by weight. A check's first evaluations are sampled far more often
+/// than its later ones, and the histogram is to show how all its evaluations are distributed.
 impl FromIterator<Bar> for Histogram {
     fn from_iter<I: IntoIterator<Item = Bar>>(bars: I) -> Self {
-        let (mut samples, mut weights) = (empty(), empty());
+        let (mut samples, mut weights) = (0.0, empty());
         for bar in bars {
-            record(&mut samples, bar.up_to_ns, bar.samples);
+            samples += bar.samples as f64;
             record(&mut weights, bar.up_to_ns, bar.weight);
         }
-        let bars = samples.iter_recorded().map(|bucket| Bar {
-            up_to_ns: bucket.value_iterated_to(),
-            samples: bucket.count_at_value(),
-            weight: weights.count_at(bucket.value_iterated_to()),
+        let mut given = 0;
+        let bars = weights.iter_recorded().map(|bucket| {
+            let due = (samples * bucket.quantile()).round() as u64;
+            Bar {
+                up_to_ns: bucket.value_iterated_to(),
+                samples: due - std::mem::replace(&mut given, due),
+                weight: bucket.count_at_value(),
+            }
         });
         Self {
-            bars: bars.collect(),
+            bars: bars.filter(|bar| bar.samples > 0).collect(),
         }
     }
 }
@@ -71,8 +67,8 @@ fn empty() -> hdrhistogram::Histogram<u64> {
 
 fn record(histogram: &mut hdrhistogram::Histogram<u64>, ns: u64, count: u64) {
     const LONGEST_NS: u64 = 1 << 50;
-    /// Keeps the sum over all buckets exact as an `f64`, which quantiles rely on.
-    const MOST: u64 = 1 << 43;
+    /// Far more than a run has, and small enough that the sum over all buckets cannot overflow.
+    const MOST: u64 = 1 << 53;
     let ns = ns.min(LONGEST_NS);
     let held = if ns <= histogram.max() {
         histogram.count_at(ns)
@@ -80,4 +76,21 @@ fn record(histogram: &mut hdrhistogram::Histogram<u64>, ns: u64, count: u64) {
         0
     };
     (histogram.record_n(ns, count.min(MOST - held))).expect("it resizes to fit");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bars_show_evaluations_rather_than_when_samples_were_dense() {
+        let bar = |(up_to_ns, samples, weight)| Bar {
+            up_to_ns,
+            samples,
+            weight,
+        };
+        let sampled = [(5, 90, 100), (100, 6, 500), (101, 4, 400), (9000, 1, 1)];
+        let histogram: Histogram = sampled.into_iter().map(bar).collect();
+        assert_eq!(histogram.bars(), [(5, 10, 100), (103, 91, 900)].map(bar));
+    }
 }

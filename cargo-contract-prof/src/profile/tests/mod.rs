@@ -140,8 +140,9 @@ fn nesting_descheduling_growth_and_periods_do_not_skew_times() {
         assert!(range.contains(&ms(check)), "{check}: {} ms", ms(check));
     }
     assert!(ms("descheduled") < 10.0, "it slept for 40 ms");
-    let median_ns = run.check("inner").measure.histogram.quantile_ns(0.5);
-    assert!((95_000..130_000).contains(&median_ns), "{median_ns}");
+    let bars = run.check("inner").measure.histogram.bars();
+    let usual = bars.iter().max_by_key(|bar| bar.samples).unwrap();
+    assert!((95_000..130_000).contains(&usual.up_to_ns), "{bars:?}");
     assert!(!run.check("inner").measure.below_resolution);
     assert!(run.profile.cpu_ns >= 200_000_000 && run.profile.wall_ns >= 240_000_000);
     assert!(

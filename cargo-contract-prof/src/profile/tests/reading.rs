@@ -38,7 +38,15 @@ fn raw_and_saved_profiles_add_up_and_none_counts_twice() {
         two.sites[0].measure.total_ns,
         2 * one.sites[0].measure.total_ns
     );
-    let samples = |check: &crate::profile::CheckProfile| check.measure.histogram.bars()[0].samples;
+    let samples = |check: &crate::profile::CheckProfile| -> u64 {
+        check
+            .measure
+            .histogram
+            .bars()
+            .iter()
+            .map(|bar| bar.samples)
+            .sum()
+    };
     assert_eq!(samples(two), 2 * samples(one));
 }
 
@@ -131,7 +139,7 @@ fn is_an_error_or_adds_up(bytes: &[u8]) {
             for (id, check) in &once.checks {
                 let (once, twice) = (&check.measure, &twice.checks[id].measure);
                 assert_eq!(twice.evaluations, once.evaluations.saturating_mul(2));
-                assert!(twice.histogram.quantile_ns(0.5) <= twice.histogram.quantile_ns(1.0));
+                assert!(twice.histogram.bars().is_sorted_by_key(|bar| bar.up_to_ns));
             }
         }
     }
