@@ -103,4 +103,6 @@ pub struct Caller {
     pub position: Position,
     /// The call, unless it cannot be rewritten, as inside a macro.
     pub site: Option<SiteId>,
+    /// Whether it is in the check's own function.
+    pub is_recursive: bool,
 }

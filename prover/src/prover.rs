@@ -66,11 +66,12 @@ impl<'a> Prover<'a> {
             .iter()
             .flat_map(|&home| index.callers(index.function(home)));
         let callers = points.filter_map(|&point| {
+            let is_recursive = index.callee(point) == Some(index.function(point.body));
             if let Some(site) = index
                 .site(point)
                 .and_then(|site| index.inventory.site(site))
             {
-                return Some((site.position.clone(), Some(site.id)));
+                return Some((site.position.clone(), Some(site.id), is_recursive));
             }
             let Terminator::Call(call) =
                 &index.program.body(point.body).ok()?.blocks[point.block].terminator
@@ -84,13 +85,18 @@ impl<'a> Prover<'a> {
                         line: end.line,
                     },
                     None,
+                    is_recursive,
                 )
             })
         });
         callers
             .collect::<BTreeSet<_>>()
             .into_iter()
-            .map(|(position, site)| Caller { position, site })
+            .map(|(position, site, is_recursive)| Caller {
+                position,
+                site,
+                is_recursive,
+            })
             .collect()
     }
 

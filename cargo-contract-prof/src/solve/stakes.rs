@@ -70,7 +70,8 @@ pub fn run_ns(profile: &Profile, check: CheckId) -> u64 {
 }
 
 /// The part of that time that came through each caller. What no sample places is shared among the
-/// callers without samples, since a call that the optimiser made a jump leaves no trace.
+/// callers without samples, since a call that the optimiser made a jump leaves no trace. The
+/// time of recursion that became a loop is put down to the outer call, so all of it may be at stake.
 pub fn run_ns_by_caller(profile: &Profile, check: CheckId, callers: &[Caller]) -> Vec<u64> {
     let sites = profile.checks.get(&check).map_or(&[][..], |it| &it.sites);
     let mut sampled: std::collections::BTreeMap<_, _> =
@@ -84,7 +85,11 @@ pub fn run_ns_by_caller(profile: &Profile, check: CheckId, callers: &[Caller]) -
     let unsampled = sampled.values().filter(|time| time.is_none()).count() as u64;
     (callers
         .iter()
-        .map(|it| sampled[&it.position].unwrap_or_else(|| unplaced / unsampled)))
+        .map(|it| match sampled[&it.position] {
+Some(time) => time,
+None if it.is_recursive => run_ns(profile, check),
+None => unplaced / unsampled,
+}))
     .collect()
 }
 
@@ -129,13 +134,13 @@ mod tests {
             checks: [(CheckId(7), figures)].into(),
             ..Profile::default()
         };
-        let callers = [1, 2, 3].map(|line| Caller {
+        let callers = [1, 2, 3, 4].map(|line| Caller {
             position: at(line),
-            site: None,
+            site: None, is_recursive: line == 4,
         });
         assert_eq!(
             run_ns_by_caller(&profile, CheckId(7), &callers),
-            [60, 20, 20]
+            [60, 13, 13, 100]
         );
     }
 }

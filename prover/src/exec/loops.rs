@@ -17,6 +17,7 @@ use crate::term::{Key, Symbol, Term};
 
 /// A loop without a closed form is unrolled if it runs at most this often, within this much work.
 const MOST_UNROLLED: usize = 32;
+const MOST_UNROLLED_IN_CALLEES: usize = 8;
 const UNROLLING_ALLOWANCE: u64 = 30_000;
 /// A loop's cost in instructions, for weighing a guard against its check.
 const LOOP_COST: u64 = 40;
@@ -109,10 +110,15 @@ impl<'a> Executor<'a> {
         });
         let is_closed = forms.iter().all(Option::is_some)
             && iteration.depends_on_counter_alone(&repeat.since(entry.path.len()));
+        let most_unrolled = if frame.calls.is_empty() || self.is_in_check() {
+            MOST_UNROLLED
+        } else {
+            MOST_UNROLLED_IN_CALLEES
+        };
         let times = bound
             .as_ref()
             .and_then(|bound| usize::try_from(bound.limit.constant()?).ok());
-        if times.is_some_and(|times| times <= MOST_UNROLLED) && !is_closed && !self.is_unrolling_off
+        if times.is_some_and(|times| times <= most_unrolled) && !is_closed && !self.is_unrolling_off
         {
             self.roll_back(before_all);
             let unrolled = self.attempt(UNROLLING_ALLOWANCE, |executor| {

@@ -11,8 +11,11 @@ use crate::term::{Op, Symbol, Term};
 
 /// No more than this many loops, the latest, get invariants in one proof.
 const MOST_LOOPS: usize = 8;
+/// For a call site, no more than this many get every kind of guess.
+const MOST_THOROUGH: usize = 2;
 /// No loop gets more guesses than this. The likelier kinds come first.
 const MOST_GUESSES: usize = 600;
+const MOST_QUICK_GUESSES: usize = 100;
 
 /// A formula that may hold whenever a loop is at its head.
 #[derive(Clone)]
@@ -81,8 +84,10 @@ pub fn guess(prover: &Prover, obligations: &[Obligation], breadth: Breadth) -> V
             continue;
         }
         budget -= 1;
-        let is_thorough =
-            prover.reach == Reach::AllLoops || (prover.reach == Reach::OwnLoops && each.is_own);
+        let is_thorough = prover.reach == Reach::AllLoops
+            || (prover.reach == Reach::OwnLoops
+                && each.is_own
+                && budget + MOST_THOROUGH >= MOST_LOOPS);
         let breadth = if is_thorough {
             breadth
         } else {
@@ -91,18 +96,28 @@ pub fn guess(prover: &Prover, obligations: &[Obligation], breadth: Breadth) -> V
         let vocabulary = Vocabulary::of(each, &goals, &context);
         let wanted = vocabulary.wanted(breadth);
         let mut seen = FxHashSet::default();
-        let guesses = vocabulary
-            .scalars()
+        let guesses = wanted
+            .clone()
             .into_iter()
+            .filter(|_| !is_thorough)
+            .chain(vocabulary.scalars())
             .chain(wanted.clone())
             .chain(vocabulary.about_code(breadth));
         let guesses = guesses
             .flat_map(|guess| guess.conjuncts().to_vec())
             .filter(|guess| vocabulary.can_say(guess) && seen.insert(guess.clone()));
-        candidates.extend(guesses.take(MOST_GUESSES).map(|formula| Candidate {
-            of: each.id,
-            formula,
-        }));
+        candidates.extend(
+            guesses
+                .take(if is_thorough {
+                    MOST_GUESSES
+                } else {
+                    MOST_QUICK_GUESSES
+                })
+                .map(|formula| Candidate {
+                    of: each.id,
+                    formula,
+                }),
+        );
         let inherited = hand_down(each, &wanted);
         for at in [&each.entry, &each.repeat] {
             let state = each

@@ -129,7 +129,12 @@ impl Prover<'_> {
                 return Ok(Some(self.proof(&invariants)));
             }
         }
-        if self.limits.level > LAST_SEARCH_LEVEL || !may_be_true() {
+        let last_level = if self.reach == Reach::AllLoops {
+            LAST_SEARCH_LEVEL
+        } else {
+            0
+        };
+        if self.limits.level > last_level || !may_be_true() {
             return Ok(None);
         }
         let mut tried = 0;
@@ -154,11 +159,7 @@ impl Prover<'_> {
             match self.search(&open, guesses, is_exact) {
                 Ok(Some(invariants)) => return Ok(Some(self.proof(&invariants))),
                 Ok(None) => {}
-                Err(Exhausted)
-                    if self.limits.level < LAST_SEARCH_LEVEL && self.reach == Reach::AllLoops =>
-                {
-                    failure = Err(Exhausted)
-                }
+                Err(Exhausted) if self.limits.level < last_level => failure = Err(Exhausted),
                 Err(Exhausted) => {}
             }
         }

@@ -37,7 +37,13 @@ impl Rules<'_> {
     }
 
     pub(super) fn by_body(&self, covers: &[Cover]) -> Option<Decision> {
-        let proof = self.establish(covers, Reach::AllLoops, || !self.is_refuted(covers))?;
+        let Some(proof) = self.establish(covers, Reach::AllLoops, || !self.is_refuted(covers))
+        else {
+            // No effort proves what has a counterexample.
+            self.has_run_out
+                .set(self.has_run_out.get() && !self.is_refuted(covers));
+            return None;
+        };
         let own = self.index.inventory.check(self.check)?;
         let repeats = |cover: &Cover| {
             self.earlier_checks(cover)

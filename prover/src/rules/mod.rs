@@ -96,7 +96,7 @@ impl<'a> Rules<'a> {
             .or_else(|| self.by_range(&covers))
         {
             Some(decision) => skippable(decision, false),
-            None => self.explain(&covers),
+            None => self.explain(&covers, Effort::MOST.level()),
         }
     }
 
@@ -149,19 +149,15 @@ impl<'a> Rules<'a> {
         }))
     }
 
-    /// Says why a check stays.
-    fn explain(&self, covers: &[coverage::Cover]) -> Outcome {
+    /// Says why a check stays, or asks for more effort if that may help and this is not the last level.
+    fn explain(&self, covers: &[coverage::Cover], last_level: u32) -> Outcome {
+        let last_level = if self.is_refuted(covers) {
+            0
+        } else {
+            last_level
+        };
         match self.refute(covers) {
-            _ if self.has_run_out.get()
-                && self.limits.level
-                    < if self.is_refuted(covers) {
-                        PATIENCE
-                    } else {
-                        Effort::MOST.level()
-                    } =>
-            {
-                Outcome::OutOfEffort
-            }
+            _ if self.has_run_out.get() && self.limits.level < last_level => Outcome::OutOfEffort,
             Outcome::Unknown(_) if self.has_run_out.get() => {
                 Outcome::Unknown("the solver reached its limit".into())
             }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use contract_prof_instrument::{SiteId, When};
 
-use super::Rules;
 use super::coverage::Cover;
+use super::{PATIENCE, Rules};
 use crate::exec::Origin;
 use crate::index::CallPoint;
 use crate::mir::{BodyId, Terminator};
@@ -58,7 +58,7 @@ impl Rules<'_> {
         let (mut decisions, mut routes) = (Vec::new(), MOST_ROUTES);
         let completely = self.climb(&[site], &covers, &mut decisions, &mut routes);
         if decisions.is_empty() {
-            self.explain(&covers)
+            self.explain(&covers, PATIENCE)
         } else {
             Outcome::Skippable {
                 decisions,
@@ -122,7 +122,12 @@ impl Rules<'_> {
     }
 
     fn by_caller(&self, route: &[SiteId], covers: &[Cover], reach: Reach) -> Option<Decision> {
-        let (first, proof) = (covers.first()?, self.establish(covers, reach, || true)?);
+        let (first, proof) = (
+            covers.first()?,
+            self.establish(covers, reach, || {
+                route.len() > 1 || reach == Reach::Quick || !self.is_refuted(covers)
+            })?,
+        );
         let caller = self.name(first.root);
         let reason = match proof.invariants.is_empty().then(|| self.support(first)) {
             None => format!("a loop invariant of {caller} establishes it"),

@@ -83,7 +83,7 @@ impl<'a> Rules<'a> {
             decisions.extend(plain);
         }
         if decisions.is_empty() {
-            self.explain(&covers)
+            self.explain(&covers, crate::Effort::MOST.level())
         } else {
             Outcome::Skippable {
                 decisions,

@@ -68,19 +68,33 @@ pub struct Session {
 }
 
 /// Whether the formulas can all hold. If they may, the session has values that show how.
+/// The last is the one in question.
 pub fn satisfy(formulas: &[Term], limits: Limits) -> Result<Option<Session>, Exhausted> {
     if Term::all(formulas).is_false() {
         return Ok(None);
     }
     let ground = Grounding::of(formulas, &[], 1, limits.level);
     let mut last = Err(Exhausted);
+    let is_bit_operation = |term: &Term| {
+        matches!(
+            term.op(),
+            Op::BitAnd | Op::BitOr | Op::BitXor | Op::Shl | Op::Shr
+        )
+    };
+    let is_about_bits = formulas
+        .last()
+        .is_some_and(|goal| goal.contains(is_bit_operation));
     for theory in [Theory::Linear, Theory::Nonlinear, Theory::BitVector] {
         let is_exact =
             !ground.has_bit_operations && (theory == Theory::Nonlinear || !ground.has_products);
         let is_futile = match theory {
             Theory::Linear => false,
             Theory::Nonlinear => !ground.has_products,
-            Theory::BitVector => ground.has_reads && !ground.has_bit_operations,
+            // Bit-blasting is dear, and hopeless with sequences and products together.
+            Theory::BitVector if ground.has_bit_operations => {
+                ground.has_reads && ground.has_products
+            }
+            Theory::BitVector => ground.has_reads,
         };
         if is_futile {
             continue;
@@ -88,7 +102,9 @@ pub fn satisfy(formulas: &[Term], limits: Limits) -> Result<Option<Session>, Exh
         let mut session = Session::of(&ground, formulas, &[], theory, limits);
         last = match session.check(&[]) {
             Ok(false) => return Ok(None),
-            Ok(true) if is_exact => return Ok(Some(session)),
+            Ok(true) if is_exact || (theory == Theory::Nonlinear && !is_about_bits) => {
+                return Ok(Some(session));
+            }
             answer => answer.map(|_| Some(session)),
         };
     }
