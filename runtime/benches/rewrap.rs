@@ -5,8 +5,9 @@ use std::time::Instant;
 
 use contract_prof_runtime::{Contract, Function};
 
-const CALLS: u32 = 1_000_000;
-const ROUNDS: usize = 31;
+/// Rounds are short, so that on a busy machine some still run undisturbed.
+const CALLS: u32 = 10_000;
+const ROUNDS: usize = 3_000;
 
 fn main() {
     let even_to_odd = Contract::new(|n: &u64| n & 1 == 0, |_, ret: &u64| ret & 1 == 1);
