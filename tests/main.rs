@@ -2,6 +2,7 @@
 
 mod awkward;
 mod bad_input;
+mod case_study;
 mod decisions;
 mod first_run;
 mod higher_order;

@@ -1,4 +1,4 @@
-//! Times each proof in the test cases, or in the files named on the command line.
+//! Times each proof in the test cases and the case study, or in the files named on the command line.
 
 #[path = "../tests/rules/case.rs"]
 mod case;
@@ -20,6 +20,9 @@ fn main() {
         let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
         files.extend(cases.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         files.sort();
+        // The fixtures are not part of the published crate.
+        let case_study = cases.join("../../../fixtures/case-study/src/correct.rs");
+        files.extend(case_study.exists().then_some(case_study));
     }
     let timing = std::thread::Builder::new()
         .stack_size(case::STACK_BYTES)
