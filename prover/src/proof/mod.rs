@@ -151,6 +151,7 @@ impl Prover<'_> {
             {
                 continue;
             }
+            self.limits.time_left()?;
             let guesses = guess(breadth);
             if !is_exact && std::mem::replace(&mut tried, guesses.len()) == guesses.len() {
                 continue;

@@ -11,7 +11,7 @@ mod ground;
 mod integers;
 mod lemmas;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use num_bigint::BigInt;
 use z3::ast::Bool;
@@ -40,6 +40,14 @@ pub struct Limits {
     /// Each level doubles the steps allowed.
     pub level: u32,
     pub deadline: Instant,
+}
+
+impl Limits {
+    pub fn time_left(self) -> Result<Duration, Exhausted> {
+        self.deadline
+            .checked_duration_since(Instant::now())
+            .ok_or(Exhausted)
+    }
 }
 
 /// A limit was reached.
@@ -73,6 +81,7 @@ pub fn satisfy(formulas: &[Term], limits: Limits) -> Result<Option<Session>, Exh
     if Term::all(formulas).is_false() {
         return Ok(None);
     }
+    limits.time_left()?;
     let ground = Grounding::of(formulas, &[], 1, limits.level);
     let mut last = Err(Exhausted);
     let is_bit_operation = |term: &Term| {
@@ -175,11 +184,7 @@ impl Session {
 
     /// Whether the formulas may hold with these switches on.
     pub fn check(&mut self, on: &[usize]) -> Result<bool, Exhausted> {
-        let time_left = self
-            .limits
-            .deadline
-            .checked_duration_since(Instant::now())
-            .ok_or(Exhausted)?;
+        let time_left = self.limits.time_left()?;
         let mut params = Params::new();
         params.set_u32("rlimit", LEAST_STEPS << self.limits.level);
         params.set_u32(
