@@ -317,8 +317,8 @@ pub fn chain<A: Quiet, B: IntoWalk>(a: A, b: B) -> Chain<A, B::Walker> {
     Chain(a, b.into_walk())
 }
 
-impl<A: Quiet, B: Walk<Item = A::Item>> Walk for Chain<A, B> {
-    type Item = A::Item;
+impl<T, A: Quiet + Walk<Item = T>, B: Walk<Item = T>> Walk for Chain<A, B> {
+    type Item = T;
     fn step(&mut self) -> Option<A::Item> {
         if let Some(item) = self.0.step() {
             Some(item)

@@ -151,7 +151,7 @@ pub trait Ordered {
     fn order(&self, other: &Self) -> Ordering;
 }
 
-fn order<T: Discrete>(a: T, b: T) -> Ordering {
+pub fn order<T: Discrete>(a: T, b: T) -> Ordering {
     if prim::less(a, b) {
         Ordering::Less
     } else if prim::less(b, a) {
@@ -288,34 +288,4 @@ pub fn clamp<T: Scalar>(value: T, low: T, high: T) -> T {
     } else {
         value
     }
-}
-
-#[doc(alias = "std::f32::is_nan", alias = "std::f64::is_nan")]
-pub fn is_nan<T: Scalar>(value: T) -> bool {
-    !prim::equal(value, value)
-}
-
-macro_rules! floats {
-    ($($float:ident: $is_finite:ident $finite:literal, $is_infinite:ident $infinite:literal, $abs:ident $magnitude:literal;)*) => {$(
-        #[doc(alias = $finite)]
-        pub fn $is_finite(value: $float) -> bool {
-            $float::MIN <= value && value <= $float::MAX
-        }
-
-        #[doc(alias = $infinite)]
-        pub fn $is_infinite(value: $float) -> bool {
-            value < $float::MIN || $float::MAX < value
-        }
-
-        /// Right but for the sign of a NaN, which no model shows.
-        #[doc(alias = $magnitude)]
-        pub fn $abs(value: $float) -> $float {
-            if value == 0.0 { 0.0 } else if value < 0.0 { -value } else { value }
-        }
-    )*};
-}
-
-floats! {
-    f32: is_finite_f32 "std::f32::is_finite", is_infinite_f32 "std::f32::is_infinite", abs_f32 "std::f32::abs";
-    f64: is_finite_f64 "std::f64::is_finite", is_infinite_f64 "std::f64::is_infinite", abs_f64 "std::f64::abs";
 }

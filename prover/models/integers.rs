@@ -41,7 +41,7 @@ pub fn is_positive<T: Int>(a: T) -> bool {
     prim::less(number(0), a)
 }
 
-fn is_zero<T: Int>(a: T) -> bool {
+pub fn is_zero<T: Int>(a: T) -> bool {
     prim::equal(a, number(0))
 }
 

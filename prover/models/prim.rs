@@ -1,5 +1,7 @@
 // The primitives, and the classes of type that models are written for.
 
+use std::ops::{Add, Deref, Div, Mul, Sub};
+
 #[cfg(test)]
 use num_bigint::BigInt;
 
@@ -25,7 +27,32 @@ pub trait Int: Discrete + super::integers::Numeric<Int = Self> {
 pub trait Narrow: Int {}
 
 /// A type that is compared, hashed and printed without running any of the user's code.
-pub trait Builtin {}
+pub trait Builtin: std::fmt::Debug {}
+
+/// `f32` or `f64`.
+pub trait Float:
+    Scalar + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    const EMPTY_SUM: Self;
+}
+
+impl Float for f32 {
+    const EMPTY_SUM: f32 = -0.0;
+}
+
+impl Float for f64 {
+    const EMPTY_SUM: f64 = -0.0;
+}
+
+/// What decides the order of a table's entries. Only the prover tells one from another.
+#[derive(Clone, Copy)]
+pub struct Order(u8);
+
+impl Order {
+    pub fn any() -> Order {
+        Order(0)
+    }
+}
 
 /// A type whose clone is an equal value, made without running any of the user's code.
 pub trait Plain: Clone {}
@@ -121,6 +148,19 @@ fn unwrapped<T: Int>(exact: BigInt) -> T {
     value
 }
 
+/// A small number for a key, which is the same for keys that print alike.
+#[cfg(test)]
+fn position<Q: Builtin + ?Sized>(key: &Q) -> usize {
+    static KEYS: std::sync::Mutex<Vec<String>> = std::sync::Mutex::new(Vec::new());
+    let (mut keys, key) = (KEYS.lock().unwrap(), format!("{key:?}"));
+    keys.iter()
+        .position(|known| *known == key)
+        .unwrap_or_else(|| {
+            keys.push(key);
+            keys.len() - 1
+        })
+}
+
 primitives! {
     fn less[T: Scalar](a: T, b: T) -> bool { a < b }
     fn at_most[T: Scalar](a: T, b: T) -> bool { a <= b }
@@ -149,6 +189,10 @@ primitives! {
     fn trailing_zeros[T: Int](value: T) -> u32 { value.exact().trailing_zeros().map_or(T::BITS, |count| count as u32) }
     fn count_ones[T: Int](value: T) -> u32 { (0..T::BITS).filter(|bit| value.exact().bit((*bit).into())).count() as u32 }
     fn is_power_of_two[T: Int](value: T) -> bool { value.exact() > 0.into() && value.exact().magnitude().count_ones() == 1 }
+    fn float_add[T: Float](a: T, b: T) -> T { a + b }
+    fn float_sub[T: Float](a: T, b: T) -> T { a - b }
+    fn float_mul[T: Float](a: T, b: T) -> T { a * b }
+    fn float_div[T: Float](a: T, b: T) -> T { a / b }
     /// `as`.
     fn convert[T: Discrete, R: Discrete](value: T) -> R { R::wrap(value.exact()) }
     fn fits[R: Int, T: Int](value: T) -> bool { !overflowing::<R>(value.exact()).1 }
@@ -163,7 +207,13 @@ primitives! {
     fn forget[T](value: T) -> () { std::mem::forget(value) }
     /// An error value that says nothing.
     fn blank[T]() -> T { unsafe { std::mem::zeroed() } }
-    fn boxed[T](value: T) -> Box<T> { Box::new(value) }
+    fn boxed[T, P: From<T>](value: T) -> P { P::from(value) }
+    fn pointee[P: Deref](pointer: &P) -> &P::Target { pointer }
+    /// The bytes must be left as UTF-8.
+    fn bytes_mut[](text: &mut String) -> &mut Vec<u8> { unsafe { text.as_mut_vec() } }
+    /// Part of a text, between boundaries.
+    fn text[](bytes: &[u8]) -> &str { std::str::from_utf8(bytes).unwrap() }
+    fn array[T, const N: usize](items: Vec<T>) -> [T; N] { items.try_into().ok().unwrap() }
     /// The same sequence as another type.
     fn view[S: AsRef<R> + ?Sized, R: ?Sized](sequence: &S) -> &R { sequence.as_ref() }
     fn view_mut[S: AsMut<R> + ?Sized, R: ?Sized](sequence: &mut S) -> &mut R { sequence.as_mut() }
@@ -183,6 +233,25 @@ primitives! {
     /// matter for which indices, how often or in what order the real function runs that code.
     fn generate[T, F: FnMut(usize) -> T](length: usize, make: F) -> Vec<T> { (0..length).map(make).collect() }
     fn sorted[T: Int](items: &[T]) -> Vec<T> { let mut copy = items.to_vec(); copy.sort(); copy }
+    /// A table with `none` in every slot.
+    fn no_slots[T](none: Option<T>) -> Vec<Option<T>> { Vec::new() }
+    /// The slot that a table has for a key. The prover's tables have one for every key at once.
+    fn slot['a, Q: Builtin + ?Sized, T](slots: &'a Vec<Option<T>>, key: &Q) -> &'a Option<T> { slots.get(position(key)).unwrap_or(&None) }
+    fn slot_mut['a, Q: Builtin + ?Sized, T](slots: &'a mut Vec<Option<T>>, key: &Q) -> &'a mut Option<T> {
+        slots.resize_with(slots.len().max(position(key) + 1), || None);
+        &mut slots[position(key)]
+    }
+    /// Each entry of a table once, in an order that depends on `order` alone. The prover also
+    /// knows that a sorted table's integer keys rise.
+    fn listing[K, V](slots: &Vec<Option<(K, V)>>, length: usize, order: Order, is_sorted: bool) -> &[&(K, V)] {
+        let entries = Vec::from_iter(slots.iter().flatten());
+        assert_eq!(entries.len(), length);
+        entries.leak()
+    }
+    /// Tells the prover something that is true of every real value.
+    fn known[](truth: bool) -> () { assert!(truth) }
+    /// Any value at all, of which `example` gives one.
+    fn arbitrary[T, F: FnOnce() -> T](example: F) -> T { example() }
     /// A function of the key, about which the prover knows only that it meets the specification.
     fn specified[K, R, F: FnOnce(K) -> R, S: Fn(&R) -> bool](key: K, real: F, specification: S) -> R {
         let result = real(key);

@@ -217,42 +217,6 @@ impl<T: Int> Back for RangeInclusive<T> {
     }
 }
 
-/// An iterator whose item is a function of an index in a range.
-macro_rules! indexed {
-    ($([$($generics:tt)*] $iterator:ty => $item:ty, |$own:ident, $index:ident| $get:expr;)*) => {$(
-        impl<$($generics)*> Walk for $iterator {
-            type Item = $item;
-            fn step(&mut self) -> Option<$item> {
-                let (Some($index), $own) = (self.indices.step(), self) else { return None };
-                Some($get)
-            }
-        }
-
-        impl<$($generics)*> Back for $iterator {
-            fn step_back(&mut self) -> Option<$item> {
-                let (Some($index), $own) = (self.indices.step_back(), self) else { return None };
-                Some($get)
-            }
-        }
-    )*};
-}
-
-macro_rules! counted {
-    ($([$($generics:tt)*] $iterator:ty;)*) => {$(
-        impl<$($generics)*> Quiet for $iterator {}
-
-        impl<$($generics)*> Counted for $iterator {
-            fn remaining(&self) -> u128 {
-                self.indices.remaining()
-            }
-
-            fn pass(&mut self, count: u128) {
-                self.indices.pass(count)
-            }
-        }
-    )*};
-}
-
 #[doc(alias = "std::slice::Iter")]
 pub struct Iter<'a, T> {
     items: &'a [T],

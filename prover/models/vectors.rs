@@ -101,7 +101,7 @@ pub fn insert<T>(vector: &mut Vec<T>, at: usize, value: T) {
 }
 
 /// Takes out a range that is in bounds.
-fn cut<T>(vector: &mut Vec<T>, start: usize, count: usize) -> Vec<T> {
+pub fn cut<T>(vector: &mut Vec<T>, start: usize, count: usize) -> Vec<T> {
     let old = vector.items();
     let moved = |index| prim::read(prim::element(old, index));
     let taken = prim::generate(count, |index| moved(prim::exact_add(index, start)));
@@ -155,7 +155,7 @@ pub fn clear<T>(vector: &mut Vec<T>) {
     split_off(vector, 0);
 }
 
-fn join<T>(vector: &mut Vec<T>, tail: Vec<T>) {
+pub fn join<T>(vector: &mut Vec<T>, tail: Vec<T>) {
     let (old, new) = (vector.items(), tail.items());
     let seam = prim::len(old);
     let source = |index| {

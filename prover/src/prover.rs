@@ -29,15 +29,24 @@ macro_rules! one_file {
 pub const MODELS_SOURCE: &str = one_file!(
     "prim",
     "adaptors",
+    "arranging",
+    "characters",
     "compare",
     "consumers",
     "convert",
+    "floats",
     "integers",
+    "map_views",
+    "maps",
+    "nested",
     "options",
+    "provided",
+    "queues",
     "slices",
     "sources",
     "text",
-    "vectors"
+    "vectors",
+    "wrappers"
 );
 
 /// Verifying one decision stops after this long, whatever the solver's own count says.

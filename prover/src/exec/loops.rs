@@ -441,38 +441,51 @@ fn at_state(
 /// The state in which a deterministic loop ends, as a function of the loop's own definition. So
 /// the same loop on the same data gives the same terms, with no need to know what it computes.
 fn last_state(summary: &Loop) -> Vec<(Symbol, Term)> {
+    let goes_on = Term::all(summary.conditions());
     let nexts = summary
         .variables
         .iter()
         .map(|variable| variable.next.clone());
-    let step = Term::tuple(nexts.chain([Term::all(summary.conditions())]));
+    let step = Term::tuple(nexts.chain([goes_on.clone()]));
     if !step.predates(summary.end) || follows_reference_since(&step, summary.id) {
         return Vec::new();
     }
-    let symbols = || {
-        summary
+    // A variable that nothing else reads, such as the order of a set, is left out of the others.
+    let is_read = |variable: &&LoopVariable| {
+        let mut others = summary
             .variables
             .iter()
-            .map(|variable| variable.symbol)
-            .enumerate()
+            .filter(|other| other.symbol != variable.symbol);
+        goes_on.mentions(variable.symbol)
+            || others.any(|other| other.next.mentions(variable.symbol))
     };
+    let read: Vec<&LoopVariable> = summary.variables.iter().filter(is_read).collect();
+    let shared = run_out(&read, &goes_on);
+    let last =
+        |variable: &LoopVariable| match read.iter().position(|it| it.symbol == variable.symbol) {
+            Some(position) => shared.field(&Key::Field(position)),
+            None => {
+                run_out(&[&read[..], &[variable]].concat(), &goes_on).field(&Key::Field(read.len()))
+            }
+        };
+    summary
+        .variables
+        .iter()
+        .map(|variable| (variable.symbol, last(variable)))
+        .collect()
+}
+
+/// The values of these variables, which depend on no others, once the condition fails.
+fn run_out(variables: &[&LoopVariable], goes_on: &Term) -> Term {
+    let nexts = variables.iter().map(|variable| variable.next.clone());
+    let step = Term::tuple(nexts.chain([goes_on.clone()]));
     let definition = Term::lambda(|time| {
-        let state = symbols().map(|(position, symbol)| {
-            (
-                symbol,
-                Term::apply(format!("state\n{position}"), Vec::new()).at(time),
-            )
+        let state = variables.iter().enumerate().map(|(position, variable)| {
+            let values = Term::apply(format!("state\n{position}"), Vec::new());
+            (variable.symbol, values.at(time))
         });
         step.assign_all(&state.collect::<Vec<_>>())
     });
-    let initial = Term::tuple(
-        summary
-            .variables
-            .iter()
-            .map(|variable| variable.initial.clone()),
-    );
-    let last = Term::apply("loop", vec![definition, initial]);
-    symbols()
-        .map(|(position, symbol)| (symbol, last.field(&Key::Field(position))))
-        .collect()
+    let initial = Term::tuple(variables.iter().map(|variable| variable.initial.clone()));
+    Term::apply("loop", vec![definition, initial])
 }

@@ -19,6 +19,7 @@ mod recursion;
 mod rvalue;
 mod slot;
 mod state;
+mod table;
 mod trace;
 mod unknown;
 mod watch;

@@ -67,7 +67,7 @@ impl<'a> Executor<'a> {
             ("can_allocate", [count], _) if are_integers => {
                 can_allocate(count, item.args.first(), self.program.facts.pointer_bits)
             }
-            ("read" | "view", [value], _) => value.clone(),
+            ("read" | "view" | "text" | "array", [value], _) => value.clone(),
             ("recast", [value], _) => value.with([(Key::Len, self.len(value, &types[0]))]),
             ("len", [sequence], _) => state.refine(self.len(sequence, &types[0])),
             ("set_len", [reference, length], _) => {
@@ -86,13 +86,33 @@ impl<'a> Executor<'a> {
                 )?;
                 Term::undefined()
             }
-            ("view_mut", [reference], _) => target(reference),
+            ("view_mut" | "bytes_mut", [reference], _) => target(reference),
             ("forget", [_], _) => Term::undefined(),
             ("write", [reference, value], _) => {
                 self.write(&mut state, &target(reference), value.clone())?;
                 Term::undefined()
             }
             ("boxed", [value], _) => Term::record([(Key::Pointee, value.clone())]),
+            ("pointee", [pointer], _) => pointer.field(&Key::Pointee),
+            ("no_slots", [none], _) => Term::sequence(Term::int(0), Term::lambda(|_| none.clone())),
+            ("slot", [slots, key], _) => slots.element(&self.slot_of(key, &types[1])),
+            ("slot_mut", [reference, key], _) => {
+                element(&target(reference), &self.slot_of(key, &types[1]))
+            }
+            ("listing", [slots, length, order, is_sorted], _) if length.is_int() => {
+                let key_ty = item
+                    .args
+                    .first()
+                    .map_or_else(|| unsupported("a damaged model"), Ok)?;
+                self.listing(&state, [slots, length, order], key_ty, is_sorted.is_true())
+            }
+            ("known", [truth], _) => {
+                self.known(&state, truth.as_bool());
+                Term::undefined()
+            }
+            ("arbitrary", [_], _) => {
+                self.unknown("something that the standard library leaves unspecified")
+            }
             ("element", [sequence, index], _) if index.is_int() => sequence.element(index),
             ("element_mut", [reference, index], _) if index.is_int() => {
                 element(&target(reference), index)
@@ -216,6 +236,19 @@ impl<'a> Executor<'a> {
         Ok(result)
     }
 
+    /// Keeps a truth for the proofs that read any of the scalars in it.
+    fn known(&mut self, state: &State, truth: Term) {
+        let mut subjects = Vec::new();
+        truth.walk(&mut |part| {
+            let is_read = matches!(part.op(), Op::AsInt(_) | Op::AsBool);
+            subjects.extend(is_read.then(|| part.clone()));
+            !is_read
+        });
+        if !state.entails(&truth) {
+            self.fact(&state.path, subjects, truth);
+        }
+    }
+
     fn sort(&mut self, sequence: &Term, ty: &Ty) -> Run<Term> {
         let bounds = match ty {
             Ty::Shared(slice) => {
@@ -292,6 +325,7 @@ fn operator(name: &str) -> Option<BinaryOp> {
         match name
             .trim_start_matches("overflowing_")
             .trim_start_matches("exact_")
+            .trim_start_matches("float_")
         {
             "add" => BinaryOp::Add,
             "sub" => BinaryOp::Sub,

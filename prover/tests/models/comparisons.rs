@@ -13,7 +13,7 @@ pub fn compare() {
     scalars(&edges::<i8>());
     scalars(&[false, true]);
     scalars(&['\0', 'a', char::MAX]);
-    floats();
+    clamping();
     orderings();
     let (options, tuples) = ([None, Some(0u8), Some(1)], pairs(&[-1, 1], &[false, true]));
     ordered(&edges::<u128>());
@@ -38,24 +38,12 @@ fn scalars<T: Scalar + Debug>(values: &[T]) {
     }
 }
 
-fn floats() {
+fn clamping() {
     for (double, (low, high)) in pairs(&FLOATS, &pairs(&FLOATS, &FLOATS)) {
         case((double, low, high));
-        let (single, narrow) = (double as f32, (low as f32, high as f32));
         same!(compare::clamp(double, low, high), double.clamp(low, high));
-        same!(
-            compare::clamp(single, narrow.0, narrow.1),
-            single.clamp(narrow.0, narrow.1)
-        );
         let (value, low, high) = (double as i8, low as i8, high as i8);
         same!(compare::clamp(value, low, high), value.clamp(low, high));
-        same!(compare::is_nan(double), double.is_nan());
-        same!(compare::is_finite_f32(single), single.is_finite());
-        same!(compare::is_finite_f64(double), double.is_finite());
-        same!(compare::is_infinite_f32(single), single.is_infinite());
-        same!(compare::is_infinite_f64(double), double.is_infinite());
-        same!(compare::abs_f32(single), single.abs());
-        same!(compare::abs_f64(double), double.abs());
     }
 }
 

@@ -28,6 +28,13 @@ macro_rules! same {
     };
 }
 
+/// Compares models with the methods of the same names, each on its own copy of a value.
+macro_rules! same_methods {
+    ($module:ident, $start:expr => $($name:ident($($argument:expr),*))*) => {$(
+        same!(it = $start => $module::$name(it $(, $argument)*), it.$name($($argument),*));
+    )*};
+}
+
 /// A model's module and name, and the text of the expression that it was compared with.
 pub type Comparison = (&'static str, &'static str, &'static str);
 

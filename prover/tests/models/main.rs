@@ -6,12 +6,16 @@ mod harness;
 #[macro_use]
 mod iterators;
 
+mod collections;
 mod comparisons;
 mod coverage;
 mod inputs;
 
+mod nested;
 mod numbers;
+mod scalars;
 mod sequences;
+mod text;
 mod values;
 
 // Models avoid the library that they describe, which is what most lints would have them use.
@@ -21,16 +25,25 @@ mod models {
     include!("../../models/macros.rs");
 
     pub mod adaptors;
+    pub mod arranging;
+    pub mod characters;
     pub mod compare;
     pub mod consumers;
     pub mod convert;
+    pub mod floats;
     pub mod integers;
+    pub mod map_views;
+    pub mod maps;
+    pub mod nested;
     pub mod options;
     pub mod prim;
+    pub mod provided;
+    pub mod queues;
     pub mod slices;
     pub mod sources;
     pub mod text;
     pub mod vectors;
+    pub mod wrappers;
 }
 
 /// One test for each suite, which fails too if it leaves out a model of the modules that it lists.
@@ -48,10 +61,14 @@ macro_rules! suites {
 }
 
 suites! {
+    collections: map_views maps queues;
     comparisons: compare;
     iterators: adaptors consumers sources;
+    nested: nested provided;
     numbers: integers;
-    sequences: slices text vectors;
+    scalars: floats wrappers;
+    sequences: arranging slices vectors;
+    text: characters text;
     values: convert options;
 }
 

@@ -3,21 +3,15 @@
 use std::borrow::Borrow;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
-use crate::harness::case;
-use crate::inputs::{INDICES, Noisy, TEXTS, digest, lists, noisy, pairs, test};
-use crate::iterators::walks;
-use crate::models::{adaptors, sources};
-
-/// Compares models with the methods of the same names, each on its own copy of a value.
-macro_rules! methods {
-    ($module:ident, $start:expr => $($name:ident($($argument:expr),*))*) => {$(
-        same!(it = $start => $module::$name(it $(, $argument)*), it.$name($($argument),*));
-    )*};
-}
+use crate::harness::{case, note};
+use crate::inputs::{INDICES, Noisy, digest, lists, noisy, pairs, test};
+use crate::iterators::{counted, walks};
+use crate::models::{adaptors, arranging, consumers, sources};
 
 pub fn compare() {
     for list in lists() {
         whole(&list);
+        arranged(&list);
         for (a, b) in pairs(&INDICES, &INDICES) {
             case((&list, a, b));
             indexed(&list, a, b);
@@ -28,20 +22,16 @@ pub fn compare() {
         joined(&list, &other);
     }
     constructors();
-    for text in TEXTS {
-        case(text);
-        strings(text);
-    }
 }
 
 fn whole(list: &[u8]) {
     case(list);
-    methods!(slices, list.to_vec() =>
+    same_methods!(slices, list.to_vec() =>
         len() is_empty() as_slice() as_mut_slice() first() last() first_mut() last_mut()
         split_first() split_last() reverse() sort() fill(7) is_sorted()
         is_sorted_by(|a, b| test((a, b))));
-    methods!(vectors, list.to_vec() => push(7) pop() clear() retain(|it| it % 2 == 0));
-    methods!(vectors, noisy(list) => to_vec() clone());
+    same_methods!(vectors, list.to_vec() => push(7) pop() clear() retain(|it| it % 2 == 0));
+    same_methods!(vectors, noisy(list) => to_vec() clone());
     same!(it = list.to_vec() => slices::sort(it), it.sort_unstable());
     same!(it = list.to_vec() => slices::as_slice(it), Vec::deref(it));
     same!(it = list.to_vec() => slices::as_slice(it), AsRef::<[u8]>::as_ref(it));
@@ -53,10 +43,10 @@ fn whole(list: &[u8]) {
     same!(vectors::collect(list), Vec::from_iter(list));
     same!(vectors::collect(list), list.iter().collect::<Vec<_>>());
     for wanted in [0, 1, 2, 100] {
-        methods!(slices, list.to_vec() =>
+        same_methods!(slices, list.to_vec() =>
             contains(&wanted) binary_search(&wanted) partition_point(|it| *it < wanted)
             binary_search_by(|it| digest(it).cmp(&digest(wanted))));
-        methods!(slices, noisy(list) => contains(&Noisy(wanted)));
+        same_methods!(slices, noisy(list) => contains(&Noisy(wanted)));
     }
 }
 
@@ -68,7 +58,7 @@ fn indexed(list: &[u8], a: usize, b: usize) {
             same!(it = list.to_vec() => slices::index_span_mut(it, $model), it.index_mut($real));
         )*};
     }
-    methods!(slices, list.to_vec() => swap(a, b));
+    same_methods!(slices, list.to_vec() => swap(a, b));
     spans!(a..b, a..b; sources::inclusive(a, b), a..=b;);
     if a <= b && b < list.len() {
         // SAFETY: the indices are in bounds.
@@ -83,17 +73,17 @@ fn indexed(list: &[u8], a: usize, b: usize) {
         return;
     }
     spans!(a.., a..; ..a, ..a; ..=a, ..=a; .., ..;);
-    methods!(slices, list.to_vec() =>
+    same_methods!(slices, list.to_vec() =>
         get(a) get_mut(a) index(a) index_mut(a) split_at(a) split_at_mut(a) rotate_left(a) rotate_right(a));
-    methods!(vectors, list.to_vec() =>
+    same_methods!(vectors, list.to_vec() =>
         insert(a, 7) remove(a) swap_remove(a) split_off(a) truncate(a) resize(a, 7) reserve(a));
     same!(it = list.to_vec() => vectors::reserve(it, a), it.reserve_exact(a));
 }
 
 fn joined(list: &[u8], other: &[u8]) {
     let others = noisy(other);
-    methods!(slices, noisy(list) => starts_with(&others) ends_with(&others) copy_from_slice(&others));
-    methods!(vectors, noisy(list) => extend_from_slice(&others));
+    same_methods!(slices, noisy(list) => starts_with(&others) ends_with(&others) copy_from_slice(&others));
+    same_methods!(vectors, noisy(list) => extend_from_slice(&others));
     same!(it = (list.to_vec(), other.to_vec()) => vectors::append(&mut it.0, &mut it.1), it.0.append(&mut it.1));
     same!(it = list.to_vec() => vectors::extend_by_copying(it, other), it.extend(other));
     same!(it = vec![true] => vectors::extend(it, adaptors::map(sources::iter(other), test)), it.extend(other.iter().map(test)));
@@ -108,8 +98,6 @@ fn constructors() {
         vectors::from_array([1, 2]),
         <[_]>::into_vec(Box::new([1, 2]))
     );
-    same!(text::new(), String::new());
-    same!(text::new(), String::default());
     for count in INDICES.into_iter().chain([1 << (usize::BITS - 2)]) {
         case(count);
         same!(
@@ -131,12 +119,41 @@ fn constructors() {
     }
 }
 
-fn strings(text: &str) {
-    methods!(slices, text.to_owned() => len() is_empty());
-    methods!(text, text.to_owned() => as_bytes() as_str() to_string());
-    same!(it = text.to_owned() => text::as_str(it), String::deref(it));
-    same!(it = text.to_owned() => text::as_str(it), AsRef::<str>::as_ref(it));
-    same!(text::to_string(text), text.to_owned());
-    same!(text::to_string(text), String::from(text));
-    walk!(text::bytes(text), text.bytes());
+fn arranged(list: &[u8]) {
+    const PAIR: usize = 2;
+    same_methods!(arranging, list.to_vec() =>
+        dedup() sort_by_key(|it| it % 2) sort_unstable_by_key(|it| !it) is_sorted_by_key(|it| it % 2));
+    let key = |it: &(usize, &u8)| note(it).1 % 3;
+    let numbered = || adaptors::enumerate(sources::iter(list));
+    same!(
+        arranging::min_by_key(numbered(), key),
+        list.iter().enumerate().min_by_key(key)
+    );
+    same!(
+        arranging::max_by_key(numbered(), key),
+        list.iter().enumerate().max_by_key(key)
+    );
+    same!(
+        arranging::to_array::<u8, PAIR>(list),
+        <[u8; PAIR]>::try_from(list)
+    );
+    same!(
+        arranging::to_array::<u8, PAIR>(list),
+        TryInto::<[u8; PAIR]>::try_into(list)
+    );
+    if let Some(&array) = list.first_chunk::<3>() {
+        same!(arranging::map(array, digest), array.map(digest));
+        same!(
+            arranging::from_fn::<u8, PAIR, _>(|at| array[at]),
+            std::array::from_fn::<u8, PAIR, _>(|at| array[at])
+        );
+    }
+    let leaked = || Box::leak(Box::new(list.to_vec()));
+    walk!(arranging::drain(leaked(), ..), leaked().drain(..); counted);
+    for (a, b) in pairs(&INDICES, &INDICES) {
+        same!(via arranging::drain, it = list.to_vec() => consumers::next(&mut arranging::drain(it, a..b)), it.drain(a..b).next());
+        for to in [0, 1, 2, usize::MAX] {
+            same_methods!(arranging, list.to_vec() => copy_within(a..b, to));
+        }
+    }
 }

@@ -80,6 +80,10 @@ cases! {
     classics
     effects
     invariants
+    library_collections
+    library_iterators
+    library_limits
+    library_values
     loops
     panic_ends_program
     panic_is_caught
