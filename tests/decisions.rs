@@ -73,12 +73,12 @@ fn runs_of_other_targets_add_up_and_each_build_verifies_for_itself() {
     project
         .tool("build --bins")
         .succeeds()
-        .says("2 decisions")
+        .says("with 2 skips")
         .never_says("warning");
     project
         .tool("build --bin buckets")
         .succeeds()
-        .says("1 decision")
+        .says("with 1 skip")
         .never_says("warning");
     project.tool("check").succeeds().says("2 of 2");
 
@@ -113,14 +113,14 @@ fn the_solver_is_asked_only_where_it_pays_and_only_once() {
     project
         .tool("build -vv")
         .succeeds()
-        .says("1 decision")
+        .says("with 1 skip")
         .never_says("Verified");
     project.tool("build -vv").succeeds().never_says("Compiling");
     project.tool("clean").succeeds();
     project
         .tool("build -vv")
         .succeeds()
-        .says("1 decision")
+        .says("with 1 skip")
         .says("Verified");
 }
 
@@ -175,7 +175,10 @@ fn a_proof_follows_files_and_variables_that_the_crate_reads() {
     let project = Project::with_main(&main);
     project.write("src/extra.txt", "0");
     project.tool("run --prune-all").succeeds();
-    project.tool("run --pruned 0").succeeds().says("1 decision");
+    project
+        .tool("run --pruned 0")
+        .succeeds()
+        .says("with 1 skip");
     project.write("src/extra.txt", "1");
     project
         .tool("run --pruned 0")

@@ -24,7 +24,7 @@ fn does_the_main_job(project: &Project, flags: &str) {
     let pruned = project.tool(&format!("run --pruned {flags} -- 3"));
     pruned
         .behaves_as(&checked)
-        .says("1 decision")
+        .says("with 1 skip")
         .never_says("warning");
 }
 
@@ -115,6 +115,23 @@ fn a_file_that_does_not_compile_once_rewritten_is_left_as_it_is() {
         .succeeds()
         .says("src/clash.rs has no probes")
         .never_says("Compiling");
+}
+
+#[test]
+fn what_a_cache_trimmer_removes_is_made_again() {
+    let project = Project::with_main(HALF);
+    does_the_main_job(&project, "");
+    for part in [
+        "marked/units",
+        "marked/dumps",
+        "pruned/tree",
+        "profiled/units",
+    ] {
+        for folder in [&format!("stages/{part}"), "proofs"] {
+            fs::remove_dir_all(project.root.join("target/contract-prof").join(folder)).unwrap();
+        }
+        does_the_main_job(&project, "");
+    }
 }
 
 #[test]

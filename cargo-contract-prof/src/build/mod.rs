@@ -147,7 +147,13 @@ impl<'a> Builder<'a> {
             let records = heard.notices.iter().map(|name| stage.record(name));
             let units: Vec<Unit> = records.filter_map(|path| files::load(&path)).collect();
             round += 1;
-            let mut try_again = false;
+            // A tool that trims `target` may have removed records, while cargo finds their crates fresh.
+            let mut try_again = round == 1
+                && (units.len() < heard.notices.len()
+                    || units.iter().any(|it| stage.lacks_dump(it)));
+            if try_again {
+                files::remove(&stage.stamp())?;
+            }
             for unit in units.iter().filter(|_| heard.succeeded) {
                 try_again |= staged.blame(self, unit, round > CAREFUL_ROUNDS);
             }
@@ -177,7 +183,7 @@ impl<'a> Builder<'a> {
             |key, path: PathBuf| format!("--config=build.{key}={}", serde_json::json!(path));
         let mut cargo = workspace::cargo();
         cargo
-            .current_dir(&self.request.folder)
+            .current_dir(self.workspace.root().join(&self.request.folder))
             .arg(subcommand)
             .args(self.request.arguments())
             .args(flags.restrictions())

@@ -58,6 +58,11 @@ impl Shadow {
         Ok(())
     }
 
+    /// Whether a source file has been written.
+    pub fn has(&self, root: &Path, file: &str) -> bool {
+        fs::symlink_metadata(self.path(&absolute(root, file))).is_ok_and(|it| it.is_file())
+    }
+
     /// Puts a source file's text in place. An unchanged one keeps its time stamp.
     pub fn write(&self, root: &Path, file: &str, text: &str) -> Result<()> {
         files::write_if_changed(&self.path(&absolute(root, file)), text)

@@ -176,6 +176,11 @@ impl Stage {
         records.into_iter().filter_map(|path| files::load(&path))
     }
 
+    /// Whether a unit's dump is recorded and gone.
+    pub fn lacks_dump(&self, unit: &Unit) -> bool {
+        unit.dump.is_some() && !self.dump_files(&unit.record).iter().all(|it| it.exists())
+    }
+
     /// The files of a record's MIR and expanded source.
     pub fn dump_files(&self, record: &str) -> [PathBuf; 2] {
         ["mir", "rs"].map(|extension| self.folder.join(format!("dumps/{record}.{extension}")))

@@ -72,7 +72,9 @@ impl Staged {
         let (root, shadow, texts) = (workspace.root(), stage.shadow(), builder.texts());
 
         let _lock = Lock::exclusive(&stage.folder)?;
-        let is_current = content == self.content && stage.orders().exists();
+        let is_current = content == self.content
+            && stage.orders().exists()
+            && texts.keys().all(|file| shadow.has(root, file));
         if !is_current {
             files::remove(&stage.orders())?;
         }

@@ -125,6 +125,11 @@ fn check_decisions(builder: &Builder, stored: &[&StoredDecision]) -> Result<Vec<
             .err()
             .map(Standing::Void)
     });
+    let (command, all) = (
+        builder.request.describe(),
+        ui::count(stored.len(), "decision"),
+    );
+    ui::status("Verifying", format_args!("{all} for `{command}`"));
     let standings = match void.collect() {
         Some(all_void) => all_void,
         None => {
@@ -134,16 +139,15 @@ fn check_decisions(builder: &Builder, stored: &[&StoredDecision]) -> Result<Vec<
             })?
         }
     };
-    let command = builder.request.describe();
     let count = |wanted| standings.iter().filter(|it| **it == wanted).count();
-    let (holding, all) = (count(Standing::Holds), ui::count(stored.len(), "decision"));
+
     let absent = match count(Standing::NotBuilt) {
         0 => String::new(),
         absent => format!(", and {absent} not compiled there"),
     };
     ui::status(
         "Verified",
-        format_args!("{holding} of {all} for `{command}`{absent}"),
+        format_args!("{} of {all}{absent}", count(Standing::Holds)),
     );
     let failure = |(stored, standing): (&&StoredDecision, &Standing)| {
         let what = stays(inventory, stored, standing.fault()?);

@@ -121,7 +121,7 @@ impl Session<'_> {
         ui::status(
             "Proving",
             format_args!(
-                "what pays among {checks}, for up to {:?}",
+                "{checks} where it pays, for at most {:?}",
                 self.limits.budget
             ),
         );

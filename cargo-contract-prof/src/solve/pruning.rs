@@ -70,6 +70,7 @@ impl Pruning {
             }
             return Ok(Pruning::default());
         }
+        ui::status("Verifying", ui::count(file.decisions().count(), "decision"));
         let analysis = Analysis::run(builder, extra)?;
         let reviewed = with_solver(builder, &analysis, |solver| review(builder, solver, file))?;
         let decisions = holding(&reviewed);
@@ -112,7 +113,7 @@ impl Pruning {
             ),
             None => ui::status(
                 "Pruned",
-                format_args!("by {}", ui::count(pruning.skips.len(), "decision")),
+                format_args!("with {}", ui::count(pruning.skips.len(), "skip")),
             ),
         }
         Ok((pruning, built))

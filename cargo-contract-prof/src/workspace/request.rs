@@ -21,7 +21,7 @@ pub struct Request {
     pub configuration: Configuration,
     /// The flags that select targets.
     pub targets: BTreeSet<String>,
-    /// Where cargo runs, which decides the configuration files that it reads.
+    /// Where cargo runs, from the workspace root. It decides which configuration files are read.
     pub folder: PathBuf,
     /// The flags that select packages and configure cargo, as the user gave them.
     context: Vec<String>,
@@ -134,7 +134,7 @@ impl Request {
         targets: BTreeSet<String>,
         selection: impl IntoIterator<Item = String>,
     ) -> Result<Request> {
-        let flags = &workspace.flags;
+        let (flags, here) = (&workspace.flags, std::env::current_dir()?);
         let context = (selection.into_iter())
             .chain(options("--config", &flags.config))
             .chain(switches([(
@@ -145,7 +145,10 @@ impl Request {
             command,
             configuration,
             targets,
-            folder: std::env::current_dir()?,
+            folder: here
+                .strip_prefix(workspace.root())
+                .unwrap_or(&here)
+                .to_owned(),
             context: context.collect(),
         })
     }
