@@ -26,6 +26,10 @@ use build::stage::Stage;
 use cli::Cli;
 use exit::Exit;
 
+/// Snapshots, profiles and the prover's terms are made of many small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() {
     let program = PathBuf::from(std::env::args_os().next().unwrap_or_default());
     let result = match Stage::of_wrapper(&program) {

@@ -117,9 +117,9 @@ impl LastReport {
     /// The snapshot that it is about, if that is still kept. Warns if the files have moved on.
     pub fn sources(&self, workspace: &Workspace) -> Option<Sources> {
         let sources = Sources::stored(workspace, &self.sources);
-        if !sources
+        if sources
             .as_ref()
-            .is_some_and(|it| it.inventory.is_current(workspace.root()))
+            .is_some_and(|it| !it.inventory.is_current(workspace.root()))
         {
             ui::warn(
                 "the sources have changed since this profile was made; its lines are the old ones",

@@ -195,7 +195,6 @@ impl Mode {
             build,
         };
         let _lock = workspace.lock()?;
-        run.store(workspace)?;
         let mut limits = Limits::new(&self.solver, &workspace.settings);
         if was_interrupted {
             ui::note(
@@ -203,7 +202,11 @@ impl Mode {
             );
             limits = limits.without_solver();
         }
-        decide_and_summarize(workspace, sources, &run, limits, self.shown)
+        std::thread::scope(|scope| {
+            let storing = scope.spawn(|| run.store(workspace));
+            decide_and_summarize(workspace, sources, &run, limits, self.shown)?;
+            storing.join().expect("storing does not panic")
+        })
     }
 }
 

@@ -22,8 +22,6 @@ pub struct Sources {
     pub identity: Digest,
     /// What discovery found.
     pub inventory: Inventory,
-    /// Of the targets and this tool.
-    context: Digest,
 }
 
 impl Sources {
@@ -32,9 +30,10 @@ impl Sources {
         let targets = workspace.targets();
         let context = Digest::of(&(&targets, Digest::of_tool()));
         let pointer = folder(workspace).join("current");
-        let cached = files::load(&pointer)
-            .and_then(|identity| Sources::stored(workspace, &identity))
-            .filter(|old| old.context == context && old.inventory.is_current(workspace.root()));
+        let cached = files::load::<(Digest, Digest)>(&pointer)
+            .filter(|(old_context, _)| *old_context == context)
+            .and_then(|(_, identity)| Sources::stored(workspace, &identity))
+            .filter(|old| old.inventory.is_current(workspace.root()));
         let sources = match cached {
             Some(sources) => sources,
             None => {
@@ -46,10 +45,9 @@ impl Sources {
                     identity: Digest::of(&(&fingerprint, &context)),
                     fingerprint,
                     inventory,
-                    context,
                 };
                 sources.store(workspace)?;
-                files::save(&pointer, &sources.identity)?;
+                files::save(&pointer, &(&context, &sources.identity))?;
                 sources
             }
         };
@@ -57,16 +55,17 @@ impl Sources {
         Ok(sources)
     }
 
-    /// A recent snapshot.
+    /// A recent snapshot, if this very executable made it.
     pub fn stored(workspace: &Workspace, identity: &Digest) -> Option<Sources> {
-        files::load(&folder(workspace).join(format!("{identity}.json")))
+        let bytes = std::fs::read(path(workspace, identity)).ok()?;
+        postcard::from_bytes(&bytes).ok()
     }
 
+    /// Every run loads it, and JSON would take several times as long.
     fn store(&self, workspace: &Workspace) -> Result<()> {
         const KEPT: usize = 8;
         let folder = folder(workspace);
-        let path = folder.join(format!("{}.json", self.identity));
-        files::write(&path, serde_json::to_vec(self)?)?;
+        files::write(&path(workspace, &self.identity), postcard::to_stdvec(self)?)?;
         (files::newest_first(&folder).iter().skip(KEPT)).try_for_each(|old| files::remove(old))
     }
 
@@ -108,6 +107,10 @@ impl Sources {
 
 fn folder(workspace: &Workspace) -> PathBuf {
     workspace.scratch.join("sources")
+}
+
+fn path(workspace: &Workspace, identity: &Digest) -> PathBuf {
+    folder(workspace).join(format!("{identity}-{:.8}", Digest::of_tool()))
 }
 
 impl From<&Check> for ListedCheck {
