@@ -29,7 +29,7 @@ fn a_hot_call_is_proved_and_a_cold_one_keeps_its_check() {
         (&"guarded".into(), &"site".into())
     );
     assert_eq!(
-        (&at(11)["verdict"], &at(22)["verdict"]),
+        (&at(11)["verdict"], &at(21)["verdict"]),
         (&"pruned".into(), &"not-amortized".into())
     );
     project

@@ -220,7 +220,8 @@ impl<'a> Builder<'a> {
         self.workspace.scratch.join("raw/default")
     }
 
-    /// The source files of the crates that a build is made of, less the excluded ones.
+    /// The source files of the crates that a build is made of, less the excluded ones. If a
+    /// record has been lost, any file may be among them.
     pub fn files_of(&self, variant: Variant, built: &Built) -> BTreeSet<String> {
         let artifacts = built.heard.artifacts.iter();
         let mut wanted: BTreeSet<(PathBuf, bool)> = artifacts
@@ -234,7 +235,16 @@ impl<'a> Builder<'a> {
         let units = self.stage(variant).units();
         let newest = units.filter(|it| wanted.remove(&(it.root.clone(), it.is_test)));
         let paths = newest.flat_map(|unit| unit.files).collect();
-        self.sources.among(self.workspace, &paths)
+        let mut members = self
+            .workspace
+            .cargo_targets()
+            .map(|(_, it)| files::normalize(it.src_path.as_ref()));
+        match members.any(|root| wanted.iter().any(|(unrecorded, _)| *unrecorded == root)) {
+            true => self
+                .sources
+                .files_where(|file| !self.workspace.settings.excludes(file)),
+            false => self.sources.among(self.workspace, &paths),
+        }
     }
 
     /// Cargo puts no hash in the name of a dynamic library, so flavours cannot share a folder there.
