@@ -1,6 +1,6 @@
 //! Profiles from elsewhere, and the views of a run.
 
-use crate::project::{HALF, Project};
+use crate::project::{HALF, Project, Ran};
 
 #[test]
 fn profiles_of_a_shipped_binary_are_brought_home() {
@@ -44,6 +44,18 @@ fn profiles_of_a_shipped_binary_are_brought_home() {
         .tool("show src/main.rs:4")
         .succeeds()
         .says("sources have changed");
+}
+
+#[test]
+fn time_spent_before_the_program_was_loaded_is_not_part_of_the_run() {
+    let project = Project::with_main(HALF);
+    project.tool("build --probed").succeeds();
+    let busy = "i=0; while [ $i -lt 500000 ]; do i=$((i + 1)); done";
+    let script = format!("{busy}; exec target/contract-prof/probed/release/demo");
+    Ran::from(project.command("sh", "-c").arg(script)).succeeds();
+    project.tool("merge contract-prof-profiles").succeeds();
+    let run_ns = project.tool("report --format json").json()["run_ns"].as_u64();
+    assert!((1..100_000_000).contains(&run_ns.unwrap()), "{run_ns:?}");
 }
 
 #[test]

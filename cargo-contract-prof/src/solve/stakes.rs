@@ -83,13 +83,11 @@ pub fn run_ns_by_caller(profile: &Profile, check: CheckId, callers: &[Caller]) -
     }
     let unplaced = run_ns(profile, check).saturating_sub(sampled.values().flatten().sum());
     let unsampled = sampled.values().filter(|time| time.is_none()).count() as u64;
-    (callers
-        .iter()
-        .map(|it| match sampled[&it.position] {
-Some(time) => time,
-None if it.is_recursive => run_ns(profile, check),
-None => unplaced / unsampled,
-}))
+    (callers.iter().map(|it| match sampled[&it.position] {
+        Some(time) => time,
+        None if it.is_recursive => run_ns(profile, check),
+        None => unplaced / unsampled,
+    }))
     .collect()
 }
 
@@ -136,7 +134,8 @@ mod tests {
         };
         let callers = [1, 2, 3, 4].map(|line| Caller {
             position: at(line),
-            site: None, is_recursive: line == 4,
+            site: None,
+            is_recursive: line == 4,
         });
         assert_eq!(
             run_ns_by_caller(&profile, CheckId(7), &callers),

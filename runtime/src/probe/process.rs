@@ -81,6 +81,11 @@ pub fn count_without_slab(check: &Check) {
     }
 }
 
+/// A process keeps its clock across `exec`, which is how `cargo run` starts a program.
+pub fn discount_time_so_far() {
+    RECORDED_CPU_NS.store(os::process_cpu_ns(), Relaxed);
+}
+
 /// Brings the file up to date with the process as a whole.
 pub fn heartbeat(store: Store, overhead: Option<Overhead>) {
     let header = store.header;

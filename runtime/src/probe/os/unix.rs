@@ -131,6 +131,7 @@ static BEFORE_MAIN: extern "C" fn() = note_launch;
 
 extern "C" fn note_launch() {
     let _errno = SavedErrno::new();
+    crate::probe::process::discount_time_so_far();
     // SAFETY: zeros are two empty paths.
     let Some(mut launch) = (unsafe { Pages::<Launch>::zeroed() }) else {
         return;
