@@ -17,8 +17,8 @@ use crate::{files, ui};
 const EXAMPLES: &str = "\
 Examples:
   cargo contract-prof build --locked  Build into target/contract-prof/pruned/release
-  cargo contract-prof build --probed  Build into target/contract-prof/probed/release; each run of
-                                      it leaves a file in ./contract-prof-profiles, for `merge`";
+  cargo contract-prof build --probed  Build into target/contract-prof/probed/release; its runs
+                                      add up in ./contract-prof-profiles, for `merge`";
 
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
