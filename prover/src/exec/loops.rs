@@ -16,7 +16,7 @@ use crate::mir::{BlockId, Name, Ty};
 use crate::term::{Key, Symbol, Term};
 
 /// A loop without a closed form is unrolled if it runs at most this often, within this much work.
-const MOST_UNROLLED: usize = 32;
+const MOST_UNROLLED: usize = 64;
 const MOST_UNROLLED_IN_CALLEES: usize = 8;
 const UNROLLING_ALLOWANCE: u64 = 30_000;
 /// A loop's cost in instructions, for weighing a guard against its check.
@@ -63,6 +63,7 @@ impl<'a> Executor<'a> {
         }
         let (untouched, before_all) = (entry.clone(), self.checkpoint());
         let mut slots: Vec<Slot> = Vec::new();
+        let mut starts_unconditionally = None;
         let (checkpoint, mut iteration) = loop {
             for slot in &slots {
                 let initial = slot.read(&entry);
@@ -73,6 +74,7 @@ impl<'a> Executor<'a> {
             }
             let (checkpoint, exposed) = (self.checkpoint(), self.exposed_among(&entry));
             let iteration = self.iterate(frame, head, &entry, &slots, &[])?;
+            starts_unconditionally.get_or_insert(iteration.exits.is_empty());
             if !iteration.repeat.as_ref().is_some_and(|repeat| {
                 slot::widen(&mut slots, &iteration.head, repeat, iteration.counter)
             }) && exposed == self.exposed_among(&entry)
@@ -118,11 +120,15 @@ impl<'a> Executor<'a> {
         let times = bound
             .as_ref()
             .and_then(|bound| usize::try_from(bound.limit.constant()?).ok());
-        if times.is_some_and(|times| times <= most_unrolled) && !is_closed && !self.is_unrolling_off
-        {
+        // Without a counter, constants may still steer it, as when a shift doubles each time.
+        let may_be_short = times.map_or(
+            bound.is_none() && starts_unconditionally == Some(true),
+            |times| times <= most_unrolled,
+        );
+        if may_be_short && !is_closed && !self.is_unrolling_off {
             self.roll_back(before_all);
             let unrolled = self.attempt(UNROLLING_ALLOWANCE, |executor| {
-                match executor.unroll(frame, head, untouched.clone(), MOST_UNROLLED + 1)? {
+                match executor.unroll(frame, head, untouched.clone(), most_unrolled + 1)? {
                     (exits, None) => Ok(exits),
                     _ => unsupported("a loop that outruns its bound"),
                 }

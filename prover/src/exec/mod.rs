@@ -50,6 +50,8 @@ use trace::{Extent, SymbolInfo};
 
 /// The most work, in terms made, for one trace.
 const MOST_WORK: u64 = 4_000_000;
+/// Unrolled loops make terms that Z3 would not get through long before that.
+const MOST_UNROLLED_WORK: u64 = 400_000;
 
 /// How to execute.
 #[derive(Clone, Default)]
@@ -142,6 +144,11 @@ impl<'a> Executor<'a> {
     }
 
     fn new(index: &'a Index<'a>, krate: usize, options: Options) -> Self {
+        let most_work = if options.unroll.is_some() {
+            MOST_UNROLLED_WORK
+        } else {
+            MOST_WORK
+        };
         Executor {
             index,
             program: index.program,
@@ -158,7 +165,7 @@ impl<'a> Executor<'a> {
             has_run_loop: false,
             cost: 0,
             started_at: term::work(),
-            work_limit: term::work() + MOST_WORK,
+            work_limit: term::work() + most_work,
             purity: FxHashMap::default(),
             sorted: Vec::new(),
             follows_unknown_reference: false,

@@ -20,12 +20,18 @@ impl Executor<'_> {
         [a, b]: [&Term; 2],
         types: [&Ty; 2],
     ) -> Term {
-        self.cost += match op {
-            _ if a.args().is_empty() && b.args().is_empty() => 0,
-            BinaryOp::Div | BinaryOp::Rem if b.constant().is_some() => CONSTANT_DIVISION_COST,
-            BinaryOp::Div | BinaryOp::Rem => DIVISION_COST,
-            _ => 1,
+        let words = if let Ty::Int(int) = types[0] {
+            u64::from(int.bits.div_ceil(64))
+        } else {
+            1
         };
+        self.cost += words
+            * match op {
+                _ if a.args().is_empty() && b.args().is_empty() => 0,
+                BinaryOp::Div | BinaryOp::Rem if b.constant().is_some() => CONSTANT_DIVISION_COST,
+                BinaryOp::Div | BinaryOp::Rem => DIVISION_COST,
+                _ => 1,
+            };
         let result = match types[0] {
             Ty::Bool => logic(op, a, b),
             _ if !a.is_int() || !b.is_int() => None,

@@ -83,6 +83,7 @@ pub(super) fn solve(
             let solve = |variable| {
                 accumulating(variable, counter, count)
                     .or_else(|| filling(variable, counter, count))
+                    .or_else(|| lagging(variable, counter, count))
                     .filter(is_function)
             };
             variables
@@ -194,6 +195,13 @@ fn accumulating(variable: &LoopVariable, counter: Symbol, count: &Term) -> Optio
     } else {
         total
     })
+}
+
+/// A scalar that each iteration sets afresh, as to the element before the next.
+fn lagging(variable: &LoopVariable, counter: Symbol, count: &Term) -> Option<Term> {
+    let previous = || variable.next.assign(counter, &count.offset(-1));
+    (variable.next.is_scalar() && variable.initial.is_scalar())
+        .then(|| count.is_zero().ite(&variable.initial, &previous()))
 }
 
 /// Items of which each iteration writes the next one, from nothing in them but its old value.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::templates::Vocabulary;
 use super::{Obligation, Prover, Reach};
 use crate::exec::{Loop, Moment, Trace};
-use crate::term::{Op, Symbol, Term};
+use crate::term::{Symbol, Term};
 
 /// No more than this many loops, the latest, get invariants in one proof.
 const MOST_LOOPS: usize = 8;
@@ -33,16 +33,6 @@ pub enum Breadth {
     Goals,
     /// What the loop tests and writes, said of whole ranges.
     Code,
-}
-
-pub fn is_nonlinear(term: &Term) -> bool {
-    match term.op() {
-        Op::Div | Op::Mod => term.args()[1].constant().is_none(),
-        op => matches!(
-            op,
-            Op::Mul | Op::BitAnd | Op::BitOr | Op::BitXor | Op::Shl | Op::Shr
-        ),
-    }
 }
 
 pub fn guess(prover: &Prover, obligations: &[Obligation], breadth: Breadth) -> Vec<Candidate> {

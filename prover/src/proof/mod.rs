@@ -7,7 +7,7 @@ mod templates;
 
 use crate::describe::Describer;
 use crate::exec::{Evaluation, Moment};
-use crate::solver::{Exhausted, Limits, satisfy};
+use crate::solver::{Exhausted, Limits, is_nonlinear, satisfy};
 use crate::term::Term;
 use candidates::{Breadth, Candidate};
 use houdini::Houdini;
@@ -147,7 +147,7 @@ impl Prover<'_> {
             if is_exact
                 && !open
                     .iter()
-                    .any(|obligation| obligation.goal.contains(candidates::is_nonlinear))
+                    .any(|obligation| obligation.goal.contains(is_nonlinear))
             {
                 continue;
             }

@@ -623,6 +623,7 @@ impl<'a> Vocabulary<'a> {
             return Vec::new();
         }
         let mut guesses = Vec::new();
+        guesses.extend(self.goals.iter().flat_map(|goal| self.with_hole(goal)));
         let mut views: Vec<Term> = Vec::new();
         for (read, index) in &self.reads {
             let is_written = read_at(read).is_some_and(|(items, _)| !self.is_fixed(items));
@@ -666,6 +667,55 @@ impl<'a> Vocabulary<'a> {
                         .iter()
                         .map(|(lo, hi)| Term::forall(lo, hi, |at| moved(&variation, index, at))),
                 );
+            }
+        }
+        guesses
+    }
+
+    /// A goal that holds but for one element, which the loop is carrying to its place: leaving that
+    /// element out, and with a neighbour's value in its stead.
+    fn with_hole(&self, goal: &Term) -> Vec<Term> {
+        let (Op::Forall(_), [_, lo, hi]) = (goal.op(), goal.args()) else {
+            return Vec::new();
+        };
+        let reads = |index: &Term| {
+            let mut reads = Vec::new();
+            goal.body_at(index).walk(&mut |part| {
+                reads.extend(
+                    (*part.op() == Op::At && part.is_closed() && !self.is_fixed(&part.args()[0]))
+                        .then(|| (part.args()[0].clone(), part.args()[1].clone())),
+                );
+                true
+            });
+            reads
+        };
+        let mut guesses = Vec::new();
+        for hole in self
+            .positions_in(goal)
+            .into_iter()
+            .filter(|_| reads(lo).len() == 2)
+        {
+            let own = |side: usize| {
+                Variable::with(|variable| {
+                    variable.root_of(&reads(&variable.index).get(side)?.1.sub(hole))
+                })
+            };
+            for (own, _) in (0..2).filter_map(own) {
+                for (items, neighbour) in reads(&own).into_iter().filter(|(_, index)| index != hole)
+                {
+                    let filled = [(items.clone(), items.store(hole, &items.at(&neighbour)))];
+                    guesses.push(Term::forall(lo, hi, |index| {
+                        own.within(lo, hi)
+                            .implies(&goal.body_at(index).replace(&filled))
+                    }));
+                }
+            }
+            for side in 0..2 {
+                guesses.push(Term::forall(lo, hi, |index| {
+                    reads(index).get(side).map_or(Term::bool(true), |(_, at)| {
+                        at.equals(hole).or(&goal.body_at(index))
+                    })
+                }));
             }
         }
         guesses
@@ -716,6 +766,20 @@ impl<'a> Vocabulary<'a> {
                     orders(&last, other)
                         .map(|order| in_bounds.and(&zero.lt(position)).implies(&order)),
                 );
+            }
+        }
+        for (position, number) in positions
+            .iter()
+            .flat_map(|position| self.numbers.iter().map(move |number| (position, number)))
+        {
+            if number.bounds().hi > element(&zero).bounds().hi.clone() >> 2
+                && element(&zero).bounds().hi > u32::MAX.into()
+            {
+                guesses.extend([0, 2].map(|order| {
+                    Term::forall(&zero, position, |at| {
+                        orders(&element(at), number)[order].clone()
+                    })
+                }));
             }
         }
         for (number, position) in self

@@ -118,13 +118,14 @@ impl Rules<'_> {
             }
         };
         let guard = guard(&ranges);
-        let comparisons: u64 = guard
+        // A test of both ends is one subtraction more than a test of one.
+        let cost: u64 = guard
             .0
             .iter()
-            .map(|test| u64::from(test.min.is_some()) + u64::from(test.max.is_some()))
+            .map(|test| TEST_COST + u64::from(test.min.is_some() && test.max.is_some()))
             .sum();
-        let pays = comparisons > 0
-            && (comparisons + 1) * TEST_COST < first.cost()
+        let pays = cost > 0
+            && cost + TEST_COST < first.cost()
             && self.is_ever_reached(first, &ranges)
             && self.guard_holds(covers, &guard);
         self.decision(

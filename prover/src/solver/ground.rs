@@ -18,6 +18,8 @@ const MOST_DOUBLINGS: u32 = 2;
 /// The generation of a witness that one of the first instances asks for. These are few, and one is
 /// often just what another quantifier waits for, so they are followed.
 const WITNESS: u32 = 10;
+/// So many products are compared with each other.
+const MOST_COMPARED: usize = 8;
 /// A generation that is never followed.
 const UNFOLLOWED: u32 = 20;
 /// With more switches than this, their quantifiers do without the quadratic laws.
@@ -76,6 +78,7 @@ struct Grounder {
     instantiated: FxHashSet<(Term, Term)>,
     /// For each body that is summed, the ends that it is summed to.
     sum_ends: FxHashMap<Term, Vec<Term>>,
+    products: Vec<Term>,
 
     is_frugal: bool,
 }
@@ -147,26 +150,8 @@ impl Grounder {
                 self.result.has_reads = true;
                 self.offer(Source::Reads(atom::split(items).0), index, generation);
             }
-            (Op::Div | Op::Mod, [_, by], _) if by.constant().is_some() => {}
-            (
-                op @ (Op::Mul
-                | Op::Div
-                | Op::Mod
-                | Op::BitAnd
-                | Op::BitOr
-                | Op::BitXor
-                | Op::Shl
-                | Op::Shr),
-                ..,
-            ) => {
-                let is_product = matches!(op, Op::Mul | Op::Div | Op::Mod);
-                self.result.has_products |= is_product;
-                self.result.has_bit_operations |= !is_product;
-                for law in lemmas::arithmetic(term) {
-                    self.pending.push_back((law.clone(), generation));
-                    self.result.arithmetic_laws.push(law);
-                }
-            }
+
+            _ if super::is_nonlinear(term) => self.nonlinear(term, generation),
             _ => {}
         }
         // What a quantifier's body takes from outside matters only once an instance uses it.
@@ -190,6 +175,24 @@ impl Grounder {
         match generation {
             0 => self.visit(&consequence, Polarity::True, 0),
             _ => self.pending.push_back((consequence, generation)),
+        }
+    }
+
+    fn nonlinear(&mut self, term: &Term, generation: u32) {
+        let is_bit_operation = super::is_bit_operation(term);
+        self.result.has_products |= !is_bit_operation;
+        self.result.has_bit_operations |= is_bit_operation;
+        for law in lemmas::arithmetic(term) {
+            self.pending.push_back((law.clone(), generation));
+            self.result.arithmetic_laws.push(law);
+        }
+        if *term.op() == Op::Mul && self.products.len() < MOST_COMPARED {
+            self.result.arithmetic_laws.extend(
+                self.products
+                    .iter()
+                    .filter_map(|other| lemmas::monotony(term, other)),
+            );
+            self.products.push(term.clone());
         }
     }
 

@@ -33,6 +33,11 @@ pub fn arithmetic(term: &Term) -> Vec<Term> {
             one.le(b).implies(&term.within(&zero, b)),
             naturals.implies(&between(&zero, a)),
             a.within(&zero, b).implies(&term.equals(a)),
+            a.unwrapped().map_or(Term::bool(true), |(exact, bounds)| {
+                exact
+                    .lies_in(&bounds)
+                    .implies(&term.equals(&exact.modulo(b)))
+            }),
             a.within(b, &b.scaled(2)).implies(&term.equals(&a.sub(b))),
         ],
         Op::BitAnd => vec![
@@ -48,6 +53,28 @@ pub fn arithmetic(term: &Term) -> Vec<Term> {
         Op::Shr => vec![zero.le(a).implies(&between(&zero, a))],
         _ => Vec::new(),
     }
+}
+
+/// How two products compare, if they have a factor in common.
+pub fn monotony(one: &Term, other: &Term) -> Option<Term> {
+    let rest = |product: &Term, factor: &Term| {
+        product.args()[usize::from(product.args()[0] == *factor)].clone()
+    };
+    let factor = one
+        .args()
+        .iter()
+        .find(|factor| other.args().contains(factor))?;
+    let (a, b) = (rest(one, factor), rest(other, factor));
+    let ordered = a
+        .lt(&b)
+        .implies(&one.add(factor).le(other))
+        .and(&b.lt(&a).implies(&other.add(factor).le(one)));
+    Some(
+        Term::int(0)
+            .le(factor)
+            .implies(&ordered)
+            .and(&a.equals(&b).implies(&one.equals(other))),
+    )
 }
 
 /// What makes `first` the first index at which its body holds.

@@ -10,6 +10,9 @@ mod encode;
 mod ground;
 mod integers;
 mod lemmas;
+mod narrow;
+#[cfg(test)]
+mod tests;
 
 use std::time::{Duration, Instant};
 
@@ -73,27 +76,84 @@ pub struct Session {
     limits: Limits,
     is_cut_short: bool,
     model: Option<Model>,
+    /// The unknowns that stand in the query with tighter bounds.
+    tightened: Vec<(Term, Term)>,
 }
 
 /// Whether the formulas can all hold. If they may, the session has values that show how.
 /// The last is the one in question.
 pub fn satisfy(formulas: &[Term], limits: Limits) -> Result<Option<Session>, Exhausted> {
+    if !Term::all(formulas).contains(is_nonlinear) {
+        return try_theories(formulas, &[Theory::Linear, Theory::BitVector], limits);
+    }
+    let all_theories = [Theory::Linear, Theory::Nonlinear, Theory::BitVector];
+    let narrowed = |formulas: &[Term], theories: &[Theory]| {
+        let tightened = narrow::tighter_unknowns(formulas);
+        let formulas: Vec<Term> = formulas
+            .iter()
+            .map(|formula| formula.replace(&tightened))
+            .collect();
+        Ok(
+            try_theories(&formulas, theories, limits)?.map(|session| Session {
+                tightened,
+                ..session
+            }),
+        )
+    };
+    let Some((number, values)) = narrow::cases(formulas) else {
+        return narrowed(formulas, &all_theories);
+    };
+    if matches!(narrowed(formulas, &[Theory::Linear]), Ok(None)) {
+        return Ok(None);
+    }
+    let case = |value: BigInt| {
+        let pairs = [(number.clone(), Term::int(value))];
+        let given = formulas.iter().map(|formula| formula.replace(&pairs));
+        narrowed(
+            &[number.equals(&pairs[0].1)]
+                .into_iter()
+                .chain(given)
+                .collect::<Vec<_>>(),
+            &all_theories,
+        )
+    };
+    values
+        .into_iter()
+        .find_map(|value| case(value).transpose())
+        .transpose()
+}
+
+/// Whether a node is beyond linear arithmetic.
+pub fn is_nonlinear(term: &Term) -> bool {
+    match term.op() {
+        Op::Div | Op::Mod => term.args()[1].constant().is_none(),
+        op => *op == Op::Mul || is_bit_operation(term),
+    }
+}
+
+fn is_bit_operation(term: &Term) -> bool {
+    matches!(
+        term.op(),
+        Op::BitAnd | Op::BitOr | Op::BitXor | Op::Shl | Op::Shr
+    )
+}
+
+fn try_theories(
+    formulas: &[Term],
+    theories: &[Theory],
+    limits: Limits,
+) -> Result<Option<Session>, Exhausted> {
     if Term::all(formulas).is_false() {
         return Ok(None);
     }
     limits.time_left()?;
     let ground = Grounding::of(formulas, &[], 1, limits.level);
     let mut last = Err(Exhausted);
-    let is_bit_operation = |term: &Term| {
-        matches!(
-            term.op(),
-            Op::BitAnd | Op::BitOr | Op::BitXor | Op::Shl | Op::Shr
-        )
-    };
+
     let is_about_bits = formulas
         .last()
         .is_some_and(|goal| goal.contains(is_bit_operation));
-    for theory in [Theory::Linear, Theory::Nonlinear, Theory::BitVector] {
+    for &theory in theories {
         let is_exact =
             !ground.has_bit_operations && (theory == Theory::Nonlinear || !ground.has_products);
         let is_futile = match theory {
@@ -108,6 +168,12 @@ pub fn satisfy(formulas: &[Term], limits: Limits) -> Result<Option<Session>, Exh
         if is_futile {
             continue;
         }
+        // An abstraction that does not settle a question at once rarely does with more steps.
+        let is_first_look = theory == Theory::Linear && !is_exact && !ground.has_reads;
+        let limits = Limits {
+            level: if is_first_look { 0 } else { limits.level },
+            ..limits
+        };
         let mut session = Session::of(&ground, formulas, &[], theory, limits);
         last = match session.check(&[]) {
             Ok(false) => return Ok(None),
@@ -124,6 +190,7 @@ impl Session {
     /// A session in which `formulas` hold, and each of `switches` holds when asked to.
     pub fn new(formulas: &[Term], switches: &[Term], is_exact: bool, limits: Limits) -> Session {
         let ground = Grounding::of(formulas, switches, 0, limits.level);
+
         let theory = match is_exact {
             true if ground.has_bit_operations => Theory::BitVector,
             true => Theory::Nonlinear,
@@ -179,6 +246,7 @@ impl Session {
             limits,
             is_cut_short: ground.is_cut_short,
             model: None,
+            tightened: Vec::new(),
         }
     }
 
@@ -221,7 +289,14 @@ impl Session {
         if self.model.is_none() {
             self.model = self.solver.get_model();
         }
-        self.encoder.value(self.model.as_ref()?, term)
+        let term = term.replace(&self.tightened);
+        let value = self.encoder.value(self.model.as_ref()?, &term)?;
+        // The model says nothing of an unknown that its own bounds have simplified away.
+        Some(if term.is_int() {
+            value.clamp(term.bounds().lo.clone(), term.bounds().hi.clone())
+        } else {
+            value
+        })
     }
 
     pub fn holds(&mut self, formula: &Term) -> bool {

@@ -11,6 +11,8 @@ use super::{Bounds, Op, Path, Sort, Symbol, Term};
 
 /// Ranges up to this constant length are written out.
 const MOST_WRITTEN_OUT: u32 = 8;
+/// So are ranges over the bits of a word.
+const MOST_BITS: u32 = 64;
 /// Variables are numbered from here, above all of a program's symbols.
 const FIRST_VARIABLE: u32 = 1 << 30;
 
@@ -73,12 +75,17 @@ impl Variable {
 }
 
 /// The indices of a range that is short enough to write out.
-pub(super) fn written_out(lo: &Term, hi: &Term) -> Option<impl DoubleEndedIterator<Item = Term>> {
-    let count = hi
-        .sub(lo)
-        .constant()?
-        .to_u32()
-        .filter(|count| *count <= MOST_WRITTEN_OUT)?;
+pub(super) fn written_out<'a>(
+    lo: &'a Term,
+    hi: &Term,
+    body: &Term,
+) -> Option<impl DoubleEndedIterator<Item = Term> + use<'a>> {
+    let count = hi.sub(lo).constant()?.to_u32().filter(|count| {
+        *count <= MOST_WRITTEN_OUT
+            || (*count <= MOST_BITS
+                && body.contains(|part| matches!(part.op(), Op::Shl | Op::Shr))
+                && !body.has_binder())
+    })?;
     Some((0..count).map(|step| lo.offset(step)))
 }
 
@@ -136,7 +143,7 @@ impl Term {
         }
         Variable::with(|variable| {
             let body = body(&variable.index);
-            if let Some(indices) = written_out(lo, hi) {
+            if let Some(indices) = written_out(lo, hi, &body) {
                 return Term::all(
                     &indices
                         .map(|index| body.assign(variable.symbol, &index))
@@ -156,7 +163,7 @@ impl Term {
         Variable::with(|variable| {
             let (zero, body) = (Term::int(0), body(&variable.index));
             let end = hi.larger(&zero);
-            if let Some(indices) = written_out(&zero, &end) {
+            if let Some(indices) = written_out(&zero, &end, &body) {
                 let earlier = |later: Term, index: Term| {
                     body.assign(variable.symbol, &index).ite(&index, &later)
                 };

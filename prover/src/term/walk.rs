@@ -82,12 +82,16 @@ impl Term {
 
     /// Puts terms in the place of others of the same sort, all at once.
     pub fn replace(&self, pairs: &[(Term, Term)]) -> Term {
-        self.rewrite(&mut |term| {
-            pairs
-                .iter()
-                .find(|(old, _)| old == term)
-                .map(|(_, new)| new.clone())
-        })
+        let may_hold = |term: &Term, old: &Term| {
+            old.0.contents.symbols & !term.0.contents.symbols == 0
+                && old.0.contents.age <= term.0.contents.age
+        };
+        self.rewrite(
+            &mut |term| match pairs.iter().find(|(old, _)| old == term) {
+                Some((_, new)) => Some(new.clone()),
+                None => (!pairs.iter().any(|(old, _)| may_hold(term, old))).then(|| term.clone()),
+            },
+        )
     }
 
     /// Replaces the outermost nodes for which `change` has an answer, and simplifies the rest.
