@@ -37,9 +37,9 @@ pub fn execute_contract(
     call: &ContractCall,
     options: Options,
 ) -> Result<Trace, String> {
-    let mut executor = Executor::new(index, call.krate, options);
-    let outcome = executor.contract_call(call);
-    executor.finish(call.predicate.call.body, outcome)
+    Executor::new(index, call.krate, options).finish(call.predicate.call.body, |executor| {
+        executor.contract_call(call)
+    })
 }
 
 impl<'a> Executor<'a> {

@@ -126,14 +126,19 @@ struct Checkpoint {
 
 /// Executes a body on arbitrary arguments. The error says what is in the way.
 pub fn execute(index: &Index, root: BodyId, options: Options) -> Result<Trace, String> {
-    let mut executor = Executor::new(index, index.krate(root), options);
-    let outcome = executor.root(root, Substitution::default());
-    executor.finish(root, outcome)
+    Executor::new(index, index.krate(root), options).finish(root, |executor| {
+        executor.root(root, Substitution::default())
+    })
 }
 
 impl<'a> Executor<'a> {
-    fn finish(self, root: BodyId, outcome: Run<()>) -> Result<Trace, String> {
-        match outcome {
+    fn finish(
+        mut self,
+        root: BodyId,
+        run: impl FnOnce(&mut Self) -> Run<()>,
+    ) -> Result<Trace, String> {
+        // The work limit is looked at between blocks, and one block can run away.
+        match term::within(2 * MOST_WORK, || run(&mut self)).unwrap_or(Err(Stop::TooLarge)) {
             Ok(()) | Err(Stop::Isolated) => Ok(self.trace),
             Err(Stop::Unsupported(what)) => Err(format!("the analysis does not cover {what}")),
             Err(Stop::TooLarge) => Err(format!(

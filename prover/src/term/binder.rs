@@ -20,6 +20,15 @@ thread_local! {
     static OPEN_VARIABLES: Cell<u32> = const { Cell::new(0) };
 }
 
+/// Takes a variable's number back, also when the work is abandoned.
+struct Loan(u32);
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        OPEN_VARIABLES.set(self.0);
+    }
+}
+
 /// An index that stands for any, while a body is being built.
 pub struct Variable {
     pub symbol: Symbol,
@@ -29,14 +38,12 @@ pub struct Variable {
 impl Variable {
     /// Lends a variable, which must not be in the result.
     pub fn with<R>(body: impl FnOnce(&Variable) -> R) -> R {
-        let depth = OPEN_VARIABLES.replace(OPEN_VARIABLES.get() + 1);
-        let symbol = Symbol(FIRST_VARIABLE + depth);
-        let result = body(&Variable {
+        let loan = Loan(OPEN_VARIABLES.replace(OPEN_VARIABLES.get() + 1));
+        let symbol = Symbol(FIRST_VARIABLE + loan.0);
+        body(&Variable {
             symbol,
             index: Term::symbol(symbol).as_int(&Bounds::wide()),
-        });
-        OPEN_VARIABLES.set(depth);
-        result
+        })
     }
 
     /// The value of this variable at which `term` is zero, if `term` moves with it one for one,
@@ -67,6 +74,10 @@ impl Variable {
     /// Makes a binder of this variable, without simplifying.
     pub(super) fn bind(&self, op: fn(u8) -> Op, body: &Term, rest: &[&Term], sort: Sort) -> Term {
         let height = body.0.contents.height + 1;
+        // Each height has one bit in the set of a term's loose variables.
+        if u32::from(height) >= u64::BITS {
+            super::work::abandon();
+        }
         let bound = Term::node(Op::Bound(height), Vec::new(), Sort::Value).as_int(&Bounds::wide());
         let args =
             std::iter::once(body.assign(self.symbol, &bound)).chain(rest.iter().copied().cloned());

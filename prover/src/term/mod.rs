@@ -14,8 +14,8 @@ mod logic;
 mod path;
 mod sum;
 mod walk;
+mod work;
 
-use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -27,6 +27,7 @@ pub use bounds::Bounds;
 pub use data::{Handle, Key};
 pub use linear::Linear;
 pub use path::Path;
+pub use work::{within, work};
 
 use crate::mir::Name;
 
@@ -128,19 +129,10 @@ pub enum Op {
     Handle(Handle),
 }
 
-thread_local! {
-    static NODES_MADE: Cell<u64> = const { Cell::new(0) };
-}
-
-/// How many nodes this thread has made: a measure of work that repeats on any machine.
-pub fn work() -> u64 {
-    NODES_MADE.get()
-}
-
 impl Term {
     /// Makes a node as it is, without simplifying.
     fn node(op: Op, args: Vec<Term>, sort: Sort) -> Term {
-        NODES_MADE.set(NODES_MADE.get() + 1);
+        work::count_node();
         let mut hasher = SipHasher13::new();
         op.hash(&mut hasher);
         let mut contents = Contents::default();
