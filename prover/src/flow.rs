@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::mir::{
-    Aggregate, Block, BlockId, Body, Constant, Local, Operand, Place, Projection, Rvalue,
-    Statement, Terminator, Ty,
+    Block, BlockId, Body, Constant, Local, Operand, Place, Projection, Rvalue, Statement,
+    Terminator, Ty,
 };
 
 /// Facts about the blocks that run without unwinding.
@@ -15,7 +15,7 @@ pub struct Flow {
     pub loops: Vec<Option<BTreeSet<BlockId>>>,
     /// The locals that may be read from the start of each block.
     pub live: Vec<BTreeSet<Local>>,
-    /// Blocks that can only panic or exit, and run none of the user's code on the way.
+    /// Blocks that can only panic or exit, and leave no mark on the way.
     pub doomed: Vec<bool>,
 }
 
@@ -53,7 +53,7 @@ impl Flow {
         }
         let mut doomed = vec![false; count];
         for &block in &postorder {
-            doomed[block] = body.blocks[block].is_library_code()
+            doomed[block] = body.blocks[block].leaves_no_mark(body)
                 && body.blocks[block].successors().all(|next| doomed[next]);
         }
         Ok(Flow {
@@ -140,19 +140,26 @@ impl Block {
             })
     }
 
-    /// Whether it does not return, makes no closure, and calls nothing but the standard library.
-    fn is_library_code(&self) -> bool {
-        let makes_closure = self
-            .assignments()
-            .any(|(_, value)| matches!(value, Rvalue::Aggregate(Aggregate::Closure(_), _)));
-        !makes_closure
+    /// Whether it does not return, only fills temporaries with the standard library's values, and
+    /// calls nothing but formatting and panics. A destructor could see anything more.
+    fn leaves_no_mark(&self, body: &Body) -> bool {
+        let is_users = |ty: &Ty| match ty {
+            Ty::Adt(path, _) => !path.starts_with("std::"),
+            _ => matches!(ty, Ty::Closure(..)),
+        };
+        let leaves_mark = |(place, value): (&Place, &Rvalue)| {
+            !place.projections.is_empty()
+                || (matches!(value, Rvalue::Aggregate(..)) && is_users(&body.locals[place.local]))
+        };
+        let has_closure = |ty: &Ty| ty.any(&|part| matches!(part, Ty::Closure(..)));
+        !self.assignments().any(leaves_mark)
             && match &self.terminator {
                 Terminator::Return => false,
                 Terminator::Call(call) => call.callee.item().is_some_and(|item| {
-                    item.path.starts_with("std::fmt::")
-                        || (item.path.starts_with("std::")
-                            && item.trait_args.is_none()
-                            && call.target.is_none())
+                    let ends = item.path.starts_with("std::") && call.target.is_none();
+                    (ends || item.path.starts_with("std::fmt::"))
+                        && item.trait_args.is_none()
+                        && !item.signature.iter().any(has_closure)
                 }),
                 _ => true,
             }

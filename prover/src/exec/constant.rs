@@ -35,7 +35,15 @@ impl Executor<'_> {
             (Constant::Param(name), _) => {
                 self.const_argument(&self.ty(frame, &Ty::Param(name.clone())), ty)
             }
-            (Constant::Nested(body), _) => self.evaluate(*body, frame.substitution.clone())?,
+            (Constant::Nested(body), _) => {
+                // A constant's value keeps no code, so a closure in it, as in `&|x| ..`, is lost.
+                let has_closure = |ty: &Ty| ty.any(&|part| matches!(part, Ty::Closure(..)));
+                let code = self.program.body(*body);
+                if code.map_or(true, |code| code.locals.iter().any(has_closure)) {
+                    self.trace.unidentified.extend(self.index.nesting(frame.id));
+                }
+                self.evaluate(*body, frame.substitution.clone())?
+            }
             (Constant::Item(item), _) => self.named_constant(
                 &self
                     .program

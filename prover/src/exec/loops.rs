@@ -266,13 +266,20 @@ impl<'a> Executor<'a> {
         let (mut repeat, exits) = ran?;
         let mut variables = Vec::new();
         if let Some(repeat) = &mut repeat {
+            // Losing track of a pointer changes its target, which may be another slot.
+            for slot in slots {
+                let next = repeat.refine(slot.read(repeat));
+                self.escape(repeat, &next)?;
+            }
             for (slot, symbol) in slots.iter().zip(symbols) {
                 let next = repeat.refine(slot.read(repeat));
-                variables.push(LoopVariable {
+                let mut variable = LoopVariable {
                     symbol,
                     initial: entry.refine(slot.read(entry)),
                     next: self.storable(repeat, next)?,
-                });
+                };
+                slot.keep_within_type(&mut variable, repeat);
+                variables.push(variable);
             }
         }
         Ok(Iteration {

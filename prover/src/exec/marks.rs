@@ -67,6 +67,12 @@ impl Executor<'_> {
         !self.open_checks.is_empty()
     }
 
+    /// Whether a value is newer than the running check. If it is a reference, its target may be older.
+    pub(super) fn is_made_in_check(&self, value: &Term) -> bool {
+        let outermost = self.open_checks.first();
+        outermost.is_some_and(|open| !value.predates(open.first_symbol))
+    }
+
     fn is_isolated(&self, frame: &Frame, check: CheckId) -> bool {
         self.options.isolate == Some(check) && frame.calls.is_empty()
     }

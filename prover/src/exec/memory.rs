@@ -254,6 +254,13 @@ impl Executor<'_> {
                     return unsupported("a write through a shared reference");
                 };
                 self.follows_unknown_reference |= matches!(cell, Cell::Behind(_));
+                if matches!(&cell, Cell::Behind(reference) if self.is_made_in_check(reference)) {
+                    self.effect(
+                        state,
+                        "a write through a reference of unknown origin",
+                        false,
+                    );
+                }
                 state.memory.insert(cell, value);
                 return Ok(());
             }
@@ -279,6 +286,20 @@ pub(super) fn cell(pointer: &Term) -> Option<Cell> {
         Op::Handle(Handle::Behind) => Some(Cell::Behind(pointer.args()[0].clone())),
         _ => None,
     }
+}
+
+/// The pointers among a value's parts.
+pub(super) fn pointers_in(value: &Term) -> Vec<Term> {
+    let mut pointers = Vec::new();
+    value.walk(&mut |part| match part.op() {
+        Op::Handle(Handle::Code(_)) => false,
+        Op::Handle(_) => {
+            pointers.push(part.clone());
+            false
+        }
+        _ => part.has_handle(),
+    });
+    pointers
 }
 
 /// A pointer to a part of a cell.

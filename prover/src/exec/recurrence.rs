@@ -108,7 +108,7 @@ pub(super) fn solve(
 }
 
 /// The variable as the integer that the loop reads it as.
-fn as_read(variable: &LoopVariable) -> Option<Term> {
+pub(super) fn as_read(variable: &LoopVariable) -> Option<Term> {
     let own = Term::symbol(variable.symbol);
     variable
         .next

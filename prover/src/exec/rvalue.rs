@@ -127,7 +127,15 @@ impl Executor<'_> {
     ) -> Run<Term> {
         // The user's own types can have destructors, which unwinding runs unseen.
         if !frame.is_model && matches!(ty, Ty::Adt(..)) {
-            values.iter().for_each(|value| self.lose_closures(value));
+            let is_guard = values.iter().any(Term::has_handle)
+                && matches!(ty, Ty::Adt(path, _) if !path.starts_with("std::"))
+                && !self.program.drop_is_inert(self.krate, ty);
+            for value in &values {
+                self.lose_closures(value);
+                if is_guard {
+                    self.escape(state, value)?;
+                }
+            }
         }
         Ok(match kind {
             Aggregate::Product => Term::tuple(values),

@@ -1,7 +1,9 @@
 //! The parts of memory that a loop changes, found as finely as they can be told apart.
 
 use super::memory::{element, field, pointer_to};
+use super::recurrence::as_read;
 use super::state::{Cell, State};
+use super::trace::LoopVariable;
 use crate::term::{Key, Op, Symbol, Term};
 
 #[derive(Clone, PartialEq)]
@@ -46,6 +48,18 @@ impl Slot {
             }
         };
         self.steps.iter().map_while(key).collect()
+    }
+
+    /// The field of a variant that is not there holds whatever merging left in it, such as the sum
+    /// that `checked_add` refused. The next iteration takes it to lie within its type, so it must.
+    pub fn keep_within_type(&self, variable: &mut LoopVariable, repeat: &State) {
+        let is_variant = |step: &Step| matches!(step, Step::Field(Key::Variant(..)));
+        let is_optional = self.steps.iter().any(is_variant);
+        let fits = |own: Term| repeat.entails(&variable.next.lies_in(own.bounds()));
+        if !(is_optional && variable.next.is_int() && as_read(variable).is_some_and(fits)) {
+            variable.next = variable.next.with_variants_in_range(is_optional);
+        }
+        variable.initial = variable.initial.with_variants_in_range(is_optional);
     }
 
     fn then(&self, step: Step) -> Slot {

@@ -4,7 +4,7 @@
 //! code is trusted to leave alone what others have borrowed; unsafe code is not.
 
 use super::call::Code;
-use super::memory::{cell, pointer_to, window};
+use super::memory::{cell, pointer_to, pointers_in, window};
 use super::state::{Cell, State};
 use super::{Executor, Origin, Run};
 use crate::mir::{Name, Ty};
@@ -49,10 +49,9 @@ impl Executor<'_> {
 
     /// Drops a value whose type may have a destructor.
     pub(super) fn drop_value(&mut self, state: &mut State, value: &Term, ty: &Ty) -> Run<()> {
-        let is_empty_variant =
-            value.fields().all(|(key, _)| *key == Key::Tag) && *value.base().op() == Op::Undefined;
-        let is_library_enum = matches!(ty, Ty::Adt(path, _) if path.starts_with("std::option::"));
-        if value.is_scalar() || (is_empty_variant && is_library_enum) {
+        let is_none = matches!(ty, Ty::Adt(path, _) if &**path == "std::option::Option")
+            && state.refine(value.field(&Key::Tag)) == Term::int(0);
+        if value.is_scalar() || is_none {
             return Ok(());
         }
         let what = format!("the destructor of a `{}`", crate::describe::ty(ty)).into();
@@ -119,16 +118,7 @@ impl Executor<'_> {
     /// them later, since nothing else may look at a target before the borrow ends.
     fn escape_because(&mut self, state: &mut State, value: &Term, what: &Name) -> Run<()> {
         self.lose_closures(value);
-        let mut pointers = Vec::new();
-        value.walk(&mut |part| match part.op() {
-            Op::Handle(Handle::Code(_)) => false,
-            Op::Handle(_) => {
-                pointers.push(part.clone());
-                false
-            }
-            _ => part.has_handle(),
-        });
-        for pointer in pointers {
+        for pointer in pointers_in(value) {
             self.expose(&pointer, Vec::new());
             self.forget(state, &pointer, what)?;
         }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::memory::{cell, target};
+use super::memory::{cell, pointers_in, target};
 use super::state::{Cell, State};
 use super::trace::Handover;
 use super::{Executor, Frame, Run, unsupported};
@@ -129,7 +129,11 @@ impl Executor<'_> {
                 })
                 .is_some_and(|callee| watch.helpers.contains(&callee)),
             Terminator::Return => frame.depth > 0,
-            Terminator::Drop { .. } => self.program.drop_impl(self.krate, &watch.ty).is_none(),
+            Terminator::Drop { place, .. } => {
+                let ty = self.ty(frame, &frame.body.place_ty(place));
+                self.program.drop_is_inert(self.krate, &ty)
+                    || (watch.is_kind(&ty) && self.program.drop_impl(self.krate, &ty).is_none())
+            }
             _ => true,
         };
         read.into_iter()
@@ -161,6 +165,7 @@ impl Executor<'_> {
         Ok(())
     }
 
+    /// Notes the values that a place is, refers to at any depth, or has a pointer to among its parts.
     fn hand_over(
         &mut self,
         frame: &Frame,
@@ -168,21 +173,53 @@ impl Executor<'_> {
         watch: &Watch,
         place: &Place,
     ) -> Run<()> {
-        let value = match self.ty(frame, &frame.body.place_ty(place)) {
-            Ty::Unique(ty) if watch.is_kind(&ty) => {
-                let reference = self.read(frame, state, place)?;
-                self.load(state, &target(&reference))
-            }
-            Ty::Shared(ty) if watch.is_kind(&ty) => self.read(frame, state, place)?,
-            ty if watch.is_kind(&ty) => self.read(frame, state, place)?,
-            _ => return Ok(()),
-        };
-        self.trace.handovers.push(Handover {
-            at: self.moment(state),
-            value,
-            by_unwinding: false,
-        });
+        let whole = self.read(frame, state, place)?;
+        let mut values = self.reachable_from(state, watch, &whole);
+        let (mut ty, mut loads) = (self.ty(frame, &frame.body.place_ty(place)), 0);
+        while let Ty::Shared(inner) | Ty::Unique(inner) = &ty {
+            loads += usize::from(matches!(ty, Ty::Unique(_)));
+            ty = (**inner).clone();
+        }
+        if watch.is_kind(&ty) {
+            values.insert((0..loads).fold(whole, |value, _| self.load(state, &target(&value))));
+        }
+        for value in values {
+            self.trace.handovers.push(Handover {
+                at: self.moment(state),
+                value,
+                by_unwinding: false,
+            });
+        }
         Ok(())
+    }
+
+    /// The followed values that a value's pointers lead to, in any number of steps.
+    fn reachable_from(&mut self, state: &State, watch: &Watch, value: &Term) -> BTreeSet<Term> {
+        let (mut found, mut seen) = (BTreeSet::new(), BTreeSet::new());
+        let mut pending = pointers_in(value);
+        while let Some(pointer) = pending.pop() {
+            if !seen.insert(pointer.clone()) {
+                continue;
+            }
+            let contents = self.load(state, &pointer);
+            pending.extend(pointers_in(&contents));
+            if cell(&pointer).is_some_and(|cell| {
+                self.is_watched_local(watch, &cell) || self.watched_parameters().contains(&cell)
+            }) {
+                found.insert(contents);
+            }
+        }
+        found
+    }
+
+    fn is_watched_local(&self, watch: &Watch, cell: &Cell) -> bool {
+        let &Cell::Local(depth, local) = cell else {
+            return false;
+        };
+        self.stack.get(depth).is_some_and(|frame| {
+            let ty = frame.body.locals.get(local);
+            ty.is_some_and(|ty| watch.is_kind(&self.ty(frame, ty)))
+        })
     }
 
     fn watched_parameters(&self) -> Vec<Cell> {
@@ -202,21 +239,12 @@ impl Executor<'_> {
         let Some(watch) = &self.options.watch else {
             return;
         };
-        let is_dropped = |cell: &&Cell| match cell {
-            Cell::Local(depth, local) => self
-                .stack
-                .get(*depth)
-                .and_then(|frame| frame.body.locals.get(*local))
-                .is_some_and(|ty| watch.is_kind(ty)),
-            Cell::Behind(_) => false,
-        };
         let has_destructor =
             by_unwinding && self.program.drop_impl(self.krate, &watch.ty).is_some();
         let locals = state
             .memory
             .keys()
-            .filter(|_| has_destructor)
-            .filter(is_dropped)
+            .filter(|cell| has_destructor && self.is_watched_local(watch, cell))
             .cloned();
         let values: Vec<Term> = self
             .watched_parameters()

@@ -280,7 +280,7 @@ impl Rules<'_> {
                 Ok(body) if is_insider(id) && touches(body, &watch) => drop(touching.insert(id)),
                 Err(_)
                     if program.text(id).contains(&name)
-                        && (is_insider(id) || self.index.is_wild(id)) =>
+                        && (is_insider(id) || self.may_be_unsafe(id)) =>
                 {
                     return None;
                 }
@@ -351,11 +351,16 @@ impl Rules<'_> {
         roots.into_iter().map(keeper).collect()
     }
 
+    /// For a body that cannot be read. Unions and assembly are among the reasons.
+    fn may_be_unsafe(&self, id: BodyId) -> bool {
+        self.index.program.info(id).kind != BodyKind::Coroutine || self.index.is_wild(id)
+    }
+
     fn takes(&self, function: BodyId, watch: &Watch) -> bool {
         self.index.program.body(function).map_or(true, |body| {
             body.locals[1..=body.parameters]
                 .iter()
-                .any(|ty| watch.is_kind(without_reference(ty)))
+                .any(|ty| self.may_hold(self.index.krate(function), ty, watch, 6))
         })
     }
 
@@ -450,7 +455,10 @@ impl Rules<'_> {
                 .flat_map(|block| block.operands())
                 .chain(callees)
                 .filter_map(Operand::item);
-            program.info(id).name.ends_with("::drop")
+            // A panic's message is formatted from values as they then are.
+            let name = &program.info(id).name;
+            name.ends_with("::drop")
+                || (name.ends_with("::fmt") && self.index.reaches_check(id))
                 || body.locals.iter().any(is_foreign_type)
                 || items.any(|item| match item.path.strip_prefix("std::") {
                     Some(path) => {

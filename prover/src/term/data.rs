@@ -45,6 +45,9 @@ pub enum Handle {
     Code(usize),
 }
 
+/// The function that wraps an integer round into whichever type it is read as.
+const IN_RANGE: &str = "in range";
+
 impl Term {
     pub fn undefined() -> Term {
         Term::node(Op::Undefined, Vec::new(), Sort::Value)
@@ -177,6 +180,7 @@ impl Term {
             _ if self.is_int() => self.clone(),
             Op::Undefined => Term::int(bounds.lo.clone()),
             Op::Scrambled => self.args()[0].as_int(bounds),
+            Op::Apply(name) if &**name == IN_RANGE => self.args()[0].wrapped(bounds),
             _ if *self.sort() == Sort::Bool => self.indicator(),
             _ => self.through_choices(
                 |v| v.as_int(bounds),
@@ -185,6 +189,25 @@ impl Term {
                 Sort::Int(bounds.clone()),
             ),
         }
+    }
+
+    /// This value, with each integer that lies in an enum's variant sure to be read within its type.
+    pub fn with_variants_in_range(&self, is_in_variant: bool) -> Term {
+        let is_variant = |key: &Key| matches!(key, Key::Variant(..));
+        let has_variant = |term: &Term| term.fields().any(|(key, _)| is_variant(key));
+        self.rewrite(&mut |term| match term.op() {
+            Op::Int(_) => Some(term.clone()),
+            _ if is_in_variant && term.is_int() => Some(Term::apply(IN_RANGE, vec![term.clone()])),
+            _ if term.is_scalar() || !(is_in_variant || term.contains(has_variant)) => {
+                Some(term.clone())
+            }
+            Op::Record(_) => Some(term.with(term.fields().map(|(key, value)| {
+                let value = value.with_variants_in_range(is_in_variant || is_variant(key));
+                (key.clone(), value)
+            }))),
+            Op::Ite | Op::Lambda(_) => None,
+            _ => Some(term.clone()),
+        })
     }
 
     pub fn as_bool(&self) -> Term {

@@ -89,5 +89,9 @@ cases! {
     panic_is_caught
     quantifiers
     range
+    traps_calls
+    traps_invariants
+    traps_memory
+    traps_panic_message
     wrap
 }

@@ -1,0 +1,206 @@
+// Ways for a broken value to be seen that are easy to overlook.
+
+pub mod written_just_before_panic {
+    pub struct Even {
+        n: u32,
+    }
+
+    impl Even {
+        pub fn half(&self) -> u32 {
+            assert!(self.n % 2 == 0); //~ kept
+            self.n / 2
+        }
+
+        pub fn poison(&mut self, is_bad: bool) {
+            if is_bad {
+                self.n = 1;
+                panic!("poisoned");
+            }
+        }
+    }
+}
+
+pub mod reference_to_reference {
+    pub struct Even {
+        n: u32,
+    }
+
+    impl Even {
+        pub fn half(&self) -> u32 {
+            assert!(self.n % 2 == 0); //~ kept
+            self.n / 2
+        }
+
+        pub fn reset(&mut self, show: fn(&&Even)) {
+            let odd = Even { n: 1 };
+            show(&&odd);
+        }
+    }
+}
+
+pub mod printed {
+    pub struct Even {
+        n: u32,
+    }
+
+    impl Even {
+        pub fn half(&self) -> u32 {
+            assert!(self.n % 2 == 0); //~ kept
+            self.n / 2
+        }
+
+        pub fn show() {
+            let odd = &Even { n: std::hint::black_box(1) };
+            println!("{odd}");
+        }
+    }
+
+    impl std::fmt::Display for Even {
+        fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            self.half().fmt(f)
+        }
+    }
+}
+
+pub mod promoted {
+    pub struct Even {
+        n: u32,
+    }
+
+    impl Even {
+        pub fn half(&self) -> u32 {
+            assert!(self.n % 2 == 0); //~ kept
+            self.n / 2
+        }
+
+        pub fn one() -> &'static Even {
+            &Even { n: 1 }
+        }
+    }
+}
+
+pub mod in_static {
+    pub struct Even {
+        n: u32,
+    }
+
+    impl Even {
+        pub fn half(&self) -> u32 {
+            assert!(self.n % 2 == 0); //~ kept
+            self.n / 2
+        }
+
+        pub fn one() -> &'static Even {
+            static ONE: Even = Even { n: 1 };
+            &ONE
+        }
+    }
+}
+
+pub mod behind_wrapper {
+    pub struct Even {
+        n: u32,
+    }
+
+    impl Even {
+        pub fn half(&self) -> u32 {
+            assert!(self.n % 2 == 0); //~ kept
+            self.n / 2
+        }
+
+        pub fn reset(&mut self) {
+            let view = View(&mut *self);
+            view.0.n = 1;
+            view.report();
+            self.n = 0;
+        }
+    }
+
+    pub struct View<'a>(&'a mut Even);
+
+    impl View<'_> {
+        pub fn report(&self) -> u32 {
+            self.0.half()
+        }
+    }
+}
+
+pub mod undone_while_unwinding {
+    pub struct Even {
+        n: u32,
+    }
+
+    impl Even {
+        pub fn half(&self) -> u32 {
+            assert!(self.n % 2 == 0); //~ kept
+            self.n / 2
+        }
+
+        pub fn attempt(&mut self, risks: &[u8]) -> u8 {
+            let guard = Poison(&mut self.n);
+            let risk = risks[0];
+            std::mem::forget(guard);
+            risk
+        }
+    }
+
+    struct Poison<'a>(&'a mut u32);
+
+    impl Drop for Poison<'_> {
+        fn drop(&mut self) {
+            *self.0 = 1;
+        }
+    }
+}
+
+pub mod dropped_while_unwinding {
+    pub struct Even {
+        n: u32,
+    }
+
+    impl Even {
+        pub fn half(&self) -> u32 {
+            assert!(self.n % 2 == 0); //~ kept
+            self.n / 2
+        }
+
+        pub fn refuse(n: u32) {
+            if n > 5 {
+                let _odd = Even { n: 1 };
+                panic!("refused");
+            }
+        }
+    }
+
+    impl Drop for Even {
+        fn drop(&mut self) {
+            self.half();
+        }
+    }
+}
+
+pub mod punned {
+    pub struct Even {
+        n: u32,
+    }
+
+    impl Even {
+        pub fn half(&self) -> u32 {
+            assert!(self.n % 2 == 0); //~ kept
+            self.n / 2
+        }
+
+        pub fn zero() -> Even {
+            Even { n: 0 }
+        }
+    }
+}
+
+pub union Pun {
+    pub even: std::mem::ManuallyDrop<punned::Even>,
+    pub n: u32,
+}
+
+pub fn pun(n: u32) -> punned::Even {
+    std::mem::ManuallyDrop::into_inner(unsafe { Pun { n }.even })
+}

@@ -1,0 +1,121 @@
+// Checks that look redundant unless every way to reach memory is followed.
+
+pub fn reference_moves_on_in_loop(times: u32) {
+    let (mut first, mut second) = (0u32, 0u32);
+    let mut current = &mut first;
+    for _ in 0..times {
+        *current = 7;
+        second += 1;
+        current = &mut second;
+    }
+    assert!(second == times); //~ partly
+}
+
+pub fn check_writes_through_loop_state<'a>(mut a: (&'a mut u8,), mut b: (&'a mut u8,), times: usize) {
+    assert!({ for _ in 0..times { (a, b) = (b, a); *a.0 = 1 } true }); //~ partly
+}
+
+pub fn counter_that_runs_out(times: u64) -> Option<u8> {
+    let mut next = Some(0u8);
+    for round in 0..times {
+        next = match next {
+            Some(last) if last < 255 => Some(last + 1),
+            _ => None,
+        };
+        assert!(round < 1000); //~ partly
+    }
+    next
+}
+
+pub fn total_that_runs_out(steps: &[u8]) -> Option<u8> {
+    let mut total = Some(0u8);
+    for (round, &step) in steps.iter().enumerate() {
+        total = match total {
+            Some(sum) => sum.checked_add(step.max(1)),
+            None => None,
+        };
+        assert!(round < 1000); //~ partly
+    }
+    total
+}
+
+pub fn last_that_fits(times: u64) -> Option<u8> {
+    let (mut last, mut round) = (Some(0u8), 0);
+    while round < times {
+        round += 1;
+        last = u8::try_from(round).ok();
+    }
+    assert!(last.is_none_or(|last| u64::from(last) == round) && round < 1000); //~ partly
+    last
+}
+
+pub struct Loud;
+
+impl Drop for Loud {
+    fn drop(&mut self) {
+        println!("dropped");
+    }
+}
+
+fn acquire() -> Option<Loud> {
+    Some(Loud)
+}
+
+pub fn drops_what_has_no_size() {
+    assert!(acquire().is_some()); //~ kept
+}
+
+pub fn drops_nothing() {
+    assert!({ let none: Option<Loud> = None; none.is_none() }); //~ body
+}
+
+pub union Bits {
+    pub signed: i8,
+    pub unsigned: u8,
+}
+
+pub fn reads_other_field_of_union(x: i8) {
+    let bits = Bits { signed: x };
+    assert!(unsafe { bits.unsigned } == 0); //~ partly
+}
+
+pub fn builds_second_field_of_union(x: u8) {
+    let bits = Bits { unsigned: x };
+    assert!(unsafe { bits.signed } >= 0); //~ partly
+}
+
+pub fn writes_other_field_of_union(bits: &mut Bits) {
+    bits.signed = 1;
+    bits.unsigned = 2;
+    assert!(unsafe { bits.signed } == 1); //~ kept
+}
+
+pub fn borrows_other_field_of_union(bits: &mut Bits) {
+    assert!(unsafe { bits.signed } == 1);
+    let other = unsafe { &mut bits.unsigned };
+    *other = 2;
+    assert!(unsafe { bits.signed } == 1); //~ kept
+}
+
+pub fn sizeless<T>(v: &Vec<T>) {
+    assert!(v.len() <= isize::MAX as usize); //~ partly
+}
+
+pub fn middle_of_array(mut a: [u8; 5]) {
+    a[3] = 1;
+    let [_, middle @ .., _] = &mut a;
+    middle[2] = 2;
+    assert!(a[3] == 1); //~ kept
+}
+
+pub fn either(first: bool) {
+    let (mut a, mut b) = (1, 1);
+    *(if first { &mut a } else { &mut b }) = 0;
+    assert!(b == 1); //~ kept
+}
+
+pub fn through_cell() {
+    let mut x = 1;
+    std::cell::Cell::from_mut(&mut x).set(2);
+    assert!(x == 1); //~ kept
+}
