@@ -229,10 +229,12 @@ pub fn is_sorted<N: Plain + PartialOrd, I: Quiet + Walk<Item = N>>(iterator: I) 
 
 /// Whether the real one compares any items of runs of unequal length depends on their types.
 #[doc(alias = "std::iter::Iterator::eq")]
-pub fn eq<A, I: Quiet + Walk<Item = A>, J: IntoWalk>(iterator: I, other: J) -> bool
+pub fn eq<A, B, I, J, W>(iterator: I, other: J) -> bool
 where
-    J::Walker: Quiet,
-    A: PartialEq<<J::Walker as Walk>::Item> + Plain,
+    A: PartialEq<B> + Plain,
+    I: Quiet + Walk<Item = A>,
+    J: IntoWalk<Walker = W>,
+    W: Quiet + Walk<Item = B>,
 {
     let (a, b) = (vectors::collect(iterator), vectors::collect(other));
     let is_same = |index| *prim::element(a.items(), index) == *prim::element(b.items(), index);

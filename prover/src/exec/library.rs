@@ -220,6 +220,11 @@ fn is_plain(ty: &Ty, name: &str) -> bool {
     }
 }
 
+fn is_exact_float(item: &ItemRef) -> bool {
+    starts_with_any(&item.path, &["std::f32::", "std::f64::"])
+        && EXACT_FLOAT_NAMES.contains(&item.name())
+}
+
 /// Whether equal arguments can give different results, for all that their types are plain.
 fn is_unrepeatable(item: &ItemRef, name: &str, result: &Ty) -> bool {
     let is_hashed = |ty: &Ty| {
@@ -233,16 +238,12 @@ fn is_unrepeatable(item: &ItemRef, name: &str, result: &Ty) -> bool {
 }
 
 impl Executor<'_> {
-    /// Calls a function of the standard library as an unknown function of its arguments, if it is one.
-    pub(super) fn call_pure(
-        &mut self,
-        state: &State,
-        item: &ItemRef,
-        arguments: &[Term],
-    ) -> Run<Option<Returned>> {
+    /// Whether a function only computes on its arguments.
+    pub(super) fn is_pure_item(&self, item: &ItemRef) -> bool {
+        let item = &item.map(|ty| self.with_results_for_code(ty));
         let name = item.path.rsplit("::").next().unwrap_or_default();
         let Some((result, parameters)) = item.signature.split_last() else {
-            return Ok(None);
+            return false;
         };
         let is_plain_parameter = |ty: &Ty| {
             is_plain(
@@ -254,9 +255,8 @@ impl Executor<'_> {
                 name,
             )
         };
-        let is_float = starts_with_any(&item.path, &["std::f32::", "std::f64::"])
-            && EXACT_FLOAT_NAMES.contains(&name);
-        let is_pure = (is_float || starts_with_any(&item.path, PURE_MODULES))
+
+        (is_exact_float(item) || starts_with_any(&item.path, PURE_MODULES))
             && !item.is_unsafe
             && !is_unrepeatable(item, name, result)
             && (self.program.facts.overflow_checks.is_some()
@@ -267,25 +267,40 @@ impl Executor<'_> {
                 .iter()
                 .chain(&item.self_ty)
                 .all(is_plain_parameter)
-            && is_plain(result, name);
-        let is_layout = matches!(&*item.path, "std::mem::size_of" | "std::mem::align_of");
-        if !is_pure && !is_layout {
+            && is_plain(result, name)
+    }
+
+    /// Calls a function of the standard library as an unknown function of its arguments, if it is one.
+    pub(super) fn call_pure(
+        &mut self,
+        state: &State,
+        item: &ItemRef,
+        arguments: &[Term],
+    ) -> Run<Option<Returned>> {
+        let Some((_, parameters)) = item.signature.split_last().filter(|_| {
+            starts_with_any(&item.path, PURE_MODULES)
+                || is_exact_float(item)
+                || item.path.starts_with("std::mem::")
+        }) else {
             return Ok(None);
-        }
-        if let (true, [Ty::Int(int)]) = (is_layout && name == "size_of", item.args.as_slice()) {
-            return Ok(Some(Some((state.clone(), Term::int(int.bits / 8)))));
-        }
+        };
+        let name = item.name();
         let pointer =
             |(argument, ty): (&Term, &Ty)| matches!(ty, Ty::Unique(_)).then(|| target(argument));
         let pointers: Vec<Option<Term>> = arguments.iter().zip(parameters).map(pointer).collect();
         let value = |(argument, pointer): (&Term, &Option<Term>)| {
-            pointer
+            let value = pointer
                 .as_ref()
-                .map_or(argument.clone(), |pointer| self.load(state, pointer))
+                .map_or(argument.clone(), |pointer| self.load(state, pointer));
+            self.with_code_as_data(&value)
         };
         let inputs: Vec<Term> = arguments.iter().zip(&pointers).map(value).collect();
-        if inputs.iter().any(Term::has_handle) {
+        let is_layout = matches!(&*item.path, "std::mem::size_of" | "std::mem::align_of");
+        if inputs.iter().any(Term::has_handle) || !(is_layout || self.is_pure_item(item)) {
             return Ok(None);
+        }
+        if let (true, [Ty::Int(int)]) = (is_layout && name == "size_of", item.args.as_slice()) {
+            return Ok(Some(Some((state.clone(), Term::int(int.bits / 8)))));
         }
         let (outputs, returns) = application(&format!("{}\n{item:?}", item.path), &inputs);
         let mut state = state.clone();
@@ -302,8 +317,12 @@ impl Executor<'_> {
             self.store(&mut state, pointer, changed)?;
         }
         let is_total = is_layout
-            || is_float
+            || is_exact_float(item)
             || (starts_with_any(name, TOTAL_NAMES)
+                && !item
+                    .signature
+                    .iter()
+                    .any(|ty| ty.any(&|part| part.call_result().is_some()))
                 && name != NOT_TOTAL
                 && !item.path.starts_with("std::iter::"));
         let state = if is_total {

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod call;
+mod closures;
 mod constant;
 mod contract;
 mod library;
@@ -110,6 +111,10 @@ struct Executor<'a> {
     purity: FxHashMap<(BodyId, Substitution), bool>,
     sorted: Vec<prim::Sorted>,
     follows_unknown_reference: bool,
+    /// Whether what the root's `&mut` parameters point to counts as its own data.
+    owns_parameters: bool,
+    /// The types of the closures that were found to be pure.
+    pure_closures: BTreeSet<Name>,
     is_unrolling_off: bool,
 }
 
@@ -174,6 +179,8 @@ impl<'a> Executor<'a> {
             purity: FxHashMap::default(),
             sorted: Vec::new(),
             follows_unknown_reference: false,
+            owns_parameters: false,
+            pure_closures: BTreeSet::new(),
             is_unrolling_off: false,
         }
     }

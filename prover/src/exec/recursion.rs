@@ -101,7 +101,7 @@ impl Executor<'_> {
     }
 
     /// Whether a function only computes on its arguments, given that its recursive calls do.
-    fn is_pure(&mut self, body: BodyId, substitution: &Substitution) -> bool {
+    pub(super) fn is_pure(&mut self, body: BodyId, substitution: &Substitution) -> bool {
         let key = (body, substitution.clone());
         if let Some(known) = self.purity.get(&key) {
             return *known;
@@ -112,11 +112,19 @@ impl Executor<'_> {
                 .iter()
                 .any(|ty| matches!(ty, Ty::Unique(_)))
         };
-        if is_generic_recursion || self.program.body(body).map_or(true, takes_unique) {
+        // A closure is asked about only for the library, which lends it nothing but the library's own state.
+        let is_closure = self.index.maker(body).is_some();
+        if is_generic_recursion
+            || self
+                .program
+                .body(body)
+                .map_or(true, |code| !is_closure && takes_unique(code))
+        {
             return false;
         }
         let mut trial = Executor::new(self.index, self.krate, Options::default());
         trial.work_limit = self.work_limit;
+        trial.owns_parameters = is_closure;
         trial.purity = self.purity.clone();
         trial.purity.insert(key.clone(), true);
         let is_pure = trial.root(body, substitution.clone()).is_ok()

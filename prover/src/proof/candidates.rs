@@ -68,7 +68,7 @@ pub fn guess(prover: &Prover, obligations: &[Obligation], breadth: Breadth) -> V
             .iter_mut()
             .for_each(|term| *term = term.replace(&in_own_symbols));
     }
-    let (mut candidates, mut budget) = (Vec::new(), MOST_LOOPS);
+    let (mut candidates, mut from_outer_loops, mut budget) = (Vec::new(), Vec::new(), MOST_LOOPS);
     for each in trace.loops.iter().rev() {
         if !relevant.contains(&each.id) || budget == 0 {
             continue;
@@ -85,14 +85,15 @@ pub fn guess(prover: &Prover, obligations: &[Obligation], breadth: Breadth) -> V
         };
         let vocabulary = Vocabulary::of(each, &goals, &context);
         let wanted = vocabulary.wanted(breadth);
-        let mut seen = FxHashSet::default();
+        let (about_code, mut seen) = (vocabulary.about_code(breadth), FxHashSet::default());
         let guesses = wanted
             .clone()
             .into_iter()
             .filter(|_| !is_thorough)
             .chain(vocabulary.scalars())
             .chain(wanted.clone())
-            .chain(vocabulary.about_code(breadth));
+            .chain(about_code.clone())
+            .chain(from_outer_loops.clone());
         let guesses = guesses
             .flat_map(|guess| guess.conjuncts().to_vec())
             .filter(|guess| vocabulary.can_say(guess) && seen.insert(guess.clone()));
@@ -131,16 +132,27 @@ pub fn guess(prover: &Prover, obligations: &[Obligation], breadth: Breadth) -> V
             );
         }
         goals.extend(inherited);
+        let midway = midway(each);
+        from_outer_loops.extend(
+            about_code
+                .iter()
+                .filter(|_| !midway.is_empty())
+                .map(|guess| guess.assign_all(&midway)),
+        );
     }
     candidates
 }
 
+/// The part of a loop's state that inner loops change, before the loop's own counters move on.
+fn midway(each: &Loop) -> Vec<(Symbol, Term)> {
+    let mut state = each.next_state();
+    state.retain(|(_, next)| !next.predates(each.end));
+    state
+}
+
 /// What a loop's guesses ask of the loops before it and inside it.
 fn hand_down(each: &Loop, guesses: &[Term]) -> Vec<Term> {
-    // An inner loop runs before the outer one's counters move on.
-    let mut midway = each.next_state();
-    midway.retain(|(_, next)| !next.predates(each.end));
-    let states = [each.initial_state(), midway, each.next_state()];
+    let states = [each.initial_state(), midway(each), each.next_state()];
     states
         .iter()
         .flat_map(|state| guesses.iter().map(|guess| guess.assign_all(state)))

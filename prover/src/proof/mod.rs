@@ -7,7 +7,7 @@ mod templates;
 
 use crate::describe::Describer;
 use crate::exec::{Evaluation, Moment};
-use crate::solver::{Exhausted, Limits, is_nonlinear, satisfy};
+use crate::solver::{Exhausted, Limits, afresh, is_nonlinear, satisfy};
 use crate::term::Term;
 use candidates::{Breadth, Candidate};
 use houdini::Houdini;
@@ -125,7 +125,7 @@ impl Prover<'_> {
             let mut remembered = guess(Breadth::Code);
             remembered
                 .retain(|candidate| self.hints.contains(&self.names.term(&candidate.formula)));
-            if let Ok(Some(invariants)) = self.replay(&open, &remembered) {
+            if let Ok(Some(invariants)) = afresh(|| self.replay(&open, &remembered)) {
                 return Ok(Some(self.proof(&invariants)));
             }
         }
@@ -157,7 +157,7 @@ impl Prover<'_> {
                 continue;
             }
 
-            match self.search(&open, guesses, is_exact) {
+            match afresh(|| self.search(&open, guesses, is_exact)) {
                 Ok(Some(invariants)) => return Ok(Some(self.proof(&invariants))),
                 Ok(None) => {}
                 Err(Exhausted) if self.limits.level < last_level => failure = Err(Exhausted),

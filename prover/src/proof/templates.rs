@@ -123,6 +123,17 @@ impl<'a> Vocabulary<'a> {
             words.learn(formula, false);
             words.learn_goal(formula, false);
         }
+        // A loop that leaves all indexing to inner loops may as well work from the far end.
+        if let ([position], [limit, ..], true) = (
+            words.positions.as_slice(),
+            words.limits.as_slice(),
+            words
+                .reads
+                .iter()
+                .all(|(_, index)| index.constant().is_some()),
+        ) {
+            words.positions.push(limit.sub(position));
+        }
         for position in words.positions.clone() {
             let start = words.at_start(&position);
             words.learn_limit(start);

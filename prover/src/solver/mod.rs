@@ -37,6 +37,12 @@ pub fn version() -> String {
     z3::full_version().to_owned()
 }
 
+/// Runs many queries in a context of their own. Z3's choices depend on what a context has seen, and
+/// a long search must not end differently for what its thread did before.
+pub fn afresh<T: Send + Sync>(queries: impl FnOnce() -> T + Send + Sync) -> T {
+    z3::with_z3_config(&z3::Config::new(), queries)
+}
+
 /// How far one query may go.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {

@@ -151,3 +151,31 @@ pub fn switched_off(x: u8) {
     debug_assert!(x < 10); //~ inactive
     assert!(x < 10); //~ needed
 }
+
+#[requires(align.is_power_of_two() && x <= u64::MAX - align)]
+#[ensures(ret % align == 0 && ret >= x && ret - x < align)] //~ body
+#[ensures(ret > x)] //~ partly
+pub fn align_up(x: u64, align: u64) -> u64 {
+    (x + align - 1) & !(align - 1)
+}
+
+#[requires(size & size.wrapping_sub(1) == 0)]
+#[ensures(size == 0 || ret == hash % size)] //~ body
+#[ensures(ret < size)] //~ partly
+pub fn slot(hash: usize, size: usize) -> usize {
+    hash & size.wrapping_sub(1)
+}
+
+fn from_gray(mut code: u32) -> u32 {
+    let mut shift = 1;
+    while shift < 32 {
+        code ^= code >> shift;
+        shift *= 2;
+    }
+    code
+}
+
+#[ensures(from_gray(ret) == x)] //~ body
+pub fn to_gray(x: u32) -> u32 {
+    x ^ (x >> 1)
+}

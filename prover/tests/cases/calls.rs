@@ -197,3 +197,29 @@ pub fn depth(tree: &Tree, other: &Tree) -> u32 {
 pub fn double(n: u64) -> u64 {
     if n == 0 { 0 } else { double(n - 1) + 2 }
 }
+
+#[requires(v.iter().scan(0, |sum, x| { *sum += x; Some(*sum) }).skip_while(|sum| *sum < floor).count() < 9)]
+pub fn unmodelled_chain(v: &[u32], floor: u32) {}
+
+#[requires(v.iter().skip_while(|x| **x < floor.get()).count() < 9)]
+pub fn chain_that_reads_a_cell(v: &[u32], floor: &std::cell::Cell<u32>) {}
+
+#[requires(text.split(char::is_whitespace).skip_while(|word| word.is_empty()).count() < 9)]
+pub fn chain_over_text(text: &str) {}
+
+pub fn chains(v: &[u32], text: &str, cell: &std::cell::Cell<u32>, times: u32) {
+    for time in 0..times {
+        unmodelled_chain(v, times); //~ once
+        unmodelled_chain(v, time); //~ kept
+        chain_that_reads_a_cell(v, cell); //~ kept
+        chain_over_text(text); //~ once
+    }
+}
+
+pub fn chain_that_counts(v: &[u32], times: u32) -> u32 {
+    let mut calls = 0;
+    for _ in 0..times {
+        assert!(v.iter().skip_while(|_| { calls += 1; true }).count() == 0); //~ kept
+    }
+    calls
+}

@@ -197,3 +197,58 @@ pub fn two_colours(v: &mut [bool]) {
         }
     }
 }
+
+#[ensures(v.is_sorted())] //~ loop
+pub fn bubble_sort(v: &mut [u32]) {
+    let n = v.len();
+    for i in 0..n {
+        for j in 0..n - 1 - i {
+            if v[j] > v[j + 1] {
+                v.swap(j, j + 1);
+            }
+        }
+    }
+}
+
+fn is_heap(v: &[u32]) -> bool {
+    (1..v.len()).all(|i| v[(i - 1) / 2] <= v[i])
+}
+
+#[requires(is_heap(v))]
+#[ensures(is_heap(v))] //~ loop
+pub fn heap_push(v: &mut Vec<u32>, x: u32) {
+    v.push(x);
+    let mut at = v.len() - 1;
+    while at > 0 && v[(at - 1) / 2] > v[at] {
+        v.swap(at, (at - 1) / 2);
+        at = (at - 1) / 2;
+    }
+}
+
+#[requires(is_heap(v) && !v.is_empty())]
+#[ensures(is_heap(v))] //~ loop
+pub fn heap_replace_top(v: &mut [u32], x: u32) {
+    v[0] = x;
+    let mut at = 0;
+    while 2 * at + 1 < v.len() {
+        let mut child = 2 * at + 1;
+        if child + 1 < v.len() && v[child + 1] < v[child] {
+            child += 1;
+        }
+        if v[at] <= v[child] {
+            break;
+        }
+        v.swap(at, child);
+        at = child;
+    }
+}
+
+#[ensures((1..v.len()).all(|i| v[i - 1].wrapping_add(ret[i]) == v[i]))] //~ loop
+pub fn differences(v: &[u32]) -> Vec<u32> {
+    let (mut out, mut previous) = (Vec::new(), 0);
+    for &x in v {
+        out.push(x.wrapping_sub(previous));
+        previous = x;
+    }
+    out
+}

@@ -24,6 +24,9 @@ pub struct Bound {
     pub bindings: Vec<(Name, Ty)>,
 }
 
+/// How far up a chain of supertraits an associated type is looked for.
+const MAX_SUPERTRAITS: u32 = 4;
+
 /// Resolves what one definition's header writes.
 #[derive(Clone, Copy)]
 struct Resolver<'a> {
@@ -294,13 +297,45 @@ impl Resolver<'_> {
             .flat_map(|generics| &generics.bounds);
         let is_base =
             |ty: &Written| matches!(ty, Written::Path(it) if it.segments == [base.clone()]);
-        let declaring = bounds.filter(|(ty, path)| is_base(ty) && self.declares(path, name));
-        let (ty, path) = declaring.into_iter().next()?;
+        let bounds: Vec<_> = bounds.filter(|(ty, _)| is_base(ty)).collect();
+        let Some((ty, path)) = bounds.iter().find(|(_, path)| self.declares(path, name)) else {
+            let inherited = |(ty, path): &&(Written, WrittenPath)| {
+                Some(Ty::Projection(
+                    self.inherited(path, name, MAX_SUPERTRAITS)?,
+                    [self.ty(ty)].into(),
+                ))
+            };
+            return bounds.iter().find_map(inherited);
+        };
         let plain = WrittenPath {
             bindings: Vec::new(),
             ..path.clone()
         };
         projection(self.bound(self.ty(ty), &plain), name)
+    }
+
+    /// The path of an associated type that a trait has from a supertrait without parameters.
+    fn inherited(self, of_trait: &WrittenPath, name: &str, depth: u32) -> Option<Name> {
+        let items = self.items;
+        let Target::Def(id) = items.lookup(items[self.owner].scope, of_trait, Namespace::Type)?
+        else {
+            return None;
+        };
+        if items.member(id, name, Namespace::Type).is_some() {
+            let is_plain = items.parameters(id).iter().all(|it| &**it == "Self");
+            return is_plain.then(|| format!("{}::{name}", items[id].path).into());
+        }
+        let is_self =
+            |ty: &Written| matches!(ty, Written::Path(it) if it.segments == ["Self".into()]);
+        let mut supertraits = items
+            .generics(id)
+            .flat_map(|generics| &generics.bounds)
+            .filter(|(ty, _)| is_self(ty));
+        supertraits.find_map(|(_, path)| {
+            items
+                .resolver(id)
+                .inherited(path, name, depth.checked_sub(1)?)
+        })
     }
 
     fn declares(self, of_trait: &WrittenPath, name: &str) -> bool {
