@@ -126,3 +126,16 @@ fn the_command_describes_itself() {
         assert!(schema["properties"][field].is_object(), "{format}");
     }
 }
+
+#[test]
+fn every_path_in_the_architecture_page_exists() {
+    let page = fs::read_to_string(repository().join("docs/architecture.md")).unwrap();
+    let quoted = page.split('`').skip(1).step_by(2);
+    let paths: Vec<_> = quoted
+        .filter(|text| text.contains('/') && !text.contains(' '))
+        .collect();
+    assert!(paths.len() > 10);
+    for path in paths {
+        assert!(repository().join(path).exists(), "{path}");
+    }
+}

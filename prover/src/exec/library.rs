@@ -4,10 +4,12 @@ use super::call::Returned;
 use super::memory::{scalar_bounds, target};
 use super::recursion::application;
 use super::state::State;
-use super::{Executor, Run};
+use super::{Executor, LOOP_COST, Run};
 use crate::mir::{ItemRef, Ty};
 use crate::term::{Key, Term};
 
+/// The rough cost in instructions of a function of scalars. Any other is taken to loop.
+const SCALAR_CALL_COST: u64 = 3;
 /// Modules whose functions on plain data compute on their arguments and do nothing else.
 const PURE_MODULES: &[&str] = &[
     "std::array::",
@@ -302,6 +304,11 @@ impl Executor<'_> {
         if let (true, [Ty::Int(int)]) = (is_layout && name == "size_of", item.args.as_slice()) {
             return Ok(Some(Some((state.clone(), Term::int(int.bits / 8)))));
         }
+        self.cost += if inputs.iter().all(Term::is_scalar) {
+            SCALAR_CALL_COST
+        } else {
+            LOOP_COST
+        };
         let (outputs, returns) = application(&format!("{}\n{item:?}", item.path), &inputs);
         let mut state = state.clone();
         for (position, pointer) in pointers.iter().enumerate() {

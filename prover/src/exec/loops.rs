@@ -11,7 +11,7 @@ use super::recurrence::{self, Bound};
 use super::slot::{self, Slot};
 use super::state::{Cell, State};
 use super::trace::{Fact, InvariantUse, Loop, LoopVariable, Moment};
-use super::{Executor, Frame, Origin, Run, follows_reference_since, unsupported};
+use super::{Executor, Frame, LOOP_COST, Origin, Run, follows_reference_since, unsupported};
 use crate::mir::{BlockId, Name, Ty};
 use crate::term::{Key, Symbol, Term};
 
@@ -19,8 +19,6 @@ use crate::term::{Key, Symbol, Term};
 const MOST_UNROLLED: usize = 64;
 const MOST_UNROLLED_IN_CALLEES: usize = 8;
 const UNROLLING_ALLOWANCE: u64 = 30_000;
-/// A loop's cost in instructions, for weighing a guard against its check.
-const LOOP_COST: u64 = 40;
 
 /// One run of a loop's body.
 struct Iteration {

@@ -54,6 +54,9 @@ const MOST_WORK: u64 = 4_000_000;
 /// Unrolled loops make terms that Z3 would not get through long before that.
 const MOST_UNROLLED_WORK: u64 = 400_000;
 
+/// A loop's cost in instructions, for weighing a guard against its check.
+const LOOP_COST: u64 = 40;
+
 /// How to execute.
 #[derive(Clone, Default)]
 pub struct Options {

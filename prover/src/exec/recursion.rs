@@ -39,6 +39,7 @@ impl Executor<'_> {
         arguments: &[Term],
     ) -> Option<Returned> {
         let (result, returns) = self.recursive_application(body, substitution, arguments)?;
+        self.cost += super::LOOP_COST;
         Some(
             self.unless_panic(state.clone(), &returns)
                 .map(|state| (state, result)),

@@ -132,12 +132,13 @@ fn has_one_bit(premise: &Term) -> Option<(Term, Vec<BigInt>)> {
         .slack()
         .filter(|masked| *masked.op() == Op::BitAnd)?;
     let is_before = |number: &Term, other: &Term| {
-        let before = number.offset(-1);
-        number.bounds().is_natural()
-            && (before == *other
-                || other.unwrapped().is_some_and(|(exact, bounds)| {
-                    exact == before && bounds.is_natural() && bounds.contains(number.bounds())
-                }))
+        let is_natural = matches!(number.op(), Op::AsInt(_)) && number.bounds().is_natural();
+        is_natural && {
+            let positive = number
+                .uncoerced()
+                .as_int(&Bounds::new(1, number.bounds().hi.clone()));
+            other.replace(&[(number.clone(), positive.clone())]) == positive.offset(-1)
+        }
     };
     let number = masked
         .args()

@@ -26,8 +26,8 @@ pub fn no_cheaper_than_its_guard(a: u32, b: u32) -> u32 {
     a.wrapping_add(b)
 }
 
-#[ensures(u64::from(ret) == (u64::from(a) + u64::from(b)) / 2)] //~ range
-pub fn mean(a: u32, b: u32) -> u32 {
+#[ensures(i128::from(ret) == (i128::from(a) + i128::from(b)) / 2)] //~ range
+pub fn mean(a: i64, b: i64) -> i64 {
     a.wrapping_add(b) / 2
 }
 
@@ -41,7 +41,7 @@ pub struct Shape {
     pub rows: Vec<u8>,
 }
 
-#[ensures(u64::from(ret) / 3 == u64::from(shape.width))] //~ range
+#[ensures(u64::from(ret) / 3 == u64::from(shape.width) && ret % 3 == 0)] //~ range
 pub fn tripled(shape: &Shape) -> u32 {
     shape.width.wrapping_mul(3)
 }

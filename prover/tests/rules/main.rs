@@ -32,7 +32,25 @@ fn meets(outcome: &Outcome, expected: &str) -> bool {
     }
 }
 
-fn check(source: &'static str) {
+fn check(source: &str) {
+    let thread = std::thread::Builder::new().stack_size(case::STACK_BYTES);
+    std::thread::scope(|threads| {
+        drop(thread.spawn_scoped(threads, || check_here(source)).unwrap())
+    });
+}
+
+#[test]
+fn examples_in_the_manual() {
+    let page =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/rules.md")).unwrap();
+    let blocks = page
+        .split("```rust")
+        .skip(1)
+        .filter_map(|rest| rest.split("```").next());
+    check(&blocks.collect::<String>());
+}
+
+fn check_here(source: &str) {
     let case = Case::compile(source);
     let prover = Prover::new(&case.program, &case.inventory);
     let goals = case.goals(&prover);
@@ -69,7 +87,7 @@ macro_rules! cases {
         #[test]
         fn $name() {
             let source = include_str!(concat!("../cases/", stringify!($name), ".rs"));
-            std::thread::Builder::new().stack_size(case::STACK_BYTES).spawn(|| check(source)).unwrap().join().unwrap();
+            check(source);
         }
     )*};
 }
