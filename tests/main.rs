@@ -10,3 +10,4 @@ mod interruptions;
 mod plumbing;
 mod profiles;
 mod project;
+mod soundness;

@@ -27,7 +27,7 @@ fn main() {
 
 pub struct Project {
     pub root: PathBuf,
-    _folder: TempDir,
+    _folder: Option<TempDir>,
 }
 
 #[derive(Debug)]
@@ -49,7 +49,15 @@ impl Project {
         fs::create_dir(&root).unwrap();
         Project {
             root,
-            _folder: folder,
+            _folder: Some(folder),
+        }
+    }
+
+    /// One that outlives the test.
+    pub fn at(root: &Path) -> Project {
+        Project {
+            root: root.into(),
+            _folder: None,
         }
     }
 
