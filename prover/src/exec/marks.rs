@@ -43,11 +43,6 @@ impl Executor<'_> {
                 Ok(passed.clone())
             }
             (Mark::EndCapture(check), [_, _]) => {
-                let is_inert = matches!(self.ty(frame, &frame.body.operand_ty(&call.arguments[1])),
-                    Ty::Shared(captured) if self.program.drop_is_inert(self.krate, &captured));
-                if !is_inert {
-                    self.effect(state, "the destructor of the captured value", false);
-                }
                 self.end(frame, state, check, next, &Term::bool(true))?;
                 Ok(Term::undefined())
             }
@@ -176,6 +171,22 @@ impl Executor<'_> {
                 path: vec![Term::bool(true)],
                 what,
                 is_certain: effects.is_empty(),
+            });
+        }
+        // A captured value is dropped later, and so is the temporary of `old(&guard())`.
+        let leaves_destructor = |cell: &Cell| match *cell {
+            Cell::Local(depth, local) if depth == frame.depth => {
+                let is_inert = |ty| self.program.drop_is_inert(self.krate, &self.ty(frame, ty));
+                !open.before.memory.contains_key(cell)
+                    && !frame.body.locals.get(local).is_none_or(is_inert)
+            }
+            _ => false,
+        };
+        if state.memory.keys().any(leaves_destructor) {
+            effects.push(Effect {
+                path: vec![Term::bool(true)],
+                what: "the destructor of the captured value".into(),
+                is_certain: false,
             });
         }
         let evaluation = &mut self.trace.evaluations[open.evaluation];

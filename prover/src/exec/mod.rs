@@ -195,11 +195,14 @@ impl<'a> Executor<'a> {
         for local in 1..=frame.body.parameters {
             let input = self.fresh(Origin::Input(local - 1));
             self.note_holder(&input, |executor| executor.variable(&frame, local));
-            arguments.push(match frame.body.locals[local] {
-                Ty::Unique(_) => {
-                    state
-                        .memory
-                        .insert(Cell::Behind(input.clone()), input.clone());
+            arguments.push(match &frame.body.locals[local] {
+                Ty::Unique(target) => {
+                    // The symbol also stands for the target, unless that is a reference in its turn.
+                    if !matches!(self.ty(&frame, target), Ty::Unique(_)) {
+                        state
+                            .memory
+                            .insert(Cell::Behind(input.clone()), input.clone());
+                    }
                     Term::handle(Handle::Behind, vec![input])
                 }
                 _ => input,

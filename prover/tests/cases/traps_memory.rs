@@ -119,3 +119,25 @@ pub fn through_cell() {
     std::cell::Cell::from_mut(&mut x).set(2);
     assert!(x == 1); //~ kept
 }
+
+pub fn swapped_references<'a>(p: &mut &'a mut u8, q: &mut &'a mut u8) {
+    let before = **p;
+    std::mem::swap(p, q);
+    assert!(**p == before); //~ kept
+}
+
+impl Loud {
+    pub fn is_loud(&self) -> bool {
+        true
+    }
+}
+
+fn loud() -> Loud {
+    Loud
+}
+
+#[contracts::ensures(old(loud()).is_loud() && x > 0)] //~ partly
+pub fn captures_destructor(x: u8) {}
+
+#[contracts::ensures(old(&loud()).is_loud() && x > 0)] //~ partly
+pub fn captures_reference_to_destructor(x: u8) {}

@@ -109,6 +109,7 @@ cases! {
     range
     traps_calls
     traps_invariants
+    traps_loops
     traps_memory
     traps_panic_message
     wrap
