@@ -10,7 +10,7 @@ use crate::term::{Key, Linear, Op, Symbol, Term};
 /// Longer formulas are cut short.
 const MOST_NODES: usize = 400;
 
-fn last_segment(path: &str) -> &str {
+pub fn last_segment(path: &str) -> &str {
     path.rsplit("::").next().unwrap_or(path)
 }
 

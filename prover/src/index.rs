@@ -1,13 +1,15 @@
 //! Where checks, calls and unsafe code are in a program.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use contract_prof_instrument::{CheckId, Inventory, ScopeId, SiteId, marks};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::describe::last_segment;
 use crate::flow::Flow;
 use crate::library::Library;
+use crate::memo::Memo;
 use crate::mir::{
     Block, BlockId, Body, BodyId, BodyKind, Call, ItemRef, Operand, Place, Program, Projection,
     Resolution, Rvalue, Statement, Terminator, Ty,
@@ -74,13 +76,7 @@ pub struct Index<'a> {
     /// Crates with wild code that can run without being named at the call.
     hiding_wild_code: FxHashSet<usize>,
     library: OnceLock<Library>,
-    flows: std::sync::Mutex<
-        BTreeMap<BodyId, std::sync::Arc<OnceLock<Result<std::sync::Arc<Flow>, &'static str>>>>,
-    >,
-}
-
-fn last_segment(path: &str) -> &str {
-    path.rsplit("::").next().unwrap_or(path)
+    flows: Memo<BodyId, Result<Arc<Flow>, &'static str>>,
 }
 
 impl<'a> Index<'a> {
@@ -224,16 +220,8 @@ impl<'a> Index<'a> {
         self.nesting(id).last().unwrap_or(id)
     }
 
-    pub fn flow(&self, id: BodyId, body: &Body) -> Result<std::sync::Arc<Flow>, &'static str> {
-        let slot = self
-            .flows
-            .lock()
-            .unwrap_or_else(std::sync::PoisonError::into_inner)
-            .entry(id)
-            .or_default()
-            .clone();
-        slot.get_or_init(|| Flow::of(body).map(std::sync::Arc::new))
-            .clone()
+    pub fn flow(&self, id: BodyId, body: &Body) -> Result<Arc<Flow>, &'static str> {
+        self.flows.get(id, || Flow::of(body).map(Arc::new))
     }
 
     /// The bodies that hold a check, or why one of them cannot be read.

@@ -6,6 +6,7 @@ mod exec;
 mod flow;
 mod index;
 mod library;
+mod memo;
 pub mod mir;
 mod proof;
 mod prover;

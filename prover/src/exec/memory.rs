@@ -96,12 +96,7 @@ impl Executor<'_> {
     }
 
     fn has_size(&self, ty: &Ty, depth: u32) -> bool {
-        let any = |parts: &mut dyn Iterator<Item = &Ty>| {
-            depth > 0
-                && parts
-                    .map(|part| self.has_size(part, depth - 1))
-                    .any(|sized| sized)
-        };
+        let is_sized = |part: &Ty| depth > 0 && self.has_size(part, depth - 1);
         match ty {
             Ty::Bool
             | Ty::Char
@@ -110,24 +105,22 @@ impl Executor<'_> {
             | Ty::Shared(_)
             | Ty::Unique(_)
             | Ty::Raw(_) => true,
-            Ty::Tuple(parts) => any(&mut parts.iter()),
-            Ty::Array(element, length) => {
-                matches!(**length, Ty::Value(1..)) && any(&mut std::iter::once(&**element))
-            }
+            Ty::Tuple(parts) => parts.iter().any(is_sized),
+            Ty::Array(element, length) => matches!(**length, Ty::Value(1..)) && is_sized(element),
             Ty::Adt(path, _)
                 if ["std::vec::Vec", "std::string::String", "std::boxed::Box"]
                     .contains(&&**path) =>
             {
                 true
             }
-            Ty::Adt(path, parts) if &**path == "std::option::Option" => any(&mut parts.iter()),
+            Ty::Adt(path, parts) if &**path == "std::option::Option" => parts.iter().any(is_sized),
             _ => self.program.adt(self.krate, ty).is_some_and(|adt| {
                 adt.krate.is_some()
-                    && any(&mut adt
+                    && adt
                         .variants
                         .iter()
                         .flat_map(|variant| &variant.fields)
-                        .map(|field| &field.ty))
+                        .any(|field| is_sized(&field.ty))
             }),
         }
     }

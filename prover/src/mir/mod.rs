@@ -7,7 +7,6 @@ mod body_ops;
 mod entrances;
 mod impls;
 mod link;
-mod memo;
 mod program;
 mod resolve;
 mod solver;

@@ -4,10 +4,10 @@ use std::sync::OnceLock;
 
 use super::impls::Impls;
 use super::link::{Entry, Links};
-use super::memo::Memo;
 use super::source::{DefId, DefKind, Items};
 use super::text::{Dump, Signature, read_body, read_signature};
 use super::{Body, IntTy, ItemRef, Name, Substitution, Ty};
+use crate::memo::Memo;
 
 /// What one call of rustc printed about one crate.
 #[derive(Clone, Debug)]
@@ -176,9 +176,9 @@ impl Program {
             layouts,
             links,
             impls: OnceLock::new(),
-            resolved: Memo::new(),
-            adts: Memo::new(),
-            inert: Memo::new(),
+            resolved: Memo::default(),
+            adts: Memo::default(),
+            inert: Memo::default(),
         }
     }
 

@@ -1,13 +1,17 @@
 //! Keeps the greatest inductive subset of guessed invariants, by dropping those that a
 //! counterexample breaks until none is broken. This is Flanagan and Leino's Houdini.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
-use super::candidates::Candidate;
+use super::guess::Candidate;
 use super::{Attempt, Obligation, Prover};
 use crate::exec::{Loop, Moment};
 use crate::solver::{Exhausted, SHARED_WITNESS, Session};
 use crate::term::{Bounds, Op, Symbol, Term};
+
+/// A question that runs out of steps is asked again in so many parts, at most so many times.
+const PARTS: usize = 8;
+const MOST_TIME_OUTS: u32 = 4;
 
 pub struct Houdini<'a> {
     pub prover: &'a Prover<'a>,
@@ -127,34 +131,61 @@ impl Houdini<'_> {
             self.is_exact,
             self.prover.limits,
         );
-        let mut broken = BTreeSet::new();
-        loop {
+        let (mut broken, mut time_outs) = (BTreeSet::new(), 0);
+        // The groups that are asked about at once, and how many have held since one last broke.
+        let (mut groups, mut held) = (VecDeque::from([failures.as_slice()]), 0);
+        while held < groups.len() {
+            let Some(group) = groups.pop_front() else {
+                break;
+            };
+            let is_open = |position: &usize| {
+                !broken.contains(position) && group.iter().any(|(own, _)| own == position)
+            };
             let assumed = premises
                 .invariants
                 .iter()
                 .map(|(position, _)| !broken.contains(position));
-            let dismissed = failures
-                .iter()
-                .map(|(position, _)| broken.contains(position));
+            let dismissed = failures.iter().map(|(position, _)| !is_open(position));
             let on: Vec<usize> = assumed
                 .chain(dismissed)
-                .enumerate()
-                .filter(|(_, is_on)| *is_on)
-                .map(|(switch, _)| switch)
+                .zip(0..)
+                .filter_map(|(is_on, switch)| is_on.then_some(switch))
                 .collect();
-            if !session.check(&on)? {
-                return Ok((broken, premises.loops));
-            }
-            let before = broken.len();
-            for (position, failure) in &failures {
-                if !broken.contains(position) && session.holds(failure) {
-                    broken.insert(*position);
+            let failing: Vec<usize> = match session.check(&on) {
+                Ok(false) => {
+                    held += 1;
+                    groups.push_back(group);
+                    continue;
                 }
-            }
-            if broken.len() == before {
+                Ok(true) => {
+                    groups.push_front(group);
+                    let failing = failures.iter().filter(|(position, failure)| {
+                        !broken.contains(position) && session.holds(failure)
+                    });
+                    failing.map(|(position, _)| *position).collect()
+                }
+                Err(Exhausted) if session.is_cut_short() || time_outs == MOST_TIME_OUTS => {
+                    return Err(Exhausted);
+                }
+                // What is too hard all at once is often easy in parts. Dropping a guess is always safe.
+                Err(Exhausted) => {
+                    time_outs += 1;
+                    if group.len() > 1 {
+                        group
+                            .chunks(group.len().div_ceil(PARTS))
+                            .for_each(|part| groups.push_front(part));
+                        continue;
+                    }
+                    vec![group[0].0]
+                }
+            };
+            if failing.is_empty() {
                 return Err(Exhausted);
             }
+            broken.extend(failing);
+            held = 0;
         }
+        Ok((broken, premises.loops))
     }
 
     /// The invariants that the obligations rest on, directly or through each other.

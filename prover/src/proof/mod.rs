@@ -1,15 +1,14 @@
 //! Proves formulas at moments of a trace, finding the loop invariants that this takes.
 
-mod candidates;
+mod guess;
 mod houdini;
 mod premises;
-mod templates;
 
 use crate::describe::Describer;
 use crate::exec::{Evaluation, Moment};
 use crate::solver::{Exhausted, Limits, afresh, is_nonlinear, satisfy};
 use crate::term::Term;
-use candidates::{Breadth, Candidate};
+use guess::{Breadth, Candidate};
 use houdini::Houdini;
 pub use premises::Premises;
 
@@ -120,7 +119,7 @@ impl Prover<'_> {
         if open.is_empty() {
             return Ok(Some(Proof::default()));
         }
-        let guess = |breadth| candidates::guess(self, &open, breadth);
+        let guess = |breadth| guess::guess(self, &open, breadth);
         if !self.hints.is_empty() {
             let mut remembered = guess(Breadth::Code);
             remembered

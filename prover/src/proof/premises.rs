@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::Obligation;
-use super::candidates::Candidate;
+use super::guess::Candidate;
 use crate::exec::{Fact, Trace};
 use crate::term::{Op, Symbol, Term};
 

@@ -1,13 +1,13 @@
 //! Finds traces that hold every evaluation which a skip would leave out.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
 use contract_prof_instrument::SiteId;
-use rustc_hash::FxHashMap;
 
 use super::Rules;
 use crate::exec::{Claim, Evaluation, Options, Trace, execute};
 use crate::index::{CallPoint, Index};
+use crate::memo::Memo;
 use crate::mir::BodyId;
 use crate::proof::Obligation;
 
@@ -18,29 +18,18 @@ type Traced = Result<Arc<Trace>, String>;
 
 /// The traces made so far, by their root and the times that loops are unrolled.
 #[derive(Default)]
-pub struct Traces(Mutex<FxHashMap<(BodyId, Option<usize>), Arc<OnceLock<Traced>>>>);
+pub struct Traces(Memo<(BodyId, Option<usize>), Traced>);
 
 impl Traces {
     pub(super) fn get(&self, index: &Index, root: BodyId, unroll: Option<usize>) -> Traced {
-        let slot = {
-            let mut traces = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-            if traces.len() > MOST_KEPT {
-                traces.clear();
-            }
-            traces.entry((root, unroll)).or_default().clone()
+        let options = Options {
+            unroll,
+            ..Options::default()
         };
-        slot.get_or_init(|| {
-            execute(
-                index,
-                root,
-                Options {
-                    unroll,
-                    ..Options::default()
-                },
-            )
-            .map(Arc::new)
+        self.0.limit(MOST_KEPT);
+        self.0.get((root, unroll), || {
+            execute(index, root, options).map(Arc::new)
         })
-        .clone()
     }
 }
 

@@ -279,6 +279,11 @@ impl Session {
         }
     }
 
+    /// Whether instantiation stopped early, so that no check can say yes.
+    pub fn is_cut_short(&self) -> bool {
+        self.is_cut_short
+    }
+
     /// After a check that said no: switches that are enough for that answer.
     pub fn core(&self) -> Vec<usize> {
         let core = self.solver.get_unsat_core();

@@ -7,9 +7,19 @@ use rustc_hash::FxHashMap;
 
 pub struct Memo<K, V>(RwLock<FxHashMap<K, V>>);
 
-impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    pub fn new() -> Self {
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
         Memo(RwLock::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    /// Starts again if it holds more answers than this.
+    pub fn limit(&self, most: usize) {
+        let mut answers = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        if answers.len() > most {
+            answers.clear();
+        }
     }
 
     /// No lock is held while `answer` runs, so it may ask other questions.
