@@ -44,6 +44,21 @@ impl Float for f64 {
     const EMPTY_SUM: f64 = -0.0;
 }
 
+/// A raw pointer. The prover cannot tell `*const` from `*mut`, so there it is any type, and the
+/// aliases of a model must name functions on pointers alone.
+pub trait Pointer: Copy {
+    #[cfg(test)]
+    const STRIDE: usize;
+}
+
+#[cfg(not(test))]
+impl<P: Copy> Pointer for P {}
+
+#[cfg(test)]
+impl<T> Pointer for *const T {
+    const STRIDE: usize = size_of::<T>();
+}
+
 /// What decides the order of a table's entries. Only the prover tells one from another.
 #[derive(Clone, Copy)]
 pub struct Order(u8);
@@ -209,6 +224,13 @@ primitives! {
     fn blank[T]() -> T { unsafe { std::mem::zeroed() } }
     fn boxed[T, P: From<T>](value: T) -> P { P::from(value) }
     fn pointee[P: Deref](pointer: &P) -> &P::Target { pointer }
+    fn address[P: Pointer](pointer: P) -> usize { retyped(pointer) }
+    /// The pointer must be thin.
+    fn at_address[P: Pointer](address: usize) -> P { retyped(address) }
+    /// The size of what a pointer points to.
+    fn stride[P: Pointer]() -> usize { P::STRIDE }
+    /// The same pointer as another type.
+    fn retyped[P, Q](pointer: P) -> Q { unsafe { std::mem::transmute_copy(&pointer) } }
     /// The bytes must be left as UTF-8.
     fn bytes_mut[](text: &mut String) -> &mut Vec<u8> { unsafe { text.as_mut_vec() } }
     /// Part of a text, between boundaries.

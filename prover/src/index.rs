@@ -364,8 +364,12 @@ pub fn is_wild_call(item: &ItemRef) -> bool {
     let only_reads = ["std::fmt::", "std::thread::", "std::sys::", "std::hint::"]
         .iter()
         .any(|prefix| item.path.starts_with(prefix));
+    let only_computes = item.path.starts_with("std::ptr::")
+        && ["add", "sub", "offset", "offset_from", "new_unchecked"].contains(&item.name());
     let takes_pointer = item.signature.iter().rev().skip(1).any(is_pointer);
-    !only_reads && (item.is_unsafe || (takes_pointer && !item.path.starts_with("std::")))
+    !only_reads
+        && !only_computes
+        && (item.is_unsafe || (takes_pointer && !item.path.starts_with("std::")))
 }
 
 /// Whether a block may write through a raw pointer.

@@ -40,6 +40,7 @@ pub const MODELS_SOURCE: &str = one_file!(
     "maps",
     "nested",
     "options",
+    "pointers",
     "provided",
     "queues",
     "slices",

@@ -6,7 +6,7 @@ use super::rvalue::list;
 use super::state::State;
 use super::{Executor, Frame, Run};
 use crate::mir::{BodyId, Constant, ItemRef, Resolution, Substitution, Ty};
-use crate::term::{Key, Term};
+use crate::term::{Key, Op, Term};
 
 /// Longer literals are known by their length and digest only.
 const LONGEST_SPELLED_OUT: usize = 32;
@@ -55,6 +55,9 @@ impl Executor<'_> {
                 Vec::new(),
             ),
         };
+        if value.contains(|part| matches!(part.op(), Op::Apply(_))) && self.may_hold_pointer(ty) {
+            return Ok(self.unknown("a constant that holds an address"));
+        }
         Ok(self.typed(value, ty))
     }
 

@@ -12,6 +12,7 @@ use crate::term::{Key, Term};
 const SCALAR_CALL_COST: u64 = 3;
 /// Modules whose functions on plain data compute on their arguments and do nothing else.
 const PURE_MODULES: &[&str] = &[
+    "std::alloc::Layout::",
     "std::array::",
     "std::borrow::",
     "std::char::",
@@ -53,6 +54,7 @@ const RING_SEARCHES: &[&str] = &[
 const ARITHMETIC_MODULES: &[&str] = &["std::iter::", "std::num::", "std::ops::"];
 /// Types that hold only plain data, given that their arguments do.
 const PLAIN_TYPES: &[&str] = &[
+    "std::alloc::Layout",
     "std::boxed::Box",
     "std::char::",
     "std::cmp::",
@@ -125,6 +127,7 @@ const TOTAL_NAMES: &[&str] = &[
     "parse",
     "partial_cmp",
     "reverse_bits",
+    "size",
     "starts_with",
     "swap_bytes",
     "to_ascii",

@@ -62,6 +62,9 @@ impl Executor<'_> {
         match ty {
             Ty::Bool => value.as_bool(),
             Ty::Shared(target) => self.typed(value, target),
+            Ty::Raw(_) if self.is_thin_pointer(ty) && !value.has_handle() => {
+                value.as_int(&self.addresses())
+            }
             _ => match scalar_bounds(ty) {
                 Some(bounds) => value.as_int(&bounds),
                 None => value,

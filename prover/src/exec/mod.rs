@@ -3,6 +3,7 @@
 //! It records what happens and proves nothing. Whatever it does not understand becomes a fresh
 //! symbol and an [`Effect`], so a trace always covers every real execution.
 
+mod address;
 mod blocks;
 mod call;
 mod closures;
@@ -63,6 +64,8 @@ pub struct Options {
     /// Unroll every loop so many times, instead of summarising it.
     pub unroll: Option<usize>,
     pub watch: Option<Watch>,
+    /// The types that stand for the root's generic parameters, where they are fixed.
+    pub instance: Substitution,
     /// Stop after this check, having run it on an arbitrary first parameter and an empty path.
     pub isolate: Option<CheckId>,
 }
@@ -134,9 +137,9 @@ struct Checkpoint {
 
 /// Executes a body on arbitrary arguments. The error says what is in the way.
 pub fn execute(index: &Index, root: BodyId, options: Options) -> Result<Trace, String> {
-    Executor::new(index, index.krate(root), options).finish(root, |executor| {
-        executor.root(root, Substitution::default())
-    })
+    let instance = options.instance.clone();
+    Executor::new(index, index.krate(root), options)
+        .finish(root, |executor| executor.root(root, instance))
 }
 
 impl<'a> Executor<'a> {

@@ -36,6 +36,7 @@ impl Executor<'_> {
             Ty::Bool => logic(op, a, b),
             _ if !a.is_int() || !b.is_int() => None,
             Ty::Char => compare(op, a, b),
+            pointer if self.is_thin_pointer(pointer) => compare(op, a, b),
             Ty::Int(int) => compare(op, a, b).or_else(|| arithmetic(state, op, a, b, *int)),
             Ty::Float(bits) => float(op, a, b, *bits),
             _ => None,

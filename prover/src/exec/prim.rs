@@ -67,7 +67,9 @@ impl<'a> Executor<'a> {
             ("can_allocate", [count], _) if are_integers => {
                 can_allocate(count, item.args.first(), self.program.facts.pointer_bits)
             }
-            ("read" | "view" | "text" | "array", [value], _) => value.clone(),
+            ("read" | "view" | "text" | "array" | "retyped" | "at_address", [value], _) => {
+                value.clone()
+            }
             ("recast", [value], _) => value.with([(Key::Len, self.len(value, &types[0]))]),
             ("len", [sequence], _) => state.refine(self.len(sequence, &types[0])),
             ("set_len", [reference, length], _) => {
@@ -93,6 +95,11 @@ impl<'a> Executor<'a> {
                 Term::undefined()
             }
             ("boxed", [value], _) => Term::record([(Key::Pointee, value.clone())]),
+            ("address", [pointer], _) if !pointer.has_handle() => pointer.as_int(&self.addresses()),
+            ("stride", [], _) => match item.args.first() {
+                Some(Ty::Raw(target)) => size_of(Some(target), self.program.facts.pointer_bits - 1),
+                _ => return unsupported("an offset from an unknown kind of pointer"),
+            },
             ("pointee", [pointer], _) => pointer.field(&Key::Pointee),
             ("no_slots", [none], _) => Term::sequence(Term::int(0), Term::lambda(|_| none.clone())),
             ("slot", [slots, key], _) => slots.element(&self.slot_of(key, &types[1])),
@@ -386,16 +393,21 @@ fn same_elements(a: &Term, b: &Term, length: &Term, bounds: &Bounds) -> Term {
     for_every_value(bounds, |value| count(a, value).equals(&count(b, value)))
 }
 
+/// A type's size in bytes, which is taken to have at most so many bits.
+fn size_of(ty: Option<&Ty>, bits: u32) -> Term {
+    match ty {
+        Some(Ty::Int(int)) => Term::int(int.bits / 8),
+        Some(Ty::Bool) => Term::int(1),
+        _ => Term::apply(format!("size_of\n{ty:?} {bits}"), Vec::new())
+            .as_int(&Bounds::of_width(bits.into(), false)),
+    }
+}
+
 /// Whether so many elements stay within `isize::MAX` bytes, past which allocation panics.
 fn can_allocate(count: &Term, element: Option<&Ty>, pointer_bits: u32) -> Term {
     let most = Term::int(Bounds::of_width(pointer_bits.into(), true).hi);
-    let size = match element {
-        Some(Ty::Int(int)) => Term::int(int.bits / 8),
-        Some(Ty::Bool) => Term::int(1),
-        // No type is larger than 2^47 bytes, and none that is put in a vector comes near.
-        _ => Term::apply(format!("size_of\n{element:?}"), Vec::new())
-            .as_int(&Bounds::of_width(47, false)),
-    };
+    // No type that is put in a vector comes near 2^47 bytes.
+    let size = size_of(element, 47);
     match size.op() {
         Op::Int(_) => count.mul(&size).le(&most),
         _ => count

@@ -204,6 +204,11 @@ impl Executor<'_> {
         from: &Ty,
         to: &Ty,
     ) -> Run<Term> {
+        if kind == CastKind::Other
+            && let Some(address) = self.cast_address(state, value, from, to)
+        {
+            return Ok(address);
+        }
         let is_slice = |ty: &Ty| matches!(ty, Ty::Slice(_));
         Ok(match (kind, from, to, scalar_bounds(to)) {
             (CastKind::IntToInt, Ty::Bool, ..) => value.as_bool().indicator(),

@@ -47,6 +47,11 @@ impl Impls {
         impls
     }
 
+    /// In no order.
+    pub fn all(&self) -> impl Iterator<Item = &Header> {
+        self.for_adt.values().flatten().chain(&self.for_others)
+    }
+
     /// At least the impls that could be for a type that is not abstract.
     pub fn candidates(&self, ty: &Ty) -> impl Iterator<Item = &Header> {
         let own = ty.certain_name().and_then(|name| self.for_adt.get(name));

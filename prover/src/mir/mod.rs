@@ -6,6 +6,7 @@ mod body;
 mod body_ops;
 mod entrances;
 mod impls;
+mod instances;
 mod link;
 mod program;
 mod resolve;

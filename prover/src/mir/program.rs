@@ -268,6 +268,11 @@ impl Program {
         })
     }
 
+    /// Whether a type surely has a size.
+    pub fn is_sized(&self, krate: usize, ty: &Ty) -> bool {
+        self.solver(krate).is_sized(ty)
+    }
+
     /// The `Drop::drop` that the workspace gives a type.
     pub fn drop_impl(&self, krate: usize, ty: &Ty) -> Option<(BodyId, Substitution)> {
         self.solver(krate).drop_impl(ty)

@@ -20,20 +20,25 @@ impl Rules<'_> {
         reach: Reach,
         may_be_true: impl Fn() -> bool,
     ) -> Option<Proof> {
-        covers
-            .iter()
-            .try_fold(Proof::default(), |mut proof, cover| {
-                proof.absorb(
-                    self.note(
-                        Prover {
-                            reach,
-                            ..self.prover(cover.root, &cover.trace, &[])
-                        }
-                        .prove(&cover.obligations(), &may_be_true),
-                    )?,
-                );
-                Some(proof)
-            })
+        let prove = |cover: &Cover| {
+            let prover = Prover {
+                reach,
+                ..self.prover(cover.root, &cover.trace, &[])
+            };
+            self.note(prover.prove(&cover.obligations(), &may_be_true))
+        };
+        let mut proof = Proof::default();
+        for cover in covers {
+            match prove(cover) {
+                Some(own) => proof.absorb(own),
+                None => {
+                    for instance in self.all_instances(cover)? {
+                        proof.absorb(prove(&instance?)?);
+                    }
+                }
+            }
+        }
+        Some(proof)
     }
 
     pub(super) fn by_body(&self, covers: &[Cover]) -> Option<Decision> {

@@ -8,26 +8,34 @@ use super::Rules;
 use crate::exec::{Claim, Evaluation, Options, Trace, execute};
 use crate::index::{CallPoint, Index};
 use crate::memo::Memo;
-use crate::mir::BodyId;
+use crate::mir::{BodyId, Substitution};
 use crate::proof::Obligation;
 
 /// No more traces than this are kept for later goals.
 const MOST_KEPT: usize = 256;
 
+type TraceKey = (BodyId, Substitution, Option<usize>);
 type Traced = Result<Arc<Trace>, String>;
 
-/// The traces made so far, by their root and the times that loops are unrolled.
+/// The traces made so far, by their root, its types and the times that loops are unrolled.
 #[derive(Default)]
-pub struct Traces(Memo<(BodyId, Option<usize>), Traced>);
+pub struct Traces(Memo<TraceKey, Traced>);
 
 impl Traces {
-    pub(super) fn get(&self, index: &Index, root: BodyId, unroll: Option<usize>) -> Traced {
+    pub(super) fn get(
+        &self,
+        index: &Index,
+        root: BodyId,
+        instance: &Substitution,
+        unroll: Option<usize>,
+    ) -> Traced {
         let options = Options {
             unroll,
+            instance: instance.clone(),
             ..Options::default()
         };
         self.0.limit(MOST_KEPT);
-        self.0.get((root, unroll), || {
+        self.0.get((root, instance.clone(), unroll), || {
             execute(index, root, options).map(Arc::new)
         })
     }
@@ -36,6 +44,8 @@ impl Traces {
 /// All the evaluations of a check in one body that one chain of calls leads to.
 pub struct Cover {
     pub root: BodyId,
+    /// The types that the root is limited to. Most covers leave them open.
+    pub instance: Substitution,
     pub home: BodyId,
     pub calls: Vec<CallPoint>,
     pub trace: Arc<Trace>,
@@ -124,13 +134,23 @@ impl Rules<'_> {
         Ok(covers)
     }
 
-    /// Starts from the function around the first call, where most is known. If that call is in a
-    /// closure which may be called from anywhere, it starts from the closure.
     pub(super) fn cover(
         &self,
         home: BodyId,
         calls: &[CallPoint],
         unroll: Option<usize>,
+    ) -> Result<Cover, String> {
+        self.cover_as(home, calls, unroll, &Substitution::default())
+    }
+
+    /// Starts from the function around the first call, where most is known. If that call is in a
+    /// closure which may be called from anywhere, it starts from the closure.
+    pub(super) fn cover_as(
+        &self,
+        home: BodyId,
+        calls: &[CallPoint],
+        unroll: Option<usize>,
+        instance: &Substitution,
     ) -> Result<Cover, String> {
         let bodies: Vec<BodyId> = calls.iter().map(|point| point.body).chain([home]).collect();
         let roots: Vec<BodyId> = self.index.nesting(bodies[0]).collect();
@@ -147,7 +167,7 @@ impl Rules<'_> {
                     trace.escaped.contains(&closure) || trace.unidentified.contains(&maker)
                 })
             };
-            obstacle = match self.traces.get(self.index, root, unroll) {
+            obstacle = match self.traces.get(self.index, root, instance, unroll) {
                 Err(why) => why,
                 Ok(trace) if bodies.iter().enumerate().any(|body| is_lost(&trace, body)) => {
                     "it is in a closure that is handed to unknown code".into()
@@ -161,6 +181,7 @@ impl Rules<'_> {
                     });
                     return Ok(Cover {
                         root,
+                        instance: instance.clone(),
                         home,
                         calls: calls.to_vec(),
                         evaluations: own.cloned().collect(),

@@ -2,6 +2,7 @@
 
 mod body;
 mod coverage;
+mod instances;
 mod invariant;
 mod once;
 mod range;

@@ -27,7 +27,9 @@ fn is_input(trace: &Trace, term: &Term) -> bool {
         (Op::Field(_) | Op::At | Op::AsInt(_) | Op::AsBool, [whole, ..]) => is_input(trace, whole),
         (Op::Apply(name), [reference]) if &**name == BEHIND => is_input(trace, reference),
         (Op::Apply(name), []) => {
-            name.chars().all(|c| c.is_alphanumeric() || c == '_') && name.len() < 32
+            name.chars()
+                .all(|c| c.is_alphanumeric() || "_'".contains(c))
+                && name.len() < 32
         }
         _ => false,
     }
@@ -108,7 +110,14 @@ impl Rules<'_> {
     pub(super) fn refute(&self, covers: &[Cover]) -> Outcome {
         self.refutation
             .get_or_init(|| {
-                let outcomes = covers.iter().filter_map(|cover| self.refute_cover(cover));
+                let outcomes = covers
+                    .iter()
+                    .filter_map(|cover| match self.refute_cover(cover) {
+                        Some(vague @ Outcome::Unknown(_)) => {
+                            self.refute_by_example(cover).or(Some(vague))
+                        }
+                        outcome => outcome,
+                    });
                 let most_certain =
                     outcomes.min_by_key(|outcome| matches!(outcome, Outcome::Unknown(_)));
                 most_certain.unwrap_or_else(|| Outcome::Unknown(self.rewriter_objection(covers)))
@@ -135,7 +144,7 @@ impl Rules<'_> {
             .unwrap_or_else(|| "no proof was found".into())
     }
 
-    fn refute_cover(&self, cover: &Cover) -> Option<Outcome> {
+    pub(super) fn refute_cover(&self, cover: &Cover) -> Option<Outcome> {
         let prover = self.prover(cover.root, &cover.trace, &[]);
         for each in &cover.evaluations {
             let happens = |path: &[Term]| {
@@ -169,7 +178,10 @@ impl Rules<'_> {
                 each.returns.has_binder() || each.follows_loop || !each.loops.is_empty()
             });
         let unrolled = has_loops
-            .then(|| self.cover(cover.home, &cover.calls, Some(UNROLLED)).ok())
+            .then(|| {
+                self.cover_as(cover.home, &cover.calls, Some(UNROLLED), &cover.instance)
+                    .ok()
+            })
             .flatten();
         let concrete = if has_loops {
             unrolled.as_ref()

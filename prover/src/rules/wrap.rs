@@ -167,6 +167,7 @@ impl<'a> Rules<'a> {
             let home = self.index.function(predicate.call.body);
             covers.push(Cover {
                 root: home,
+                instance: Default::default(),
                 home,
                 calls: Vec::new(),
                 trace: Arc::new(trace),

@@ -36,6 +36,7 @@ mod models {
     pub mod maps;
     pub mod nested;
     pub mod options;
+    pub mod pointers;
     pub mod prim;
     pub mod provided;
     pub mod queues;
@@ -66,7 +67,7 @@ suites! {
     iterators: adaptors consumers sources;
     nested: nested provided;
     numbers: integers;
-    scalars: floats wrappers;
+    scalars: floats pointers wrappers;
     sequences: arranging slices vectors;
     text: characters text;
     values: convert options;

@@ -1,8 +1,9 @@
-//! Floats, and the types that wrap one value.
+//! Floats, pointers, and the types that wrap one value.
 
 use std::borrow::Cow;
 use std::num::{NonZero, Wrapping};
 use std::ops::*;
+use std::ptr::{self, NonNull};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -21,7 +22,8 @@ pub fn compare() {
         wrapping(Wrapping(a), Wrapping(b));
         non_zero(a as u16, b as u16);
     }
-    pointers();
+    shared_pointers();
+    raw_pointers();
 }
 
 fn float_functions(a: f64, b: f64) {
@@ -75,7 +77,7 @@ fn non_zero(a: u16, b: u16) {
     }
 }
 
-fn pointers() {
+fn shared_pointers() {
     same!(wrappers::share::<u8, Rc<u8>>(7), Rc::new(7));
     same!(wrappers::share::<u8, Arc<u8>>(7), Arc::new(7));
     same!(it = Rc::<str>::from("a") => wrappers::follow(it), Rc::deref(it));
@@ -87,5 +89,48 @@ fn pointers() {
     for items in [Cow::Borrowed(&[1][..]), Cow::Owned(vec![2])] {
         same!(wrappers::items_of(&items), items.deref());
         same!(wrappers::items_of(&items), AsRef::<[u8]>::as_ref(&items));
+    }
+}
+
+fn raw_pointers() {
+    type Raw = *const u32;
+    let items = Vec::from([0u32; 4]);
+    same!(pointers::capacity(&items), items.capacity());
+    same!(pointers::start_of::<_, Raw>(&items), items.as_ptr());
+    same!(pointers::null::<Raw>(), ptr::null::<u32>());
+    same!(pointers::null::<Raw>(), ptr::null_mut::<u32>());
+    for (address, count) in pairs(&edges::<usize>(), &edges::<usize>()) {
+        case((address, count));
+        let pointer: Raw = ptr::without_provenance(address);
+        same!(pointers::addr(pointer), pointer.addr());
+        same!(pointers::is_null(pointer), pointer.is_null());
+        same!(
+            pointers::cast::<_, *const u8>(pointer),
+            pointer.cast::<u8>()
+        );
+        same!(pointers::add(pointer, count), pointer.wrapping_add(count));
+        same!(pointers::sub(pointer, count), pointer.wrapping_sub(count));
+        let checked = NonNull::new(pointer.cast_mut());
+        same!(
+            pointers::new::<u32, _>(pointer),
+            NonNull::new(pointer.cast_mut())
+        );
+        if let Some(checked) = checked {
+            same!(pointers::as_ptr::<_, Raw>(checked), checked.as_ptr());
+        }
+    }
+    let middle = items[..].as_ptr().wrapping_add(2);
+    for count in 0..=2 {
+        let (back, other) = (-(count as isize), middle.wrapping_add(count));
+        // SAFETY: every pointer stays within the vector.
+        unsafe {
+            same!(pointers::add(middle, count), middle.add(count));
+            same!(pointers::sub(middle, count), middle.sub(count));
+            same!(pointers::offset(middle, back), middle.offset(back));
+            same!(
+                pointers::offset_from(middle, other),
+                middle.offset_from(other)
+            );
+        }
     }
 }

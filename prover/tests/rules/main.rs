@@ -97,10 +97,12 @@ cases! {
     calls
     classics
     effects
+    instances
     invariants
     library_collections
     library_iterators
     library_limits
+    library_pointers
     library_values
     loops
     panic_ends_program

@@ -14,4 +14,4 @@ pub(super) use items::*;
 pub(super) use lookup::{Namespace, Target};
 pub(super) use std_names::{canonical_foreign, is_standard, may_be_standard};
 pub(super) use types::{Bound, TWIN, UNCONFIRMED};
-pub(super) use written::CALL_RESULT;
+pub(super) use written::{CALL_RESULT, Parameter};
