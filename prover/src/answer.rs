@@ -55,6 +55,17 @@ pub enum Outcome {
     Inactive,
 }
 
+/// What is known about a check for all arguments that get as far as it, whoever the callers are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Validity {
+    /// It always passes.
+    Proved,
+    /// No proof was found.
+    Open,
+    /// It is compiled out in this configuration.
+    Inactive,
+}
+
 /// A proved skip, with what replays its proof.
 #[derive(
     Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,

@@ -13,8 +13,10 @@ mod prover;
 mod rules;
 mod solver;
 mod term;
+mod trial;
 
-pub use answer::{Caller, Decision, Effort, Goal, Outcome, Rule};
+pub use answer::{Caller, Decision, Effort, Goal, Outcome, Rule, Validity};
 pub use mir::{CrateDump, Program};
 pub use prover::{MODELS_CRATE, MODELS_SOURCE, Prover};
 pub use solver::version as solver_version;
+pub use trial::{Case, Literals, Parameter, Reach, Shape, Subject, Value};

@@ -9,7 +9,7 @@ use crate::index::Index;
 use crate::mir::Terminator;
 use crate::rules::{Rules, Traces};
 use crate::solver::Limits;
-use crate::{Caller, Decision, Effort, Goal, Outcome, Program};
+use crate::{Caller, Decision, Effort, Goal, Outcome, Program, Shape, Subject, Validity, Value};
 
 /// The name under which [`MODELS_SOURCE`] is compiled.
 pub const MODELS_CRATE: &str = "contract_prof_models";
@@ -112,18 +112,7 @@ impl<'a> Prover<'a> {
 
     /// Looks for a proof, and gives up with [`Outcome::OutOfEffort`] past the effort or deadline.
     pub fn decide(&self, goal: Goal, effort: Effort, deadline: Instant) -> Outcome {
-        let rules = |check| {
-            Rules::new(
-                &self.index,
-                &self.traces,
-                check,
-                Limits {
-                    level: effort.level(),
-                    deadline,
-                },
-                &[],
-            )
-        };
+        let rules = |check| self.rules(check, effort, deadline);
         match match goal {
             Goal::Check(check) => rules(check).decide(),
             Goal::Site(check, site) => rules(check).decide_site(site),
@@ -140,6 +129,46 @@ impl<'a> Prover<'a> {
             }
             outcome => outcome,
         }
+    }
+
+    /// Whether a check passes whoever calls its function.
+    pub fn validity(&self, check: CheckId, deadline: Instant) -> Validity {
+        std::iter::successors(Some(Effort::LEAST), |effort| effort.doubled())
+            .find_map(|effort| self.rules(check, effort, deadline).validity())
+            .unwrap_or(Validity::Open)
+    }
+
+    /// How a clause of a contract says less than it seems to, in a sentence.
+    pub fn vacuity(&self, check: CheckId, deadline: Instant) -> Option<String> {
+        self.rules(check, Effort::LEAST, deadline).vacuity()
+    }
+
+    /// The function that holds a check, or why no arguments can be made for it.
+    pub fn subject(&self, check: CheckId) -> Result<Subject, String> {
+        Subject::of(&self.index, check)
+    }
+
+    /// Tuples of arguments, of its [`Subject`]'s shapes, that may break a check or at least reach it.
+    pub fn telling_arguments(
+        &self,
+        check: CheckId,
+        shapes: &[Shape],
+        deadline: Instant,
+    ) -> Vec<Value> {
+        let effort = Effort::LEAST.doubled().unwrap_or(Effort::MOST);
+        self.rules(check, effort, deadline)
+            .telling_arguments(shapes)
+    }
+
+    fn rules(&self, check: CheckId, effort: Effort, deadline: Instant) -> Rules<'_> {
+        let level = effort.level();
+        Rules::new(
+            &self.index,
+            &self.traces,
+            check,
+            Limits { level, deadline },
+            &[],
+        )
     }
 
     /// Proves a stored decision again. Nothing in it is trusted. The error says why it fails.

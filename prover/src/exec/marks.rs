@@ -90,6 +90,7 @@ impl Executor<'_> {
             state.path.clear();
         }
         self.forget_dead(frame, next, state);
+        self.forget_result(frame, state, check);
         self.open_checks.push(OpenCheck {
             depth: frame.depth,
             evaluation: self.trace.evaluations.len(),

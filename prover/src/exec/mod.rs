@@ -18,6 +18,7 @@ mod operators;
 mod prim;
 mod recurrence;
 mod recursion;
+mod result;
 mod rvalue;
 mod slot;
 mod state;
@@ -68,6 +69,8 @@ pub struct Options {
     pub instance: Substitution,
     /// Stop after this check, having run it on an arbitrary first parameter and an empty path.
     pub isolate: Option<CheckId>,
+    /// Give the root's postconditions an arbitrary result in place of the real one.
+    pub forgets_result: bool,
 }
 
 /// Why execution cannot go on.

@@ -26,6 +26,8 @@ pub struct Trace {
     pub unidentified: BTreeSet<BodyId>,
     /// What stands for the first parameter in an isolated check.
     pub isolated: Option<Symbol>,
+    /// What stands for the root's result, if that was forgotten.
+    pub result: Option<Symbol>,
     /// Where a loop outran the number of times that it was unrolled.
     pub cuts: Vec<Moment>,
     pub handovers: Vec<Handover>,

@@ -8,6 +8,7 @@ mod entrances;
 mod impls;
 mod instances;
 mod link;
+mod owners;
 mod program;
 mod resolve;
 mod solver;

@@ -1,5 +1,6 @@
 //! The pruning rules. Each finds a [`Decision`], and can prove a stored one again.
 
+mod arguments;
 mod body;
 mod coverage;
 mod instances;
@@ -8,6 +9,7 @@ mod once;
 mod range;
 mod refute;
 mod site;
+mod vacuity;
 mod wrap;
 
 use std::cell::{Cell, OnceCell};

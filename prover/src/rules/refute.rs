@@ -12,7 +12,7 @@ use crate::solver::{Session, satisfy};
 use crate::term::{Bounds, Key, Op, Term};
 
 /// Counterexamples are looked for with each loop going round at most this often.
-const UNROLLED: usize = 4;
+pub(super) const UNROLLED: usize = 4;
 /// No more values than this are shown.
 const MOST_SHOWN: usize = 12;
 const INEXACT: &str = "which is not modelled exactly";
@@ -218,6 +218,20 @@ impl Rules<'_> {
         if let Some(why) = obstacle(&cover.trace, &evaluation.returns) {
             return Some(Outcome::Unknown(why)).filter(|_| !is_unrolled);
         }
+        let (mut session, inputs) = self.breaking_model(cover, evaluation)?;
+        Some(match obstacle_on_path(&cover.trace, evaluation) {
+            Some(why) => Outcome::Unknown(why),
+            None => Outcome::Needed(show(prover.names, &mut session, &inputs)),
+        })
+    }
+
+    /// Values under which an evaluation fails, and the scalars of the arguments that bear on that.
+    pub(super) fn breaking_model(
+        &self,
+        cover: &Cover,
+        evaluation: &Evaluation,
+    ) -> Option<(Session, Vec<Term>)> {
+        let prover = self.prover(cover.root, &cover.trace, &[]);
         let is_cut = Term::any(
             &cover
                 .trace
@@ -272,15 +286,12 @@ impl Rules<'_> {
         let small = queries
             .iter()
             .find_map(|query| satisfy(query, self.limits).ok()?);
-        let mut session = small.or_else(|| self.note(satisfy(&formulas, self.limits)))?;
-        Some(match obstacle_on_path(&cover.trace, evaluation) {
-            Some(why) => Outcome::Unknown(why),
-            None => Outcome::Needed(show(prover.names, &mut session, &inputs)),
-        })
+        let session = small.or_else(|| self.note(satisfy(&formulas, self.limits)))?;
+        Some((session, inputs))
     }
 }
 
-fn at_model_indices(input: &Term, session: &mut Session) -> Term {
+pub(super) fn at_model_indices(input: &Term, session: &mut Session) -> Term {
     input.rewrite(&mut |term| match (term.op(), term.args()) {
         (Op::At, [items, index]) => {
             Some(at_model_indices(items, session).at(&Term::int(session.value(index)?)))
