@@ -9,11 +9,33 @@ fn postconditions<'a>(checks: &'a [Value], file: &'a str) -> impl Iterator<Item 
     checks.iter().filter(is_wanted)
 }
 
+/// A contract that says too little, on a function whose result is always empty.
+const VACUOUS: &str = "
+#[contracts::ensures(ret.iter().all(|size| *size >= 0))]
+fn sizes(values: &[i32]) -> Vec<i32> {
+    Vec::with_capacity(values.len())
+}
+";
+
 #[test]
 fn correct_postconditions_are_pruned_and_the_twins_still_fail() {
     let project = Project::fixture("case-study");
-    project.tool("run --prune-all --budget 600").succeeds();
+    project.write("src/main.rs", &(project.read("src/main.rs") + VACUOUS));
+    project.edit(
+        "src/main.rs",
+        "    index.unwrap_or(0)",
+        "    sizes(&merged).len() + index.unwrap_or(0)",
+    );
+    let ran = project.tool("run --prune-all --budget 600").succeeds();
+    ran.says("its quantifier had no item to test in 200 evaluations");
     let checks = project.checks();
+    let warnings = checks
+        .iter()
+        .flat_map(|it| it["vacuity"].as_array().unwrap());
+    let warnings: Vec<_> = warnings.collect();
+    assert_eq!(warnings.len(), 2, "{warnings:?}");
+    assert!(warnings[1].as_str().unwrap().starts_with("an empty result"));
+
     let correct = postconditions(&checks, "src/correct.rs");
     // The rule `site` would prove it for these callers only.
     let is_proved = |check: &&Value| check["verdict"] == "pruned" && check["rule"] != "site";

@@ -4,6 +4,7 @@ mod awkward;
 mod bad_input;
 mod case_study;
 mod decisions;
+mod falsify;
 mod first_run;
 mod higher_order;
 mod interruptions;

@@ -10,7 +10,7 @@ use crate::solve::analysis::NotAnalysed;
 pub enum Exit {
     /// All went well.
     Success,
-    /// A gate did not hold: a stale decision, too much overhead, or outputs that differ.
+    /// A gate did not hold: a stale decision, too much overhead, outputs that differ, or a refutation.
     GateFailed,
     /// A flag, setting or file is wrong, or something that is needed is missing.
     BadInput,

@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod digest;
 mod exit;
+mod falsify;
 mod files;
 mod process;
 mod profile;

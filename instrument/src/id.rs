@@ -46,3 +46,10 @@ id! {
     /// The point just before a statement that holds a loop or a closure.
     ScopeId
 }
+
+impl CheckId {
+    /// The name under which a profile counts the evaluations in which its quantifier met no item.
+    pub fn idle(self) -> CheckId {
+        CheckId(!self.0)
+    }
+}

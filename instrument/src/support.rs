@@ -43,8 +43,22 @@ pub const MACROS: SupportCrate = SupportCrate {
             include_str!("../support/macros/expansion.rs"),
         ),
         ("function.rs", include_str!("../support/macros/function.rs")),
+        (
+            "quantifiers.rs",
+            include_str!("../support/macros/quantifiers.rs"),
+        ),
         ("request.rs", include_str!("../support/macros/request.rs")),
         ("tokens.rs", include_str!("../support/macros/tokens.rs")),
         ("wrap.rs", include_str!("../support/macros/wrap.rs")),
     ],
 };
+
+/// What the harnessed flavour needs as well. It uses `std`.
+pub const HARNESS: SupportCrate = SupportCrate {
+    name: "contract_prof_harness",
+    crate_type: "rlib",
+    files: &[("lib.rs", include_str!("../support/harness/lib.rs"))],
+};
+
+/// Holds the [name](crate::FunctionId::harness_name) of the harness that an executable is to run.
+pub const HARNESS_VARIABLE: &str = "CONTRACT_PROF_HARNESS";

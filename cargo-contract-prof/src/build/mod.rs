@@ -12,7 +12,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use cargo_metadata::CrateType;
-use contract_prof_instrument::{Flavour, Skip};
+use contract_prof_instrument::{Flavour, Harnesses, Skip};
 
 use crate::cli::cargo_flags::{options, switches};
 use crate::exit::BuildFailed;
@@ -45,6 +45,8 @@ pub enum Variant<'a> {
     Pruned(&'a [Skip], &'a Approvals),
     /// Without any check.
     Unchecked,
+    /// With these functions open to calls from `falsify`.
+    Harnessed(&'a Harnesses),
 }
 
 /// Builds one request from one snapshot. The caller holds the workspace's lock.
@@ -79,6 +81,7 @@ impl<'a> Variant<'a> {
             Variant::Marked { .. } => "marked",
             Variant::Pruned(..) => "pruned",
             Variant::Unchecked => "unchecked",
+            Variant::Harnessed(_) => "harnessed",
         }
     }
 
@@ -91,6 +94,7 @@ impl<'a> Variant<'a> {
                 (Flavour::Pruned(skips), Role::Prune(approvals.clone()))
             }
             Variant::Unchecked => (Flavour::Unchecked, Role::Substitute),
+            Variant::Harnessed(calls) => (Flavour::Harnessed(calls), Role::Harness),
         })
     }
 
@@ -98,6 +102,13 @@ impl<'a> Variant<'a> {
         match self {
             Variant::Pruned(skips, _) => skips,
             _ => &[],
+        }
+    }
+
+    fn harnesses(self) -> Option<&'a Harnesses> {
+        match self {
+            Variant::Harnessed(calls) => Some(calls),
+            _ => None,
         }
     }
 

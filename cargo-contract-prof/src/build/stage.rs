@@ -54,6 +54,8 @@ pub enum Role {
     Prune(Approvals),
     /// Give the shadow sources to every crate.
     Substitute,
+    /// The same, and link what harnesses need.
+    Harness,
 }
 
 /// The crates that the skips in a stage were proved for.

@@ -36,7 +36,7 @@ impl Staged {
     /// What an earlier run left, less what it learnt about files that have changed since.
     pub fn load(stage: &Stage, builder: &Builder, variant: Variant) -> Staged {
         let mut staged: Staged = files::load(&Staged::path(stage)).unwrap_or_default();
-        let rewriter = Digest::of(&(Digest::of_tool(), variant.skips()));
+        let rewriter = Digest::of(&(Digest::of_tool(), variant.skips(), variant.harnesses()));
         let texts = builder.texts();
         staged.broken.retain(|file, broken| {
             let text = texts.get(file.as_str());

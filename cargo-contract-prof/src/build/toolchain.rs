@@ -64,7 +64,8 @@ impl Toolchain {
         compiled.into_iter().collect()
     }
 
-    fn compile(&self, source: SupportCrate) -> Result<(String, PathBuf)> {
+    /// One of them, or the crate that harnesses need.
+    pub fn compile(&self, source: SupportCrate) -> Result<(String, PathBuf)> {
         let (target, flags, extension) = match source.crate_type {
             "proc-macro" => {
                 let flags = ["--extern=proc_macro", "-Cprefer-dynamic"];

@@ -100,7 +100,8 @@ pub struct SolverFlags {
     pub budget: Option<Duration>,
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, String> {
+/// Reads a number of seconds from the command line.
+pub fn parse_seconds(text: &str) -> Result<Duration, String> {
     let number = text.strip_suffix('s').unwrap_or(text).parse();
     seconds(number.unwrap_or(f64::NAN))
 }

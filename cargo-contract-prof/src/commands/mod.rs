@@ -50,6 +50,8 @@ pub enum Command {
     Compare(compare::Arguments),
     /// Add up profiles from other runs or machines
     Merge(merge::Arguments),
+    /// Search for arguments that break a postcondition
+    Falsify(crate::falsify::Arguments),
     /// Remove our builds, profiles and cached proofs; the prune report stays
     Clean(clean::Arguments),
     /// Print shell completions
@@ -75,6 +77,7 @@ impl Command {
             Command::Check(it) => it.run(&workspace()?),
             Command::Compare(it) => it.run(&workspace()?),
             Command::Merge(it) => it.run(&workspace()?),
+            Command::Falsify(it) => it.run(&workspace()?),
             Command::Clean(it) => it.run(&workspace()?),
             Command::Completions(it) => it.run(),
             Command::Schema(it) => it.run(),

@@ -158,6 +158,7 @@ impl Session<'_> {
             }
             self.look_for_inactive(solver);
             let mut report = self.report(Ok(solver), &decisions);
+            crate::falsify::vacuity::add_proved(&mut report, solver, self.limits, started.elapsed());
             report.analysis_ns = nanoseconds(dumping + solver.reading_time().unwrap_or_default());
             report.timeline.extend(schedule.into_timeline());
             (report, self.revision(&reviewed, &decisions))
@@ -217,7 +218,10 @@ impl Session<'_> {
             let weight = |it: &CheckReport| Reverse((it.cost.total_ns, it.cost.evaluations));
             (weight(a), &a.source.position).cmp(&(weight(b), &b.source.position))
         });
-        let spans = profile.spans.iter().map(|span| TimelineSpan {
+        // The probes that count idle quantifiers stand for no check.
+        let is_of_check = |id| self.builder.sources.inventory.check(id).is_some();
+        let spans = profile.spans.iter().filter(|span| is_of_check(span.check));
+        let spans = spans.map(|span| TimelineSpan {
             track: Track::Program {
                 process: span.process,
                 thread: span.thread,

@@ -38,6 +38,7 @@ struct Answers {
     verifications: BTreeMap<Digest, Verification>,
     callers: BTreeMap<CheckId, Vec<Caller>>,
     inactive: BTreeMap<CheckId, bool>,
+    vacuity: BTreeMap<CheckId, Option<String>>,
 }
 
 /// How far the prover has got with a goal, over all runs.
@@ -222,6 +223,21 @@ impl<'a> Solver<'a> {
         )
     }
 
+    /// How a clause of a contract is vacuous. No new question is begun after `last_start`.
+    pub fn vacuity(&self, check: CheckId, last_start: Instant) -> Option<String> {
+        /// The solver's count of steps ends the question long before this.
+        const LONGEST: Duration = Duration::from_secs(5);
+        if Instant::now() > last_start {
+            return self.answers().vacuity.get(&check).cloned().flatten();
+        }
+        let vacuity = |prover: &Prover| prover.vacuity(check, Instant::now() + LONGEST);
+        self.remembered(
+            |answers| &mut answers.vacuity,
+            check,
+            || self.ask(vacuity).ok()?,
+        )
+    }
+
     /// Whether a check has been found to be compiled out.
     pub fn recall_inactive(&self, check: CheckId) -> bool {
         self.answers().inactive.get(&check) == Some(&true)
@@ -288,7 +304,7 @@ impl<'a> Solver<'a> {
     }
 
     /// A crash of the prover costs one answer, and never the run.
-    fn ask<T>(&self, question: impl FnOnce(&Prover<'a>) -> T) -> Result<T, String> {
+    pub fn ask<T>(&self, question: impl FnOnce(&Prover<'a>) -> T) -> Result<T, String> {
         let prover = self.prover().as_ref()?;
         catch_unwind(AssertUnwindSafe(|| question(prover))).map_err(|_| CRASHED.to_owned())
     }

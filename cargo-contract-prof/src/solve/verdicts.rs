@@ -90,7 +90,10 @@ impl Evidence<'_, '_> {
             ),
             decisions: decisions.to_vec(),
             sites,
-            vacuity: Vec::new(),
+            vacuity: Vec::from_iter(crate::falsify::vacuity::in_profile(
+                &self.run.profile,
+                check.id,
+            )),
         }
     }
 

@@ -2,7 +2,7 @@
 //! through `anstream`, which strips them where colour is off.
 
 mod distribution;
-mod figures;
+pub mod figures;
 mod html;
 mod markdown;
 mod overview;
@@ -10,10 +10,10 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod trace;
-mod words;
+pub mod words;
 
 pub use figures::duration;
 pub use html::html;
 pub use markdown::prune_markdown;
-pub use terminal::{list, show, summary};
+pub use terminal::{layout, list, show, summary};
 pub use trace::chrome_trace;

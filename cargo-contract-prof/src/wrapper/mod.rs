@@ -98,7 +98,7 @@ impl Job {
         files::remove(&self.stage.record(&self.record))?;
         let attempt = match &self.orders.role {
             _ if self.original.is_proc_macro() => self.compile_macro(),
-            Role::Probe | Role::Substitute => self.compile_rewritten(None),
+            Role::Probe | Role::Substitute | Role::Harness => self.compile_rewritten(None),
             Role::Analyse { codegen } => self.analyse(*codegen),
             Role::Prune(approvals) if self.is_expected(approvals) => self.prune(approvals),
             Role::Prune(_) => self.compile_original(None),
@@ -284,6 +284,9 @@ impl Job {
                 call.push(PLAIN, flag);
             }
         }
+        if matches!(self.orders.role, Role::Harness) {
+            libraries.extend([toolchain.compile(support::HARNESS)?]);
+        }
         for (name, path) in &libraries {
             // Doctests, and other crates that never meet the wrapper, look for them there.
             let beside = self
@@ -291,7 +294,13 @@ impl Job {
                 .out_dir()
                 .join(path.file_name().unwrap_or_default());
             files::link(path, &beside)?;
-            if [support::LIBRARY.name, support::MACROS.name, probes::CRATE].contains(&name.as_str())
+            if [
+                support::LIBRARY.name,
+                support::MACROS.name,
+                support::HARNESS.name,
+                probes::CRATE,
+            ]
+            .contains(&name.as_str())
             {
                 call.push("--extern", format!("{name}={}", path.display()));
             }

@@ -5,11 +5,13 @@
 
 use super::plan::{Test, Ticket};
 use crate::marks::{BEGIN, END, END_CAPTURE, SCOPE};
-use crate::support::{CFG, LIBRARY, MACROS, RUNTIME};
+use crate::support::{CFG, HARNESS, LIBRARY, MACROS, RUNTIME};
 use crate::{CheckId, ScopeId};
 
 /// An inlined probe takes several times as long to compile as a small check does.
 const MAX_INLINED_PROBES: usize = 256;
+
+const WAS_IDLE: &str = "__is_quantified && __contract_prof_met.is_lowered()";
 
 pub const TOKEN: &str = "__contract_prof_token";
 
@@ -152,6 +154,37 @@ impl Code {
         }
     }
 
+    /// The probed template of a condition that may hold a quantifier. An evaluation in which that
+    /// meets no item is also counted under [`CheckId::idle`].
+    pub fn quantified_condition(self, id: CheckId) -> String {
+        let (declare, (enter, leave)) = (self.declare_met(), self.probe(id));
+        let (idle, _) = Code {
+            calls_probes: true,
+            ..self
+        }
+        .probe(id.idle());
+        format!(
+            "{{ {declare}let {TOKEN} = {enter}; __evaluate_noting; {leave}; \
+             if {WAS_IDLE} {{ let {TOKEN} = {idle}; {leave}; }} __passed }}"
+        )
+    }
+
+    /// The template of a condition of a function that has a harness.
+    pub fn watched_condition(self, id: CheckId) -> String {
+        let [begin, end] = [BEGIN, END].map(|name| self.path(HARNESS.name, name));
+        let (declare, id) = (self.declare_met(), id.0);
+        format!(
+            "{{ {declare}{begin}({id}_u64); __evaluate_noting; {end}({id}_u64, __passed, {WAS_IDLE}) }}"
+        )
+    }
+
+    fn declare_met(self) -> String {
+        format!(
+            "let __contract_prof_met = &{}(); ",
+            self.library("Met::lowered")
+        )
+    }
+
     /// The template of a capture.
     pub fn capture(self, id: CheckId, treatment: Treatment) -> String {
         match treatment {
@@ -210,7 +243,11 @@ impl Code {
     }
 
     pub fn library(self, path: &str) -> String {
-        format!("{}{}::{path}", self.root, LIBRARY.name)
+        self.path(LIBRARY.name, path)
+    }
+
+    pub fn path(self, krate: &str, path: &str) -> String {
+        format!("{}{krate}::{path}", self.root)
     }
 
     fn mark(self, name: &str, id: u64, rest: &str) -> String {

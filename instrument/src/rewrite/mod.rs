@@ -5,6 +5,7 @@ mod code;
 mod edits;
 mod entry;
 mod guard;
+mod harness;
 mod library;
 mod plan;
 mod readable;
@@ -13,6 +14,7 @@ mod site_ends;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
+pub use harness::Harnesses;
 pub use site_ends::SiteEnds;
 
 use crate::layout::{Form, Function, Layout};
@@ -34,6 +36,8 @@ pub enum Flavour<'a> {
     Pruned(&'a [Skip]),
     /// Evaluates no check or capture outside tests.
     Unchecked,
+    /// Lets some functions be called from outside, and reports on their contracts.
+    Harnessed(&'a Harnesses),
 }
 
 impl Inventory {
@@ -77,7 +81,7 @@ impl<'a> Rewriter<'a> {
         let plan = match flavour {
             Flavour::Pruned(skips) => Plan::new(inventory, skips, &untouched),
             Flavour::Unchecked => Plan::unchecked(inventory),
-            Flavour::Probed | Flavour::Marked => Plan::default(),
+            Flavour::Probed | Flavour::Marked | Flavour::Harnessed(_) => Plan::default(),
         };
         let mut probes = BTreeMap::new();
         for check in inventory.checks().filter(|check| check.unprobed.is_none()) {
@@ -194,6 +198,11 @@ impl<'a> Rewriter<'a> {
     /// The arguments of a function's attribute, if it needs one.
     fn request(&self, code: Code, id: FunctionId, function: &Function) -> String {
         let mut request = String::new();
+        let call = match self.flavour {
+            Flavour::Harnessed(harnesses) => harnesses.get(&id),
+            _ => None,
+        };
+        request.extend(call.map(|call| harness::request(code, id, call)));
         if function.is_expanded && matches!(self.flavour, Flavour::Marked) {
             request.push_str("expose ");
         }
@@ -201,9 +210,9 @@ impl<'a> Rewriter<'a> {
             .conditions
             .iter()
             .flatten()
-            .any(|&check| self.treatment(check).is_some())
+            .any(|&check| call.is_some() || self.treatment(check).is_some())
         {
-            if matches!(self.flavour, Flavour::Probed | Flavour::Marked) {
+            if call.is_some() || matches!(self.flavour, Flavour::Probed | Flavour::Marked) {
                 request.push_str("observe ");
             }
             for checks in &function.conditions {
@@ -234,12 +243,23 @@ impl<'a> Rewriter<'a> {
     }
 
     fn template(&self, code: Code, id: CheckId) -> String {
+        if matches!(self.flavour, Flavour::Harnessed(_)) && self.inventory.is_clause(id) {
+            return code.watched_condition(id);
+        }
         let Some(treatment) = self.treatment(id) else {
             return String::new();
         };
         let Form::Condition { reads } = &self.layout.checks[&id].form else {
             return code.capture(id, treatment);
         };
+        let mut words = self.inventory.checks[&id]
+            .condition
+            .split(|c: char| !c.is_alphanumeric());
+        if matches!(treatment, Treatment::Probe)
+            && words.any(|word| matches!(word, "all" | "any" | "forall" | "exists"))
+        {
+            return code.quantified_condition(id);
+        }
         let skipped = reads
             .iter()
             .filter(|(capture, _)| self.plan.always.contains(capture));

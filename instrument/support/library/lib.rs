@@ -2,6 +2,7 @@
 #![no_std]
 
 use core::cell::Cell;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Opens a check.
 #[inline(always)]
@@ -100,5 +101,29 @@ impl<T> Capture<T> {
     /// Written only under `if false`.
     pub const fn recall(&self) -> T {
         panic!("a skipped capture was read")
+    }
+}
+
+/// Whether a quantifier has met an item. It is atomic for the sake of parallel iterators; elsewhere
+/// it never leaves its function, and the optimiser takes it out of the loop.
+pub struct Met(AtomicBool);
+
+impl Met {
+    /// It has met none yet.
+    #[inline(always)]
+    pub const fn lowered() -> Self {
+        Self(AtomicBool::new(false))
+    }
+
+    /// Notes an item.
+    #[inline(always)]
+    pub fn raise(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    /// Whether there was none.
+    #[inline(always)]
+    pub fn is_lowered(&self) -> bool {
+        !self.0.load(Relaxed)
     }
 }

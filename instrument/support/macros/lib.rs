@@ -8,6 +8,7 @@ extern crate proc_macro;
 
 mod expansion;
 mod function;
+mod quantifiers;
 mod request;
 mod tokens;
 mod wrap;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use proc_macro::TokenTree;
 
 use crate::expansion::{Finder, Found, OLD_PREFIX, Shape, with_logged_condition};
+use crate::quantifiers::noting;
 use crate::request::{Request, Row, Template};
 use crate::tokens::{code, fill, fill_with, replace};
 
@@ -117,9 +118,12 @@ fn fill_condition(template: &Template, condition: &[TokenTree]) -> Vec<TokenTree
 }
 
 /// `__evaluate` is a statement, `__passed` its outcome, and `__old_N` the Nth `old()` that it reads.
+/// `__evaluate_noting` also notes whether a quantifier met an item, if `__is_quantified`.
 fn fill_check(template: &Template, evaluate: &[TokenTree], passed: &str) -> Vec<TokenTree> {
     fill(template, &|word| match word {
         "__evaluate" => Some(evaluate.to_vec()),
+        "__evaluate_noting" => noting(evaluate).or_else(|| Some(evaluate.to_vec())),
+        "__is_quantified" => Some(code(&noting(evaluate).is_some().to_string())),
         "__passed" => Some(code(passed)),
         _ => {
             let index: usize = word.strip_prefix("__old_")?.parse().ok()?;

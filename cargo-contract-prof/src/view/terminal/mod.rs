@@ -1,7 +1,7 @@
 //! The views for a terminal or a pipe. Colour never carries meaning alone.
 
 mod costs;
-mod layout;
+pub mod layout;
 mod list;
 mod show;
 mod summary;
