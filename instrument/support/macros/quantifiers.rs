@@ -7,12 +7,13 @@ use crate::tokens::{after, code, fill_with, inside, is_punct, is_word, replace, 
 
 /// The check with each quantifier's closure raising `__contract_prof_met`, if it has any.
 pub fn noting(check: &[TokenTree]) -> Option<Vec<TokenTree>> {
-    let mut has_quantifier = false;
+    let (mut has_quantifier, mut is_first) = (false, true);
     let noted = replace(check, &mut |tokens| {
-        // Any other macro may quote its arguments, as the check's own message does.
+        // Any macro but the dialect's own `assert!` may quote its arguments.
+        let is_dialects = std::mem::take(&mut is_first);
         if let [TokenTree::Ident(name), bang, TokenTree::Group(_), ..] = tokens
             && is_punct(Some(bang), '!')
-            && !["assert", "debug_assert", "if"].contains(&name.to_string().as_str())
+            && !(is_dialects || name.to_string() == "if")
         {
             return Some((3, tokens[..3].to_vec()));
         }
