@@ -20,7 +20,7 @@ pub struct Flow {
 }
 
 impl Flow {
-    /// Fails if a loop has two entries, which Rust's own constructs never make.
+    /// Fails if a loop has two entries, which only resuming after an `await` makes.
     pub fn of(body: &Body) -> Result<Flow, &'static str> {
         let count = body.blocks.len();
         let postorder = postorder(body);
@@ -41,7 +41,7 @@ impl Flow {
                 .collect();
             while let Some(block) = pending.pop() {
                 if rank[block] < rank[head] {
-                    return Err("a loop with two entries");
+                    return Err("a loop with an `await` in it");
                 }
                 if loops[head]
                     .get_or_insert_with(|| BTreeSet::from([head]))

@@ -245,17 +245,8 @@ impl<'a> Index<'a> {
             .unreadable
             .iter()
             .find(|&&id| test(self.program.text(id)))?;
-        let info = self.program.info(id);
-        Some(match (info.kind, self.program.body(id)) {
-            (BodyKind::Coroutine, _) => {
-                format!("`{}` is async code, which is not analysed", info.name)
-            }
-            (_, body) => format!(
-                "the MIR of `{}` cannot be read: {}",
-                info.name,
-                body.err().unwrap_or_default()
-            ),
-        })
+        let (name, why) = (&self.program.info(id).name, self.program.body(id).err()?);
+        Some(format!("the MIR of `{name}` cannot be read: {why}"))
     }
 
     /// The bodies of a crate that hold checks.
@@ -361,9 +352,17 @@ pub fn is_wild_call(item: &ItemRef) -> bool {
     let is_pointer = |ty: &Ty| {
         matches!(ty, Ty::Raw(_)) || matches!(ty, Ty::Adt(path, _) if &**path == "std::ptr::NonNull")
     };
-    let only_reads = ["std::fmt::", "std::thread::", "std::sys::", "std::hint::"]
-        .iter()
-        .any(|prefix| item.path.starts_with(prefix));
+    // What formatting, thread-locals and `await` expand to is unsafe for other reasons.
+    let only_reads = [
+        "std::fmt::",
+        "std::thread::",
+        "std::sys::",
+        "std::hint::",
+        "std::future::",
+        "std::pin::Pin::new_unchecked",
+    ]
+    .iter()
+    .any(|prefix| item.path.starts_with(prefix));
     let only_computes = item.path.starts_with("std::ptr::")
         && ["add", "sub", "offset", "offset_from", "new_unchecked"].contains(&item.name());
     let takes_pointer = item.signature.iter().rev().skip(1).any(is_pointer);

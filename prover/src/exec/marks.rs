@@ -6,7 +6,7 @@ use super::state::{Cell, State};
 use super::trace::{Effect, Evaluation};
 use super::{Executor, Frame, Origin, Run, Stop, unsupported};
 use crate::index::Mark;
-use crate::mir::{BlockId, Call, Ty};
+use crate::mir::{BlockId, BodyKind, Call, Ty};
 use crate::term::{Symbol, Term};
 
 /// A check that has begun.
@@ -47,7 +47,9 @@ impl Executor<'_> {
                 Ok(Term::undefined())
             }
             (Mark::Scope(scope), _) => {
-                if frame.calls.is_empty() {
+                // A poll that resumes inside the scope has not gone through it.
+                let is_resumable = self.program.info(frame.id).kind == BodyKind::Coroutine;
+                if frame.calls.is_empty() && !is_resumable {
                     // A symbol of its own tells this pass through the scope from any other.
                     self.scopes.push((scope, self.trace.next_symbol()));
                     self.fresh(Origin::Counter);

@@ -44,7 +44,7 @@ pub use watch::Watch;
 
 use crate::flow::Flow;
 use crate::index::{CallPoint, Index};
-use crate::mir::{Body, BodyId, Name, Program, Substitution, Ty};
+use crate::mir::{Body, BodyId, BodyKind, Name, Program, Substitution, Ty};
 use crate::term::{self, Handle, Key, Symbol, Term};
 use call::Code;
 use marks::OpenCheck;
@@ -213,6 +213,11 @@ impl<'a> Executor<'a> {
                 }
                 _ => input,
             });
+        }
+        if self.program.info(id).kind == BodyKind::Coroutine {
+            // The body is one poll. An earlier one may have made raw pointers to what it has saved.
+            let saved = Cell::Behind(Term::symbol(Symbol(0)).field(&Key::Field(0)));
+            self.exposed.insert((saved, Vec::new()));
         }
         self.stack.push(frame.clone());
         if let Some((mut state, result)) = self.run_body(&frame, state, arguments)? {

@@ -278,10 +278,7 @@ impl Rules<'_> {
             match program.body(id) {
                 Ok(body) if self.can_forge(id, body, &watch, is_insider(id)) => return None,
                 Ok(body) if is_insider(id) && touches(body, &watch) => drop(touching.insert(id)),
-                Err(_)
-                    if program.text(id).contains(&name)
-                        && (is_insider(id) || self.may_be_unsafe(id)) =>
-                {
+                Err(_) if program.text(id).contains(&name) => {
                     return None;
                 }
                 _ => {}
@@ -349,11 +346,6 @@ impl Rules<'_> {
             .then_some(())
             .filter(|()| roots.len() <= MOST_KEEPERS)?;
         roots.into_iter().map(keeper).collect()
-    }
-
-    /// For a body that cannot be read. Unions and assembly are among the reasons.
-    fn may_be_unsafe(&self, id: BodyId) -> bool {
-        self.index.program.info(id).kind != BodyKind::Coroutine || self.index.is_wild(id)
     }
 
     fn takes(&self, function: BodyId, watch: &Watch) -> bool {

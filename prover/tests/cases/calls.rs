@@ -223,3 +223,21 @@ pub fn chain_that_counts(v: &[u32], times: u32) -> u32 {
     }
     calls
 }
+
+pub async fn between_awaits(x: u32, queue: &mut Vec<u32>, ready: impl Future) {
+    let half = x / 2;
+    assert!(half <= x); //~ body
+    queue.push(half);
+    assert!(!queue.is_empty()); //~ body
+    ready.await;
+    exported(x % 10); //~ site
+    assert!(half < 100); //~ kept
+}
+
+pub async fn changes_across_await(mut v: Vec<u32>) {
+    for key in 0..9 {
+        assert!(is_balanced(&v)); //~ kept
+        std::future::ready(()).await;
+        v.push(key);
+    }
+}

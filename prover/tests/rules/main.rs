@@ -109,6 +109,7 @@ cases! {
     panic_is_caught
     quantifiers
     range
+    traps_async
     traps_calls
     traps_invariants
     traps_loops

@@ -251,12 +251,7 @@ fn only_what_cannot_be_modelled_is_unreadable() {
     let names: Vec<_> = unreadable.map(|body| &*PROGRAM.info(body).name).collect();
     assert_eq!(
         names,
-        [
-            "app::read_union",
-            "app::make_union",
-            "app::assembly",
-            "app::later::{closure#0}"
-        ]
+        ["app::read_union", "app::make_union", "app::assembly"]
     );
     let coroutine = find(&PROGRAM, "later::{closure#0}");
     assert_eq!(PROGRAM.info(coroutine).kind, BodyKind::Coroutine);

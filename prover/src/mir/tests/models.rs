@@ -122,7 +122,7 @@ fn a_model_type_is_the_standard_one() {
 }
 
 #[test]
-fn a_free_parameter_is_opaque_and_differs_between_uses() {
+fn a_parameter_that_is_a_closures_result_is_bound_to_it() {
     let free =
         calls(code(&PROGRAM, "free"))
             .into_iter()
@@ -130,5 +130,5 @@ fn a_free_parameter_is_opaque_and_differs_between_uses() {
                 Resolution::Body(_, substitution) => substitution.get("B").unwrap().clone(),
                 other => panic!("{other:?}"),
             });
-    assert!(matches!(&Vec::from_iter(free)[..], [Ty::Opaque(a), Ty::Opaque(b)] if a != b));
+    assert_eq!(Vec::from_iter(free), [Ty::Bool, Ty::Bool]);
 }

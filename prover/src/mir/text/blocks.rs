@@ -40,9 +40,6 @@ pub struct Reader<'a> {
 }
 
 pub fn read_body(program: &Program, id: BodyId) -> Read<Body> {
-    if program.info(id).kind == BodyKind::Coroutine {
-        return Err("it is a coroutine".to_owned());
-    }
     let Signature {
         types: mut locals,
         impl_arguments,
@@ -195,6 +192,10 @@ impl<'a> Reader<'a> {
     fn statement(&mut self, mut cursor: Cursor) -> Read<()> {
         if cursor.sees("copy_nonoverlapping(") {
             self.statements.push(Statement::RawWrite);
+        } else if cursor.sees("discriminant(")
+            && self.program.info(self.id).kind == BodyKind::Coroutine
+        {
+            // Where to resume matters only to the next poll, which may start anywhere.
         } else if !IGNORED.iter().any(|it| cursor.sees(it)) {
             let place = self.place(&mut cursor)?;
             cursor.expect(" = ")?;

@@ -44,6 +44,9 @@ impl Reader<'_> {
                 let step = match open.pop() {
                     None => return Ok(place),
                     Some("*") => Projection::Deref,
+                    Some(_) if cursor.eat(" as variant#") => {
+                        Projection::Downcast(cursor.number::<usize>()?.to_string().into())
+                    }
                     Some(_) if cursor.eat(" as ") => Projection::Downcast(cursor.word()?.into()),
                     Some(_) => self.field(cursor, &place, &ty)?,
                 };

@@ -143,7 +143,7 @@ impl Reader<'_> {
         Ok(Rvalue::Aggregate(Aggregate::Closure(body), operands))
     }
 
-    /// A coroutine's code is never read, but all that it captures escapes into it.
+    /// A coroutine is never entered, so all that it captures escapes into it.
     fn coroutine(&self, cursor: &Cursor, ty: &Ty, printed: Vec<Operand>) -> Read<Rvalue> {
         let Ty::Opaque(name) = ty else {
             return cursor.error("no closure");
