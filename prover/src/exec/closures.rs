@@ -4,7 +4,7 @@
 
 use super::Executor;
 use super::call::Code;
-use crate::mir::{Name, Ty};
+use crate::mir::Ty;
 use crate::term::{Handle, Op, Term};
 
 impl Executor<'_> {
@@ -27,13 +27,11 @@ impl Executor<'_> {
                     self.program.body(body).ok()?.locals.get(1)?,
                     &substitution,
                 );
-                let Ty::Closure(name, ..) = environment.pointee().unwrap_or(&environment) else {
-                    return None;
-                };
+                let own = environment.pointee().unwrap_or(&environment).clone();
                 self.is_pure(body, &substitution).then_some(())?;
                 // The library calls it where that is not seen.
                 self.trace.escaped.insert(body);
-                self.pure_closures.insert(Name::clone(name));
+                self.pure_closures.insert(own);
                 format!("closure\n{body:?}{substitution:?}")
             }
         };
@@ -43,8 +41,8 @@ impl Executor<'_> {
     /// A type with what each pure closure or function in it gives in that one's place.
     pub(super) fn with_results_for_code(&self, ty: &Ty) -> Ty {
         match ty {
-            Ty::Closure(name, _, result)
-                if self.pure_closures.contains(name)
+            Ty::Closure(.., result)
+                if self.pure_closures.contains(ty)
                     && self.program.drop_is_inert(self.krate, ty) =>
             {
                 self.with_results_for_code(result)

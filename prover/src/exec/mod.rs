@@ -9,6 +9,7 @@ mod call;
 mod closures;
 mod constant;
 mod contract;
+mod exits;
 mod library;
 mod loops;
 mod marks;
@@ -33,7 +34,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use contract_prof_instrument::{CheckId, ScopeId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use contract::{Claim, ContractCall, execute_contract};
 pub use prim::{for_every_value, occurrences};
@@ -123,7 +124,7 @@ struct Executor<'a> {
     /// Whether what the root's `&mut` parameters point to counts as its own data.
     owns_parameters: bool,
     /// The types of the closures that were found to be pure.
-    pure_closures: BTreeSet<Name>,
+    pure_closures: FxHashSet<Ty>,
     is_unrolling_off: bool,
 }
 
@@ -189,7 +190,7 @@ impl<'a> Executor<'a> {
             sorted: Vec::new(),
             follows_unknown_reference: false,
             owns_parameters: false,
-            pure_closures: BTreeSet::new(),
+            pure_closures: FxHashSet::default(),
             is_unrolling_off: false,
         }
     }

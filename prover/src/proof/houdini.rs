@@ -25,6 +25,23 @@ struct Arrival<'a> {
     state: Vec<(Symbol, Term)>,
 }
 
+impl Arrival<'_> {
+    /// A formula in this state. At the loop's head every element is taken to lie within its type,
+    /// which what stands past the end of a sequence need not do, so that is wrapped round here.
+    fn meaning_of(&self, formula: &Term) -> Term {
+        let is_state = |part: &Term| matches!(part.op(), Op::Symbol(symbol) if self.state.iter().any(|(own, _)| own == symbol));
+        formula.rewrite(&mut |term| match term.op() {
+            Op::AsInt(bounds)
+                if term
+                    .contains(|part| *part.op() == Op::At && part.args()[0].contains(is_state)) =>
+            {
+                Some(term.assign_all(&self.state).wrapped(bounds))
+            }
+            _ => is_state(term).then(|| term.assign_all(&self.state)),
+        })
+    }
+}
+
 fn arrivals(loops: &[Loop]) -> Vec<Arrival<'_>> {
     let entries = loops.iter().map(|each| Arrival {
         of: each.id,
@@ -89,10 +106,7 @@ impl Houdini<'_> {
             .enumerate()
             .filter(|(_, candidate)| candidate.of == arrival.of);
         let failures = own.map(|(position, candidate)| {
-            (
-                position,
-                failure(&candidate.formula.assign_all(&arrival.state)),
-            )
+            (position, failure(&arrival.meaning_of(&candidate.formula)))
         });
         let failures: Vec<(usize, Term)> = failures
             .filter(|(_, failure)| !failure.is_false())
@@ -205,7 +219,7 @@ impl Houdini<'_> {
                 let own = arrivals.iter().filter(|arrival| arrival.of == *of);
                 pending.extend(own.map(|arrival| Obligation {
                     at: arrival.at.clone(),
-                    goal: formula.assign_all(&arrival.state),
+                    goal: arrival.meaning_of(formula),
                 }));
                 needed.insert(position);
             }
