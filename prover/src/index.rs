@@ -32,14 +32,17 @@ pub enum Mark {
 }
 
 impl Mark {
+    /// The name of the mark that a call makes, and its id.
+    pub fn parts(call: &Call) -> Option<(&str, u64)> {
+        let in_crate = call.callee.item()?.path.strip_prefix(marks::CRATE)?;
+        Some((
+            in_crate.strip_prefix("::")?,
+            u64::try_from(call.arguments.first()?.bits()?).ok()?,
+        ))
+    }
+
     pub fn of(call: &Call) -> Option<Mark> {
-        let name = call
-            .callee
-            .item()?
-            .path
-            .strip_prefix(marks::CRATE)?
-            .strip_prefix("::")?;
-        let id = u64::try_from(call.arguments.first()?.bits()?).ok()?;
+        let (name, id) = Mark::parts(call)?;
         match name {
             marks::BEGIN => Some(Mark::Begin(CheckId(id))),
             marks::END => Some(Mark::End(CheckId(id))),

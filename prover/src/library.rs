@@ -101,18 +101,8 @@ fn is_call_of(call: &Call, path: &str) -> bool {
 
 /// The predicate that a mark names.
 fn marked(call: &Call) -> Option<CheckId> {
-    let name = call
-        .callee
-        .item()?
-        .path
-        .strip_prefix(marks::CRATE)?
-        .strip_prefix("::")?;
-    let id = call
-        .arguments
-        .first()
-        .filter(|_| name == marks::PREDICATE)?
-        .bits()?;
-    u64::try_from(id).ok().map(CheckId)
+    let (name, id) = crate::index::Mark::parts(call)?;
+    (name == marks::PREDICATE).then_some(CheckId(id))
 }
 
 fn local(operand: &Operand) -> Option<Local> {

@@ -136,10 +136,10 @@ mod tests {
                 file: file.into(),
                 line,
             });
-        site_among(frames, "Tree::insert", Path::new("/work")).map(|site| site.line)
+        site_among(frames, "Tree::insert", Path::new("/project")).map(|site| site.line)
     }
 
-    const OURS: &str = "/work/src/lib.rs";
+    const OURS: &str = "/project/src/lib.rs";
     const STD: &str = "/rustc/library/core/src/lib.rs";
 
     #[test]

@@ -158,7 +158,12 @@ impl Session<'_> {
             }
             self.look_for_inactive(solver);
             let mut report = self.report(Ok(solver), &decisions);
-            crate::falsify::vacuity::add_proved(&mut report, solver, self.limits, started.elapsed());
+            crate::falsify::vacuity::add_proved(
+                &mut report,
+                solver,
+                self.limits,
+                started.elapsed(),
+            );
             report.analysis_ns = nanoseconds(dumping + solver.reading_time().unwrap_or_default());
             report.timeline.extend(schedule.into_timeline());
             (report, self.revision(&reviewed, &decisions))

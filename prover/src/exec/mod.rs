@@ -22,6 +22,7 @@ mod recursion;
 mod result;
 mod rvalue;
 mod slot;
+mod sort;
 mod state;
 mod table;
 mod trace;
@@ -37,8 +38,8 @@ use contract_prof_instrument::{CheckId, ScopeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use contract::{Claim, ContractCall, execute_contract};
-pub use prim::{for_every_value, occurrences};
 pub use recursion::follows_reference_since;
+pub use sort::{for_every_value, occurrences};
 pub use state::BEHIND;
 pub use trace::{Effect, Evaluation, Fact, Loop, Moment, Origin, Trace};
 pub use watch::Watch;
@@ -119,7 +120,7 @@ struct Executor<'a> {
     started_at: u64,
     work_limit: u64,
     purity: FxHashMap<(BodyId, Substitution), bool>,
-    sorted: Vec<prim::Sorted>,
+    sorted: Vec<sort::Sorted>,
     follows_unknown_reference: bool,
     /// Whether what the root's `&mut` parameters point to counts as its own data.
     owns_parameters: bool,

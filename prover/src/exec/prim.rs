@@ -11,14 +11,6 @@ use crate::term::{Bounds, Key, Op, Term};
 
 pub(super) const MODULE: &str = "contract_prof_models::prim::";
 
-/// A sequence of integers, and its sorted copy.
-pub(super) struct Sorted {
-    source: Term,
-    items: Term,
-    length: Term,
-    bounds: Bounds,
-}
-
 impl<'a> Executor<'a> {
     pub(super) fn prim(
         &mut self,
@@ -154,7 +146,7 @@ impl<'a> Executor<'a> {
                 };
                 self.unknown_call(&mut state, call)?
             }
-            ("sorted", [sequence], _) => self.sort(sequence, &types[0])?,
+            ("sorted", [sequence], _) => return self.sorted(state, sequence, &types[0]),
             _ => return unsupported(format!("the primitive `{name}` at this type")),
         };
         Ok(Some((state, value)))
@@ -255,76 +247,6 @@ impl<'a> Executor<'a> {
             self.fact(&state.path, subjects, truth);
         }
     }
-
-    fn sort(&mut self, sequence: &Term, ty: &Ty) -> Run<Term> {
-        let bounds = match ty {
-            Ty::Shared(slice) => {
-                if let Ty::Slice(element) = &**slice {
-                    scalar_bounds(element)
-                } else {
-                    None
-                }
-            }
-            _ => None,
-        };
-        let Some(bounds) = bounds else {
-            return unsupported("a sort of something other than integers");
-        };
-        let (zero, length) = (Term::int(0), self.len(sequence, ty));
-        let source = sequence.field(&Key::Items);
-        let of_source = |name: &str| {
-            Term::apply(
-                format!("{name}\n{bounds:?}"),
-                vec![source.clone(), length.clone()],
-            )
-        };
-        let items = of_source("sorted");
-        let at = |items: &Term, index: &Term| items.at(index).as_int(&bounds);
-        let is_drawn_from = |from: &Term, to: &Term, origins: &Term| {
-            Term::forall(&zero, &length, |i| {
-                let origin = origins.at(i).as_int(&Bounds::wide());
-                origin
-                    .within(&zero, &length)
-                    .and(&at(to, i).equals(&at(from, &origin)))
-            })
-        };
-        let laws = [
-            Term::forall(&zero, &length.offset(-1), |i| {
-                at(&items, i).le(&at(&items, &i.offset(1)))
-            }),
-            same_elements(&source, &items, &length, &bounds),
-            is_drawn_from(&source, &items, &of_source("origins")),
-            is_drawn_from(&items, &source, &of_source("places")),
-        ];
-        self.fact(&[], vec![items.clone()], Term::all(&laws));
-        let comparisons: Vec<Term> = self
-            .sorted
-            .iter()
-            .filter(|other| other.bounds == bounds && other.items != items)
-            .map(|other| {
-                let are_equal = Term::forall(&zero, &length, |i| {
-                    at(&items, i).equals(&at(&other.items, i))
-                });
-                other
-                    .length
-                    .equals(&length)
-                    .implies(&are_equal.iff(&same_elements(
-                        &source,
-                        &other.source,
-                        &length,
-                        &bounds,
-                    )))
-            })
-            .collect();
-        self.fact(&[], vec![items.clone()], Term::all(&comparisons));
-        self.sorted.push(Sorted {
-            source,
-            items: items.clone(),
-            length: length.clone(),
-            bounds,
-        });
-        Ok(Term::sequence(length, items))
-    }
 }
 
 fn operator(name: &str) -> Option<BinaryOp> {
@@ -370,27 +292,6 @@ fn count_bits(name: &str, value: &Term, width: u32) -> Term {
                 .collect::<Vec<_>>(),
         ),
     }
-}
-
-/// How often a value is among some items.
-pub fn occurrences(items: &Term, lo: &Term, hi: &Term, value: &Term, bounds: &Bounds) -> Term {
-    Term::sum(lo, hi, |i| {
-        items.at(i).as_int(bounds).equals(value).indicator()
-    })
-}
-
-/// Whether something holds of every value of a type.
-pub fn for_every_value(bounds: &Bounds, holds: impl FnOnce(&Term) -> Term) -> Term {
-    Term::forall(
-        &Term::int(bounds.lo.clone()),
-        &Term::int(&bounds.hi + 1),
-        holds,
-    )
-}
-
-fn same_elements(a: &Term, b: &Term, length: &Term, bounds: &Bounds) -> Term {
-    let count = |items, value: &Term| occurrences(items, &Term::int(0), length, value, bounds);
-    for_every_value(bounds, |value| count(a, value).equals(&count(b, value)))
 }
 
 /// A type's size in bytes, which is taken to have at most so many bits.

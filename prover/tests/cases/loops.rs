@@ -34,7 +34,7 @@ pub fn merge(left: &[u32], right: &[u32]) -> Vec<u32> {
 }
 
 #[requires(left.is_sorted() && right.is_sorted())]
-#[ensures(sorted_copy(&ret) == sorted_copy(&[left, right].concat()))] //~ partly
+#[ensures(sorted_copy(&ret) == sorted_copy(&[left, right].concat()))] //~ needed
 pub fn merge_without_leftovers(left: &[u32], right: &[u32]) -> Vec<u32> {
     merge_loop!(left, right, out, i, j);
     out.extend_from_slice(&left[i..]);
