@@ -2,6 +2,7 @@
 
 mod generate;
 mod lab;
+mod mutants;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
@@ -90,6 +91,10 @@ fn faults() {
             .map(|(name, _)| name)
             .filter(|it| !it.starts_with('#')),
     );
+    if let Ok(only) = env::var("SOUNDNESS_FAULTS") {
+        hidden.retain(|name| only.split(',').any(|start| name.starts_with(start)));
+        assert!(!hidden.is_empty(), "no fault's name starts with `{only}`");
+    }
     for seeds in batches() {
         let source = generate::program(seeds.clone());
         for setup in setups(&seeds, setting("BUDGET", 45)) {

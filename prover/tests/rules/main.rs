@@ -6,6 +6,7 @@
 
 mod case;
 mod forged_premises;
+mod mutants;
 
 use contract_prof_prover::{Outcome, Prover};
 
