@@ -10,6 +10,9 @@ use crate::index::CallPoint;
 use crate::mir::{BlockId, Operand, Statement, Terminator, Ty};
 use crate::term::{self, Bounds, Handle, Op, Term};
 
+/// Each branch copies the path to it, so a longer one would make the work quadratic.
+const MOST_CONDITIONS: usize = 2_000;
+
 /// Where a `return` leads.
 const EXIT: BlockId = usize::MAX;
 
@@ -64,7 +67,8 @@ impl<'a> Executor<'a> {
         let mut pending = BTreeMap::from([(0, (start, vec![state]))]);
         let mut leaving = Vec::new();
         while let Some((_, (block, mut states))) = pending.pop_first() {
-            if term::work() > self.work_limit {
+            let is_too_long = |state: &State| state.path.len() > MOST_CONDITIONS;
+            if term::work() > self.work_limit || states.iter().any(is_too_long) {
                 return Err(Stop::TooLarge);
             }
             if states.len() > 1 {
