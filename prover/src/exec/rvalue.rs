@@ -218,7 +218,7 @@ impl Executor<'_> {
                 _ => state.wrap(value, &bounds),
             },
             (CastKind::Float, _, _, Some(bounds)) => {
-                Term::apply(format!("{from:?} as {to:?}"), vec![value.clone()]).as_int(&bounds)
+                Term::apply(format!("{from} as {to}"), vec![value.clone()]).as_int(&bounds)
             }
             (CastKind::Unsize, Ty::Shared(array), Ty::Shared(slice), _) if is_slice(slice) => {
                 value.with([(Key::Len, self.len(value, array))])
