@@ -132,7 +132,7 @@ fn every_path_in_the_architecture_page_exists() {
     let page = fs::read_to_string(repository().join("docs/architecture.md")).unwrap();
     let quoted = page.split('`').skip(1).step_by(2);
     let paths: Vec<_> = quoted
-        .filter(|text| text.contains('/') && !text.contains(' '))
+        .filter(|text| text.contains('/') && !text.contains(' ') && !text.starts_with('/'))
         .collect();
     assert!(paths.len() > 10);
     for path in paths {

@@ -112,8 +112,13 @@ demo.debug-assertions = {debug_assertions}
         let mut findings = Vec::from_iter(crashes.map(|check| format!("a crash: {check}")));
         for ran in [&probed, &built] {
             let lines = ran.stderr.lines();
-            let is_trouble =
-                |line: &&str| line.contains("panicked at") || line.starts_with("warning");
+            // Generated contracts are often vacuous, and the tool is right to say so.
+            let is_vacuity = |line: &str| {
+                line.contains("would satisfy every") || line.contains("no arguments satisfy")
+            };
+            let is_trouble = |line: &&str| {
+                line.contains("panicked at") || line.starts_with("warning") && !is_vacuity(line)
+            };
             findings.extend(
                 lines
                     .filter(is_trouble)
