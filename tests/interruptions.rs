@@ -42,15 +42,18 @@ fn has_ended(process: &str) -> bool {
 fn an_interrupted_server_leaves_its_profile_and_blocks_no_other_run() {
     let serve = "half(n));\nif n == 8 { loop { std::thread::park() } }";
     let project = Project::with_main(&HALF.replace("half(n));", serve));
-    let mut server = start(&project, "run");
-    BufReader::new(server.stdout.take().unwrap())
-        .read_line(&mut String::new())
-        .unwrap();
-    project.tool("run 2").succeeds();
-    project.tool("clean --profiles").succeeds();
-    signal(server.id() as i32, libc::SIGINT);
-    assert_eq!(server.wait().unwrap().signal(), Some(libc::SIGINT));
-    assert_eq!(project.check("half <= n")["evaluations"], 1);
+    // The terminal signals the whole group, and a supervisor only the command.
+    for whom in [-1, 1] {
+        let mut server = start(&project, "run");
+        BufReader::new(server.stdout.take().unwrap())
+            .read_line(&mut String::new())
+            .unwrap();
+        project.tool("run 2").succeeds();
+        project.tool("clean --profiles").succeeds();
+        signal(whom * server.id() as i32, libc::SIGINT);
+        assert_eq!(server.wait().unwrap().signal(), Some(libc::SIGINT));
+        assert_eq!(project.check("half <= n")["evaluations"], 1);
+    }
 }
 
 #[test]

@@ -49,8 +49,9 @@ fn run_command(cli: Cli) -> Result<Exit> {
     ui::configure(cli.verbosity(), cli.color);
     process::handle_signals()?;
     let thread = std::thread::Builder::new().stack_size(solve::queue::STACK_BYTES);
-    let finished = thread.spawn(|| cli.command.run(cli.workspace))?.join();
-    finished.unwrap_or_else(|_| {
+    let command = thread.spawn(|| cli.command.run(cli.workspace))?;
+    process::leave_signals_to_other_threads();
+    command.join().unwrap_or_else(|_| {
         ui::error("this is a bug in cargo-contract-prof; please report it with the message above");
         Ok(Exit::Internal)
     })

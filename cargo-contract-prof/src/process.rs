@@ -34,6 +34,7 @@ pub fn handle_signals() -> Result<()> {
     }
     let mut received = SignalsInfo::<WithRawSiginfo>::new(interrupts)?;
     std::thread::spawn(move || {
+        leave_signals_to_other_threads();
         for info in received.forever() {
             // The terminal signals the whole foreground group; a process may have named only us.
             // SAFETY: the kernel fills in or zeroes the sender for each of these signals.
@@ -43,6 +44,17 @@ pub fn handle_signals() -> Result<()> {
         }
     });
     Ok(())
+}
+
+/// For threads that only wait. The thread that waits for a child must get an interrupt itself, or it
+/// could see the child die of one before the handler has run.
+pub fn leave_signals_to_other_threads() {
+    // SAFETY: the set is filled before it is read.
+    unsafe {
+        let mut all: libc::sigset_t = std::mem::zeroed();
+        libc::sigfillset(&mut all);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &all, std::ptr::null_mut());
+    }
 }
 
 /// Under `nohup`, a signal is ignored, and must stay so for the children.
