@@ -7,6 +7,7 @@ mod digest;
 mod exit;
 mod falsify;
 mod files;
+mod parallel;
 mod process;
 mod profile;
 mod prune_file;

@@ -13,7 +13,7 @@ use crate::report::Report;
 use crate::workspace::Workspace;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
-use crate::{files, ui};
+use crate::{files, parallel, ui};
 
 /// A build with probes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -106,12 +106,17 @@ impl Run {
 impl LastReport {
     /// Where it is kept.
     pub fn path(workspace: &Workspace) -> PathBuf {
-        workspace.scratch.join("last-report.json")
+        workspace.scratch.join("last-report.jsonl")
     }
 
-    /// Replaces it.
-    pub fn store(&self, workspace: &Workspace) -> Result<()> {
-        files::write(&LastReport::path(workspace), serde_json::to_vec(self)?)
+    /// Replaces it. The checks follow the rest in several lists, so that every core can write one.
+    pub fn store(&mut self, workspace: &Workspace) -> Result<()> {
+        let checks = std::mem::take(&mut self.report.checks);
+        let mut parts = vec![serde_json::to_vec(self)];
+        parts.extend(parallel::map_parts(&checks, serde_json::to_vec));
+        self.report.checks = checks;
+        let parts: Vec<Vec<u8>> = parts.into_iter().collect::<Result<_, _>>()?;
+        files::write(&LastReport::path(workspace), parts.join(&b'\n'))
     }
 
     /// The snapshot that it is about, if that is still kept. Warns if the files have moved on.
@@ -130,7 +135,17 @@ impl LastReport {
 
     /// Reads it.
     pub fn load(workspace: &Workspace) -> Result<LastReport> {
-        files::load(&LastReport::path(workspace))
-            .context("there is no profile yet; make one with `cargo contract-prof run` or `test`")
+        let read = || {
+            let text = files::read(&LastReport::path(workspace)).ok()?;
+            let mut lines = text.lines();
+            let mut last: LastReport = serde_json::from_str(lines.next()?).ok()?;
+            for line in lines {
+                last.report
+                    .checks
+                    .append(&mut serde_json::from_str(line).ok()?);
+            }
+            Some(last)
+        };
+        read().context("there is no profile yet; make one with `cargo contract-prof run` or `test`")
     }
 }

@@ -73,7 +73,7 @@ pub fn decide_and_summarize(
     limits: Limits,
     shown: TestCodeFlag,
 ) -> Result<()> {
-    let last = LastReport {
+    let mut last = LastReport {
         sources: sources.identity.clone(),
         report: solve::decide(workspace, sources, run, limits)?,
     };

@@ -165,20 +165,23 @@ impl<'a> Reader<'a> {
             profile.notes.push(INCOMPLETE.to_owned());
         }
         let image = self.finder.find(&raw.executable, &raw.build_id);
-        let executable = image.as_deref().and_then(Executable::parse);
+        let executable = || image.as_deref().and_then(Executable::parse);
         // In this run, one that is gone was a doctest, which rustdoc deletes.
-        if executable.is_none() && origin == Origin::Elsewhere && !raw.build_id.is_empty() {
+        if origin == Origin::Elsewhere && !raw.build_id.is_empty() && executable().is_none() {
             profile.notes.push(format!(
                 "The call sites in `{}` are not known, because that build of it was not found.",
                 raw.executable.display()
             ));
         }
         let inventory = self.context.inventory;
-        let mut sites = executable.map(|executable| Sites::new(executable, raw, inventory));
-        for (&id, check) in &raw.checks {
-            let site_of = |stack: &_| sites.as_mut()?.site_of(inventory.check(id)?, stack);
-            (profile.checks).insert(id, estimate::check_profile(check, site_of));
-        }
+        let parts = crate::parallel::map_parts(&Vec::from_iter(&raw.checks), |checks| {
+            let mut sites = executable().map(|executable| Sites::new(executable, raw, inventory));
+            Vec::from_iter(checks.iter().map(|&(&id, check)| {
+                let site_of = |stack: &_| sites.as_mut()?.site_of(inventory.check(id)?, stack);
+                (id, estimate::check_profile(check, site_of))
+            }))
+        });
+        profile.checks = parts.into_iter().flatten().collect();
         profile
     }
 }
