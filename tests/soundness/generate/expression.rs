@@ -87,10 +87,6 @@ impl Expression {
         })
     }
 
-    pub fn negated(self) -> Self {
-        Expression::new(BOOL, format!("(!{self})"), move |it| Some(1 - self.of(it)?))
-    }
-
     /// Applies the operation that is written so.
     pub fn operate(self, text: &str, other: Self) -> Self {
         let int = self.int;
