@@ -104,3 +104,9 @@ pub fn capacity<T>(vector: &Vec<T>) -> usize {
     prim::known(slices::len(vector) <= capacity);
     capacity
 }
+
+#[doc(alias = "std::slice::from_raw_parts")]
+pub fn from_raw_parts<'a, T, P: Pointer>(start: P, length: usize) -> &'a [T] {
+    let natively = || unsafe { std::slice::from_raw_parts(prim::retyped(start), length) };
+    prim::window(prim::arbitrary(natively), 0, length)
+}

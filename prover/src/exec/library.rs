@@ -35,7 +35,8 @@ const PURE_MODULES: &[&str] = &[
 /// Parts of the names of their functions that depend on addresses or allocations.
 const IMPURE_NAMES: &[&str] = &[
     "addr",
-    "align",
+    "align_offset",
+    "align_to",
     "as_slices",
     "capacity",
     "_offset",
@@ -165,12 +166,15 @@ const EFFECTFUL_MODULES: &[&str] = &[
     "log::",
 ];
 
+/// Their types that only hold data.
+const INERT_TYPES: &[&str] = &["std::io::Cursor::", "std::io::Error::", "std::io::IoSlice"];
+
 fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| text.starts_with(prefix))
 }
 
 pub(super) fn has_effect(item: &ItemRef) -> bool {
-    starts_with_any(&item.path, EFFECTFUL_MODULES)
+    starts_with_any(&item.path, EFFECTFUL_MODULES) && !starts_with_any(&item.path, INERT_TYPES)
 }
 
 pub(super) fn is_concrete(ty: &Ty) -> bool {

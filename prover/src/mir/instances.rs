@@ -226,6 +226,7 @@ impl Generics<'_> {
         if let Some(def) = self.own_traits(parameter).next() {
             let mut types = self.solver.implementors(def, &parameter.name).0;
             types.retain(|ty| !ty.is_abstract() && !ty.pointee().is_some_and(Ty::is_abstract));
+            types.sort_by_key(|ty| ty.any(&Ty::is_abstract));
             return types;
         }
         let suits_bytes = |bound: &Bound| {

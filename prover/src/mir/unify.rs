@@ -97,7 +97,7 @@ fn structurally(pattern: &Ty, ty: &Ty, part: &mut dyn FnMut(&Ty, &Ty) -> Fit) ->
         }
         (_, Ty::Adt(name, _)) if name.starts_with(UNCONFIRMED) => Fit::Maybe,
         (Ty::Adt(left, _), Ty::Adt(right, _)) if left == right => {
-            parts(&with_hasher(pattern), &with_hasher(ty))
+            parts(&with_default(pattern), &with_default(ty))
         }
         (Ty::Tuple(left), Ty::Tuple(right)) if left.len() == right.len() => parts(pattern, ty),
         (Ty::Array(..), Ty::Array(..))
@@ -114,11 +114,15 @@ fn structurally(pattern: &Ty, ty: &Ty, part: &mut dyn FnMut(&Ty, &Ty) -> Fit) ->
     }
 }
 
-fn with_hasher(ty: &Ty) -> Ty {
+/// Adds the argument that rustc leaves out where it is the default.
+fn with_default(ty: &Ty) -> Ty {
     match ty {
         Ty::Adt(name, args) if hasher_position(name) == Some(args.len()) => {
             let hasher = Ty::adt(DEFAULT_HASHER.into(), Vec::new());
             Ty::Adt(name.clone(), args.iter().cloned().chain([hasher]).collect())
+        }
+        Ty::Adt(name, args) if &**name == "std::ops::ControlFlow" && args.len() == 1 => {
+            Ty::Adt(name.clone(), [args[0].clone(), Ty::unit()].into())
         }
         _ => ty.clone(),
     }

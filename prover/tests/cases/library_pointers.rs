@@ -40,3 +40,11 @@ fn held() -> *const u8 {
 pub fn constants() {
     assert!(held() == HELD.0); //~ kept
 }
+
+pub unsafe fn slices(start: *mut u8, length: usize) {
+    let first = unsafe { std::slice::from_raw_parts(start, length) }[0];
+    unsafe { *start = 0 };
+    let again = unsafe { std::slice::from_raw_parts(start, length) };
+    assert!(again.len() == length); //~ proved
+    assert!(again[0] == first); //~ kept
+}

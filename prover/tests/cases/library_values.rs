@@ -63,3 +63,13 @@ pub fn pointers(shared: &Arc<Vec<u8>>, text: Cow<str>, mut own: Rc<u8>, cell: Rc
     Rc::clone(&cell).set(1);
     assert!(cell.get() == 0); //~ kept
 }
+
+pub fn nothing_or_an_error(first: Result<(), u8>, second: Option<()>) -> Option<Result<(), u8>> {
+    second?;
+    assert!(second.is_some()); //~ proved
+    Some((|| {
+        first?;
+        assert!(first.is_ok()); //~ proved
+        Ok(())
+    })())
+}

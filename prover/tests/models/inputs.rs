@@ -127,8 +127,8 @@ impl Default for Noisy {
 /// A predicate on anything, which is noted, and panics for some values.
 pub fn test<T: Debug>(value: T) -> bool {
     let digest = digest(note(value));
-    assert!(digest % 23 != 0);
-    digest % 3 != 0
+    assert!(!digest.is_multiple_of(23));
+    !digest.is_multiple_of(3)
 }
 
 /// A small number made from anything, quietly.

@@ -147,7 +147,7 @@ fn slices(list: &[u8]) {
     walk!(sources::iter_mut(leaked()), leaked().iter_mut(); counted);
     walk!(sources::clone_iter(&iter(list)), list.iter().clone());
     walk!(sources::into_iter(list), IntoIterator::into_iter(list));
-    walk!(sources::into_iter(list.to_vec()), list.to_vec().into_iter(); counted);
+    walk!(sources::into_iter(list.to_vec()), Vec::from(list).into_iter(); counted);
     if let Some(&array) = list.first_chunk::<3>() {
         walk!(sources::into_iter(array), array.into_iter(); counted);
     }
@@ -166,7 +166,7 @@ fn chains(list: &[u8]) {
     walk!(adaptors::map(iter(list), test), list.iter().map(test); backwards);
     walk!(
         adaptors::map(into_iter(list.to_vec()), test),
-        list.to_vec().into_iter().map(test)
+        Vec::from(list).into_iter().map(test)
     );
     walk!(
         adaptors::filter(iter(list), keeps),

@@ -126,6 +126,10 @@ fn raw_pointers() {
         unsafe {
             same!(pointers::add(middle, count), middle.add(count));
             same!(pointers::sub(middle, count), middle.sub(count));
+            same!(
+                pointers::from_raw_parts::<u32, _>(middle, count),
+                std::slice::from_raw_parts(middle, count)
+            );
             same!(pointers::offset(middle, back), middle.offset(back));
             same!(
                 pointers::offset_from(middle, other),

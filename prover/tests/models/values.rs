@@ -51,7 +51,10 @@ fn options() {
         // `Try` is unstable, but these are what `?` does with it.
         let branch = || {
             let mut flow = ControlFlow::Break(None::<Infallible>);
-            (|| Some(flow = ControlFlow::Continue(option?)))();
+            (|| {
+                flow = ControlFlow::Continue(option?);
+                Some(())
+            })();
             flow
         };
         same!(options::branch(option), branch());
@@ -75,7 +78,10 @@ fn results() {
         let from_residual = || -> Result<Noisy, u64> { Ok(note(result?)) };
         let branch = || {
             let mut flow = None;
-            let left = (|| -> Result<(), u8> { Ok(flow = Some(ControlFlow::Continue(result?))) })();
+            let left = (|| -> Result<(), u8> {
+                flow = Some(ControlFlow::Continue(result?));
+                Ok(())
+            })();
             flow.or(left
                 .err()
                 .map(|error| ControlFlow::Break(Err::<Infallible, _>(error))))
@@ -131,9 +137,9 @@ fn moves() {
     ];
     let [from, into, identity, black_box] = identities;
     // `format!` passes its result through this unstable function.
-    let must_use = |text| format!("{text}");
+    let must_use = |number: u8| format!("{number:x}");
     same!(convert::identity(a), from(into(identity(black_box(a)))));
-    same!(convert::identity("a"), must_use("a"));
+    same!(convert::identity("a"), must_use(10));
     let plain = (vec![Some(&a)], Box::new([0.5]), 0..2);
     same!(convert::copy(&plain), plain.clone());
     same!(convert::copy(&plain), plain.to_owned());
