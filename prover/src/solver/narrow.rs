@@ -61,8 +61,11 @@ pub fn tighter_unknowns(formulas: &[Term]) -> Vec<(Term, Term)> {
             }
         }
     }
+    // A quantified premise would still speak of the old element, and so say nothing of the new.
+    let is_quantified = Term::all(formulas).contains(|term| matches!(term.op(), Op::Forall(_)));
     known
         .into_iter()
+        .filter(|(part, _)| !(is_quantified && part.contains(|term| *term.op() == Op::At)))
         .map(|(part, bounds)| (part.clone(), part.uncoerced().as_int(&bounds)))
         .collect()
 }

@@ -382,3 +382,46 @@ pub mod tuple {
         }
     }
 }
+
+pub mod about_each_cell {
+    /// The cells from `start` on are full, as far as `filled` reaches round the end.
+    pub struct Wheel {
+        cells: Vec<Option<u8>>,
+        start: usize,
+        filled: usize,
+    }
+
+    impl Wheel {
+        pub fn with_one(value: u8, spare: u8) -> Wheel {
+            let mut cells = vec![None; usize::from(spare) + 1];
+            cells[0] = Some(value);
+            Wheel {
+                cells,
+                start: 0,
+                filled: 1,
+            }
+        }
+
+        fn is_in_order(&self) -> bool {
+            let (size, start) = (self.cells.len(), self.start);
+            let distance = |at| {
+                if at < start {
+                    at + size - start
+                } else {
+                    at - start
+                }
+            };
+            start < size
+                && self.filled <= size
+                && (0..size).all(|at| self.cells[at].is_some() == (distance(at) < self.filled))
+        }
+
+        pub fn turn(&mut self) -> Option<u8> {
+            let first = self.cells[self.start].take()?;
+            self.filled -= 1;
+            self.start = (self.start + 1) % self.cells.len();
+            assert!(self.is_in_order()); //~ invariant
+            Some(first)
+        }
+    }
+}
