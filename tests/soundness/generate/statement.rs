@@ -255,6 +255,9 @@ impl Generator {
         match (item, self.random.u8(..4)) {
             (Some(item), 0 | 1) if scope.can_change_items => {
                 (inner.item, inner.can_change_items) = (None, false);
+                // Any of them may read `v`, which this loop has borrowed.
+                inner.tested.clear();
+
                 let value = self.operation_on(&inner, inner.read(slot), 1);
                 head = format!("for at in v.iter_mut() {{\nlet {name}: {item} = *at;\n");
                 (tail, stored) = (format!("*at = {value};\n"), Some(value));
