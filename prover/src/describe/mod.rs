@@ -2,7 +2,7 @@
 
 mod formula;
 
-use crate::mir::{IntTy, ItemRef, Ty};
+use crate::mir::{ItemRef, Ty};
 pub use formula::Describer;
 
 pub fn last_segment(path: &str) -> &str {
@@ -19,21 +19,7 @@ pub fn ty(ty: &Ty) -> String {
         Ty::Char => "char".into(),
         Ty::Str => "str".into(),
         Ty::Never => "!".into(),
-        Ty::Int(IntTy {
-            bits,
-            signed,
-            pointer_sized,
-        }) => {
-            format!(
-                "{}{}",
-                if *signed { 'i' } else { 'u' },
-                if *pointer_sized {
-                    "size".into()
-                } else {
-                    bits.to_string()
-                }
-            )
-        }
+        Ty::Int(int) => int.to_string(),
         Ty::Float(bits) => format!("f{bits}"),
         Ty::Tuple(parts) => format!("({})", list(parts, self::ty)),
         Ty::Array(element, length) => format!("[{}; {}]", self::ty(element), self::ty(length)),
