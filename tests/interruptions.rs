@@ -65,11 +65,15 @@ fn an_interrupted_build_leaves_no_child() {
         std::thread::sleep(std::time::Duration::from_secs(300));
     }"#;
     project.write("build.rs", hang);
-    let mut build = start(&project, "build --probed");
-    wait_until(|| project.root.join("process").exists());
-    signal(build.id() as i32, libc::SIGTERM);
-    assert_eq!(build.wait().unwrap().signal(), Some(libc::SIGTERM));
-    wait_until(|| has_ended(&project.read("process")));
+    // Whether cargo ends before its own children have the signal is a matter of luck.
+    for _ in 0..10 {
+        let mut build = start(&project, "build --probed");
+        wait_until(|| project.root.join("process").exists());
+        signal(build.id() as i32, libc::SIGTERM);
+        assert_eq!(build.wait().unwrap().signal(), Some(libc::SIGTERM));
+        wait_until(|| has_ended(&project.read("process")));
+        std::fs::remove_file(project.root.join("process")).unwrap();
+    }
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! Child processes and signals. An interrupt ends the command at once, unless a child is running
 //! or a file is being replaced: then the child gets it too, and the command waits for that to end.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::ffi::c_int;
 use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGXFSZ};
@@ -19,8 +19,9 @@ static MAY_DIE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool
 /// The signal that arrived while it could not, or zero.
 static PENDING: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 static DEFERRALS: Mutex<usize> = Mutex::new(0);
-/// The running child's id, or zero.
-static CHILD: AtomicI32 = AtomicI32::new(0);
+/// The running children's ids. It stays locked while a signal is passed on, so that the command
+/// cannot see a child die, and end, before the child's descendants have had the signal too.
+static CHILDREN: Mutex<BTreeSet<i32>> = Mutex::new(BTreeSet::new());
 
 /// Installs the handlers.
 pub fn handle_signals() -> Result<()> {
@@ -39,7 +40,7 @@ pub fn handle_signals() -> Result<()> {
             // The terminal signals the whole foreground group; a process may have named only us.
             // SAFETY: the kernel fills in or zeroes the sender for each of these signals.
             if unsafe { info.si_pid() } != 0 {
-                signal_family(CHILD.load(SeqCst), info.si_signo);
+                signal_families(&children(), info.si_signo);
             }
         }
     });
@@ -67,36 +68,38 @@ fn is_ignored(signal: c_int) -> bool {
     }
 }
 
-/// Signals a child and its descendants, as the terminal would. Cargo passes no signal on.
-fn signal_family(child: i32, signal: c_int) {
-    if child == 0 {
-        return;
-    }
-    // SAFETY: `kill` touches no memory.
-    let send = |process, signal| unsafe { libc::kill(process, signal) };
-    send(child, SIGSTOP);
-    let mut children = children_by_parent();
-    let mut family = vec![child];
-    while let Some(process) = family.pop() {
-        send(process, signal);
-        family.extend(children.remove(&process).unwrap_or_default());
-    }
-    send(child, SIGCONT);
+fn children() -> MutexGuard<'static, BTreeSet<i32>> {
+    CHILDREN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn children_by_parent() -> BTreeMap<i32, Vec<i32>> {
-    let parent_and_child = |entry: std::fs::DirEntry| {
+/// Signals processes and their descendants, as the terminal would. Cargo passes no signal on.
+fn signal_families(heads: &BTreeSet<i32>, signal: c_int) {
+    let send = |processes: &BTreeSet<i32>, signal| {
+        for &process in processes {
+            // SAFETY: `kill` touches no memory.
+            unsafe { libc::kill(process, signal) };
+        }
+    };
+    // Each generation is stopped before its children are listed, so none is born or orphaned unseen.
+    let (mut family, mut generation) = (BTreeSet::new(), heads.clone());
+    while !generation.is_empty() {
+        send(&generation, SIGSTOP);
+        family.append(&mut generation);
+        generation = &children_of(&family) - &family;
+    }
+    send(&family, signal);
+    send(&family, SIGCONT);
+}
+
+fn children_of(parents: &BTreeSet<i32>) -> BTreeSet<i32> {
+    let child = |entry: std::fs::DirEntry| {
         let process = entry.file_name().to_str()?.parse().ok()?;
         let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
         let parent = stat.rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok()?;
-        Some((parent, process))
+        parents.contains(&parent).then_some(process)
     };
-    let mut children = BTreeMap::<i32, Vec<i32>>::new();
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-    for (parent, child) in entries.filter_map(parent_and_child) {
-        children.entry(parent).or_default().push(child);
-    }
-    children
+    entries.filter_map(child).collect()
 }
 
 /// Ends this process as the signal would, so that a shell sees the cause. Leaves no core file.
@@ -149,9 +152,9 @@ impl Running {
         let deferred = defer_signals();
         let child = (command.spawn())
             .with_context(|| format!("cannot run `{}`", command.get_program().display()))?;
-        CHILD.store(child.id() as i32, SeqCst);
+        children().insert(child.id() as i32);
         if let early @ 1.. = PENDING.load(SeqCst) {
-            signal_family(child.id() as i32, early as c_int);
+            signal_families(&[child.id() as i32].into(), early as c_int);
         }
         Ok(Running {
             child,
@@ -179,7 +182,7 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.child.wait();
-        CHILD.store(0, SeqCst);
+        children().remove(&(self.child.id() as i32));
     }
 }
 
