@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+pub use contract_prof_instrument::normalize;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -103,17 +104,10 @@ pub fn newest_first(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// A path with each `..` folded away, without asking the file system.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
-            Component::CurDir => {}
-            _ => normal.push(part),
-        }
-    }
-    normal
+/// Removes all entries of a folder but the `count` newest.
+pub fn keep_newest(folder: &Path, count: usize) -> Result<()> {
+    let entries = newest_first(folder);
+    entries.iter().skip(count).try_for_each(|old| remove(old))
 }
 
 /// A path as short as it can be from the current folder, for messages.

@@ -46,6 +46,25 @@ pub enum CargoCommand {
     Bench,
 }
 
+impl CargoCommand {
+    /// Cargo's name for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            CargoCommand::Build => "build",
+            CargoCommand::Test => "test",
+            CargoCommand::Bench => "bench",
+        }
+    }
+
+    /// The profile that it gets here unless one is named.
+    pub fn default_profile(self) -> &'static str {
+        match self {
+            CargoCommand::Build => "release",
+            other => other.name(),
+        }
+    }
+}
+
 /// The choices that make one program out of a workspace's sources.
 #[derive(
     Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,

@@ -162,6 +162,13 @@ pub struct Cost {
     pub histogram: Vec<Bucket>,
 }
 
+impl Cost {
+    /// The time that the pruned build still spends.
+    pub fn remaining_ns(&self) -> u64 {
+        self.total_ns.saturating_sub(self.saved_ns)
+    }
+}
+
 /// One bar of a histogram.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Bucket {

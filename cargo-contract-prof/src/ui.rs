@@ -156,5 +156,5 @@ pub fn progress(verb: &'static str, steps: Option<usize>) -> ProgressBar {
 
 /// A count with its noun, such as `1 check` or `3 checks`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    crate::view::figures::counted(number as u64, noun)
 }

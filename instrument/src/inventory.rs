@@ -1,6 +1,7 @@
 //! What discovery finds. Nothing here says which dialect a check came from.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::OnceLock;
 
 use schemars::JsonSchema;
@@ -40,6 +41,12 @@ pub struct Position {
     pub file: String,
     /// From one.
     pub line: u32,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
 }
 
 /// One condition in one function. An invariant on an `impl` is two checks for each method.

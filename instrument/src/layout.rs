@@ -180,8 +180,8 @@ impl Aliases {
 impl Layout {
     /// The name of a file, given a path that is absolute or starts at the workspace root.
     pub fn key(&self, path: &Path) -> String {
-        let path = normalise(&self.root.join(path));
-        let root = normalise(&self.root);
+        let path = normalize(&self.root.join(path));
+        let root = normalize(&self.root);
         let shared = root
             .components()
             .zip(path.components())
@@ -213,7 +213,7 @@ impl Layout {
 }
 
 /// Resolves `.` and `..` without looking at the disk.
-fn normalise(path: &Path) -> PathBuf {
+pub fn normalize(path: &Path) -> PathBuf {
     let mut result = PathBuf::new();
     for part in path.components() {
         match part {

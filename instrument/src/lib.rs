@@ -19,6 +19,7 @@ mod tokens;
 pub use discover::{MAX_FILE_BYTES, MAX_NESTING, discover};
 pub use id::{CheckId, FunctionId, ScopeId, SiteId};
 pub use inventory::{CallSite, Check, CheckKind, Inventory, Position, Warning};
+pub use layout::normalize;
 pub use rewrite::{Flavour, Harnesses};
 pub use skip::{Access, Guard, Premises, RangeTest, Skip, When};
 pub use target::{Dependency, Target, TargetKind};

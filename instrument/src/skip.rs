@@ -22,6 +22,22 @@ pub struct Skip {
     pub when: When,
 }
 
+impl Skip {
+    /// Every evaluation of a check.
+    pub fn total(check: CheckId) -> Skip {
+        Skip {
+            check,
+            route: Vec::new(),
+            when: When::Always,
+        }
+    }
+
+    /// Whether it leaves no evaluation of its check.
+    pub fn is_total(&self) -> bool {
+        self.route.is_empty() && self.when == When::Always
+    }
+}
+
 /// The run-time condition of a [`Skip`].
 #[derive(
     Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,

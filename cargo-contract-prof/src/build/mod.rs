@@ -121,6 +121,15 @@ impl<'a> Variant<'a> {
 }
 
 impl<'a> Builder<'a> {
+    /// For one request.
+    pub fn new(workspace: &'a Workspace, sources: &'a Sources, request: &'a Request) -> Self {
+        Builder {
+            workspace,
+            sources,
+            request,
+        }
+    }
+
     /// Builds in the user's sight, and says what had to be left as it is.
     pub fn build(
         &self,
@@ -236,24 +245,17 @@ impl<'a> Builder<'a> {
     pub fn files_of(&self, variant: Variant, built: &Built) -> BTreeSet<String> {
         let artifacts = built.heard.artifacts.iter();
         let mut wanted: BTreeSet<(PathBuf, bool)> = artifacts
-            .map(|it| {
-                (
-                    files::normalize(it.target.src_path.as_std_path()),
-                    it.profile.test,
-                )
-            })
+            .map(|it| (workspace::root_file(&it.target), it.profile.test))
             .collect();
         let units = self.stage(variant).units();
         let newest = units.filter(|it| wanted.remove(&(it.root.clone(), it.is_test)));
         let paths = newest.flat_map(|unit| unit.files).collect();
-        let mut members = self
-            .workspace
-            .cargo_targets()
-            .map(|(_, it)| files::normalize(it.src_path.as_ref()));
-        match members.any(|root| wanted.iter().any(|(unrecorded, _)| *unrecorded == root)) {
-            true => self
-                .sources
-                .files_where(|file| !self.workspace.settings.excludes(file)),
+        let members = self.workspace.root_files();
+        match wanted
+            .iter()
+            .any(|(unrecorded, _)| members.contains(unrecorded))
+        {
+            true => self.sources.included(self.workspace),
             false => self.sources.among(self.workspace, &paths),
         }
     }

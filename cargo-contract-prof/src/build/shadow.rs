@@ -46,7 +46,7 @@ impl Shadow {
             };
             let mut links = self.neighbours(root, folder, &mentioned);
             links.retain(|name| !is_ours(name));
-            for name in names_in(&mirror).filter(|name| !is_ours(name)) {
+            for name in names_in(&mirror).into_iter().filter(|name| !is_ours(name)) {
                 if !(mirror.join(&name).is_symlink() && links.remove(&name)) {
                     files::remove(&mirror.join(name))?;
                 }
@@ -82,7 +82,7 @@ impl Shadow {
         if folder == root || !root.starts_with(folder) {
             let is_safe =
                 |name: &OsString| name != ".git" && !self.top.starts_with(folder.join(name));
-            names.extend(names_in(folder).filter(is_safe));
+            names.extend(names_in(folder).into_iter().filter(is_safe));
         }
         names
     }
@@ -92,12 +92,9 @@ fn absolute(root: &Path, file: &str) -> PathBuf {
     files::normalize(&root.join(file))
 }
 
-fn names_in(folder: &Path) -> impl Iterator<Item = OsString> + use<> {
+fn names_in(folder: &Path) -> Vec<OsString> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
-        .map(|entry| entry.file_name())
-        .collect::<Vec<_>>()
-        .into_iter()
+    entries.map(|entry| entry.file_name()).collect()
 }
 
 /// Each `name` of a `../name` in the texts.

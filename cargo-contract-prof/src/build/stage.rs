@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::shadow::Shadow;
@@ -124,6 +125,11 @@ pub struct Fallback {
 }
 
 impl Dump {
+    /// The [`Dump::content`] of a crate with this MIR and expanded source.
+    pub fn content_of(texts: &[String; 2]) -> Digest {
+        Digest::of(&texts.each_ref().map(|it| Digest::of_bytes(it.as_bytes())))
+    }
+
     /// What the crates that link to this one rest on.
     pub fn identity(&self) -> Digest {
         Digest::of(&(&self.key, &self.content))
@@ -186,5 +192,11 @@ impl Stage {
     /// The files of a record's MIR and expanded source.
     pub fn dump_files(&self, record: &str) -> [PathBuf; 2] {
         ["mir", "rs"].map(|extension| self.folder.join(format!("dumps/{record}.{extension}")))
+    }
+
+    /// The text of those files.
+    pub fn read_dump(&self, record: &str) -> Result<[String; 2]> {
+        let [mir, expanded] = self.dump_files(record);
+        Ok([files::read(&mir)?, files::read(&expanded)?])
     }
 }

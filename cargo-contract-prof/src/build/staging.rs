@@ -92,13 +92,10 @@ impl Staged {
         files::link(&std::env::current_exe()?, &stage.wrapper())?;
         let has_codegen = matches!(role, Role::Analyse { codegen: true });
         files::save(&stage.stamp(), &(Digest::of_tool(), has_codegen))?;
-        let roots = workspace
-            .cargo_targets()
-            .map(|(_, it)| it.src_path.as_std_path());
         let orders = Orders {
             root: root.to_owned(),
-            targets: roots.map(files::normalize).collect(),
-            offline: workspace.flags.offline || workspace.flags.frozen,
+            targets: workspace.root_files(),
+            offline: workspace.flags.is_offline(),
             role,
         };
         files::save(&stage.orders(), &orders)
@@ -137,8 +134,7 @@ fn prepare_libraries(builder: &Builder, role: &Role) -> Result<()> {
     let toolchain = Toolchain::new(&rustc, builder.request.configuration.target.as_deref())?;
     toolchain.support()?;
     if matches!(role, Role::Probe) {
-        let flags = &builder.workspace.flags;
-        toolchain.probes(flags.offline || flags.frozen)?;
+        toolchain.probes(builder.workspace.flags.is_offline())?;
     }
     Ok(())
 }

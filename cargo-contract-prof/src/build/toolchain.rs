@@ -99,7 +99,7 @@ impl Toolchain {
     pub fn probes(&self, offline: bool) -> Result<Libraries> {
         let tag = Digest::of(&(&self.version, &self.target, probes::FILES));
         let folder = cached(probes::CRATE, &tag, |folder| {
-            let libraries = (self.build_probes(folder, offline))?;
+            let libraries = self.build_probes(folder, offline)?;
             files::save(&folder.join("libraries.json"), &libraries)
         })?;
         let names: Libraries = serde_json::from_str(&files::read(&folder.join("libraries.json"))?)?;

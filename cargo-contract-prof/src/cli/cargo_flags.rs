@@ -207,6 +207,11 @@ impl WorkspaceFlags {
         ])
     }
 
+    /// Whether the network is out of bounds.
+    pub fn is_offline(&self) -> bool {
+        self.offline || self.frozen
+    }
+
     /// The number of threads for the solver. A negative `--jobs` counts down from all cores.
     pub fn threads(&self) -> usize {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);

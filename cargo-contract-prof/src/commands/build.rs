@@ -39,13 +39,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let request = self.selection.request(workspace, CargoCommand::Build)?;
-        let _lock = workspace.lock()?;
-        let sources = Sources::current(workspace)?;
-        let builder = Builder {
-            workspace,
-            sources: &sources,
-            request: &request,
-        };
+        let (_lock, sources) = Sources::locked(workspace)?;
+        let builder = Builder::new(workspace, &sources, &request);
         let extra: Vec<String> = switches([("--keep-going", self.keep_going)]).collect();
         let built = if self.probed {
             let built = builder.build(Variant::Probed, &extra, &self.message_format)?;

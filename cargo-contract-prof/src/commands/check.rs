@@ -56,8 +56,7 @@ struct Failure {
 impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let file = PruneFile::read(workspace)?;
-        let _lock = workspace.lock()?;
-        let sources = Sources::current(workspace)?;
+        let (_lock, sources) = Sources::locked(workspace)?;
         let mut failures = Vec::new();
         if let Some(limit) = self.max_overhead {
             failures.extend(check_overhead(workspace, &sources, limit)?);
@@ -68,11 +67,7 @@ impl Arguments {
             );
         }
         for (request, decisions) in self.builds(workspace, &file)? {
-            let builder = Builder {
-                workspace,
-                sources: &sources,
-                request: &request,
-            };
+            let builder = Builder::new(workspace, &sources, &request);
             failures.extend(check_decisions(&builder, &decisions)?);
         }
         for failure in &failures {
@@ -174,7 +169,7 @@ fn check_overhead(workspace: &Workspace, sources: &Sources, limit: f64) -> Resul
         "`--max-overhead` needs a profile of the sources as they are now; run `cargo contract-prof {}` first",
         last.report.command
     );
-    let left_ns = |it: &CheckReport| it.cost.total_ns.saturating_sub(it.cost.saved_ns);
+    let left_ns = |it: &CheckReport| it.cost.remaining_ns();
     let counted = || {
         (last.report.checks.iter())
             .filter(|it| !it.source.in_test_code && !it.cost.below_resolution)
@@ -198,8 +193,8 @@ fn check_overhead(workspace: &Workspace, sources: &Sources, limit: f64) -> Resul
     let place = &worst.source.position;
     Ok(Some(Failure {
         message: format!(
-            "{finding}\nThe costliest is `{}`; see `cargo contract-prof show {}:{}`.",
-            worst.source.condition, place.file, place.line
+            "{finding}\nThe costliest is `{}`; see `cargo contract-prof show {place}`.",
+            worst.source.condition
         ),
         file: place.file.clone(),
         line: Some(place.line),

@@ -39,13 +39,8 @@ impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let request = self.selection.request(workspace, CargoCommand::Build)?;
         let file = PruneFile::read(workspace)?;
-        let lock = workspace.lock()?;
-        let sources = Sources::current(workspace)?;
-        let builder = Builder {
-            workspace,
-            sources: &sources,
-            request: &request,
-        };
+        let (lock, sources) = Sources::locked(workspace)?;
+        let builder = Builder::new(workspace, &sources, &request);
         let skips = Pruning::verify(&builder, &file, &[])?.skips;
         drop(lock);
         if skips.is_empty() {

@@ -10,7 +10,7 @@ use crate::exit::Exit;
 use crate::report::{ListedCheck, Listing, Report};
 use crate::workspace::Workspace;
 use crate::workspace::sources::Sources;
-use crate::{files, ui, view};
+use crate::{ui, view};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,15 +43,15 @@ impl Arguments {
         self.members.workspace |= self.package.is_empty();
         let selected = workspace.selected(&self.package, &self.members)?;
         let sources = Sources::current(workspace)?;
-        let mut wanted = sources.files_where(|file| {
-            let path = files::normalize(&workspace.root().join(file));
+        let mut wanted = sources.included(workspace);
+        wanted.retain(|file| {
+            let path = workspace.path_of(file);
             let owner = path.ancestors().find_map(|folder| {
                 let mut members = workspace.metadata.packages.iter();
                 members.find(|it| it.manifest_path.parent().is_some_and(|own| own == folder))
             });
             owner.is_none_or(|owner| selected.iter().any(|it| it.id == owner.id))
         });
-        wanted.retain(|file| !workspace.settings.excludes(file));
         let is_shown = |it: &&Check| {
             wanted.contains(&it.position.file) && (self.shown.include_tests || !it.in_test_code)
         };

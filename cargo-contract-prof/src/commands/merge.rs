@@ -44,25 +44,20 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
-        let _lock = workspace.lock()?;
-        let sources = Sources::current(workspace)?;
+        let (_lock, sources) = Sources::locked(workspace)?;
         let selected = self.selection.request(workspace, CargoCommand::Build)?;
         let mut build = match files::load::<ProbedBuild>(&ProbedBuild::path(workspace)) {
             Some(recorded) if !self.selection.is_given() => recorded,
             recorded => ProbedBuild {
                 request: selected,
                 extra: Vec::new(),
-                files: sources.files_where(|file| !workspace.settings.excludes(file)),
+                files: sources.included(workspace),
                 without_probes: Default::default(),
                 executables: recorded.map(|it| it.executables).unwrap_or_default(),
             },
         };
         build.executables.extend(self.executable);
-        let context = Context {
-            inventory: &sources.inventory,
-            sources: sources.fingerprint.as_str(),
-            executables: &build.executables,
-        };
+        let context = Context::new(&sources, &build.executables);
         let profile = Profile::read(&self.files, context)?;
         let reached = profile
             .checks

@@ -38,8 +38,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
-        let _lock = workspace.lock()?;
-        let sources = Sources::current(workspace)?;
+        let (_lock, sources) = Sources::locked(workspace)?;
         let mut runs = Run::all(workspace);
         let stored = runs.len();
         runs.retain(|run| run.profile.sources == sources.fingerprint.as_str());

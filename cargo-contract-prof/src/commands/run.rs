@@ -147,13 +147,8 @@ impl Mode {
     /// The lock is not held while the workload runs, so a client can be profiled beside its server.
     fn run(&self, workspace: &Workspace, workload: &Workload) -> Result<Exit> {
         PruneFile::read(workspace)?;
-        let lock = workspace.lock()?;
-        let sources = Sources::current(workspace)?;
-        let builder = Builder {
-            workspace,
-            sources: &sources,
-            request: &workload.request,
-        };
+        let (lock, sources) = Sources::locked(workspace)?;
+        let builder = Builder::new(workspace, &sources, &workload.request);
         if self.pruned {
             let (pruning, _) = Pruning::build(&builder, &workload.extra, &[])?;
             drop(lock);
@@ -185,11 +180,7 @@ impl Mode {
         let Builder {
             workspace, sources, ..
         } = *builder;
-        let context = Context {
-            inventory: &sources.inventory,
-            sources: sources.fingerprint.as_str(),
-            executables: &build.executables,
-        };
+        let context = Context::new(sources, &build.executables);
         let run = Run {
             profile: Profile::collect(raw, context)?,
             build,
@@ -239,9 +230,7 @@ impl RawFolder {
     }
 
     fn empty(&self) -> Result<()> {
-        files::newest_first(&self.path)
-            .iter()
-            .try_for_each(|file| files::remove(file))
+        files::keep_newest(&self.path, 0)
     }
 }
 

@@ -57,7 +57,7 @@ fn checks_at<'a>(
         format!("`{place}` is neither FILE:LINE nor the id of a check of the last run")
     })?;
     let from_here = files::normalize(&std::path::absolute(file)?);
-    let is_exact = |it: &Position| files::normalize(&workspace.root().join(&it.file)) == from_here;
+    let is_exact = |it: &Position| workspace.path_of(&it.file) == from_here;
     let has_exact = report.checks.iter().any(|it| is_exact(&it.source.position));
     let is_in_file =
         |it: &Position| is_exact(it) || !has_exact && Path::new(&it.file).ends_with(file);
@@ -80,11 +80,7 @@ fn checks_at<'a>(
         .filter(|it| is_in_file(it));
     match others.min_by_key(|it| it.line.abs_diff(line)) {
         _ if !checks.is_empty() => Ok(checks),
-        Some(nearest) => bail!(
-            "there is no check at {place}; the nearest is at {}:{}",
-            nearest.file,
-            nearest.line
-        ),
+        Some(nearest) => bail!("there is no check at {place}; the nearest is at {nearest}"),
         None => bail!(
             "the last run (`{}`) has no check in {file}; `cargo contract-prof report` lists its checks",
             report.command

@@ -25,9 +25,9 @@ use crate::prune_file::CargoCommand;
 use crate::solve::analysis::Analysis;
 use crate::solve::solver::{Solver, with_solver};
 use crate::ui;
-use crate::workspace::Workspace;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
+use crate::workspace::{Workspace, is_library};
 use contract::{Contract, Standing, Verdicts};
 use search::{Limits, Search, Trial};
 use text::Totals;
@@ -64,13 +64,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let request = self.request(workspace)?;
-        let _lock = workspace.lock()?;
-        let sources = Sources::current(workspace)?;
-        let builder = Builder {
-            workspace,
-            sources: &sources,
-            request: &request,
-        };
+        let (_lock, sources) = Sources::locked(workspace)?;
+        let builder = Builder::new(workspace, &sources, &request);
         let mut contracts = Contract::all(&sources.inventory, self.filter.as_deref());
         if !contracts.is_empty() {
             ui::status("Analysing", ui::count(contracts.len(), "function"));
@@ -97,13 +92,7 @@ impl Arguments {
         if request.targets.is_empty() {
             let names = request.configuration.packages.iter();
             let packages = names.filter_map(|name| workspace.member(name));
-            let has_library = (packages.flat_map(|package| &package.targets)).any(|it| {
-                !(it.is_bin()
-                    || it.is_example()
-                    || it.is_test()
-                    || it.is_bench()
-                    || it.is_custom_build())
-            });
+            let has_library = (packages.flat_map(|package| &package.targets)).any(is_library);
             request.targets.insert("--bins".into());
             request.targets.extend(has_library.then(|| "--lib".into()));
         }
@@ -218,6 +207,6 @@ impl Arguments {
     }
 
     fn deadline(&self) -> Instant {
-        search::deadline(self.time)
+        Instant::now() + self.time
     }
 }

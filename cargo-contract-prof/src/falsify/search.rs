@@ -29,12 +29,6 @@ pub struct Limits {
     pub time: Duration,
 }
 
-/// When a span of time that starts now will end.
-pub fn deadline(time: Duration) -> Instant {
-    const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
-    Instant::now() + time.min(YEAR)
-}
-
 /// What calling a function has shown.
 #[derive(Debug, Default)]
 pub struct Trial {
@@ -154,7 +148,7 @@ impl<'a> Search<'a> {
 
     /// Tries generated inputs until a limit is reached, or nothing is left to refute.
     pub fn generate(mut self) -> Result<Trial, String> {
-        let (deadline, mut repeats) = (deadline(self.limits.time), 0);
+        let (deadline, mut repeats) = (Instant::now() + self.limits.time, 0);
         while repeats < MOST_REPEATS && Instant::now() < deadline && !self.is_done() {
             let input = self.generator.input();
             repeats = if self.try_new(input)? { 0 } else { repeats + 1 };
@@ -243,7 +237,7 @@ impl<'a> Search<'a> {
             self.note(Mishap::Fluke, input, None);
             return Ok(());
         };
-        let (mut worker, deadline) = (Worker::new(self.harness), deadline(self.limits.time));
+        let (mut worker, deadline) = (Worker::new(self.harness), Instant::now() + self.limits.time);
         let smallest = shrink(&self.shape, input.clone(), |candidate| {
             (Instant::now() < deadline).then_some(())?;
             Some(self.replay(&mut worker, check, candidate).ok()?.is_some())

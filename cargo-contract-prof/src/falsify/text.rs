@@ -15,17 +15,16 @@ pub fn verdicts(contract: &Contract, verdicts: &Verdicts) -> String {
     let mut screen = Screen::new(ui::width());
     let lead = |word: &str, style| padded(&format!("  {}", styled(style, word)), LEAD_WIDTH);
     let indent = " ".repeat(LEAD_WIDTH);
-    let own = contract
+    let own = &contract
         .postconditions
         .last()
-        .unwrap_or(&contract.first())
-        .position
-        .clone();
+        .expect("there is at least one")
+        .position;
     let function = one_line(&contract.first().function);
     screen.line(&format!(
         "{}  {}",
         styled(BOLD, &function),
-        styled(DIM, &place(&own))
+        styled(DIM, &place(own))
     ));
     for (check, standing) in contract.postconditions.iter().zip(&verdicts.standings) {
         let (word, style) = match standing {

@@ -1,10 +1,9 @@
 //! Warnings about contracts that say less than they seem to.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use contract_prof_instrument::{CheckId, CheckKind};
 
-use super::search::deadline;
 use crate::profile::Profile;
 use crate::report::Report;
 use crate::solve::solver::Solver;
@@ -30,11 +29,12 @@ pub fn in_profile(profile: &Profile, check: CheckId) -> Option<String> {
 pub fn add_proved(report: &mut Report, solver: &Solver, limits: Limits, spent: Duration) {
     const MOMENT: Duration = Duration::from_secs(1);
     let left = limits.budget.saturating_sub(spent);
-    let last_start = deadline(if limits.prune_all {
+    let allowance = if limits.prune_all {
         left
     } else {
         left.min(MOMENT)
-    });
+    };
+    let last_start = Instant::now() + allowance;
     let mut checks: Vec<_> = report.checks.iter_mut().collect();
     checks.retain(|it| !it.source.in_test_code && solver.inventory.is_clause(it.source.id));
     // A precondition that nothing satisfies ends a run at its first evaluation.

@@ -146,20 +146,16 @@ impl Process {
         };
         // The command holds their end, which would hide the end of the process.
         drop(command);
-        process
-            .socket
-            .get_ref()
-            .set_read_timeout(Some(LONGEST_START))?;
+        process.set_timeout(LONGEST_START)?;
         process.line()?;
-        process
-            .socket
-            .get_ref()
-            .set_read_timeout(Some(LONGEST_CALL))?;
-        process
-            .socket
-            .get_ref()
-            .set_write_timeout(Some(LONGEST_CALL))?;
+        process.set_timeout(LONGEST_CALL)?;
         Ok(process)
+    }
+
+    fn set_timeout(&self, timeout: Duration) -> io::Result<()> {
+        let socket = self.socket.get_ref();
+        socket.set_read_timeout(Some(timeout))?;
+        socket.set_write_timeout(Some(timeout))
     }
 
     fn line(&mut self) -> io::Result<String> {

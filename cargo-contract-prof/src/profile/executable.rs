@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use addr2line::gimli::{Dwarf, EndianSlice, LittleEndian, SectionId};
@@ -11,6 +11,7 @@ use memmap2::Mmap;
 use object::{Object, ObjectSection};
 
 use super::tail_call::TailCalls;
+use crate::files::normalize;
 
 /// Looks executables up by their build id.
 pub struct Finder<'a> {
@@ -132,20 +133,8 @@ impl Frame {
         let file = location.and_then(|location| location.file);
         Self {
             function: function.unwrap_or_default().into_owned(),
-            file: without_dots(Path::new(file.unwrap_or_default())),
+            file: normalize(Path::new(file.unwrap_or_default())),
             line: location.and_then(|location| location.line).unwrap_or(0),
         }
     }
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if plain.file_name().is_some() => _ = plain.pop(),
-            part => plain.push(part),
-        }
-    }
-    plain
 }

@@ -20,6 +20,7 @@ use contract_prof_instrument::{CheckId, Inventory, Position};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::workspace::sources::Sources;
 pub use histogram::Histogram;
 
 /// The cost of the checks in one or more runs of the same sources.
@@ -99,6 +100,17 @@ pub struct Context<'a> {
     /// Probed executables, or folders that hold some, for finding the call sites of a program
     /// that ran from another path or on another machine. They are matched by build id.
     pub executables: &'a [PathBuf],
+}
+
+impl<'a> Context<'a> {
+    /// For programs that were built from a snapshot.
+    pub fn new(sources: &'a Sources, executables: &'a [PathBuf]) -> Self {
+        Self {
+            inventory: &sources.inventory,
+            sources: sources.fingerprint.as_str(),
+            executables,
+        }
+    }
 }
 
 impl Profile {

@@ -14,6 +14,7 @@ use crate::build::{Builder, Built, Variant};
 use crate::digest::Digest;
 use crate::files;
 use crate::ui::{self, Verbosity};
+use crate::workspace::root_file;
 
 /// The members of one build, as dumped for the prover.
 #[derive(Debug)]
@@ -83,7 +84,7 @@ impl Analysis {
             .collect();
         let overflow_checks = common_overflow_checks(&linked, &crates);
         let foreign_crates: BTreeSet<String> = (linked.iter())
-            .filter(|it| !roots.contains(&files::normalize(it.target.src_path.as_ref())))
+            .filter(|it| !roots.contains(&root_file(&it.target)))
             .map(|it| it.target.name.replace('-', "_"))
             .collect();
         let contents: Vec<_> = crates
@@ -147,13 +148,11 @@ impl Analysis {
     }
 
     fn read(&self, krate: &Crate) -> Result<CrateDump> {
-        let [mir, expanded] = self.stage.dump_files(&krate.record);
-        let texts = [files::read(&mir)?, files::read(&expanded)?];
+        let texts = self.stage.read_dump(&krate.record)?;
         ensure!(
-            Digest::of(&texts.each_ref().map(|it| Digest::of_bytes(it.as_bytes())))
-                == krate.dump.content,
+            Dump::content_of(&texts) == krate.dump.content,
             "{} is damaged; run `cargo contract-prof clean`",
-            mir.display()
+            self.stage.dump_files(&krate.record)[0].display()
         );
         let [mir, expanded] = texts;
         Ok(CrateDump {

@@ -52,11 +52,7 @@ pub fn decide(
 ) -> Result<Report> {
     let is_built = |check: &&Check| run.build.files.contains(&check.position.file);
     let session = Session {
-        builder: Builder {
-            workspace,
-            sources,
-            request: &run.build.request,
-        },
+        builder: Builder::new(workspace, sources, &run.build.request),
         file: PruneFile::read(workspace)?,
         checks: sources.inventory.checks().filter(is_built).collect(),
         run,

@@ -64,9 +64,9 @@ impl Pruning {
             |it: &StoredDecision| needed_files(builder.workspace, inventory, &it.decision.skip);
         if file.decisions().all(|it| needs(it).is_err()) {
             for stored in file.decisions() {
-                needs(stored)
-                    .err()
-                    .inspect(|why| ui::warn(stays(inventory, stored, why)));
+                if let Err(why) = needs(stored) {
+                    ui::warn(stays(inventory, stored, &why));
+                }
             }
             return Ok(Pruning::default());
         }

@@ -144,7 +144,7 @@ impl Decisions {
 
     /// Whether no evaluation of a check is left.
     pub fn drop_whole(&self, check: CheckId) -> bool {
-        (self.of(check).iter()).any(|it| it.skip.route.is_empty() && it.skip.when == When::Always)
+        (self.of(check).iter()).any(|it| it.skip.is_total())
     }
 
     /// Whether nothing that still runs reads the check's value. Only a capture has readers.

@@ -57,11 +57,7 @@ impl Evidence<'_, '_> {
             .find(|it| it.rule.is_some());
         let finding = match (general, costliest, decisions.first()) {
             (None, Some(site), _) => Finding {
-                verdict: if is_gone {
-                    Verdict::Pruned
-                } else {
-                    Verdict::Guarded
-                },
+                verdict: verdict_of_skip(is_gone),
                 counterexample: without_skips.counterexample,
                 ..site.clone()
             },
@@ -164,11 +160,7 @@ impl Evidence<'_, '_> {
     fn unskipped(&self, check: &Check, progress: Option<&Progress>, measure: &Measure) -> Finding {
         let solver = self.solver.ok();
         let blind_spot = solver.and_then(|it| it.analysis.unseen.get(&check.position.file));
-        let whole = Skip {
-            check: check.id,
-            route: Vec::new(),
-            when: When::Always,
-        };
+        let whole = Skip::total(check.id);
         let is_unmarked = || {
             check.unprobed.is_some()
                 && solver.is_some_and(|it| it.inventory.can_apply(&whole).is_err())
@@ -276,14 +268,16 @@ fn plain(verdict: Verdict, reason: String) -> Finding {
 }
 
 fn skipped(decision: &Decision, is_gone: bool) -> Finding {
-    let verdict = if is_gone {
-        Verdict::Pruned
-    } else {
-        Verdict::Guarded
-    };
     Finding {
         rule: Some(decision.rule),
-        ..plain(verdict, decision.reason.clone())
+        ..plain(verdict_of_skip(is_gone), decision.reason.clone())
+    }
+}
+
+fn verdict_of_skip(is_gone: bool) -> Verdict {
+    match is_gone {
+        true => Verdict::Pruned,
+        false => Verdict::Guarded,
     }
 }
 

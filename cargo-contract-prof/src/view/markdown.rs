@@ -7,7 +7,7 @@ use contract_prof_instrument::CheckId;
 
 use super::figures::counted;
 use super::words;
-use crate::prune_file::{CargoCommand, PruneFile, PrunedBuild, StoredDecision};
+use crate::prune_file::{PruneFile, PrunedBuild, StoredDecision};
 use crate::report::Cost;
 
 const INTRODUCTION: &str = "\
@@ -41,11 +41,7 @@ fn section(build: &PrunedBuild, costs: &BTreeMap<CheckId, Cost>) -> Vec<String> 
             .push(stored);
     }
     let checks: usize = files.values().map(BTreeMap::len).sum();
-    let command = match build.command {
-        CargoCommand::Build => "build",
-        CargoCommand::Test => "test",
-        CargoCommand::Bench => "bench",
-    };
+    let command = build.command.name();
     let flags = words::build_flags(&build.configuration);
     let mut blocks = vec![
         format!("## {}", code(&format!("cargo {command} {flags}"))),

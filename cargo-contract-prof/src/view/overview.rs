@@ -7,7 +7,7 @@ use contract_prof_prover::Rule;
 
 use super::figures::{counted, duration, exact_count, percent, time};
 use super::words;
-use crate::report::{CheckReport, Cost, Report, Verdict};
+use crate::report::{CheckReport, Report, Verdict};
 
 /// Sums over a report's checks.
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl Totals {
         for CheckReport { cost, finding, .. } in &report.checks {
             *totals.verdicts.entry(finding.verdict).or_default() += 1;
             totals.checks_ns += cost.total_ns;
-            totals.saved_ns += cost.total_ns - remaining_ns(cost);
+            totals.saved_ns += cost.total_ns - cost.remaining_ns();
             totals.evaluations += cost.evaluations;
             totals.solver_ns += cost.solver_ns;
             if cost.below_resolution && cost.evaluations > 0 {
@@ -106,19 +106,14 @@ impl Totals {
     }
 }
 
-/// The time that the pruned build still spends.
-pub fn remaining_ns(cost: &Cost) -> u64 {
-    cost.total_ns.saturating_sub(cost.saved_ns)
-}
-
 /// The check that the pruned build spends most on, if that is a thousandth of the run.
 pub fn costliest_left(report: &Report) -> Option<&CheckReport> {
     let left = report.checks.iter().filter(|check| {
         check.finding.verdict != Verdict::Pruned
             && !check.source.in_test_code
-            && remaining_ns(&check.cost) > report.run_ns / 1000
+            && check.cost.remaining_ns() > report.run_ns / 1000
     });
-    left.max_by_key(|check| remaining_ns(&check.cost))
+    left.max_by_key(|check| check.cost.remaining_ns())
 }
 
 /// What the user can do about a check that stays.
@@ -127,7 +122,7 @@ pub fn advice(check: &CheckReport) -> Option<String> {
         .sites
         .iter()
         .filter(|site| site.finding.verdict != Verdict::Pruned);
-    let hottest = sites.max_by_key(|site| remaining_ns(&site.cost));
+    let hottest = sites.max_by_key(|site| site.cost.remaining_ns());
     let caller = hottest.map(|site| words::place(&site.position));
     let is_promise = matches!(
         check.source.kind,
@@ -135,7 +130,7 @@ pub fn advice(check: &CheckReport) -> Option<String> {
     );
 
     Some(match (check.finding.verdict, caller) {
-        _ if check.source.in_test_code || remaining_ns(&check.cost) == 0 => return None,
+        _ if check.source.in_test_code || check.cost.remaining_ns() == 0 => return None,
         (Verdict::Pruned | Verdict::Unreached | Verdict::Inactive, _) => return None,
         (Verdict::Guarded, _) if check.finding.rule == Some(Rule::Wrap) => {
             "It stays on function values that do not imply it. The profile cannot tell those from \

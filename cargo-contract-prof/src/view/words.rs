@@ -32,7 +32,7 @@ pub fn sentence(text: &str) -> String {
 }
 
 pub fn place(position: &Position) -> String {
-    format!("{}:{}", printable(&position.file), position.line)
+    printable(&position.to_string())
 }
 
 /// A check's kind and condition, such as `ensures odd(ret)`.
@@ -154,7 +154,7 @@ pub fn proofs<'a>(decisions: impl IntoIterator<Item = &'a Decision>) -> Vec<Expl
 /// Which evaluations a decision leaves out, and why that is safe.
 fn proof(decision: &Decision, routes: u64) -> String {
     let when = match &decision.skip.when {
-        When::Always if decision.skip.route.is_empty() => "Never evaluated".to_owned(),
+        _ if decision.skip.is_total() => "Never evaluated".to_owned(),
         When::Always => "Skipped".to_owned(),
         When::InRange(guard) => format!("Skipped while `{guard}`"),
         When::Implied(premises) => match &premises.guard {

@@ -4,6 +4,7 @@ pub mod request;
 pub mod settings;
 pub mod sources;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -32,6 +33,11 @@ pub struct Workspace {
 /// The cargo that started us, or else the one on the path.
 pub fn cargo() -> Command {
     Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
+/// A target's root file, spelled as the wrapper records it.
+pub fn root_file(target: &cargo_metadata::Target) -> PathBuf {
+    files::normalize(target.src_path.as_ref())
 }
 
 impl Workspace {
@@ -63,6 +69,11 @@ impl Workspace {
         self.metadata.workspace_root.as_std_path()
     }
 
+    /// The absolute path of a file that is named from the root.
+    pub fn path_of(&self, file: &str) -> PathBuf {
+        files::normalize(&self.root().join(file))
+    }
+
     /// Keeps other runs of the command out of the scratch folder.
     pub fn lock(&self) -> Result<Lock> {
         Lock::exclusive(&self.scratch)
@@ -79,6 +90,11 @@ impl Workspace {
         members
             .flat_map(|package| package.targets.iter().map(move |target| (package, target)))
             .filter(|(_, target)| !target.is_custom_build())
+    }
+
+    /// The root files of those targets.
+    pub fn root_files(&self) -> BTreeSet<PathBuf> {
+        self.cargo_targets().map(|(_, it)| root_file(it)).collect()
     }
 
     /// The same targets, as discovery wants them.
@@ -102,7 +118,7 @@ impl Workspace {
     fn crate_name<'a>(&'a self, dependency: &'a cargo_metadata::Dependency) -> &'a String {
         let library = self.member(&dependency.name).and_then(|package| {
             let mut targets = package.targets.iter();
-            targets.find(|it| matches!(kind_of(it), TargetKind::Library | TargetKind::ProcMacro))
+            targets.find(|it| is_library(it))
         });
         (dependency.rename.as_ref())
             .or(library.map(|library| &library.name))
@@ -117,6 +133,11 @@ fn scratch_folder(target: &Path, root: &Path) -> PathBuf {
         true => shared,
         false => shared.join(format!("{:.12}", crate::digest::Digest::of(&root))),
     }
+}
+
+/// Whether `--lib` selects a target.
+pub fn is_library(target: &cargo_metadata::Target) -> bool {
+    matches!(kind_of(target), TargetKind::Library | TargetKind::ProcMacro)
 }
 
 fn kind_of(target: &cargo_metadata::Target) -> TargetKind {

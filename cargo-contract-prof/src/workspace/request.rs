@@ -27,24 +27,6 @@ pub struct Request {
     context: Vec<String>,
 }
 
-impl CargoCommand {
-    /// Cargo's name for it.
-    pub fn name(self) -> &'static str {
-        match self {
-            CargoCommand::Build => "build",
-            CargoCommand::Test => "test",
-            CargoCommand::Bench => "bench",
-        }
-    }
-
-    fn default_profile(self) -> &'static str {
-        match self {
-            CargoCommand::Build => "release",
-            other => other.name(),
-        }
-    }
-}
-
 impl Request {
     /// What the command line selects.
     pub fn new(

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Workspace, settings};
 use crate::digest::Digest;
-use crate::report::ListedCheck;
-use crate::{files, ui};
+use crate::files::{self, Lock};
+use crate::ui;
 
 /// The text and the checks of every source file.
 #[derive(Debug, Serialize, Deserialize)]
@@ -25,6 +25,11 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// Takes the workspace's lock, which building needs, and then reads the sources.
+    pub fn locked(workspace: &Workspace) -> Result<(Lock, Sources)> {
+        Ok((workspace.lock()?, Sources::current(workspace)?))
+    }
+
     /// The sources as they are now. They are parsed only if they have changed.
     pub fn current(workspace: &Workspace) -> Result<Sources> {
         let targets = workspace.targets();
@@ -64,9 +69,8 @@ impl Sources {
     /// Every run loads it, and JSON would take several times as long.
     fn store(&self, workspace: &Workspace) -> Result<()> {
         const KEPT: usize = 8;
-        let folder = folder(workspace);
         files::write(&path(workspace, &self.identity), postcard::to_stdvec(self)?)?;
-        (files::newest_first(&folder).iter().skip(KEPT)).try_for_each(|old| files::remove(old))
+        files::keep_newest(&folder(workspace), KEPT)
     }
 
     fn warn(&self, workspace: &Workspace) {
@@ -90,16 +94,20 @@ impl Sources {
         self.files_where(|file| workspace.settings.excludes(file))
     }
 
+    /// All the others.
+    pub fn included(&self, workspace: &Workspace) -> BTreeSet<String> {
+        self.files_where(|file| !workspace.settings.excludes(file))
+    }
+
     /// Those of the files that are among these absolute paths, less the excluded ones.
     pub fn among(&self, workspace: &Workspace, paths: &BTreeSet<PathBuf>) -> BTreeSet<String> {
         self.files_where(|file| {
-            paths.contains(&files::normalize(&workspace.root().join(file)))
-                && !workspace.settings.excludes(file)
+            paths.contains(&workspace.path_of(file)) && !workspace.settings.excludes(file)
         })
     }
 
     /// The files whose paths from the workspace root pass a test.
-    pub fn files_where(&self, wanted: impl Fn(&str) -> bool) -> BTreeSet<String> {
+    fn files_where(&self, wanted: impl Fn(&str) -> bool) -> BTreeSet<String> {
         let names = self.inventory.files().map(|(file, _)| file);
         names.filter(|file| wanted(file)).map(From::from).collect()
     }

@@ -97,7 +97,7 @@ pub fn analyse(job: &Job, marked: Invocation, codegen: bool) -> Result<(Compilat
     )?;
     let dump = Dump {
         key,
-        content: Digest::of(&[content_of(&mir), content_of(&expanded)]),
+        content: Dump::content_of(&job.stage.read_dump(&job.record)?),
         record: job.stage.record(&job.record),
         dependencies: members,
         rustc: job.original.rustc.clone(),

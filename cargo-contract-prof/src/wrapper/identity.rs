@@ -63,11 +63,11 @@ impl Ingredients {
             };
             linked.insert(name, identity);
         }
-        let flags = (invocation
+        let essential = invocation
             .clone()
-            .without(INCIDENTAL_FLAGS, INCIDENTAL_OPTIONS))
-        .words();
-        let flags: Vec<String> = flags.into_iter().filter(|it| it != "--verbose").collect();
+            .without(INCIDENTAL_FLAGS, INCIDENTAL_OPTIONS);
+        let mut flags = essential.words();
+        flags.retain(|flag| flag != "--verbose");
         let is_known = linked.values().all(Option::is_some);
         Ingredients {
             key: is_known.then(|| Digest::of(&(flags, linked))),

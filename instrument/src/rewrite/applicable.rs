@@ -73,10 +73,7 @@ impl Inventory {
         if self.is_predicate(check.id) || matches!(skip.when, When::Implied(_)) {
             return self.can_tell_library(skip).map(|()| Vec::new());
         }
-        match (
-            &place.form,
-            skip.route.is_empty() && skip.when == When::Always,
-        ) {
+        match (&place.form, skip.is_total()) {
             (Form::Capture { kept: Some(reason) }, _) => return Err(reason.clone()),
             (
                 Form::Assertion {
@@ -136,7 +133,7 @@ impl Inventory {
                 site(id)?,
                 self.layout.sites.get(&id).expect("each call has a place"),
             );
-            let at = format!("{}:{}", caller.position.file, caller.position.line);
+            let at = &caller.position;
             if index > 0 && place.nesting.detached {
                 return Err(format!(
                     "the call at {at} is in a closure, which could outlive its ticket"

@@ -38,6 +38,11 @@ pub fn root(edition: u16) -> &'static str {
     if edition == 2015 { "" } else { "::" }
 }
 
+/// An id, as generated code spells it.
+pub fn literal(id: u64) -> String {
+    format!("{id:#018x}_u64")
+}
+
 /// Writes code for one file.
 #[derive(Clone, Copy)]
 pub struct Code {
@@ -172,9 +177,9 @@ impl Code {
     /// The template of a condition of a function that has a harness.
     pub fn watched_condition(self, id: CheckId) -> String {
         let [begin, end] = [BEGIN, END].map(|name| self.path(HARNESS.name, name));
-        let (declare, id) = (self.declare_met(), id.0);
+        let (declare, id) = (self.declare_met(), literal(id.0));
         format!(
-            "{{ {declare}{begin}({id}_u64); __evaluate_noting; {end}({id}_u64, __passed, {WAS_IDLE}) }}"
+            "{{ {declare}{begin}({id}); __evaluate_noting; {end}({id}, __passed, {WAS_IDLE}) }}"
         )
     }
 
@@ -251,14 +256,14 @@ impl Code {
     }
 
     fn mark(self, name: &str, id: u64, rest: &str) -> String {
-        format!("{}({id:#018x}_u64{rest})", self.library(name))
+        format!("{}({}{rest})", self.library(name), literal(id))
     }
 
     pub fn probe(self, id: CheckId) -> (String, String) {
         let root = self.root;
         let how = if self.calls_probes { ", by_call" } else { "" };
         (
-            format!("{root}{RUNTIME}::enter!({:#018x}_u64{how})", id.0),
+            format!("{root}{RUNTIME}::enter!({}{how})", literal(id.0)),
             format!("{root}{RUNTIME}::leave!({TOKEN})"),
         )
     }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::layout::SitePlace;
+
 /// Orders the edits that meet at one offset.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
@@ -41,6 +43,17 @@ impl Edits {
             rank: Rank::Before,
             text,
         });
+    }
+
+    /// Gives a call another name, and more arguments after its own.
+    pub fn redirect(&mut self, call: &SitePlace, name: String, arguments: &str) {
+        let comma = if call.needs_comma { ", " } else { "" };
+        self.replace(call.name_range.clone(), name);
+        self.insert(
+            call.arguments_end,
+            Rank::Arguments,
+            format!("{comma}{arguments}"),
+        );
     }
 
     /// Moves whatever follows an edit to beyond the end of the original line, so that no column

@@ -5,7 +5,7 @@
 //! its crate's root. Its name holds the function's id, so a call reaches it or does not compile.
 
 use super::code::Code;
-use super::edits::{Edits, Rank};
+use super::edits::Edits;
 use super::plan::{Call, Ticket};
 use crate::FunctionId;
 use crate::layout::{Callee, Entry, Function, Home};
@@ -96,14 +96,12 @@ pub fn redirect(edits: &mut Edits, code: Code, call: &Call, function: &Function,
             edits.replace(cast.clone(), String::new());
         }
     }
-    edits.replace(place.name_range.clone(), hidden_name(step.callee, function));
     let tickets: Vec<_> = (0..tickets)
         .map(|position| code.ticket(call.tickets.get(&position).copied()))
         .collect();
-    let comma = if place.needs_comma { ", " } else { "" };
-    edits.insert(
-        place.arguments_end,
-        Rank::Arguments,
-        format!("{comma}{}", tickets.join(", ")),
+    edits.redirect(
+        place,
+        hidden_name(step.callee, function),
+        &tickets.join(", "),
     );
 }

@@ -7,18 +7,12 @@ pub fn expression(guard: &Guard, parameters: &[Option<String>]) -> Result<String
     let mut tests = vec!["true".to_owned()];
     for test in &guard.0 {
         let input = input(test, parameters)?;
-        tests.extend(
-            test.min
-                .as_deref()
-                .map(|min| at_least(&input, min))
-                .transpose()?,
-        );
-        tests.extend(
-            test.max
-                .as_deref()
-                .map(|max| at_most(&input, max))
-                .transpose()?,
-        );
+        if let Some(min) = &test.min {
+            tests.push(at_least(&input, min)?);
+        }
+        if let Some(max) = &test.max {
+            tests.push(at_most(&input, max)?);
+        }
     }
     Ok(tests.join(" && "))
 }
@@ -59,19 +53,12 @@ enum Bound {
 }
 
 fn bound(text: &str) -> Result<Bound, String> {
-    let natural = text.parse().map(Bound::Natural);
-    let negative = |_| {
-        text.parse().map(|value| {
-            if value < 0 {
-                Bound::Negative(value)
-            } else {
-                Bound::Natural(0)
-            }
-        })
-    };
-    natural
-        .or_else(negative)
-        .map_err(|_| format!("`{text}` is not an integer of 128 bits"))
+    match (text.parse::<i128>(), text.parse::<u128>()) {
+        (Ok(value @ ..0), _) => Ok(Bound::Negative(value)),
+        (Ok(value), _) => Ok(Bound::Natural(value.unsigned_abs())),
+        (_, Ok(value)) => Ok(Bound::Natural(value)),
+        _ => Err(format!("`{text}` is not an integer of 128 bits")),
+    }
 }
 
 // The input's type is not known here, and a literal that did not fit it would wrap in silence. So

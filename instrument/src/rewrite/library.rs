@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::code::{Code, TOKEN, Treatment};
+use super::code::{Code, TOKEN, Treatment, literal};
 use super::edits::Rank;
 use super::{Files, Rewriter, guard};
 use crate::dialect::library::WRAP;
@@ -65,13 +65,7 @@ impl<'a> Rewriter<'a> {
             let edits = files
                 .entry(&self.inventory.sites[&id].position.file)
                 .or_default();
-            let comma = if place.needs_comma { ", " } else { "" };
-            edits.replace(place.name_range.clone(), "__wrap_known".to_owned());
-            edits.insert(
-                place.arguments_end,
-                Rank::Arguments,
-                format!("{comma}{}", literal(id.0)),
-            );
+            edits.redirect(place, "__wrap_known".to_owned(), &literal(id.0));
         }
     }
 }
@@ -88,10 +82,6 @@ fn premises(skip: &Skip) -> Option<Premises> {
         When::Implied(premises) => Some(premises.clone()),
         When::AfterFirst(_) => None,
     }
-}
-
-fn literal(id: u64) -> String {
-    format!("{id:#018x}_u64")
 }
 
 fn probe(code: Code, id: CheckId) -> String {

@@ -70,9 +70,8 @@ impl<'a> Plan<'a> {
                 && inventory.files_changed_by(skip).is_disjoint(left_out)
         };
         let skips: BTreeSet<_> = skips.iter().filter(can_apply).collect();
-        let (total, mut partial): (Vec<_>, Vec<_>) = skips
-            .into_iter()
-            .partition(|skip| skip.route.is_empty() && skip.when == When::Always);
+        let (total, mut partial): (Vec<_>, Vec<_>) =
+            skips.into_iter().partition(|skip| skip.is_total());
 
         let mut plan = Self::default();
         let asked: BTreeSet<_> = total.iter().map(|skip| skip.check).collect();

@@ -29,7 +29,7 @@ impl Inventory {
             let mut from = String::new();
             if let Some(root) = skip.route.first() {
                 let position = &self.sites[root].position;
-                from = format!(" from {}:{}", position.file, position.line);
+                from = format!(" from {position}");
                 let note = format!("skips `{}` in {}{when}", check.condition, check.function);
                 notes
                     .entry((&position.file, self.layout.sites[root].name_range.end))

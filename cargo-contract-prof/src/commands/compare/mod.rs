@@ -46,13 +46,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let request = Request::for_program(workspace, &self.build, &self.program)?;
-        let _lock = workspace.lock()?;
-        let sources = Sources::current(workspace)?;
-        let builder = Builder {
-            workspace,
-            sources: &sources,
-            request: &request,
-        };
+        let (_lock, sources) = Sources::locked(workspace)?;
+        let builder = Builder::new(workspace, &sources, &request);
         let built = [
             builder.build(Variant::Checked, &[], &[])?,
             Pruning::build(&builder, &[], &[])?.1,

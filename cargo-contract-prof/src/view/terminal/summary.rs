@@ -6,7 +6,7 @@ use super::costs::CostTable;
 use super::layout::{BOLD, DIM, Screen, WARNING, clipped, padded, styled};
 use crate::report::{CheckReport, Report};
 use crate::view::figures::{counted, time};
-use crate::view::overview::{Totals, advice, costliest_left, remaining_ns};
+use crate::view::overview::{Totals, advice, costliest_left};
 use crate::view::words;
 
 /// The table that ends `run`, and `report --format text`. `rows` limits the checks shown.
@@ -117,7 +117,7 @@ fn table(screen: &mut Screen, checks: &[&CheckReport], run_ns: u64) {
 }
 
 fn next_step(screen: &mut Screen, check: &CheckReport) {
-    let left = time(remaining_ns(&check.cost), check.cost.below_resolution);
+    let left = time(check.cost.remaining_ns(), check.cost.below_resolution);
     let left = format!("Costliest left ({left}): ");
     let room = screen.width.saturating_sub(display_width(&left));
     screen.gap();
