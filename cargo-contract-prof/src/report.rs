@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use contract_prof_instrument::{CheckId, CheckKind, Position};
+use contract_prof_instrument::{Check, CheckId, CheckKind, Position};
 use contract_prof_prover::{Decision, Rule};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -70,6 +70,20 @@ pub struct ListedCheck {
     pub in_test_code: bool,
     /// Why it has no probe, and so no figures.
     pub unprobed: Option<String>,
+}
+
+impl From<&Check> for ListedCheck {
+    fn from(check: &Check) -> ListedCheck {
+        ListedCheck {
+            id: check.id,
+            position: check.position.clone(),
+            function: check.function.clone(),
+            kind: check.kind,
+            condition: check.condition.clone(),
+            in_test_code: check.in_test_code,
+            unprobed: check.unprobed.clone(),
+        }
+    }
 }
 
 /// One check in one run.

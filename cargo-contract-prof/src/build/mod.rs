@@ -5,6 +5,7 @@ pub mod shadow;
 pub mod stage;
 mod staging;
 pub mod toolchain;
+mod variant;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -12,7 +13,6 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use cargo_metadata::CrateType;
-use contract_prof_instrument::{Flavour, Harnesses, Skip};
 
 use crate::cli::cargo_flags::{options, switches};
 use crate::exit::BuildFailed;
@@ -24,30 +24,9 @@ use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
 use crate::workspace::{self, Workspace};
 use messages::{Audience, Heard, MessageFormat};
-use stage::{Approvals, Role, STAGE_VARIABLE, Stage, Unit};
+use stage::{STAGE_VARIABLE, Stage, Unit};
 use staging::Staged;
-
-/// One of the programs that a request can be built into.
-#[derive(Clone, Copy, Debug)]
-pub enum Variant<'a> {
-    /// As plain cargo builds it.
-    Checked,
-    /// With probes, to run under this command.
-    Profiled,
-    /// With probes, to run anywhere.
-    Probed,
-    /// For the prover.
-    Marked {
-        /// Whether libraries get machine code.
-        codegen: bool,
-    },
-    /// Without the skipped evaluations, in the crates that they were proved for.
-    Pruned(&'a [Skip], &'a Approvals),
-    /// Without any check.
-    Unchecked,
-    /// With these functions open to calls from `falsify`.
-    Harnessed(&'a Harnesses),
-}
+pub use variant::Variant;
 
 /// Builds one request from one snapshot. The caller holds the workspace's lock.
 #[derive(Clone, Copy, Debug)]
@@ -69,55 +48,6 @@ pub struct Built {
     pub units: Vec<Unit>,
     /// The files that were left as they are because they did not compile, with the error.
     pub broken: BTreeMap<String, String>,
-}
-
-impl<'a> Variant<'a> {
-    /// Its name, which is also its stage's.
-    pub fn name(self) -> &'static str {
-        match self {
-            Variant::Checked => "checked",
-            Variant::Profiled => "profiled",
-            Variant::Probed => "probed",
-            Variant::Marked { .. } => "marked",
-            Variant::Pruned(..) => "pruned",
-            Variant::Unchecked => "unchecked",
-            Variant::Harnessed(_) => "harnessed",
-        }
-    }
-
-    fn flavour_and_role(self) -> Option<(Flavour<'a>, Role)> {
-        Some(match self {
-            Variant::Checked => return None,
-            Variant::Profiled | Variant::Probed => (Flavour::Probed, Role::Probe),
-            Variant::Marked { codegen } => (Flavour::Marked, Role::Analyse { codegen }),
-            Variant::Pruned(skips, approvals) => {
-                (Flavour::Pruned(skips), Role::Prune(approvals.clone()))
-            }
-            Variant::Unchecked => (Flavour::Unchecked, Role::Substitute),
-            Variant::Harnessed(calls) => (Flavour::Harnessed(calls), Role::Harness),
-        })
-    }
-
-    fn skips(self) -> &'a [Skip] {
-        match self {
-            Variant::Pruned(skips, _) => skips,
-            _ => &[],
-        }
-    }
-
-    fn harnesses(self) -> Option<&'a Harnesses> {
-        match self {
-            Variant::Harnessed(calls) => Some(calls),
-            _ => None,
-        }
-    }
-
-    fn loss(self) -> &'static str {
-        match self {
-            Variant::Profiled | Variant::Probed => "has no probes",
-            _ => "keeps its checks",
-        }
-    }
 }
 
 impl<'a> Builder<'a> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::prune::decide_and_summarize;
+use super::summary::decide_and_summarize;
 use crate::cli::cargo_flags::Selection;
 use crate::cli::{SolverFlags, TestCodeFlag};
 use crate::exit::Exit;

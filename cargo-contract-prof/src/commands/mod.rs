@@ -12,6 +12,7 @@ mod prune;
 mod report;
 mod run;
 mod show;
+mod summary;
 
 use anyhow::Result;
 use clap::Subcommand;

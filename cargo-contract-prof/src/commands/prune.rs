@@ -1,21 +1,17 @@
-//! `prune`, and the step that ends every command that profiles.
+//! `prune`.
 
 use anyhow::{Result, ensure};
 use clap::Args;
 
+use super::summary::decide_and_summarize;
 use crate::cli::cargo_flags::Selection;
 use crate::cli::{SolverFlags, TestCodeFlag};
 use crate::exit::Exit;
 use crate::prune_file::CargoCommand;
-use crate::runs::{LastReport, Run};
+use crate::runs::Run;
 use crate::solve::stakes::Limits;
-use crate::ui::{self, Verbosity};
 use crate::workspace::Workspace;
 use crate::workspace::sources::Sources;
-use crate::{solve, view};
-
-/// The number of checks in the table that ends a run. `report` shows them all.
-const SUMMARY_ROWS: usize = 12;
 
 const EXAMPLES: &str = "\
 Each stored profile of the current sources is decided for the build that it came from. With flags
@@ -62,27 +58,4 @@ impl Arguments {
         }
         Ok(Exit::Success)
     }
-}
-
-/// Decides a run, keeps its report, and prints the summary on stderr.
-pub fn decide_and_summarize(
-    workspace: &Workspace,
-    sources: &Sources,
-    run: &Run,
-    limits: Limits,
-    shown: TestCodeFlag,
-) -> Result<()> {
-    let mut last = LastReport {
-        sources: sources.identity.clone(),
-        report: solve::decide(workspace, sources, run, limits)?,
-    };
-    last.store(workspace)?;
-    if ui::verbosity() > Verbosity::Quiet {
-        let report = shown.filter(last.report);
-        ui::eprint(&format!(
-            "\n{}",
-            view::summary(&report, ui::width(), Some(SUMMARY_ROWS))
-        ));
-    }
-    Ok(())
 }

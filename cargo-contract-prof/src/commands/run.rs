@@ -1,21 +1,20 @@
 //! `run`, `test` and `bench`: build, let cargo run the workload, and decide from its profile.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitStatus};
 
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::prune::decide_and_summarize;
+use super::summary::decide_and_summarize;
 use crate::build::{Builder, Variant};
 use crate::cli::cargo_flags::{BuildFlags, ProgramFlags, Selection, switches};
 use crate::cli::{SolverFlags, TestCodeFlag};
 use crate::exit::Exit;
-use crate::files::{self, Lock};
 use crate::process::Running;
 use crate::profile::build::FOLDER_VARIABLE;
-use crate::profile::{Context, Profile};
+use crate::profile::{Context, Profile, RawFolder};
 use crate::prune_file::{CargoCommand, PruneFile};
 use crate::runs::{ProbedBuild, Run};
 use crate::solve::pruning::Pruning;
@@ -206,37 +205,5 @@ fn exit_after(status: ExitStatus, ours: Result<()>) -> Exit {
     match ours.map_err(|error| Exit::from_error(&error)) {
         Err(exit) if status.success() => exit,
         _ => Exit::Like(status),
-    }
-}
-
-/// An empty folder for the raw profiles of one run, emptied again afterwards.
-struct RawFolder {
-    path: PathBuf,
-    _lock: Lock,
-}
-
-impl RawFolder {
-    /// The usual one, or the first beside it that no other run is using.
-    fn claim(usual: PathBuf) -> Result<RawFolder> {
-        let mut path = usual;
-        for number in 1.. {
-            if let Some(lock) = Lock::try_exclusive(&path)? {
-                let folder = RawFolder { path, _lock: lock };
-                return folder.empty().map(|()| folder);
-            }
-            path.set_file_name(number.to_string());
-        }
-        unreachable!("only so many processes can hold locks")
-    }
-
-    fn empty(&self) -> Result<()> {
-        files::keep_newest(&self.path, 0)
-    }
-}
-
-impl Drop for RawFolder {
-    fn drop(&mut self) {
-        // What is left is removed by the next run.
-        let _ = self.empty();
     }
 }

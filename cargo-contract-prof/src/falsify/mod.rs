@@ -8,7 +8,6 @@ mod search;
 mod shrink;
 mod syntax;
 mod text;
-pub mod vacuity;
 mod worker;
 
 use std::time::{Duration, Instant};
@@ -24,6 +23,7 @@ use crate::exit::Exit;
 use crate::prune_file::CargoCommand;
 use crate::solve::analysis::Analysis;
 use crate::solve::solver::{Solver, with_solver};
+use crate::solve::vacuity;
 use crate::ui;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;

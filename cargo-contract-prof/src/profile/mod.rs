@@ -4,6 +4,7 @@ pub mod build;
 mod estimate;
 mod executable;
 mod files;
+mod folder;
 mod histogram;
 mod raw;
 mod sites;
@@ -21,6 +22,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::workspace::sources::Sources;
+pub use folder::RawFolder;
 pub use histogram::Histogram;
 
 /// The cost of the checks in one or more runs of the same sources.

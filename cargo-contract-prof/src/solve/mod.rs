@@ -1,12 +1,14 @@
 //! From a profile to verdicts: decides where the solver pays, and keeps the prune file up to date.
 
 pub mod analysis;
+mod decisions;
 pub mod pruning;
 pub mod queue;
 mod schedule;
 pub mod solver;
 pub mod stakes;
 pub mod standing;
+pub mod vacuity;
 mod verdicts;
 
 use std::cmp::Reverse;
@@ -26,10 +28,11 @@ use crate::ui;
 use crate::workspace::Workspace;
 use crate::workspace::sources::Sources;
 use analysis::Analysis;
+use decisions::Decisions;
 use schedule::Schedule;
 use solver::{Solver, with_solver};
 use stakes::Limits;
-use standing::{Decisions, Standing, needed_files, protection};
+use standing::{Standing, needed_files, protection};
 use verdicts::{Absence, Evidence};
 
 /// The deciding of one run.
@@ -154,12 +157,7 @@ impl Session<'_> {
             }
             self.look_for_inactive(solver);
             let mut report = self.report(Ok(solver), &decisions);
-            crate::falsify::vacuity::add_proved(
-                &mut report,
-                solver,
-                self.limits,
-                started.elapsed(),
-            );
+            vacuity::add_proved(&mut report, solver, self.limits, started.elapsed());
             report.analysis_ns = nanoseconds(dumping + solver.reading_time().unwrap_or_default());
             report.timeline.extend(schedule.into_timeline());
             (report, self.revision(&reviewed, &decisions))

@@ -4,8 +4,9 @@ use anyhow::Result;
 use contract_prof_instrument::{Inventory, Skip};
 
 use super::analysis::Analysis;
+use super::decisions::Decisions;
 use super::solver::{Solver, with_solver};
-use super::standing::{Decisions, Standing, needed_files, standings};
+use super::standing::{Standing, needed_files, standings};
 use crate::build::messages::MessageFormat;
 use crate::build::stage::Approvals;
 use crate::build::{Builder, Built, Variant};

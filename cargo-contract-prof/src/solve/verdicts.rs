@@ -6,11 +6,13 @@ use std::time::Duration;
 use contract_prof_instrument::{Check, CheckKind, Position, SiteId, Skip, When};
 use contract_prof_prover::{Decision, Goal, Outcome, Rule};
 
+use super::decisions::Decisions;
 use super::solver::{Progress, Solver};
 use super::stakes::{LEAST_STAKE, Limits};
-use super::standing::{Decisions, protection};
+use super::standing::protection;
+use super::vacuity;
 use crate::profile::Measure;
-use crate::report::{Bucket, CheckReport, Cost, Finding, SiteReport, Verdict};
+use crate::report::{Bucket, CheckReport, Cost, Finding, ListedCheck, SiteReport, Verdict};
 use crate::runs::Run;
 use crate::view::duration;
 use crate::workspace::Workspace;
@@ -74,7 +76,7 @@ impl Evidence<'_, '_> {
         let own_time = self.time(progress.as_ref(), general.into_iter());
         let sites_time = sites.iter().map(|site| site.cost.solver_ns).sum();
         CheckReport {
-            source: crate::report::ListedCheck {
+            source: ListedCheck {
                 unprobed: self.why_unprobed(check),
                 ..check.into()
             },
@@ -86,10 +88,7 @@ impl Evidence<'_, '_> {
             ),
             decisions: decisions.to_vec(),
             sites,
-            vacuity: Vec::from_iter(crate::falsify::vacuity::in_profile(
-                &self.run.profile,
-                check.id,
-            )),
+            vacuity: Vec::from_iter(vacuity::in_profile(&self.run.profile, check.id)),
         }
     }
 

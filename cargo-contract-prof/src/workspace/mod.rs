@@ -1,6 +1,7 @@
 //! The user's workspace, as cargo describes it.
 
 pub mod request;
+mod selection;
 pub mod settings;
 pub mod sources;
 

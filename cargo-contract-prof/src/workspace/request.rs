@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use cargo_metadata::{Package, Target};
-use glob::Pattern;
+use anyhow::Result;
+use cargo_metadata::Package;
 use serde::{Deserialize, Serialize};
 
 use super::Workspace;
+use super::selection::{only_binary, selects_any};
 use crate::cli::cargo_flags::{BuildFlags, MemberFlags, ProgramFlags, options, switches};
 use crate::prune_file::{CargoCommand, Configuration, PrunedBuild};
 
@@ -178,69 +178,5 @@ impl Configuration {
                 ("--no-default-features", self.no_default_features),
             ]))
             .chain(options("--target", &self.target))
-    }
-}
-
-impl Workspace {
-    /// The members that cargo's package flags select.
-    pub fn selected(&self, specs: &[String], members: &MemberFlags) -> Result<Vec<&Package>> {
-        let all = &self.metadata.packages;
-        let is_named = |spec: &String| all.iter().any(|package| spec_names(spec, package));
-        if let Some(unknown) = specs.iter().find(|spec| !is_named(spec)) {
-            let names: Vec<&str> = all.iter().map(|package| package.name.as_str()).collect();
-            bail!(
-                "no member of the workspace is named `{unknown}`; it has {}",
-                names.join(", ")
-            );
-        }
-        let is_in = |specs: &[String], package| specs.iter().any(|spec| spec_names(spec, package));
-        let selected = all.iter().filter(|package| match specs {
-            _ if members.workspace => !is_in(&members.exclude, package),
-            [] => (self.metadata.workspace_default_members).contains(&package.id),
-            _ => is_in(specs, package),
-        });
-        Ok(selected.collect())
-    }
-}
-
-fn spec_names(spec: &str, package: &Package) -> bool {
-    let name = spec.split(['@', ':']).next().unwrap_or(spec);
-    spec == package.id.repr || matches_glob(name, &package.name)
-}
-
-fn matches_glob(pattern: &str, name: &str) -> bool {
-    Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(name))
-}
-
-/// Whether a stored flag selects targets that exist. Since it comes from a file that anyone can
-/// edit, no other flag is let through to cargo.
-fn selects_any<'a>(flag: &str, mut targets: impl Iterator<Item = &'a Target>) -> bool {
-    match flag
-        .strip_prefix("--")
-        .map(|flag| flag.split_once('=').ok_or(flag))
-    {
-        Some(Ok((kind @ ("bin" | "example" | "test" | "bench"), name))) => {
-            targets.any(|it| it.is_kind(kind.into()) && matches_glob(name, &it.name))
-        }
-        Some(Err("lib" | "bins" | "examples" | "tests" | "benches" | "all-targets")) => true,
-        _ => false,
-    }
-}
-
-fn only_binary<'a>(packages: &[&'a Package]) -> Result<&'a str> {
-    let defaults: Vec<&String> = (packages.iter().flat_map(|it| &it.default_run)).collect();
-    let targets = packages.iter().flat_map(|package| &package.targets);
-    let names: Vec<&str> = (targets.filter(|it| it.is_bin()).map(|it| it.name.as_str())).collect();
-    match (&defaults[..], &names[..]) {
-        ([name], _) => Ok(name),
-        (_, [name]) => Ok(name),
-        (_, []) => bail!(
-            "there is no binary to run; name an example with `--example`, or profile the tests \
-             with `cargo contract-prof test`"
-        ),
-        _ => bail!(
-            "choose the binary to run with `--bin`: {}",
-            names.join(", ")
-        ),
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use contract_prof_instrument::{Check, Inventory, discover};
+use contract_prof_instrument::{Inventory, discover};
 use serde::{Deserialize, Serialize};
 
 use super::{Workspace, settings};
@@ -119,18 +119,4 @@ fn folder(workspace: &Workspace) -> PathBuf {
 
 fn path(workspace: &Workspace, identity: &Digest) -> PathBuf {
     folder(workspace).join(format!("{identity}-{:.8}", Digest::of_tool()))
-}
-
-impl From<&Check> for ListedCheck {
-    fn from(check: &Check) -> ListedCheck {
-        ListedCheck {
-            id: check.id,
-            position: check.position.clone(),
-            function: check.function.clone(),
-            kind: check.kind,
-            condition: check.condition.clone(),
-            in_test_code: check.in_test_code,
-            unprobed: check.unprobed.clone(),
-        }
-    }
 }

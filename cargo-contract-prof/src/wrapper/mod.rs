@@ -6,21 +6,19 @@ mod dep_info;
 mod dump;
 mod identity;
 mod invocation;
+mod shadowed;
 
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 use anyhow::{Context, Result, bail, ensure};
-use contract_prof_instrument::support;
 
 use crate::build::shadow::Shadow;
 use crate::build::stage::{
     Approvals, Dump, Fallback, NOTICE_CODE, Orders, Role, STAGE_VARIABLE, Stage, Unit,
 };
-use crate::build::toolchain::Toolchain;
 use crate::files::{self, Lock};
-use crate::profile::build as probes;
 use crate::ui;
 use compilation::{Compilation, Errors, Until};
 use dep_info::DepInfo;
@@ -242,74 +240,6 @@ impl Job {
         check.push("--emit", "mir");
         check.push("--out-dir", scratch.path().to_string_lossy());
         Compilation::start(&check)?.succeeds(Until::Exit)
-    }
-
-    /// The same call on the shadow's sources, and the libraries that it is given.
-    fn in_shadow(&self) -> Result<(Invocation, Vec<PathBuf>)> {
-        let mut call = self.original.clone();
-        call.folder = Some(self.shadow.path(&self.orders.root));
-        for (_, word) in call
-            .arguments
-            .iter_mut()
-            .filter(|(_, it)| *it == self.input)
-        {
-            if Path::new(word).is_absolute() {
-                *word = self
-                    .shadow
-                    .path(&files::normalize(word.as_ref()))
-                    .display()
-                    .to_string();
-            }
-        }
-        // The last mapping that fits is used, so the user's own are repeated for the shadow.
-        for mapping in ["/=/"]
-            .into_iter()
-            .chain(self.original.values("--remap-path-prefix"))
-        {
-            if mapping.starts_with('/') {
-                call.push(
-                    "--remap-path-prefix",
-                    format!("{}{mapping}", self.shadow.top.display()),
-                );
-            }
-        }
-        call.push("--cfg", support::CFG);
-        call.push(PLAIN, format!("--check-cfg=cfg({})", support::CFG));
-
-        let toolchain = Toolchain::new(&call.rustc, self.original.value("--target"))?;
-        let mut libraries = toolchain.support()?;
-        if matches!(self.orders.role, Role::Probe) {
-            libraries.extend(toolchain.probes(self.orders.offline)?);
-            for flag in probes::probed_rustc_flags(&call.words(), &toolchain.target) {
-                call.push(PLAIN, flag);
-            }
-        }
-        if matches!(self.orders.role, Role::Harness) {
-            libraries.extend([toolchain.compile(support::HARNESS)?]);
-        }
-        for (name, path) in &libraries {
-            // Doctests, and other crates that never meet the wrapper, look for them there.
-            let beside = self
-                .original
-                .out_dir()
-                .join(path.file_name().unwrap_or_default());
-            files::link(path, &beside)?;
-            if [
-                support::LIBRARY.name,
-                support::MACROS.name,
-                support::HARNESS.name,
-                probes::CRATE,
-            ]
-            .contains(&name.as_str())
-            {
-                call.push("--extern", format!("{name}={}", path.display()));
-            }
-        }
-        call.push(
-            "-L",
-            format!("dependency={}", self.original.out_dir().display()),
-        );
-        Ok((call, libraries.into_values().collect()))
     }
 
     fn attempt(&self, compilation: Compilation, watched: Vec<PathBuf>) -> Attempt {

@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use contract_prof_instrument::{CheckId, CheckKind};
 
+use super::solver::Solver;
+use super::stakes::Limits;
 use crate::profile::Profile;
 use crate::report::Report;
-use crate::solve::solver::Solver;
-use crate::solve::stakes::Limits;
 use crate::view::figures::counted;
 
 /// The warning for a check whose quantifier met no item in so many of its evaluations.

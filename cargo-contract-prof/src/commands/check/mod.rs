@@ -1,16 +1,15 @@
 //! `check`: the gates for CI. It never changes the prune report.
 
-use std::path::{Path, PathBuf};
+mod failure;
+mod overhead;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use crate::build::Builder;
 use crate::cli::cargo_flags::Selection;
 use crate::exit::Exit;
 use crate::prune_file::{CargoCommand, PruneFile, StoredDecision};
-use crate::report::CheckReport;
-use crate::runs::LastReport;
 use crate::solve::analysis::Analysis;
 use crate::solve::pruning::stays;
 use crate::solve::solver::with_solver;
@@ -19,6 +18,8 @@ use crate::ui;
 use crate::workspace::Workspace;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
+use failure::{Failure, github_annotation};
+use overhead::{check_overhead, parse_percent};
 
 const EXAMPLES: &str = "\
 Each decision is verified in the build that it was made for. With flags that select a build, the
@@ -44,13 +45,6 @@ pub struct Arguments {
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Service {
     Github,
-}
-
-/// Why a gate failed.
-struct Failure {
-    message: String,
-    file: String,
-    line: Option<u32>,
 }
 
 impl Arguments {
@@ -159,93 +153,4 @@ fn check_decisions(builder: &Builder, stored: &[&StoredDecision]) -> Result<Vec<
         })
     };
     Ok(stored.iter().zip(&standings).filter_map(failure).collect())
-}
-
-/// Checks below the clock's resolution are not counted: their times are only upper bounds.
-fn check_overhead(workspace: &Workspace, sources: &Sources, limit: f64) -> Result<Option<Failure>> {
-    let last = LastReport::load(workspace)?;
-    ensure!(
-        last.sources == sources.identity,
-        "`--max-overhead` needs a profile of the sources as they are now; run `cargo contract-prof {}` first",
-        last.report.command
-    );
-    let left_ns = |it: &CheckReport| it.cost.remaining_ns();
-    let counted = || {
-        (last.report.checks.iter())
-            .filter(|it| !it.source.in_test_code && !it.cost.below_resolution)
-    };
-    let pruned_run_ns = last
-        .report
-        .run_ns
-        .saturating_sub(counted().map(|it| it.cost.saved_ns).sum());
-    let all_left_ns: u64 = counted().map(left_ns).sum();
-    let percent = 100.0 * all_left_ns as f64 / pruned_run_ns.max(all_left_ns).max(1) as f64;
-    let finding = format!(
-        "the checks that stay take {percent:.1}% of the pruned run, and the limit is {limit}%"
-    );
-    let Some(worst) = counted()
-        .max_by_key(|it| left_ns(it))
-        .filter(|_| percent > limit)
-    else {
-        ui::status("Measured", finding);
-        return Ok(None);
-    };
-    let place = &worst.source.position;
-    Ok(Some(Failure {
-        message: format!(
-            "{finding}\nThe costliest is `{}`; see `cargo contract-prof show {place}`.",
-            worst.source.condition
-        ),
-        file: place.file.clone(),
-        line: Some(place.line),
-    }))
-}
-
-fn parse_percent(text: &str) -> Result<f64, &'static str> {
-    let percent = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    percent
-        .filter(|it| (0.0..=100.0).contains(it))
-        .ok_or("expected a percentage from 0 to 100")
-}
-
-/// GitHub wants the path from the top of the repository, which may lie above the workspace.
-fn github_annotation(root: &Path, failure: &Failure) -> String {
-    let repository = std::env::var_os("GITHUB_WORKSPACE").map(PathBuf::from);
-    let folder = repository
-        .and_then(|top| root.strip_prefix(top).ok())
-        .unwrap_or(Path::new(""));
-    let escape = |text: &str| {
-        text.replace('%', "%25")
-            .replace('\r', "%0D")
-            .replace('\n', "%0A")
-    };
-    let file = escape(&folder.join(&failure.file).to_string_lossy())
-        .replace(':', "%3A")
-        .replace(',', "%2C");
-    let line = failure
-        .line
-        .map(|line| format!(",line={line}"))
-        .unwrap_or_default();
-    format!(
-        "::error file={file}{line},title=contract-prof::{}\n",
-        escape(&failure.message)
-    )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_annotation_cannot_start_another_command() {
-        let failure = Failure {
-            message: "x % 2\n::warning::".into(),
-            file: "a,b:c.rs".into(),
-            line: Some(3),
-        };
-        assert_eq!(
-            github_annotation(Path::new("/nowhere"), &failure),
-            "::error file=a%2Cb%3Ac.rs,line=3,title=contract-prof::x %25 2%0A::warning::\n"
-        );
-    }
 }
