@@ -224,3 +224,28 @@ fn overhead_is_gated_on_a_current_profile() {
         .exits(2)
         .says("run --bin ranks");
 }
+
+#[test]
+fn a_capture_goes_when_its_reader_is_compiled_out() {
+    let project = Project::fixture("even_plus_one");
+    let main = "#[contracts::debug_ensures(*n > old(*n))]
+        fn odd(n: &mut usize) { *n |= 1 }
+        fn main() { let mut n = std::env::args().count(); odd(&mut n); println!(\"{n}\") }";
+    project.write("src/main.rs", main);
+    project.tool("run --prune-all").succeeds();
+    assert_eq!(project.check("*n")["verdict"], "pruned");
+    project
+        .tool("diff --exact")
+        .succeeds()
+        .prints("Capture::Skipped");
+    project
+        .tool("run --pruned")
+        .succeeds()
+        .prints("1")
+        .never_says("warning");
+
+    let checked = project.cargo("run").exits(101);
+    project
+        .tool("run --pruned --profile dev")
+        .behaves_as(&checked);
+}

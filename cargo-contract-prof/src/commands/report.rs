@@ -8,8 +8,9 @@ use clap::{Args, ValueEnum};
 
 use crate::cli::TestCodeFlag;
 use crate::exit::Exit;
-use crate::report::{Report, SourceFile, SourceFiles};
+use crate::report::{Report, SourceFile, SourceFiles, Verdict};
 use crate::runs::LastReport;
+use crate::solve::decisions::skips;
 use crate::workspace::Workspace;
 use crate::workspace::sources::Sources;
 use crate::{files, ui, view};
@@ -104,7 +105,12 @@ pub fn quoted_files(report: &Report, sources: Option<&Sources>) -> SourceFiles {
         return SourceFiles::new();
     };
     let decisions = report.checks.iter().flat_map(|check| &check.decisions);
-    let mut pruned = inventory.readable(&decisions.map(|it| it.skip.clone()).collect::<Vec<_>>());
+    let inactive = report
+        .checks
+        .iter()
+        .filter(|it| it.finding.verdict == Verdict::Inactive);
+    let inactive: BTreeSet<_> = inactive.map(|it| it.source.id).collect();
+    let mut pruned = inventory.readable(&skips(inventory, decisions, |it| inactive.contains(&it)));
     let places = report.checks.iter().flat_map(|check| {
         (check.sites.iter().map(|site| &site.position)).chain([&check.source.position])
     });

@@ -1,8 +1,8 @@
 //! The decisions that hold in one build.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use contract_prof_instrument::{CheckId, CheckKind, Skip, When};
+use contract_prof_instrument::{CheckId, CheckKind, Inventory, Skip, When};
 use contract_prof_prover::Decision;
 
 use super::solver::Solver;
@@ -45,6 +45,24 @@ impl Decisions {
         let mut readers = capture.into_iter().flat_map(|it| &it.serves);
         readers.all(|&reader| self.drop_whole(reader) || solver.is_inactive(reader))
     }
+}
+
+/// What the rewriter is to leave out. It drops a capture only with all that read it, so the readers
+/// that are compiled out go too: they have no evaluation to lose.
+pub fn skips<'a>(
+    inventory: &Inventory,
+    decisions: impl Iterator<Item = &'a Decision>,
+    is_inactive: impl Fn(CheckId) -> bool,
+) -> Vec<Skip> {
+    let mut skips: Vec<Skip> = decisions.map(|it| it.skip.clone()).collect();
+    let checks = skips.iter().filter_map(|it| inventory.check(it.check));
+    let mut readers: BTreeSet<CheckId> = checks.flat_map(|it| &it.serves).copied().collect();
+    for skip in skips.iter().filter(|it| it.is_total()) {
+        readers.remove(&skip.check);
+    }
+    readers.retain(|&reader| is_inactive(reader));
+    skips.extend(readers.into_iter().map(Skip::total));
+    skips
 }
 
 impl FromIterator<Decision> for Decisions {

@@ -1,7 +1,7 @@
 //! From a profile to verdicts: decides where the solver pays, and keeps the prune file up to date.
 
 pub mod analysis;
-mod decisions;
+pub mod decisions;
 pub mod pruning;
 pub mod queue;
 mod schedule;

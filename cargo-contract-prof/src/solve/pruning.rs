@@ -4,7 +4,7 @@ use anyhow::Result;
 use contract_prof_instrument::{Inventory, Skip};
 
 use super::analysis::Analysis;
-use super::decisions::Decisions;
+use super::decisions::{Decisions, skips};
 use super::solver::{Solver, with_solver};
 use super::standing::{Standing, needed_files, standings};
 use crate::build::messages::MessageFormat;
@@ -73,8 +73,12 @@ impl Pruning {
         }
         ui::status("Verifying", ui::count(file.decisions().count(), "decision"));
         let analysis = Analysis::run(builder, extra)?;
-        let reviewed = with_solver(builder, &analysis, |solver| review(builder, solver, file))?;
-        let decisions = holding(&reviewed);
+        let (reviewed, decisions, skips) = with_solver(builder, &analysis, |solver| {
+            let reviewed = review(builder, solver, file);
+            let decisions = holding(&reviewed);
+            let skips = skips(inventory, decisions.iter(), |it| solver.is_inactive(it));
+            (reviewed, decisions, skips)
+        })?;
         for Reviewed {
             stored,
             is_home,
@@ -86,7 +90,6 @@ impl Pruning {
                 ui::warn(stays(inventory, stored, why));
             }
         }
-        let skips: Vec<Skip> = decisions.iter().map(|it| it.skip.clone()).collect();
         let approvals = if skips.is_empty() {
             Approvals::default()
         } else {
