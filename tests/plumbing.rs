@@ -118,6 +118,24 @@ fn a_file_that_does_not_compile_once_rewritten_is_left_as_it_is() {
 }
 
 #[test]
+fn the_skips_of_a_file_that_does_not_compile_once_pruned_are_counted_as_lost() {
+    let project = Project::with_main(&format!("{HALF}pub mod clash;"));
+    let start = "pub fn f(n: u8) { assert!(n / 2 < 128); let [] = [(); (";
+    let pruned_column = start.len() + "{ if false { ; } }".len() + 1;
+    project.write(
+        "src/clash.rs",
+        &format!("{start}column!() == {pruned_column}) as usize]; }}"),
+    );
+    project.tool("run --prune-all").succeeds();
+    project
+        .tool("run --pruned")
+        .succeeds()
+        .prints("4")
+        .says("src/clash.rs keeps its checks: it does not compile once rewritten")
+        .says("with 1 of 2 skips");
+}
+
+#[test]
 fn what_a_cache_trimmer_removes_is_made_again() {
     let project = Project::with_main(HALF);
     does_the_main_job(&project, "");

@@ -51,17 +51,11 @@ pub struct LastReport {
 impl ProbedBuild {
     /// Notes what a profile of the build will be read against.
     pub fn of(builder: &Builder, variant: Variant, built: &Built, extra: &[String]) -> ProbedBuild {
-        let mut without_probes = built.broken.clone();
-        for unit in &built.units {
-            let files = builder.sources.among(builder.workspace, &unit.files);
-            let reasons = unit.fallback.iter().map(|it| it.reason.clone()).cycle();
-            without_probes.extend(files.into_iter().zip(reasons));
-        }
         ProbedBuild {
             request: builder.request.clone(),
             extra: extra.to_vec(),
             files: builder.files_of(variant, built),
-            without_probes,
+            without_probes: built.left_alone(builder),
             executables: built.executables(),
         }
     }

@@ -209,18 +209,26 @@ impl<'a> Builder<'a> {
 
 impl Built {
     /// What was not rewritten and why, one sentence each.
-    pub fn losses(&self, variant: Variant) -> Vec<String> {
+    fn losses(&self, variant: Variant) -> BTreeSet<String> {
         let loss = variant.loss();
         let files = (self.broken.iter()).map(|(file, why)| format!("{file} {loss}: {why}"));
         let crates = self.units.iter().filter_map(|unit| {
             let why = &unit.fallback.as_ref()?.reason;
             Some(format!("the crate `{}` {loss}: {why}", unit.name))
         });
-        files
-            .chain(crates)
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect()
+        files.chain(crates).collect()
+    }
+
+    /// The files that some crate compiled as the user wrote them, each with the reason.
+    pub fn left_alone(&self, builder: &Builder) -> BTreeMap<String, String> {
+        let mut reasons = self.broken.clone();
+        for unit in &self.units {
+            if let Some(fallback) = &unit.fallback {
+                let files = builder.sources.among(builder.workspace, &unit.files);
+                reasons.extend(files.into_iter().map(|it| (it, fallback.reason.clone())));
+            }
+        }
+        reasons
     }
 
     /// The executables of binaries, examples, tests and benchmarks.

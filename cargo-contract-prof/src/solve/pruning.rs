@@ -115,12 +115,23 @@ impl Pruning {
             None if file.builds.is_empty() => ui::note(
                 "every check stays: nothing has been proved yet; `cargo contract-prof run` or `test` does that",
             ),
-            None => ui::status(
-                "Pruned",
-                format_args!("with {}", ui::count(pruning.skips.len(), "skip")),
-            ),
+            None => ui::status("Pruned", pruning.tally(builder, &built)),
         }
         Ok((pruning, built))
+    }
+
+    /// A skip is lost with any file that it changes.
+    fn tally(&self, builder: &Builder, built: &Built) -> String {
+        let left_alone = built.left_alone(builder);
+        let is_lost = |skip: &&Skip| {
+            let changed = builder.sources.inventory.files_changed_by(skip);
+            changed.into_iter().any(|it| left_alone.contains_key(it))
+        };
+        let all = ui::count(self.skips.len(), "skip");
+        match self.skips.iter().filter(is_lost).count() {
+            0 => format!("with {all}"),
+            lost => format!("with {} of {all}", self.skips.len() - lost),
+        }
     }
 
     /// The flavour to build.
