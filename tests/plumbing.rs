@@ -182,3 +182,28 @@ fn a_compiler_that_gives_no_mir_still_profiles() {
         .says("no MIR here");
     tool("check").exits(1);
 }
+
+#[test]
+fn overflow_checks_must_agree_only_among_crates_that_are_linked_together() {
+    let rule = |tables: &str| {
+        let project = Project::with_main(
+            "fn f(n: &u8) { assert!((n + 1) / 2 < 128); }
+            fn main() { f(&std::hint::black_box(1)) }",
+        );
+        project.write_manifest(&format!("exclude = [\"helper\"]\n{tables}"));
+        project.write("build.rs", "fn main() {}");
+        project.write(
+            "helper/Cargo.toml",
+            "[package]\nname = \"helper\"\nedition = \"2021\"",
+        );
+        project.write("helper/src/lib.rs", "");
+        project.tool("run --prune-all").succeeds();
+        project.check("(n + 1) / 2 < 128")["rule"].clone()
+    };
+    let for_build_script = "[build-dependencies]\nhelper.path = \"helper\"\n\
+                            [profile.release.build-override]\noverflow-checks = true";
+    assert_eq!(rule(for_build_script), "body");
+    let linked = "[dependencies]\nhelper.path = \"helper\"\n\
+                  [profile.release.package.helper]\noverflow-checks = true";
+    assert_ne!(rule(linked), "body");
+}

@@ -85,11 +85,7 @@ impl<'a> Builder<'a> {
         let mut round = 0;
         loop {
             staged.update(&stage, self, variant)?;
-            let mut cargo = self.cargo(variant, self.request.command.name());
-            cargo.args(switches([(
-                "--no-run",
-                self.request.command != CargoCommand::Build,
-            )]));
+            let mut cargo = self.cargo_build(variant);
             cargo.args(ui::cargo_verbosity_flag());
             cargo.args(extra).env(FOLDER_VARIABLE, &discarded);
             let heard = messages::listen(&mut cargo, audience)?;
@@ -116,6 +112,14 @@ impl<'a> Builder<'a> {
                 });
             }
         }
+    }
+
+    /// The cargo command that builds this request, and runs nothing.
+    pub fn cargo_build(&self, variant: Variant) -> Command {
+        let command = self.request.command;
+        let mut cargo = self.cargo(variant, command.name());
+        cargo.args(switches([("--no-run", command != CargoCommand::Build)]));
+        cargo
     }
 
     /// A cargo command for this request, which finds the variant fresh once it has been built.

@@ -7,6 +7,7 @@ use cargo_metadata::Artifact;
 use contract_prof_prover::mir::BuildFacts;
 use contract_prof_prover::{CrateDump, Program};
 
+use super::overflow;
 use crate::build::messages::Audience;
 use crate::build::stage::{Approvals, Dump, Stage};
 use crate::build::toolchain::Toolchain;
@@ -80,9 +81,13 @@ impl Analysis {
         }
         crates.sort_by(|a, b| a.dump.key.cmp(&b.dump.key));
         let linked: Vec<&Artifact> = (built.heard.artifacts.iter())
-            .filter(|it| !it.target.is_custom_build() && !it.target.is_proc_macro())
+            .filter(|it| overflow::is_linked(&it.target))
             .collect();
-        let overflow_checks = common_overflow_checks(&linked, &crates);
+        let own = crates
+            .iter()
+            .map(|it| has_overflow_checks(&it.dump))
+            .collect();
+        let overflow_checks = overflow::common_setting(builder, extra, &linked, &own, &roots);
         let foreign_crates: BTreeSet<String> = (linked.iter())
             .filter(|it| !roots.contains(&root_file(&it.target)))
             .map(|it| it.target.name.replace('-', "_"))
@@ -207,12 +212,4 @@ fn build_marked(builder: &Builder, extra: &[String]) -> Result<Built> {
 
 fn has_overflow_checks(dump: &Dump) -> bool {
     dump.cfg.contains("overflow_checks")
-}
-
-/// Cargo tells each crate's profile. The members' own `cfg` shows if other flags have changed it.
-fn common_overflow_checks(linked: &[&Artifact], crates: &[Crate]) -> Option<bool> {
-    let settings: BTreeSet<bool> = (linked.iter().map(|it| it.profile.overflow_checks))
-        .chain(crates.iter().map(|it| has_overflow_checks(&it.dump)))
-        .collect();
-    settings.first().copied().filter(|_| settings.len() == 1)
 }

@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod decisions;
+mod overflow;
 pub mod pruning;
 pub mod queue;
 mod schedule;
