@@ -39,7 +39,7 @@ mod thread;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-pub use process::{DEFAULT_FOLDER, FOLDER_PREFIX, SOURCES_PREFIX};
+pub use process::{FOLDER_PREFIX, SOURCES_PREFIX};
 
 /// Counts an evaluation of the check with this id, and yields the token for [`leave!`].
 ///

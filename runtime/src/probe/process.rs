@@ -10,7 +10,7 @@ use super::store::Store;
 use super::{Check, pace, thread};
 
 /// Where raw profiles go, from the working directory, if nothing names another folder.
-pub const DEFAULT_FOLDER: &str = "contract-prof-profiles";
+const DEFAULT_FOLDER: &str = "contract-prof-profiles";
 /// In `CONTRACT_PROF_BUILD`, stands before the folder for raw profiles.
 pub const FOLDER_PREFIX: &str = "folder=";
 /// In `CONTRACT_PROF_BUILD`, stands before the fingerprint of the sources.
