@@ -4,13 +4,16 @@ mod generate;
 mod lab;
 mod mutants;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
-use std::ops::Range;
 use std::path::Path;
 
 use crate::project::TOOL;
 use lab::{Lab, Setup, rules};
+
+/// Small, since the search for a fault ends with the batch that catches it.
+const FAULT_BATCH: u64 = 16;
 
 /// The sums of a campaign. A function counts once, though it is built with overflow checks on and
 /// off. The other figures count both builds.
@@ -27,9 +30,9 @@ struct Tally {
 }
 
 impl Tally {
-    fn try_batch(&mut self, lab: &Lab, seeds: Range<u64>, budget: u64) {
-        let source = generate::program(seeds.clone());
-        let [on, off] = setups(&seeds, budget).map(|setup| {
+    fn try_batch(&mut self, lab: &Lab, seeds: &[u64], budget: u64) {
+        let source = generate::program(seeds);
+        let [on, off] = setups(seeds, budget).map(|setup| {
             let trial = lab.try_program(&source, setup);
             trial
                 .findings
@@ -60,7 +63,7 @@ impl Tally {
 fn random_programs_behave_the_same_pruned() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("soundness");
     let mut tally = Tally::default();
-    tally.try_batch(&Lab::new(&folder, TOOL.into()), 0..50, 60);
+    tally.try_batch(&Lab::new(&folder, TOOL.into()), &Vec::from_iter(0..50), 60);
     assert_eq!(tally.findings, 0);
     assert!(3 * tally.pruned_functions > tally.functions, "{tally:?}");
     let used = Vec::from_iter(tally.decisions.keys());
@@ -72,9 +75,13 @@ fn random_programs_behave_the_same_pruned() {
 #[ignore = "scripts/soundness runs it"]
 fn campaign() {
     let (lab, mut tally) = (scripts_lab(), Tally::default());
-    for seeds in batches() {
-        tally.try_batch(&lab, seeds.clone(), setting("BUDGET", 45));
-        println!("after seeds {seeds:?}: {tally:?}");
+    let kinds = env::var("SOUNDNESS_KINDS").unwrap_or_default();
+    for seeds in batches(
+        &Vec::from_iter(kinds.split_terminator(',')),
+        generate::BATCH,
+    ) {
+        tally.try_batch(&lab, &seeds, setting("BUDGET", 45));
+        println!("after seed {}: {tally:?}", seeds[seeds.len() - 1]);
     }
     assert_eq!(tally.findings, 0);
 }
@@ -82,43 +89,53 @@ fn campaign() {
 #[test]
 #[ignore = "scripts/soundness runs it"]
 fn faults() {
-    let lab = scripts_lab();
-    let faults = include_str!("faults.txt")
-        .lines()
-        .filter_map(|it| it.split_once(" @@ "));
-    let mut hidden = Vec::from_iter(
-        faults
-            .map(|(name, _)| name)
-            .filter(|it| !it.starts_with('#')),
-    );
-    if let Ok(only) = env::var("SOUNDNESS_FAULTS") {
-        hidden.retain(|name| only.split(',').any(|start| name.starts_with(start)));
-        assert!(!hidden.is_empty(), "no fault's name starts with `{only}`");
+    let only = env::var("SOUNDNESS_FAULTS").unwrap_or_default();
+    let mut by_kind = BTreeMap::<_, Vec<_>>::new();
+    for line in include_str!("faults.txt").lines() {
+        if let [name, kind, ..] = Vec::from_iter(line.split(" @@ "))[..]
+            && !name.starts_with('#')
+            && only.split(',').any(|start| name.starts_with(start))
+        {
+            by_kind.entry(kind).or_default().push(name);
+        }
     }
-    for seeds in batches() {
-        let source = generate::program(seeds.clone());
+    assert!(!by_kind.is_empty(), "no fault's name starts with `{only}`");
+    let lab = scripts_lab();
+    let hidden = (by_kind.into_iter()).flat_map(|(kind, faults)| uncaught(&lab, kind, faults));
+    let hidden = Vec::from_iter(hidden);
+    assert!(hidden.is_empty(), "not caught: {hidden:#?}");
+}
+
+/// Looks for each fault in cases of one kind until it is caught, and returns those that never are.
+fn uncaught(lab: &Lab, kind: &str, mut faults: Vec<&'static str>) -> Vec<&'static str> {
+    for seeds in batches(&[kind], FAULT_BATCH) {
+        let source = generate::program(&seeds);
         for setup in setups(&seeds, setting("BUDGET", 45)) {
-            hidden.retain(|&fault| {
+            let differing = |fault| {
                 let findings = lab.try_program(&source, Setup { fault, ..setup }).findings;
-                let found = findings.iter().find(|it| it.starts_with("case"));
-                let first_line = found.and_then(|it| it.lines().next());
-                first_line
-                    .inspect(|it| println!("caught \"{fault}\": {it}"))
+                let cases = findings.iter().filter_map(|it| it.split_once(" differs, "));
+                Vec::from_iter(cases.map(|(case, _)| case.to_owned()))
+            };
+            // A case that differs without any fault catches none.
+            let anyway = LazyCell::new(|| differing(""));
+            faults.retain(|&fault| {
+                let case = differing(fault).into_iter().find(|it| !anyway.contains(it));
+                case.inspect(|case| println!("caught \"{fault}\" in {case}"))
                     .is_none()
             });
-            if hidden.is_empty() {
-                return;
+            if faults.is_empty() {
+                return faults;
             }
         }
     }
-    panic!("not caught: {hidden:#?}");
+    faults
 }
 
 /// Overflow checks on and off. Half of the batches have debug assertions.
-fn setups(seeds: &Range<u64>, budget: u64) -> [Setup; 2] {
+fn setups(seeds: &[u64], budget: u64) -> [Setup; 2] {
     [true, false].map(|overflow_checks| Setup {
         overflow_checks,
-        debug_assertions: fastrand::Rng::with_seed(seeds.start).bool(),
+        debug_assertions: fastrand::Rng::with_seed(seeds[0]).bool(),
         budget,
         fault: "",
     })
@@ -129,12 +146,11 @@ fn setting(name: &str, default: u64) -> u64 {
     env::var(&name).map_or(default, |it| it.parse().expect(&name))
 }
 
-fn batches() -> impl Iterator<Item = Range<u64>> {
-    let (first, size) = (setting("FIRST", 0), setting("BATCH", 200));
-    let end = first + setting("CASES", 4000);
-    (first..end)
-        .step_by(size as usize)
-        .map(move |start| start..end.min(start + size))
+fn batches(kinds: &[&str], usual_size: u64) -> Vec<Vec<u64>> {
+    let seeds = generate::seeds_of(kinds, setting("FIRST", 0));
+    let seeds = Vec::from_iter(seeds.take(setting("CASES", 20 * usual_size) as usize));
+    let batches = seeds.chunks(setting("BATCH", usual_size) as usize);
+    batches.map(Vec::from).collect()
 }
 
 fn scripts_lab() -> Lab {

@@ -38,6 +38,7 @@ impl Generator {
                 claim.written(format!("({claim} && harness::note(&{value}))"))
             }
             (65..73, _) => self.no_overflow(scope),
+            (73..83, _) if let Some(claim) = self.twin_claim(scope) => claim,
             _ => {
                 let depth = self.pick(&[0, 0, 0, 1, 1, 2]);
                 let subject = self.any_expression(scope, depth);
@@ -73,9 +74,7 @@ impl Generator {
         {
             return relation;
         }
-        let mut seen = Vec::from_iter(scope.states.iter().filter_map(|state| subject.of(state)));
-        seen.sort_unstable_by_key(|&value| int.rank(value));
-        seen.dedup();
+        let seen = subject.values(&scope.states);
         let (Some(&least), Some(&most)) = (seen.first(), seen.last()) else {
             return subject.compare("!=", &self.constant(int));
         };
@@ -86,10 +85,11 @@ impl Generator {
             .find(|(next, seen)| next != seen);
         let is_inside = |value: u128| int.cast(value) == value;
         match (self.random.u8(..5), is_near, gap) {
+            (0 | 1, true, _) if seen.len() < 4 => bound("==", self.pick(&seen)),
             (0, true, _) => bound("!=", self.pick(&seen)),
             (0, false, Some((unseen, _))) if int.bits == 8 => bound("!=", unseen),
             (1 | 2, true, _) => bound(">", least),
-            (1 | 2, false, _) if least != 0 && is_inside(least.wrapping_sub(1)) => {
+            (1 | 2, false, _) if (least != 0 || int.signed) && is_inside(least.wrapping_sub(1)) => {
                 bound(">=", least)
             }
             (_, true, _) => bound("<", most),

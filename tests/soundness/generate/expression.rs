@@ -40,6 +40,14 @@ impl Expression {
         (self.evaluate)(state)
     }
 
+    /// The values that it takes, in order.
+    pub fn values(&self, states: &[State]) -> Vec<u128> {
+        let mut values = Vec::from_iter(states.iter().filter_map(|state| self.of(state)));
+        values.sort_unstable_by_key(|&value| self.int.rank(value));
+        values.dedup();
+        values
+    }
+
     /// The same value, written another way.
     pub fn written(&self, text: String) -> Self {
         Expression {
@@ -116,7 +124,7 @@ impl std::fmt::Display for Expression {
     }
 }
 
-fn operations(int: Int) -> impl Iterator<Item = &'static super::integer::Operation> + Clone {
+pub fn operations(int: Int) -> impl Iterator<Item = &'static super::integer::Operation> + Clone {
     let own = TYPES.iter().filter(move |(_, each, _)| *each == int);
     own.flat_map(|(.., tables)| tables.iter().copied().flatten())
 }
@@ -205,6 +213,13 @@ impl Generator {
             false => self.operand(scope, first.int, depth.saturating_sub(2)),
         };
         first.operate(text, second)
+    }
+
+    /// An operation that leaves only part of the type's range, so that bounds on it can be proved.
+    pub fn narrowed(&mut self, value: Expression) -> Expression {
+        let text = self.pick(&["($a % $b)", "($a / $b)", "($a & $b)", "$a.min($b)"]);
+        let constant = Expression::constant(value.int, self.random.u128(2..20));
+        value.operate(text, constant)
     }
 
     pub fn operand(&mut self, scope: &Scope, int: Int, depth: u32) -> Expression {

@@ -6,7 +6,7 @@ use super::expression::Expression;
 use super::integer::Int;
 use super::scope::{Access, Exit, Output, Scope, State};
 use super::statement::Statement;
-use super::{Entry, Generator};
+use super::{Entry, Generator, attempt, declare_items};
 
 const PARAMETERS: [&str; 3] = ["a", "b", "c"];
 
@@ -81,9 +81,7 @@ impl Generator {
         let mut entered = Vec::from_iter((0..roots).map(|_| self.function(scope.clone())));
         // A callee that is also run on every input must keep the checks that its callers establish.
         entered.extend(self.callees.clone().into_iter().filter(|_| self.chance(30)));
-        let mut body = item.map_or(String::new(), |it| {
-            format!("let mut v = <{it} as harness::Items>::items(input);\n")
-        });
+        let mut body = declare_items(item);
         for function in entered {
             let numbers = (function.parameters.iter().enumerate())
                 .map(|(at, int)| format!("input.numbers[{}] as {int}", at % count));
@@ -92,8 +90,7 @@ impl Generator {
                 + ["", "&_", "&mut _"][function.changes_items.map_or(0, |it| 1 + usize::from(it))];
             let pointer = format!("({} as fn({blanks}) -> _)", function.name);
             let call = function.call(&pointer, numbers, ["&v[..]", "&mut v"]);
-            body +=
-                &format!("harness::attempt(&mut || {{ let it = {call}; harness::note(&it); }});\n");
+            body += &attempt(&call);
         }
         if item.is_some() {
             body += "harness::note(&v);\n";
@@ -199,12 +196,7 @@ impl Generator {
             true => format!("v: &mut Vec<{item}>"),
             false => format!("v: &[{item}]"),
         }));
-        let mut contract = Contract {
-            dialect,
-            requires: None,
-            capture: None,
-            ensures: None,
-        };
+        let mut contract = Contract::new(dialect);
         let mut parts = Vec::new();
         if !is_root || self.chance(if self.is_flat { 10 } else { 40 }) {
             let claim = if is_root {
@@ -219,17 +211,11 @@ impl Generator {
         let mut exit = scope.clone();
         if self.chance(if self.is_flat { 5 } else { 20 }) {
             let value = self.any_expression(&scope, 1);
-            let text = if dialect == Dialect::Contracts {
-                format!("old({value})")
-            } else {
-                "before".into()
-            };
-            exit.declare(&text, value.int, Access::Fixed);
+            exit.declare(&contract.capturing(&value), value.int, Access::Fixed);
             // The body cannot name the capture, so its slot stands for a parameter there.
             let slot = scope.declare(&format!("(a as {})", value.int), value.int, Access::Fixed);
-            parts.push(Statement::assign(String::new(), slot, value.clone()));
+            parts.push(Statement::assign(String::new(), slot, value));
             scope.advance(&parts[parts.len() - 1].effect);
-            contract.capture = Some(value);
         }
         scope.output = Some(output);
         if is_root && !self.is_flat && self.chance(if scope.item.is_some() { 60 } else { 10 }) {
@@ -334,4 +320,24 @@ pub struct Contract {
     /// A value from the entry, for the postcondition.
     pub capture: Option<Expression>,
     pub ensures: Option<Expression>,
+}
+
+impl Contract {
+    pub fn new(dialect: Dialect) -> Contract {
+        Contract {
+            dialect,
+            requires: None,
+            capture: None,
+            ensures: None,
+        }
+    }
+
+    /// Captures a value, and returns what the postcondition calls it.
+    pub fn capturing(&mut self, value: &Expression) -> String {
+        self.capture = Some(value.clone());
+        match self.dialect {
+            Dialect::Contracts => format!("old({value})"),
+            _ => "before".into(),
+        }
+    }
 }

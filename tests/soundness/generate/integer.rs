@@ -81,6 +81,8 @@ macro_rules! common {
             2 "$a.wrapping_neg()" => a.wrapping_neg(),
             1 "$a.wrapping_shl($n)" => a.wrapping_shl(n),
             1 "$a.wrapping_shr($n)" => a.wrapping_shr(n),
+            1 "$a.unbounded_shl($n)" => a.unbounded_shl(n),
+            1 "$a.unbounded_shr($n)" => a.unbounded_shr(n),
             4 "$a.saturating_add($b)" => a.saturating_add(b),
             4 "$a.saturating_sub($b)" => a.saturating_sub(b),
             2 "$a.saturating_mul($b)" => a.saturating_mul(b),
@@ -107,6 +109,8 @@ macro_rules! common {
             2 "(match $a { 0 => 7, 1..=5 | 9 => $b, it => it })" => match a { 0 => 7, 1..=5 | 9 => b, it => it },
             1 "Some($a).filter(|it| *it > $b).unwrap_or(4)" => if a > b { a } else { 4 },
             1 "[$a, $b, 3][($a & 3) as usize]" => *[a, b, 3].get((a & 3) as usize)?,
+            1 "($a as i8 as $t)" => a as i8,
+            1 "($a as u8 as $t)" => a as u8,
             1 "($a as f32 as $t)" => a as f32,
         }
     };

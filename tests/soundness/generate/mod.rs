@@ -1,17 +1,22 @@
 //! Writes a program of many small, independent cases from a seed.
 
+mod aliases;
 mod claim;
+mod collections;
 mod expression;
 mod function;
 #[path = "../harness/inputs.rs"]
 mod inputs;
 mod integer;
+mod laws;
+mod recursion;
+mod repeat;
 mod scope;
 mod statement;
 mod structure;
+mod traits;
+mod twin;
 mod wrap;
-
-use std::ops::Range;
 
 use function::Function;
 use integer::Int;
@@ -21,8 +26,29 @@ const PRELUDE: &str = "\
 use anodized::spec;
 use contract_prof_runtime::{Contract, forall};
 use contracts::*;
+#[derive(PartialEq, PartialOrd)]
 struct Holder<T> { held: T }
+struct OnDrop<F: FnMut()>(F);
+impl<F: FnMut()> Drop for OnDrop<F> { fn drop(&mut self) { (self.0)() } }
 ";
+
+/// The usual number of cases in one program.
+pub const BATCH: u64 = 200;
+
+type Kind = (&'static str, usize, fn(&mut Generator) -> Entry);
+
+/// Each kind of case, with its share of every 50 seeds.
+const KINDS: [Kind; 9] = [
+    ("straight", 13, Generator::functions_case),
+    ("calls", 16, Generator::functions_case),
+    ("structure", 5, Generator::structure_case),
+    ("wrap", 2, Generator::wrap_case),
+    ("traits", 4, Generator::traits_case),
+    ("laws", 3, Generator::laws_case),
+    ("recursion", 2, Generator::recursion_case),
+    ("collections", 3, Generator::collections_case),
+    ("aliases", 2, Generator::aliases_case),
+];
 
 /// Writes one case.
 struct Generator {
@@ -44,28 +70,64 @@ struct Entry {
     body: String,
 }
 
+impl Entry {
+    /// Statements that have the numbers `a` and `b`, and `v` if it has a type of item.
+    fn of_two([a, b]: [Int; 2], item: Option<Int>, statements: &str) -> Entry {
+        let numbers = format!("let (a, b) = (input.numbers[0] as {a}, input.numbers[1] as {b});\n");
+        Entry {
+            parameters: vec![a, b],
+            item,
+            body: numbers + &declare_items(item) + statements,
+        }
+    }
+}
+
+fn declare_items(item: Option<Int>) -> String {
+    item.map_or(String::new(), |it| {
+        format!("let mut v = <{it} as harness::Items>::items(input);\n")
+    })
+}
+
+/// A statement that records a call's result or its panic.
+fn attempt(call: &str) -> String {
+    format!("harness::attempt(&mut || {{ let it = {call}; harness::note(&it); }});\n")
+}
+
+fn kind(seed: u64) -> &'static Kind {
+    let round = Vec::from_iter(KINDS.iter().flat_map(|it| std::iter::repeat_n(it, it.1)));
+    round[seed as usize % round.len()]
+}
+
+/// The seeds from `first` on whose cases are of these kinds, or of any if none is named.
+pub fn seeds_of(kinds: &[&str], first: u64) -> impl Iterator<Item = u64> {
+    for name in kinds {
+        assert!(
+            KINDS.iter().any(|it| it.0 == *name),
+            "`{name}` is no kind of case"
+        );
+    }
+    (first..).filter(|&seed| kinds.is_empty() || kinds.contains(&kind(seed).0))
+}
+
 /// The `main.rs` with the cases of these seeds. Case 7 is the module `case7`, and the names of its
 /// functions end in `_of_7`.
-pub fn program(seeds: Range<u64>) -> String {
+pub fn program(seeds: &[u64]) -> String {
     let (mut source, mut table) = (PRELUDE.to_owned(), String::new());
-    for seed in seeds {
+    for &seed in seeds {
+        let (kind, _, write) = kind(seed);
         let mut generator = Generator {
             random: fastrand::Rng::with_seed(seed),
             seed,
             source: String::new(),
             names: 0,
             callees: Vec::new(),
-            is_flat: seed % 2 == 0,
+            is_flat: *kind == "straight",
         };
         let Entry {
             parameters,
             item,
             body,
-        } = match seed % 25 {
-            0 => generator.wrap_case(),
-            1 | 9 | 17 => generator.structure_case(),
-            _ => generator.functions_case(),
-        };
+        } = write(&mut generator);
         let items = generator.source;
         source += &format!(
             "\nmod case{seed} {{\nuse super::*;\n{items}pub fn run(input: &harness::Input) {{\n{body}}}\n}}\n"

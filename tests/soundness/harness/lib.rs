@@ -27,6 +27,14 @@ pub fn set<T>(place: &mut T, value: T) {
     *place = value;
 }
 
+/// A write that not even its arguments' types give away.
+///
+/// # Safety
+/// The address is that of an exposed pointer through which a `T` may be written.
+pub unsafe fn poke<T>(address: usize, value: T) {
+    unsafe { *(address as *mut T) = value }
+}
+
 /// Goes on after a panic.
 pub fn attempt(work: &mut dyn FnMut()) {
     let _ = panic::catch_unwind(AssertUnwindSafe(work));
