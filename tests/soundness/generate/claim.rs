@@ -39,6 +39,7 @@ impl Generator {
             }
             (65..73, _) => self.no_overflow(scope),
             (73..83, _) if let Some(claim) = self.twin_claim(scope) => claim,
+            (83..86, _) => self.threshold(scope),
             _ => {
                 let depth = self.pick(&[0, 0, 0, 1, 1, 2]);
                 let subject = self.any_expression(scope, depth);
@@ -64,6 +65,14 @@ impl Generator {
         ]);
         let exact = a.clone().cast(wide).operate(exact, b.clone().cast(wide));
         a.operate(narrow, b).cast(wide).compare("==", &exact)
+    }
+
+    /// A claim that holds on one side of some value of a parameter, and costs more than a guard.
+    fn threshold(&mut self, scope: &Scope) -> Expression {
+        let a = scope.read(0);
+        let divisor = Expression::constant(a.int, self.random.u128(3..8));
+        let bound = self.constant(a.int);
+        (a.operate("($a / $b)", divisor)).compare(self.pick(&["<", "<=", ">="]), &bound)
     }
 
     pub fn claim_about(&mut self, scope: &Scope, subject: Expression) -> Expression {

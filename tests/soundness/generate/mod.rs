@@ -39,14 +39,14 @@ type Kind = (&'static str, usize, fn(&mut Generator) -> Entry);
 
 /// Each kind of case, with its share of every 50 seeds.
 const KINDS: [Kind; 9] = [
-    ("straight", 13, Generator::functions_case),
+    ("straight", 12, Generator::functions_case),
     ("calls", 16, Generator::functions_case),
     ("structure", 5, Generator::structure_case),
-    ("wrap", 2, Generator::wrap_case),
+    ("wrap", 3, Generator::wrap_case),
     ("traits", 4, Generator::traits_case),
     ("laws", 3, Generator::laws_case),
-    ("recursion", 2, Generator::recursion_case),
     ("collections", 3, Generator::collections_case),
+    ("recursion", 2, Generator::recursion_case),
     ("aliases", 2, Generator::aliases_case),
 ];
 

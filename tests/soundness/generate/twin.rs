@@ -15,6 +15,8 @@ const TWINS: &[[&str; 2]] = &[
     ["($a - $b)", "$a.saturating_sub($b)"],
     ["$a.wrapping_mul($b)", "$a.saturating_mul($b)"],
     ["$a.abs()", "$a.saturating_abs()"],
+    ["(($a <= $b) as $t)", "(($a < $b) as $t)"],
+    ["(($a >= $b) as $t)", "(($a > $b) as $t)"],
     ["($a as i8 as $t)", "($a as u8 as $t)"],
 ];
 
