@@ -37,7 +37,7 @@ macro_rules! collections {
 
 collections! { |v, x, a, b|
     STRING: String = v.iter().map(|&it| char::from(it)).collect(), [
-        x.len(), x.is_empty(), x.chars().count(), x.bytes().count(), x.is_ascii(), x.trim().len(),
+        x.len(), x.is_empty(), x.chars().count(), x.bytes().filter(|&it| it > 127).count(), x.is_ascii(), x.trim().len(),
         x.contains(char::from(a)), x.ends_with(char::from(a)), x.starts_with("é"),
         x.is_char_boundary(1), x.get(1..).is_some(), x.bytes().all(|it| it != a),
     ], [

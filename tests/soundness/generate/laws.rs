@@ -10,6 +10,7 @@ struct Trait {
     lawful: &'static str,
     flawed: &'static [&'static str],
     /// Conditions on `x` and `y`, which are `&X`. `$old` is a clone of `x` from the function's entry.
+    /// `kept` is true, and does not drop its argument.
     laws: &'static [&'static str],
 }
 
@@ -96,6 +97,13 @@ const TRAITS: &[Trait] = &[
             "std::slice::from_ref(x).to_vec()[0] == *x",
             "vec![x.clone(); 2].len() == 2",
             "{ let mut it = y.clone(); it.clone_from(x); it == *x }",
+            "{ let mut it = vec![y.clone()]; it.fill(x.clone()); it.resize(3, x.clone()); it[1] == *x }",
+            "{ let mut it = Some(y.clone()); it.clone_from(&Some(x.clone())); it.as_ref() == Some(x) }",
+            "{ let mut it = [y.clone(), y.clone()]; it.fill(x.clone()); it[0] == *x }",
+            "[x, y].into_iter().cloned().skip(1).count() == 1",
+            "[x.clone()].iter().cloned().zip(0..0).count() == 0",
+            "std::iter::repeat(x.clone()).take(2).count() == 2",
+            "Box::new(x.clone()).clone().as_ref() == x",
         ],
     },
     Trait {
@@ -116,6 +124,58 @@ const TRAITS: &[Trait] = &[
             "[x, y].into_iter().cloned().count() == 2",
             "{ let mut it = vec![x.clone()]; it.clear(); std::mem::forget(it); true }",
             "{ let mut it = (x.clone(), 1); it.0 = y.clone(); std::mem::forget(it); true }",
+            "kept(Some(x.clone()).unwrap_or(y.clone()))",
+            "kept(Some(x.clone()).or(Some(y.clone())))",
+            "kept(Some(x.clone()).xor(Some(y.clone())))",
+            "kept(Some(x.clone()).zip(None::<u8>))",
+            "kept(Some(a).ok_or(x.clone()))",
+            "kept(Err::<u8, _>(x.clone()).ok())",
+            "kept((a < b).then_some(x.clone()))",
+            "kept(x.clone().max(y.clone()))",
+            "kept(vec![x.clone(), y.clone()].into_iter().next())",
+            "kept([x.clone(), y.clone()].into_iter().last())",
+            "kept([x, y].into_iter().cloned().nth(1))",
+            "kept([x, y].into_iter().cloned().find(|_| a < b))",
+            "kept({ let it = x.clone(); None.map(move |()| it) })",
+            "kept({ let it = x.clone(); [a].iter().all(move |_| kept(&it)) })",
+            "kept({ let mut it = vec![x.clone()]; it.truncate(a as usize); it })",
+            "kept({ let mut it = vec![x.clone()]; it.retain(|_| a < b); it })",
+            "kept({ let mut it = vec![x.clone()]; it.drain(..); it })",
+            "kept({ let mut it = vec![x.clone()]; it.fill(y.clone()); it })",
+            "kept({ let mut it = Some(x.clone()); it.get_or_insert(y.clone()); it })",
+            "kept({ let mut it = BTreeMap::new(); it.insert(a, x.clone()); it.entry(b).or_insert(y.clone()); it })",
+            "kept({ let mut it = BTreeSet::new(); it.insert(x.clone()); it.insert(y.clone()); it })",
+            "kept(vec![x.clone(); (a % 2) as usize])",
+            "{ let it: Box<dyn Fn()> = { let it = x.clone(); Box::new(move || drop(&it)) }; true }",
+            "{ let it = std::rc::Rc::new(x.clone()); true }",
+        ],
+    },
+    Trait {
+        header: "std::ops::Deref for Steps",
+        lawful: "type Target = u8; fn deref(&self) -> &u8 { &self.0 }",
+        flawed: &[
+            "type Target = u8; fn deref(&self) -> &u8 { harness::note(&0); &self.0 }",
+            "type Target = u8; fn deref(&self) -> &u8 { if self.0 == 7 { &0 } else { &self.0 } }",
+        ],
+        laws: &[
+            "*Steps(a) == a",
+            "Steps(a).wrapping_add(0) == a",
+            "**Box::new(Steps(a)) == a",
+            "Some(Steps(a)).as_deref() == Some(&a)",
+        ],
+    },
+    Trait {
+        header: "From<u8> for Steps",
+        lawful: "fn from(a: u8) -> Steps { Steps(a) }",
+        flawed: &[
+            "fn from(a: u8) -> Steps { Steps(a.max(1)) }",
+            "fn from(a: u8) -> Steps { harness::note(&a); Steps(a) }",
+        ],
+        laws: &[
+            "Into::<Steps>::into(a).0 == a",
+            "Steps::try_from(a).is_ok_and(|it| it.0 == a)",
+            "Some(a).map(Steps::from).is_some_and(|it| it.0 == a)",
+            "(|| Ok::<u8, Steps>(Err(a)?))().is_err_and(|it| it.0 == a)",
         ],
     },
     Trait {
@@ -142,12 +202,13 @@ const TRAITS: &[Trait] = &[
 ];
 
 impl Generator {
-    /// One trait's laws. In two cases of three its impl is flawed.
+    /// Laws of one trait, whose impl is flawed in two cases of three.
     pub fn laws_case(&mut self) -> Entry {
-        self.source += "use std::{cmp::Ordering, collections::BTreeSet};
+        self.source += "use std::{cmp::Ordering, collections::*};
 struct X(u8);
 struct Steps(u8);
 impl Eq for X {}
+fn kept<T>(it: T) -> bool { std::mem::forget(it); true }
 ";
         let chosen = &TRAITS[self.random.usize(..TRAITS.len())];
         for each in TRAITS {
@@ -163,7 +224,9 @@ impl Eq for X {}
         }
         let (mut calls, mut laws) = (String::new(), chosen.laws.to_vec());
         self.random.shuffle(&mut laws);
-        for law in &laws[..4] {
+        // The library may use one trait where another would do.
+        let other = TRAITS[self.random.usize(..TRAITS.len())].laws;
+        for law in laws[..4].iter().chain(&[self.pick(other)]) {
             let (name, mut contract) = (self.name("f"), Contract::new(self.dialect()));
             let mut law = format!("({law})");
             if law.contains("$old") {
