@@ -92,7 +92,8 @@ harness.opt-level = 2
 demo.debug-assertions = {debug_assertions}
 "#
         ));
-        self.update("src/main.rs", source);
+        // Cargo does not see a fault in the rewriter, and would keep the last build.
+        self.update("src/main.rs", &format!("{source}// {fault}\n"));
         let _ = fs::remove_file(self.project.root.join(PRUNE_FILE));
         let _ = fs::remove_dir_all(self.project.root.join("target/contract-prof/proofs"));
         let tool = |line: &str| {

@@ -52,6 +52,8 @@ const POINTERS: &[[&str; 3]] = &[
 ];
 const POINTER_WRITES: &[&str] = &[
     "*p = it",
+    "*p ^= it",
+    "std::mem::replace(&mut *p, it)",
     "p.write(it)",
     "p.cast::<u8>().write_volatile(it as u8)",
     "copy(&it, p, 1)",
@@ -68,7 +70,7 @@ const ROUTES: &[&str] = &[
     "$w;",
     "$w;",
     "(|| { $w; })();",
-    "{ let work: &mut dyn FnMut() = &mut || { $w; }; work(); }",
+    "(Box::new(|| { $w; }) as Box<dyn FnOnce()>)();",
     "Some(()).map(|()| { $w; });",
     "{ let _guard = OnDrop(|| { $w; }); }",
     "assert!({ $w; true });",

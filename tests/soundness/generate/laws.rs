@@ -10,7 +10,6 @@ struct Trait {
     lawful: &'static str,
     flawed: &'static [&'static str],
     /// Conditions on `x` and `y`, which are `&X`. `$old` is a clone of `x` from the function's entry.
-    /// `kept` is true, and does not drop its argument.
     laws: &'static [&'static str],
 }
 
@@ -122,30 +121,25 @@ const TRAITS: &[Trait] = &[
             "Some(x.clone()).filter(|_| a < b).is_some() == (a < b)",
             "Some(x).cloned().and(Some(1)).is_some()",
             "[x, y].into_iter().cloned().count() == 2",
-            "{ let mut it = vec![x.clone()]; it.clear(); std::mem::forget(it); true }",
-            "{ let mut it = (x.clone(), 1); it.0 = y.clone(); std::mem::forget(it); true }",
-            "kept(Some(x.clone()).unwrap_or(y.clone()))",
-            "kept(Some(x.clone()).or(Some(y.clone())))",
-            "kept(Some(x.clone()).xor(Some(y.clone())))",
-            "kept(Some(x.clone()).zip(None::<u8>))",
-            "kept(Some(a).ok_or(x.clone()))",
-            "kept(Err::<u8, _>(x.clone()).ok())",
-            "kept((a < b).then_some(x.clone()))",
-            "kept(x.clone().max(y.clone()))",
-            "kept(vec![x.clone(), y.clone()].into_iter().next())",
-            "kept([x.clone(), y.clone()].into_iter().last())",
-            "kept([x, y].into_iter().cloned().nth(1))",
-            "kept([x, y].into_iter().cloned().find(|_| a < b))",
-            "kept({ let it = x.clone(); None.map(move |()| it) })",
-            "kept({ let it = x.clone(); [a].iter().all(move |_| kept(&it)) })",
-            "kept({ let mut it = vec![x.clone()]; it.truncate(a as usize); it })",
-            "kept({ let mut it = vec![x.clone()]; it.retain(|_| a < b); it })",
-            "kept({ let mut it = vec![x.clone()]; it.drain(..); it })",
-            "kept({ let mut it = vec![x.clone()]; it.fill(y.clone()); it })",
-            "kept({ let mut it = Some(x.clone()); it.get_or_insert(y.clone()); it })",
-            "kept({ let mut it = BTreeMap::new(); it.insert(a, x.clone()); it.entry(b).or_insert(y.clone()); it })",
-            "kept({ let mut it = BTreeSet::new(); it.insert(x.clone()); it.insert(y.clone()); it })",
-            "kept(vec![x.clone(); (a % 2) as usize])",
+            "Some(x.clone()).zip(None::<u8>).is_none()",
+            "Some(x.clone()).is_some_and(|_| true)",
+            "Some(x.clone()).map_or(false, |_| true)",
+            "Some(x.clone()).xor(Some(y.clone())).is_none()",
+            "Some(x.clone()).filter(|_| false).is_none()",
+            "Some(a).ok_or(x.clone()).ok().is_some()",
+            "Err::<u8, _>(x.clone()).unwrap_or(a) == a",
+            "Ok::<_, u8>(x.clone()).err().is_none()",
+            "false.then_some(x.clone()).is_none()",
+            "vec![x.clone()].into_iter().count() == 1",
+            "[x.clone(), y.clone()].into_iter().all(|_| true)",
+            "[x, y].into_iter().cloned().find(|_| false).is_none()",
+            "[x].into_iter().cloned().skip(1).next().is_none()",
+            "[a].iter().map(|_| x.clone()).count() == 1",
+            "{ let it = x.clone(); None.map(move |()| it).is_none() }",
+            "{ let it = x.clone(); [a].iter().all(move |_| it == it) }",
+            "{ let it = (x.clone(), a); it.1 == a }",
+            "{ let mut it = Some(x.clone()); it = None; true }",
+            "{ let mut it = Some(x.clone()); it.take().is_some() }",
             "{ let it: Box<dyn Fn()> = { let it = x.clone(); Box::new(move || drop(&it)) }; true }",
             "{ let it = std::rc::Rc::new(x.clone()); true }",
         ],
@@ -208,9 +202,8 @@ impl Generator {
 struct X(u8);
 struct Steps(u8);
 impl Eq for X {}
-fn kept<T>(it: T) -> bool { std::mem::forget(it); true }
 ";
-        let chosen = &TRAITS[self.random.usize(..TRAITS.len())];
+        let chosen = self.weighted(TRAITS.iter().map(|it| (it.laws.len() as u32, it)));
         for each in TRAITS {
             let is_flawed = each.header == chosen.header && self.chance(67);
             let items = self.pick(if is_flawed {
