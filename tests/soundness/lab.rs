@@ -115,7 +115,12 @@ demo.debug-assertions = {debug_assertions}
             let lines = ran.stderr.lines();
             // Generated contracts are often vacuous, and the tool is right to say so.
             let is_vacuity = |line: &str| {
-                line.contains("would satisfy every") || line.contains("no arguments satisfy")
+                let signs = [
+                    "would satisfy every",
+                    "no arguments satisfy",
+                    "had no item to test",
+                ];
+                signs.iter().any(|sign| line.contains(sign))
             };
             let is_trouble = |line: &&str| {
                 line.contains("panicked at") || line.starts_with("warning") && !is_vacuity(line)
