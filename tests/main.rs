@@ -12,3 +12,4 @@ mod plumbing;
 mod profiles;
 mod project;
 mod soundness;
+mod unseen_code;

@@ -335,3 +335,32 @@ impl<T, A: Quiet + Walk<Item = T>, B: Walk<Item = T>> Walk for Chain<A, B> {
         super::integers::add(self.0.total(), self.1.total())
     }
 }
+
+#[doc(alias = "std::iter::Scan")]
+pub struct Scan<I, S, F> {
+    inner: I,
+    state: S,
+    change: F,
+}
+
+#[doc(alias = "std::iter::Iterator::scan")]
+pub fn scan<I: Walk, S, B, F>(inner: I, state: S, change: F) -> Scan<I, S, F>
+where
+    F: FnMut(&mut S, I::Item) -> Option<B>,
+{
+    Scan {
+        inner,
+        state,
+        change,
+    }
+}
+
+impl<I: Walk, S, B, F: FnMut(&mut S, I::Item) -> Option<B>> Walk for Scan<I, S, F> {
+    type Item = B;
+    fn step(&mut self) -> Option<B> {
+        let Some(item) = self.inner.step() else {
+            return None;
+        };
+        (self.change)(&mut self.state, item)
+    }
+}

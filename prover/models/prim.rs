@@ -44,8 +44,8 @@ impl Float for f64 {
     const EMPTY_SUM: f64 = -0.0;
 }
 
-/// A raw pointer. The prover cannot tell `*const` from `*mut`, so there it is any type, and the
-/// aliases of a model must name functions on pointers alone.
+/// A raw pointer, of any mutability and target. In the prover it is any type, so the aliases of a
+/// model must name functions on pointers alone.
 pub trait Pointer: Copy {
     #[cfg(test)]
     const STRIDE: usize;

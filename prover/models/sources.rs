@@ -46,6 +46,7 @@ pub trait Counted: Quiet {
 }
 
 pub trait IntoWalk {
+    #[doc(alias = "std::iter::IntoIterator::IntoIter")]
     type Walker: Walk;
     fn into_walk(self) -> Self::Walker;
 }

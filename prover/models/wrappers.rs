@@ -1,4 +1,4 @@
-// Types that hold one value: `Wrapping`, `NonZero`, shared pointers and `Cow`.
+// Types that hold one value: `Wrapping`, `NonZero`, shared pointers, `Cow` and `ManuallyDrop`.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -142,4 +142,28 @@ pub fn items_of<'a, T: Clone>(items: &'a Cow<'_, [T]>) -> &'a [T] {
         Cow::Borrowed(items) => items,
         Cow::Owned(items) => prim::view(items),
     }
+}
+
+/// The prover knows that dropping it does nothing.
+#[doc(alias = "std::mem::ManuallyDrop")]
+pub struct ManuallyDrop<T: ?Sized>(T);
+
+#[doc(alias = "std::mem::ManuallyDrop::new")]
+pub fn undropped<T>(value: T) -> ManuallyDrop<T> {
+    ManuallyDrop(value)
+}
+
+#[doc(alias = "std::mem::ManuallyDrop::into_inner")]
+pub fn into_inner<T>(wrapper: ManuallyDrop<T>) -> T {
+    wrapper.0
+}
+
+#[doc(alias = "std::ops::Deref::deref")]
+pub fn inner<T: ?Sized>(wrapper: &ManuallyDrop<T>) -> &T {
+    &wrapper.0
+}
+
+#[doc(alias = "std::ops::DerefMut::deref_mut")]
+pub fn inner_mut<T: ?Sized>(wrapper: &mut ManuallyDrop<T>) -> &mut T {
+    &mut wrapper.0
 }

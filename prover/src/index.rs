@@ -1,4 +1,4 @@
-//! Where checks, calls and unsafe code are in a program.
+//! Where checks, calls and wild code are in a program.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -6,14 +6,14 @@ use std::sync::{Arc, OnceLock};
 use contract_prof_instrument::{CheckId, Inventory, ScopeId, SiteId, marks};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::contracts::Library;
 use crate::describe::last_segment;
 use crate::flow::Flow;
-use crate::library::Library;
 use crate::memo::Memo;
 use crate::mir::{
-    Block, BlockId, Body, BodyId, BodyKind, Call, ItemRef, Operand, Place, Program, Projection,
-    Resolution, Rvalue, Statement, Terminator, Ty,
+    BlockId, Body, BodyId, BodyKind, Call, CrateDump, ItemRef, Operand, Program, Resolution,
 };
+use crate::wild::{conjures_cell, writes_wildly};
 
 /// The call that ends one block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -78,6 +78,7 @@ pub struct Index<'a> {
     unresolved: FxHashSet<String>,
     /// Crates with wild code that can run without being named at the call.
     hiding_wild_code: FxHashSet<usize>,
+    has_pinned_type: OnceLock<bool>,
     library: OnceLock<Library>,
     flows: Memo<BodyId, Result<Arc<Flow>, &'static str>>,
 }
@@ -98,6 +99,7 @@ impl<'a> Index<'a> {
             unreadable: Vec::new(),
             unresolved: FxHashSet::default(),
             hiding_wild_code: FxHashSet::default(),
+            has_pinned_type: OnceLock::new(),
             library: OnceLock::new(),
             flows: Default::default(),
         };
@@ -114,11 +116,12 @@ impl<'a> Index<'a> {
         index.spread(|summary| &mut summary.is_wild);
         index.spread(|summary| &mut summary.reaches_check);
         let is_hidden = |id: &BodyId| index.summaries[id].is_wild && index.runs_unnamed(*id);
-        index.hiding_wild_code = program
+        let hiding: Vec<usize> = program
             .bodies()
             .filter(is_hidden)
             .map(|id| index.krate(id))
             .collect();
+        index.hiding_wild_code.extend(hiding);
         index
     }
 
@@ -134,7 +137,13 @@ impl<'a> Index<'a> {
                 self.summary(target).is_value = true;
             }
         }
-        let Terminator::Call(call) = &block.terminator else {
+        let krate = self.krate(point.body);
+        if !self.hiding_wild_code.contains(&krate)
+            && conjures_cell(self.program, krate, body, block)
+        {
+            self.hiding_wild_code.insert(krate);
+        }
+        let Some(call) = block.call() else {
             return;
         };
         if let Some(mark) = Mark::of(call) {
@@ -336,6 +345,14 @@ impl<'a> Index<'a> {
             .chain([krate])
     }
 
+    /// Whether the workspace has a type that may be written to while a `&mut` to it lives.
+    pub fn has_pinned_type(&self) -> bool {
+        let declares = |dump: &CrateDump| dump.expanded.contains("PhantomPinned");
+        *self
+            .has_pinned_type
+            .get_or_init(|| self.program.crates.iter().any(declares))
+    }
+
     /// Whether an unknown call from this crate may end up in the workspace's own wild code.
     pub fn hides_wild_code(&self, krate: usize) -> bool {
         self.linked(krate)
@@ -348,48 +365,4 @@ pub fn is_inside(module: &str, outer: &str) -> bool {
     module
         .strip_prefix(outer)
         .is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
-}
-
-/// Whether a call may write to memory that its arguments' references do not lead to.
-pub fn is_wild_call(item: &ItemRef) -> bool {
-    let is_pointer = |ty: &Ty| {
-        matches!(ty, Ty::Raw(_)) || matches!(ty, Ty::Adt(path, _) if &**path == "std::ptr::NonNull")
-    };
-    // What formatting, thread-locals and `await` expand to is unsafe for other reasons.
-    let only_reads = [
-        "std::fmt::",
-        "std::thread::",
-        "std::sys::",
-        "std::hint::",
-        "std::future::",
-        "std::pin::Pin::new_unchecked",
-    ]
-    .iter()
-    .any(|prefix| item.path.starts_with(prefix));
-    let only_computes = item.path.starts_with("std::ptr::")
-        && ["add", "sub", "offset", "offset_from", "new_unchecked"].contains(&item.name());
-    let takes_pointer = item.signature.iter().rev().skip(1).any(is_pointer);
-    !only_reads
-        && !only_computes
-        && (item.is_unsafe || (takes_pointer && !item.path.starts_with("std::")))
-}
-
-/// Whether a block may write through a raw pointer.
-pub fn writes_wildly(body: &Body, block: &Block) -> bool {
-    let is_raw = |place: &Place| {
-        place
-            .projections
-            .iter()
-            .any(|projection| matches!(projection, Projection::Deref))
-            && place
-                .steps(body)
-                .any(|(ty, projection)| matches!((ty, projection), (Ty::Raw(_), Projection::Deref)))
-    };
-    let writes = |statement: &Statement| match statement {
-        Statement::RawWrite => true,
-        Statement::Assign(place, Rvalue::Unique(borrowed)) => is_raw(place) || is_raw(borrowed),
-        Statement::Assign(place, _) => is_raw(place),
-    };
-    block.statements.iter().any(writes)
-        || matches!(&block.terminator, Terminator::Call(call) if is_raw(&call.destination) || call.callee.item().is_some_and(is_wild_call))
 }

@@ -1,11 +1,11 @@
 //! Decides from MIR whether a check can be skipped. It reads no files and does not know cargo.
 
 mod answer;
+mod contracts;
 mod describe;
 mod exec;
 mod flow;
 mod index;
-mod library;
 mod memo;
 pub mod mir;
 mod proof;
@@ -14,9 +14,11 @@ mod rules;
 mod solver;
 mod term;
 mod trial;
+mod wild;
 
 pub use answer::{Caller, Decision, Effort, Goal, Outcome, Rule, Validity};
 pub use mir::{CrateDump, Program};
-pub use prover::{MODELS_CRATE, MODELS_SOURCE, Prover};
+pub use prover::{LONGEST_VERIFICATION, MODELS_CRATE, MODELS_SOURCE, Prover};
+pub use rules::NOT_COMPILED;
 pub use solver::version as solver_version;
 pub use trial::{Case, Literals, Parameter, Reach, Shape, Subject, Value};

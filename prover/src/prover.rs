@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use contract_prof_instrument::{CheckId, Inventory, Position};
 
 use crate::index::Index;
-use crate::mir::Terminator;
+
 use crate::rules::{Rules, Traces};
 use crate::solver::Limits;
+use crate::term;
 use crate::{Caller, Decision, Effort, Goal, Outcome, Program, Shape, Subject, Validity, Value};
 
 /// The name under which [`MODELS_SOURCE`] is compiled.
@@ -34,6 +35,7 @@ pub const MODELS_SOURCE: &str = one_file!(
     "compare",
     "consumers",
     "convert",
+    "digits",
     "floats",
     "integers",
     "map_views",
@@ -51,7 +53,9 @@ pub const MODELS_SOURCE: &str = one_file!(
 );
 
 /// Verifying one decision stops after this long, whatever the solver's own count says.
-const LONGEST_VERIFICATION: Duration = Duration::from_secs(120);
+pub const LONGEST_VERIFICATION: Duration = Duration::from_secs(120);
+/// Past a deadline no query is begun. This is the time to write down a proof that is already found.
+const GRACE: Duration = Duration::from_millis(200);
 
 /// Answers questions about one build. Threads can share it.
 pub struct Prover<'a> {
@@ -83,11 +87,7 @@ impl<'a> Prover<'a> {
             {
                 return Some((site.position.clone(), Some(site.id), is_recursive));
             }
-            let Terminator::Call(call) =
-                &index.program.body(point.body).ok()?.blocks[point.block].terminator
-            else {
-                return None;
-            };
+            let call = index.program.body(point.body).ok()?.blocks[point.block].call()?;
             call.callee_end.as_ref().map(|end| {
                 (
                     Position {
@@ -112,11 +112,12 @@ impl<'a> Prover<'a> {
 
     /// Looks for a proof, and gives up with [`Outcome::OutOfEffort`] past the effort or deadline.
     pub fn decide(&self, goal: Goal, effort: Effort, deadline: Instant) -> Outcome {
-        let rules = |check| self.rules(check, effort, deadline);
-        match match goal {
-            Goal::Check(check) => rules(check).decide(),
-            Goal::Site(check, site) => rules(check).decide_site(site),
-        } {
+        let (Goal::Check(check) | Goal::Site(check, _)) = goal;
+        let outcome = self.apply(check, effort, deadline, &[], |rules| match goal {
+            Goal::Check(_) => rules.decide(),
+            Goal::Site(_, site) => rules.decide_site(site),
+        });
+        match outcome.unwrap_or(Outcome::OutOfEffort) {
             // What was found in a hurry depends on the clock, and must not be taken as final.
             Outcome::Skippable {
                 completely: false, ..
@@ -131,16 +132,22 @@ impl<'a> Prover<'a> {
         }
     }
 
+    /// Whether a check is compiled out, unless finding out takes past the deadline.
+    pub fn is_inactive(&self, check: CheckId, deadline: Instant) -> Option<bool> {
+        self.apply(check, Effort::LEAST, deadline, &[], |rules| {
+            rules.is_inactive()
+        })
+    }
+
     /// Whether a check passes whoever calls its function.
     pub fn validity(&self, check: CheckId, deadline: Instant) -> Validity {
-        std::iter::successors(Some(Effort::LEAST), |effort| effort.doubled())
-            .find_map(|effort| self.rules(check, effort, deadline).validity())
+        self.persist(check, deadline, &[], |rules| rules.validity())
             .unwrap_or(Validity::Open)
     }
 
     /// How a clause of a contract says less than it seems to, in a sentence.
     pub fn vacuity(&self, check: CheckId, deadline: Instant) -> Option<String> {
-        self.rules(check, Effort::LEAST, deadline).vacuity()
+        self.apply(check, Effort::LEAST, deadline, &[], |rules| rules.vacuity())?
     }
 
     /// The function that holds a check, or why no arguments can be made for it.
@@ -156,42 +163,48 @@ impl<'a> Prover<'a> {
         deadline: Instant,
     ) -> Vec<Value> {
         let effort = Effort::LEAST.doubled().unwrap_or(Effort::MOST);
-        self.rules(check, effort, deadline)
-            .telling_arguments(shapes)
-    }
-
-    fn rules(&self, check: CheckId, effort: Effort, deadline: Instant) -> Rules<'_> {
-        let level = effort.level();
-        Rules::new(
-            &self.index,
-            &self.traces,
-            check,
-            Limits { level, deadline },
-            &[],
-        )
+        self.apply(check, effort, deadline, &[], |rules| {
+            rules.telling_arguments(shapes)
+        })
+        .unwrap_or_default()
     }
 
     /// Proves a stored decision again. Nothing in it is trusted. The error says why it fails.
     pub fn verify(&self, decision: &Decision) -> Result<(), String> {
-        self.index.inventory.can_apply(&decision.skip)?;
+        let Decision { skip, rule, .. } = decision;
+        self.index.inventory.can_apply(skip)?;
         let deadline = Instant::now() + LONGEST_VERIFICATION;
-        let mut efforts = std::iter::successors(Some(Effort::LEAST), |effort| effort.doubled());
-        let at = |effort: Effort| {
-            let limits = Limits {
-                level: effort.level(),
-                deadline,
-            };
-            Rules::new(
-                &self.index,
-                &self.traces,
-                decision.skip.check,
-                limits,
-                &decision.invariants,
-            )
-            .verify(&decision.skip, decision.rule)
-        };
-        efforts
-            .find_map(at)
-            .unwrap_or_else(|| Err("the solver reached its limit".into()))
+        self.persist(skip.check, deadline, &decision.invariants, |rules| {
+            rules.verify(skip, *rule)
+        })
+        .unwrap_or_else(|| Err("the solver reached its limit".into()))
+    }
+
+    /// Asks the rules with more and more effort, until they answer.
+    fn persist<T>(
+        &self,
+        check: CheckId,
+        deadline: Instant,
+        hints: &[String],
+        question: impl Fn(&Rules) -> Option<T>,
+    ) -> Option<T> {
+        std::iter::successors(Some(Effort::LEAST), |effort| effort.doubled())
+            .map_while(|effort| self.apply(check, effort, deadline, hints, &question))
+            .find_map(|answer| answer)
+    }
+
+    /// Asks the rules, and breaks off whatever they are doing shortly after the deadline.
+    fn apply<T>(
+        &self,
+        check: CheckId,
+        effort: Effort,
+        deadline: Instant,
+        hints: &[String],
+        question: impl FnOnce(&Rules) -> T,
+    ) -> Option<T> {
+        let level = effort.level();
+        let limits = Limits { level, deadline };
+        let rules = Rules::new(&self.index, &self.traces, check, limits, hints);
+        term::until(deadline + GRACE, || question(&rules))
     }
 }

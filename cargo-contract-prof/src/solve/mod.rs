@@ -176,7 +176,7 @@ impl Session<'_> {
         for check in
             unreached.take_while(|_| solver.reading_time().is_some() && Instant::now() < deadline)
         {
-            solver.is_inactive(check.id);
+            solver.is_inactive_by(check.id, deadline);
         }
     }
 

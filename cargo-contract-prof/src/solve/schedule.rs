@@ -15,6 +15,11 @@ use super::stakes::{self, LEAST_STAKE, Limits};
 use crate::profile::Profile;
 use crate::report::{TimelineSpan, Track};
 
+/// A first try gets one of so many parts of the budget, so that no goal keeps the others from theirs.
+/// Each later try gets twice as long.
+const FIRST_TURNS: u32 = 16;
+const SHORTEST_TURN: Duration = Duration::from_secs(2);
+
 /// Hands out one run's budget.
 pub struct Schedule<'a, 's> {
     solver: &'a Solver<'s>,
@@ -29,10 +34,14 @@ pub struct Schedule<'a, 's> {
 /// One try at a goal. The greatest goes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Job {
-    effort: Reverse<Effort>,
+    /// The number of earlier tries.
+    round: Reverse<u32>,
+    /// A check's own try goes before those of call sites, which can be many.
+    is_whole: bool,
     run_ns: u64,
     check: CheckId,
     site: Option<SiteId>,
+    effort: Effort,
 }
 
 impl<'a, 's> Schedule<'a, 's> {
@@ -69,7 +78,9 @@ impl<'a, 's> Schedule<'a, 's> {
 
     fn first_job(&self, check: CheckId, site: Option<SiteId>, run_ns: u64) -> Option<Job> {
         (self.limits.stake(run_ns) >= LEAST_STAKE).then_some(Job {
-            effort: Reverse(Effort::LEAST),
+            round: Reverse(0),
+            is_whole: site.is_none(),
+            effort: Effort::LEAST,
             run_ns,
             check,
             site,
@@ -83,19 +94,18 @@ impl<'a, 's> Schedule<'a, 's> {
         {
             return Vec::new();
         }
-        let Some(progress) = self.advance(job, thread) else {
+        let Some((progress, was_tried)) = self.advance(job, thread) else {
             return Vec::new();
         };
-        let dearer = progress.next.filter(|&next| next > job.effort.0);
-        let mut more = Vec::from_iter(dearer.map(|next| Job {
-            effort: Reverse(next),
+        let next = progress.next.filter(|&next| was_tried || next > job.effort);
+        let mut more = Vec::from_iter(next.map(|effort| Job {
+            round: Reverse(job.round.0 + 1),
+            effort,
             ..job
         }));
         let is_open = !progress.is_complete() && progress.outcome != Outcome::Inactive;
         match job.site {
-            None if is_open && job.effort.0 == Effort::LEAST => {
-                more.extend(self.site_jobs(job.check))
-            }
+            None if is_open && job.round.0 == 0 => more.extend(self.site_jobs(job.check)),
             Some(_) if !progress.decisions().is_empty() => {
                 *lock(&self.won_ns).entry(job.check).or_default() += job.run_ns;
             }
@@ -104,8 +114,8 @@ impl<'a, 's> Schedule<'a, 's> {
         more
     }
 
-    /// Makes the try, unless an earlier run has, or the goal's stake is spent.
-    fn advance(&self, job: Job, thread: u32) -> Option<Progress> {
+    /// Makes the try, unless an earlier run has, or the goal's stake is spent. Says which.
+    fn advance(&self, job: Job, thread: u32) -> Option<(Progress, bool)> {
         let (goal, won_ns) = match job.site {
             Some(site) => (Goal::Site(job.check, site), 0),
             None => (
@@ -122,18 +132,23 @@ impl<'a, 's> Schedule<'a, 's> {
             .limits
             .stake(job.run_ns.saturating_sub(won_ns))
             .saturating_sub(spent);
-        if next != Some(job.effort.0) || allowance < LEAST_STAKE {
-            return earlier;
+        if next != Some(job.effort) || allowance < LEAST_STAKE {
+            return earlier.map(|progress| (progress, false));
         }
         let deadline = self.started + self.limits.budget;
-        let (progress, began) = self.solver.decide(goal, job.effort.0, allowance, deadline);
+        let turn = (self.limits.budget / FIRST_TURNS)
+            .max(SHORTEST_TURN)
+            .saturating_mul(1 << job.round.0.min(FIRST_TURNS));
+        let (progress, began) = self
+            .solver
+            .decide(goal, job.effort, allowance.min(turn), deadline);
         lock(&self.timeline).push(TimelineSpan {
             track: Track::Solver(thread),
             check: job.check,
             start_ns: (began - self.started).as_nanos() as u64,
             duration_ns: (progress.spent - spent).as_nanos() as u64,
         });
-        Some(progress)
+        Some((progress, true))
     }
 
     fn site_jobs(&self, check: CheckId) -> Vec<Job> {

@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use contract_prof_instrument::{CheckId, Inventory, Skip};
-use contract_prof_prover::{Caller, Decision, Effort, Goal, Outcome, Program, Prover};
+use contract_prof_prover::{
+    Caller, Decision, Effort, Goal, LONGEST_VERIFICATION, Outcome, Program, Prover,
+};
 use serde::{Deserialize, Serialize};
 
 use super::analysis::Analysis;
@@ -108,8 +110,7 @@ pub fn with_solver<T>(
         Some(Err(why)) => anyhow::bail!("cannot read MIR: {why}"),
         Some(Ok(_)) => {
             files::save(&path, &*solver.answers())?;
-            (files::newest_first(&folder).iter().skip(KEPT))
-                .try_for_each(|old| files::remove(old))?;
+            files::keep_newest(&folder, KEPT)?;
         }
     }
     Ok(result)
@@ -207,20 +208,24 @@ impl<'a> Solver<'a> {
             .unwrap_or_default()
     }
 
-    /// Whether a check is compiled out. The prover is given no time to look for a proof.
+    /// Whether a check is compiled out.
     pub fn is_inactive(&self, check: CheckId) -> bool {
-        let goal = Goal::Check(check);
-        if let Some(progress) = self.recall(goal) {
+        self.is_inactive_by(check, Instant::now() + LONGEST_VERIFICATION)
+    }
+
+    /// Whether a check is found to be compiled out before a deadline.
+    pub fn is_inactive_by(&self, check: CheckId, deadline: Instant) -> bool {
+        let decided = self.recall(Goal::Check(check));
+        if let Some(progress) = decided.filter(|it| it.outcome != Outcome::OutOfEffort) {
             return progress.outcome == Outcome::Inactive;
         }
-        self.remembered(
-            |answers| &mut answers.inactive,
-            check,
-            || {
-                self.ask(|prover| prover.decide(goal, Effort::LEAST, Instant::now()))
-                    == Ok(Outcome::Inactive)
-            },
-        )
+        let stored = self.answers().inactive.get(&check).copied();
+        let found = || {
+            let answer = self.ask(|it| it.is_inactive(check, deadline)).ok()??;
+            self.answers().inactive.insert(check, answer);
+            Some(answer)
+        };
+        stored.or_else(found).unwrap_or(false)
     }
 
     /// How a clause of a contract is vacuous. No new question is begun after `last_start`.
@@ -335,16 +340,15 @@ impl<'a> Solver<'a> {
     }
 
     fn describe(&self, goal: Goal) -> String {
-        let place = |it: &contract_prof_instrument::Position| format!("{}:{}", it.file, it.line);
         let check = |id| {
             self.inventory
                 .check(id)
-                .map(|it| format!("`{}` ({})", it.condition, place(&it.position)))
+                .map(|it| format!("`{}` ({})", it.condition, it.position))
         };
         match goal {
             Goal::Check(id) => check(id),
             Goal::Site(id, site) => (check(id).zip(self.inventory.site(site)))
-                .map(|(check, site)| format!("{check} from {}", place(&site.position))),
+                .map(|(check, site)| format!("{check} from {}", site.position)),
         }
         .unwrap_or_else(|| name_of(goal))
     }

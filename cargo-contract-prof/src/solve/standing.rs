@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use contract_prof_instrument::{Check, Inventory, Skip};
-use contract_prof_prover::Decision;
+use contract_prof_prover::{Decision, NOT_COMPILED};
 
 use super::decisions::Decisions;
 use super::queue;
@@ -113,7 +113,7 @@ fn standing(workspace: &Workspace, solver: &Solver, decision: &Decision) -> Stan
     }
     match solver.verify(decision).result {
         Ok(()) => Standing::Holds,
-        Err(_) if solver.is_inactive(skip.check) => Standing::NotBuilt,
+        Err(why) if why == NOT_COMPILED || solver.is_inactive(skip.check) => Standing::NotBuilt,
         Err(why) => Standing::Stale(why),
     }
 }

@@ -50,7 +50,7 @@ impl Describer<'_> {
         }
         .place(scalar.uncoerced());
         let is_tag = *scalar.uncoerced().op() == Op::Field(Key::Tag);
-        let shown = match ty.as_ref().map(pointee) {
+        let shown = match ty.as_ref().map(Ty::peeled) {
             Some(Ty::Bool) => Some(value.is_one().to_string()),
             Some(Ty::Char) => value
                 .to_u32()
@@ -83,7 +83,7 @@ impl Describer<'_> {
 
     /// The name and type of a part of a value.
     pub fn part(&self, ty: Option<&Ty>, key: &Key) -> (String, Option<Ty>) {
-        let ty = ty.map(pointee);
+        let ty = ty.map(Ty::peeled);
         let field = |variant: Option<&str>, index: usize| {
             let adt = self.program.adt(self.krate, ty?)?;
             adt.variants
@@ -114,13 +114,6 @@ impl Describer<'_> {
 }
 
 const TAG: &str = ".discriminant()";
-
-fn pointee(ty: &Ty) -> &Ty {
-    match ty {
-        Ty::Shared(target) | Ty::Unique(target) => pointee(target),
-        _ => ty,
-    }
-}
 
 struct Writer<'a> {
     names: Describer<'a>,
@@ -156,6 +149,7 @@ impl Writer<'_> {
             (Op::BitXor, parts) => infix(" ^ ", parts),
             (Op::Shl, parts) => infix(" << ", parts),
             (Op::Shr, parts) => infix(" >> ", parts),
+            (Op::Lookup(_), [index]) => format!("table[{}]", self.term(index)),
             (Op::Linear(..), _) => self.sum(&term.linear()),
             (Op::AtMostZero, [x]) => self.at_most_zero(x),
             (Op::IsZero, [x]) => self.comparison(x.linear(), "=="),
@@ -335,7 +329,7 @@ impl Writer<'_> {
             (Op::Field(key), [whole]) => step(self.part_of(whole), key),
             (Op::At, [items, index]) => {
                 let (name, ty) = self.place(items);
-                let element = match ty.as_ref().map(pointee) {
+                let element = match ty.as_ref().map(Ty::peeled) {
                     Some(Ty::Slice(element) | Ty::Array(element, _)) => Some((**element).clone()),
                     Some(Ty::Adt(_, parts)) => parts.first().cloned(),
                     _ => None,

@@ -26,7 +26,7 @@ pub fn ty(ty: &Ty) -> String {
         Ty::Slice(element) => format!("[{}]", self::ty(element)),
         Ty::Shared(target) => format!("&{}", self::ty(target)),
         Ty::Unique(target) => format!("&mut {}", self::ty(target)),
-        Ty::Raw(target) => format!("*{}", self::ty(target)),
+        Ty::Raw(target, _) => format!("*{}", self::ty(target)),
         Ty::Adt(path, parts) if parts.is_empty() => last_segment(path).into(),
         Ty::Adt(path, parts) => format!("{}<{}>", last_segment(path), list(parts, self::ty)),
         Ty::Param(name) => name.to_string(),

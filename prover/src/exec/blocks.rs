@@ -8,7 +8,7 @@ use super::state::{Cell, State};
 use super::{Executor, Frame, Run, Stop, unsupported};
 use crate::index::CallPoint;
 use crate::mir::{BlockId, Operand, Statement, Terminator, Ty};
-use crate::term::{self, Bounds, Handle, Op, Term};
+use crate::term::{self, Bounds, Term};
 
 /// Each branch copies the path to it, so a longer one would make the work quadratic.
 const MOST_CONDITIONS: usize = 2_000;
@@ -84,7 +84,16 @@ impl<'a> Executor<'a> {
                 _ => self.run_block(frame, block, state)?,
             };
             for (target, state) in edges {
-                if target != EXIT && frame.flow.doomed[target] {
+                if frame
+                    .blocks
+                    .as_ref()
+                    .is_some_and(|it| !it.contains(&target))
+                {
+                    continue;
+                }
+                // Formatting and destructors on the way to a panic can look at a watched value.
+                if target != EXIT && frame.flow.doomed[target] && self.watch_in(frame).is_none() {
+                    self.lose_live_closures(frame, target, &state);
                     self.watch_exit(&state, true);
                 } else if is_inside(target) {
                     pending
@@ -100,38 +109,39 @@ impl<'a> Executor<'a> {
         Ok(leaving)
     }
 
+    /// The message of a panic can call the closures that go into it.
+    fn lose_live_closures(&mut self, frame: &Frame, block: BlockId, state: &State) {
+        let live = frame.flow.live[block]
+            .iter()
+            .map(|&local| Cell::Local(frame.depth, local));
+        for cell in state.reachable(live) {
+            self.lose_closures(&state.read(&cell));
+        }
+    }
+
     /// Drops the frame's locals that nothing can read from the start of a block on.
     pub(super) fn forget_dead(&self, frame: &Frame, block: BlockId, state: &mut State) {
         let result = BTreeSet::from([0]);
         let live = frame.flow.live.get(block).unwrap_or(&result);
-        let is_dead = |cell: &Cell| match cell {
+        let is_dead = |cell: &Cell, value: &Term| match cell {
             Cell::Local(depth, local)
                 if *depth == frame.depth && *local < frame.body.locals.len() =>
             {
-                !live.contains(local) && !self.exposed.iter().any(|(exposed, _)| exposed == cell)
+                !live.contains(local)
+                    && !self.is_guard(cell, value)
+                    && !self.exposed.iter().any(|(exposed, _)| exposed == cell)
             }
             _ => false,
         };
-        let mut dead: BTreeMap<Cell, Term> = state
-            .memory
-            .extract_if(.., |cell, _| is_dead(cell))
-            .collect();
-        let mut holders: Vec<Term> = state
-            .memory
-            .values()
-            .filter(|value| value.has_handle())
-            .cloned()
-            .collect();
-        while let Some(holder) = holders.pop().filter(|_| !dead.is_empty()) {
-            holder.walk(&mut |term| {
-                if let Op::Handle(Handle::Local(depth, local)) = term.op()
-                    && let Some((cell, value)) = dead.remove_entry(&Cell::Local(*depth, *local))
-                {
-                    holders.push(value.clone());
-                    state.memory.insert(cell, value);
-                }
-                term.has_handle()
-            });
+        let (dead, alive): (Vec<_>, Vec<_>) =
+            (state.memory.iter()).partition(|(cell, value)| is_dead(cell, value));
+        let holders = alive
+            .into_iter()
+            .filter(|(_, value)| !dead.is_empty() && value.has_handle());
+        let borrowed = state.reachable(holders.map(|(cell, _)| cell.clone()));
+        let dead: Vec<Cell> = dead.into_iter().map(|(cell, _)| cell.clone()).collect();
+        for cell in dead.iter().filter(|cell| !borrowed.contains(cell)) {
+            state.memory.remove(cell);
         }
     }
 
@@ -181,6 +191,7 @@ impl<'a> Executor<'a> {
                 let ty = self.ty(frame, &frame.body.place_ty(place));
                 if !self.program.drop_is_inert(self.krate, &ty) {
                     let value = self.read(frame, &mut state, place)?;
+                    self.watch_replacement(frame, &mut state, place)?;
                     self.drop_value(&mut state, &value, &ty)?;
                 }
                 vec![(*target, state)]

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use super::memory::target;
 use super::state::{Cell, State};
 use super::unknown::UnknownCall;
-use super::{Executor, Frame, MOST_WORK, Run, library};
-use crate::index::{CallPoint, Mark, is_wild_call};
+use super::{Executor, Frame, MOST_WORK, Run, TOO_LARGE, library};
+use crate::index::{CallPoint, Mark};
 use crate::mir::{BodyId, Call, ItemRef, Name, Resolution, Substitution, Ty};
 use crate::term::{self, Handle, Key, Op, Term};
+use crate::wild::is_wild_call;
 
 /// Outside checks, calls of the workspace's functions are entered this deep.
 const MOST_NESTED_CALLS: usize = 5;
@@ -167,7 +168,10 @@ impl<'a> Executor<'a> {
         let what = match obstacle {
             Some(why) => format!("a call of `{name}`, which {why}"),
             None if item.trait_args.is_some()
-                && !item.self_ty.as_ref().is_some_and(library::is_concrete) =>
+                && item
+                    .self_ty
+                    .as_ref()
+                    .is_none_or(|ty| ty.peeled().is_abstract()) =>
             {
                 format!("a call of `{name}`, whose implementation is not known here")
             }
@@ -202,29 +206,36 @@ impl<'a> Executor<'a> {
         };
         let activations = self.stack.iter().filter(|frame| frame.id == body).count();
         // One more level lets a proof assume the checks of the recursive call: that is induction.
-        let most_activations = if self.is_in_check() || self.index.checks_in(body).is_empty() {
-            0
-        } else {
-            1
-        };
+        let allows_induction = !self.is_in_check() && !self.index.checks_in(body).is_empty();
+        // A helper that only runs its closure is met again in any closure that uses it.
+        let is_helper = !self.calls_itself(body)
+            && arguments
+                .iter()
+                .any(|it| self.closures_in(it).next().is_some());
+        let most_activations = usize::from(allows_induction || is_helper);
         if !is_model && activations > most_activations {
             self.trace.unentered.push(calls);
             return Ok(self
                 .call_recursive(state, body, &substitution, arguments)
                 .ok_or_else(|| "is recursive".into()));
         }
-        let is_essential = is_model || self.is_in_check();
+        let leads_to_focus = self.leads_to_focus(&calls);
+        let is_essential = is_model || leads_to_focus || self.is_in_check();
+        if !is_essential && self.too_large.contains(&calling.point) {
+            return Ok(Err(TOO_LARGE.into()));
+        }
         let is_far =
             calls.len() > MOST_NESTED_CALLS || term::work() - self.started_at > MOST_WORK / 2;
         if self.stack.len() > MOST_FRAMES || (is_far && !is_essential) {
             return Ok(Err("is too far from the check to follow".into()));
         }
-        let allowance = match self.index.reaches_check(body) {
-            _ if is_model => MOST_WORK,
-            false if !is_essential => PLAIN_ALLOWANCE,
-            _ => CHECKED_ALLOWANCE,
+        let holds_goals = self.index.reaches_check(body) && self.options.focus.is_none();
+        let allowance = match () {
+            () if is_model || leads_to_focus => MOST_WORK,
+            () if is_essential || holds_goals => CHECKED_ALLOWANCE,
+            () => PLAIN_ALLOWANCE,
         };
-        self.attempt(allowance, |executor| {
+        let entered = self.attempt(allowance, |executor| {
             let (frame, first_symbol) = (
                 executor.frame(body, substitution.clone(), calls)?,
                 executor.trace.next_symbol(),
@@ -240,7 +251,11 @@ impl<'a> Executor<'a> {
                 );
             }
             Ok(returned)
-        })
+        })?;
+        if entered.as_ref().is_err_and(|why| &**why == TOO_LARGE) {
+            self.too_large.insert(calling.point);
+        }
+        Ok(entered)
     }
 
     pub(super) fn enter(

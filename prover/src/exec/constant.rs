@@ -1,15 +1,15 @@
 //! Constant operands.
 
 use super::call::Code;
-use super::memory::scalar_bounds;
-use super::rvalue::list;
+use super::typing::scalar_bounds;
+
 use super::state::State;
 use super::{Executor, Frame, Run};
 use crate::mir::{BodyId, Constant, ItemRef, Resolution, Substitution, Ty};
 use crate::term::{Key, Op, Term};
 
 /// Longer literals are known by their length and digest only.
-const LONGEST_SPELLED_OUT: usize = 32;
+const LONGEST_SPELLED_OUT: usize = 256;
 /// The work allowed for evaluating one constant.
 const ALLOWANCE: u64 = 20_000;
 
@@ -22,7 +22,7 @@ impl Executor<'_> {
                 self.unknown("a constant closure")
             }
             (Constant::Bits(bits), _) => self.const_argument(&Ty::Value(*bits), ty),
-            (Constant::Bytes(bytes), _) if bytes.len() <= LONGEST_SPELLED_OUT => list(
+            (Constant::Bytes(bytes), _) if bytes.len() <= LONGEST_SPELLED_OUT => Term::list(
                 &bytes
                     .iter()
                     .map(|&byte| Term::int(byte))
@@ -37,9 +37,9 @@ impl Executor<'_> {
             }
             (Constant::Nested(body), _) => {
                 // A constant's value keeps no code, so a closure in it, as in `&|x| ..`, is lost.
-                let has_closure = |ty: &Ty| ty.any(&|part| matches!(part, Ty::Closure(..)));
+
                 let code = self.program.body(*body);
-                if code.map_or(true, |code| code.locals.iter().any(has_closure)) {
+                if code.map_or(true, |code| code.locals.iter().any(Ty::has_closure)) {
                     self.trace.unidentified.extend(self.index.nesting(frame.id));
                 }
                 self.evaluate(*body, frame.substitution.clone())?
@@ -51,11 +51,14 @@ impl Executor<'_> {
                 ty,
             )?,
             (Constant::Opaque(text), _) => Term::apply(
-                format!("{text} in {:?}{:?}", frame.id, frame.substitution),
+                format!("{text}\n{:?}{:?}", frame.id, frame.substitution),
                 Vec::new(),
             ),
         };
-        if value.contains(|part| matches!(part.op(), Op::Apply(_))) && self.may_hold_pointer(ty) {
+        // Each use of a constant may have its own copy of what it points to.
+        if value.contains(|part| matches!(part.op(), Op::Apply(_)))
+            && (self.program).may_hold(self.krate, ty, &Ty::is_pointer)
+        {
             return Ok(self.unknown("a constant that holds an address"));
         }
         Ok(self.typed(value, ty))
@@ -73,7 +76,7 @@ impl Executor<'_> {
     }
 
     fn named_constant(&mut self, item: &ItemRef, ty: &Ty) -> Run<Term> {
-        if let Some(value) = super::library::constant(item, ty) {
+        if let Some(value) = limit(item, ty) {
             return Ok(value);
         }
         Ok(match self.program.resolve(self.krate, item) {
@@ -88,19 +91,59 @@ impl Executor<'_> {
 
     /// A constant's value. It has one, or the program would not have compiled.
     fn evaluate(&mut self, body: BodyId, substitution: Substitution) -> Run<Term> {
+        let key = (body, substitution.clone());
+        if let Some(value) = self.constants.get(&key) {
+            return Ok(value.clone());
+        }
         let name = format!("{}\n{body:?}{substitution:?}", self.program.info(body).name);
+        // A static can refer to itself.
+        if self
+            .stack
+            .iter()
+            .any(|frame| frame.id == body && frame.substitution == substitution)
+        {
+            return Ok(Term::apply(name, Vec::new()));
+        }
         let (checkpoint, before) = (self.checkpoint(), self.trace.next_symbol());
         let calls = vec![crate::index::CallPoint { body, block: 0 }];
-        let (unroll, watch) = (self.options.unroll.take(), self.options.watch.take());
-        let evaluated = self.attempt(ALLOWANCE, |executor| {
-            let frame = executor.frame(body, substitution, calls)?;
-            executor.enter(frame, State::default(), Vec::new())
+        let evaluated = self.plainly(|executor| {
+            executor.attempt(ALLOWANCE, |executor| {
+                let frame = executor.frame(body, substitution, calls)?;
+                executor.enter(frame, State::default(), Vec::new())
+            })
         });
-        (self.options.unroll, self.options.watch) = (unroll, watch);
         self.roll_back(checkpoint);
         let value = evaluated?.ok().flatten().map(|(_, value)| value);
-        Ok(value
+        let value = value
             .filter(|value| value.predates(before) && !value.has_handle())
-            .unwrap_or_else(|| Term::apply(name, Vec::new())))
+            .unwrap_or_else(|| Term::apply(name, Vec::new()));
+        self.constants.insert(key, value.clone());
+        Ok(value)
+    }
+}
+
+/// The limits of the number types.
+fn limit(item: &ItemRef, ty: &Ty) -> Option<Term> {
+    let (module, name) = item.path.strip_prefix("std::")?.rsplit_once("::")?;
+    let is_number_module = module == "num"
+        || module.ends_with("size")
+        || module.trim_end_matches(char::is_numeric).len() == 1;
+    let float = |single: f32, double: f64| match ty {
+        Ty::Float(32) => Some(Term::int(single.to_bits())),
+        Ty::Float(64) => Some(Term::int(double.to_bits())),
+        _ => None,
+    };
+    match (name, ty, &item.self_ty) {
+        _ if !is_number_module || item.trait_args.is_some() => None,
+        ("MIN", Ty::Int(_), _) => Some(Term::int(scalar_bounds(ty)?.lo)),
+        ("MAX", Ty::Int(_), _) => Some(Term::int(scalar_bounds(ty)?.hi)),
+        ("BITS", _, Some(Ty::Int(int))) => Some(Term::int(int.bits)),
+        ("MIN", ..) => float(f32::MIN, f64::MIN),
+        ("MAX", ..) => float(f32::MAX, f64::MAX),
+        ("EPSILON", ..) => float(f32::EPSILON, f64::EPSILON),
+        ("INFINITY", ..) => float(f32::INFINITY, f64::INFINITY),
+        ("NEG_INFINITY", ..) => float(f32::NEG_INFINITY, f64::NEG_INFINITY),
+        ("NAN", ..) => float(f32::NAN, f64::NAN),
+        _ => None,
     }
 }

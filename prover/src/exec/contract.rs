@@ -6,8 +6,8 @@ use contract_prof_instrument::marks::PREDICATE_PARAMETERS;
 use super::call::{Calling, Code, Returned};
 use super::state::State;
 use super::{Executor, Options, Origin, Run, Trace, unsupported};
+use crate::contracts::{Callable, Part, Role};
 use crate::index::{CallPoint, Index};
-use crate::library::{Callable, Part, Role};
 use crate::mir::{ItemRef, Substitution, Ty};
 use crate::term::{Key, Term};
 

@@ -85,7 +85,13 @@ impl Executor<'_> {
         let goes_on = Term::all(summary.conditions());
         let is_predicate =
             !frame.calls.is_empty() && matches!(frame.body.locals[0], Ty::Bool | Ty::Int(_));
-        let last = if self.is_in_check() || is_predicate {
+        let follows_reference = |(_, exit): &(BlockId, State)| {
+            let mut terms = exit.memory.values().chain(&exit.path[start..]);
+            terms.any(|term| follows_reference_since(term, summary.id))
+        };
+        let last = if (self.is_in_check() || is_predicate)
+            && !iteration.exits.iter().any(follows_reference)
+        {
             last_state(&summary)
         } else {
             Vec::new()

@@ -1,7 +1,7 @@
-//! What is known about the standard library apart from its models: constants, effects and purity.
+//! What is known about the standard library apart from its models: effects and purity.
 
 use super::call::Returned;
-use super::memory::{scalar_bounds, target};
+use super::memory::target;
 use super::recursion::application;
 use super::state::State;
 use super::{Executor, LOOP_COST, Run};
@@ -177,40 +177,6 @@ pub(super) fn has_effect(item: &ItemRef) -> bool {
     starts_with_any(&item.path, EFFECTFUL_MODULES) && !starts_with_any(&item.path, INERT_TYPES)
 }
 
-pub(super) fn is_concrete(ty: &Ty) -> bool {
-    match ty {
-        Ty::Param(_) | Ty::Projection(..) | Ty::Opaque(_) => false,
-        Ty::Shared(target) | Ty::Unique(target) => is_concrete(target),
-        _ => true,
-    }
-}
-
-/// The limits of the number types.
-pub(super) fn constant(item: &ItemRef, ty: &Ty) -> Option<Term> {
-    let (module, name) = item.path.strip_prefix("std::")?.rsplit_once("::")?;
-    let is_number_module = module == "num"
-        || module.ends_with("size")
-        || module.trim_end_matches(char::is_numeric).len() == 1;
-    let float = |single: f32, double: f64| match ty {
-        Ty::Float(32) => Some(Term::int(single.to_bits())),
-        Ty::Float(64) => Some(Term::int(double.to_bits())),
-        _ => None,
-    };
-    match (name, ty, &item.self_ty) {
-        _ if !is_number_module || item.trait_args.is_some() => None,
-        ("MIN", Ty::Int(_), _) => Some(Term::int(scalar_bounds(ty)?.lo)),
-        ("MAX", Ty::Int(_), _) => Some(Term::int(scalar_bounds(ty)?.hi)),
-        ("BITS", _, Some(Ty::Int(int))) => Some(Term::int(int.bits)),
-        ("MIN", ..) => float(f32::MIN, f64::MIN),
-        ("MAX", ..) => float(f32::MAX, f64::MAX),
-        ("EPSILON", ..) => float(f32::EPSILON, f64::EPSILON),
-        ("INFINITY", ..) => float(f32::INFINITY, f64::INFINITY),
-        ("NEG_INFINITY", ..) => float(f32::NEG_INFINITY, f64::NEG_INFINITY),
-        ("NAN", ..) => float(f32::NAN, f64::NAN),
-        _ => None,
-    }
-}
-
 /// Whether a type is data that the standard library alone handles, with nothing mutable in it.
 fn is_plain(ty: &Ty, name: &str) -> bool {
     match ty {
@@ -250,7 +216,7 @@ impl Executor<'_> {
     /// Whether a function only computes on its arguments.
     pub(super) fn is_pure_item(&self, item: &ItemRef) -> bool {
         let item = &item.map(|ty| self.with_results_for_code(ty));
-        let name = item.path.rsplit("::").next().unwrap_or_default();
+        let name = item.name();
         let Some((result, parameters)) = item.signature.split_last() else {
             return false;
         };

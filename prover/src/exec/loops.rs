@@ -70,15 +70,28 @@ impl<'a> Executor<'a> {
                     self.store(&mut entry, &slot.pointer(), tracked)?;
                 }
             }
-            let (checkpoint, exposed) = (self.checkpoint(), self.exposed_among(&entry));
+            let (checkpoint, exposed) = (self.checkpoint(), self.exposed.clone());
             let iteration = self.iterate(frame, head, &entry, &slots, &[])?;
             starts_unconditionally.get_or_insert(iteration.exits.is_empty());
+            // A reference that an iteration comes by is another one in the next, and in the next trial.
+            let is_lasting = |(cell, _): &(Cell, _)| match cell {
+                Cell::Local(..) => true,
+                Cell::Behind(reference) => reference.predates(iteration.end),
+            };
+            let is_temporary = |part: &(Cell, _)| {
+                matches!(part.0, Cell::Local(..)) && !entry.memory.contains_key(&part.0)
+            };
+            let exposes_more = self
+                .exposed
+                .difference(&exposed)
+                .any(|part| is_lasting(part) && !is_temporary(part));
             if !iteration.repeat.as_ref().is_some_and(|repeat| {
                 slot::widen(&mut slots, &iteration.head, repeat, iteration.counter)
-            }) && exposed == self.exposed_among(&entry)
+            }) && !exposes_more
             {
                 break (checkpoint, iteration);
             }
+            self.exposed.retain(is_lasting);
             self.roll_back(checkpoint);
         };
         let mut forms: Vec<Option<Term>> = vec![None; slots.len()];
@@ -185,15 +198,6 @@ impl<'a> Executor<'a> {
             Some(bound) if is_closed => self.leave_closed(&summary, &bound, iteration.exits),
             _ => self.leave_open(frame, summary, bound.is_some(), iteration),
         })
-    }
-
-    fn exposed_among(&self, state: &State) -> usize {
-        let is_there =
-            |cell: &Cell| state.memory.contains_key(cell) || matches!(cell, Cell::Behind(_));
-        self.exposed
-            .iter()
-            .filter(|(cell, _)| is_there(cell))
-            .count()
     }
 
     /// Runs at most so many iterations. Gives the exits, and the state that would go on.

@@ -1,6 +1,6 @@
 //! Turns what runs between a check's marks into an [`Evaluation`].
 
-use contract_prof_instrument::CheckId;
+use contract_prof_instrument::{CheckId, CheckKind};
 
 use super::state::{Cell, State};
 use super::trace::{Effect, Evaluation};
@@ -161,8 +161,16 @@ impl Executor<'_> {
             .filter_map(relative)
             .filter(|effect| can_pass_with(&effect.path[0]))
             .collect();
+        // A variable that the check overwrites was dead when it began. A capture makes one of its own.
+        let is_capture =
+            (self.index.inventory.check(check)).is_some_and(|it| it.kind == CheckKind::Capture);
+        let is_users = |local| {
+            (1..=frame.body.parameters).contains(&local)
+                || (!is_capture && self.variable(frame, local).is_some())
+        };
         let is_changed = |(cell, value): (&Cell, &Term)| {
             let existed = match cell {
+                Cell::Local(depth, local) if *depth == frame.depth && is_users(*local) => true,
                 Cell::Local(..) => open.before.memory.contains_key(cell),
                 Cell::Behind(reference) => reference.predates(open.first_symbol),
             };

@@ -6,7 +6,7 @@
 use super::state::{Cell, State};
 use super::{Executor, Frame, Run, unsupported};
 use crate::mir::{Operand, Place, Projection, Ty};
-use crate::term::{Bounds, Handle, Key, Op, Term};
+use crate::term::{Handle, Key, Op, Term};
 
 impl Executor<'_> {
     pub(super) fn operand(
@@ -57,77 +57,6 @@ impl Executor<'_> {
         self.store(state, pointer, value)
     }
 
-    /// Reads a value as one of this type.
-    pub(super) fn typed(&self, value: Term, ty: &Ty) -> Term {
-        match ty {
-            Ty::Bool => value.as_bool(),
-            Ty::Shared(target) => self.typed(value, target),
-            Ty::Raw(_) if self.is_thin_pointer(ty) && !value.has_handle() => {
-                value.as_int(&self.addresses())
-            }
-            _ => match scalar_bounds(ty) {
-                Some(bounds) => value.as_int(&bounds),
-                None => value,
-            },
-        }
-    }
-
-    /// The length of a value of a sequence type.
-    pub(super) fn len(&mut self, sequence: &Term, ty: &Ty) -> Term {
-        let most = match ty {
-            Ty::Array(_, length) => {
-                return self.const_argument(length, &Ty::Int(self.program.usize()));
-            }
-            Ty::Shared(target) | Ty::Unique(target) => return self.len(sequence, target),
-            Ty::Slice(element) => self.most_elements(element),
-            _ => self.most_elements(&Ty::Bool),
-        };
-        sequence.field(&Key::Len).as_int(&most)
-    }
-
-    /// The lengths that a slice can have: no allocation is larger than `isize::MAX` bytes.
-    pub(super) fn most_elements(&self, element: &Ty) -> Bounds {
-        let bits = u64::from(self.program.facts.pointer_bits);
-        Bounds::of_width(
-            if self.has_size(element, 4) {
-                bits - 1
-            } else {
-                bits
-            },
-            false,
-        )
-    }
-
-    fn has_size(&self, ty: &Ty, depth: u32) -> bool {
-        let is_sized = |part: &Ty| depth > 0 && self.has_size(part, depth - 1);
-        match ty {
-            Ty::Bool
-            | Ty::Char
-            | Ty::Int(_)
-            | Ty::Float(_)
-            | Ty::Shared(_)
-            | Ty::Unique(_)
-            | Ty::Raw(_) => true,
-            Ty::Tuple(parts) => parts.iter().any(is_sized),
-            Ty::Array(element, length) => matches!(**length, Ty::Value(1..)) && is_sized(element),
-            Ty::Adt(path, _)
-                if ["std::vec::Vec", "std::string::String", "std::boxed::Box"]
-                    .contains(&&**path) =>
-            {
-                true
-            }
-            Ty::Adt(path, parts) if &**path == "std::option::Option" => parts.iter().any(is_sized),
-            _ => self.program.adt(self.krate, ty).is_some_and(|adt| {
-                adt.krate.is_some()
-                    && adt
-                        .variants
-                        .iter()
-                        .flat_map(|variant| &variant.fields)
-                        .any(|field| is_sized(&field.ty))
-            }),
-        }
-    }
-
     /// A pointer to a place.
     pub(super) fn locate(&mut self, frame: &Frame, state: &mut State, place: &Place) -> Run<Term> {
         let mut pointer = Term::handle(Handle::Local(frame.depth, place.local), Vec::new());
@@ -140,9 +69,19 @@ impl Executor<'_> {
             pointer = match projection {
                 Projection::Deref => match self.ty(frame, &ty) {
                     Ty::Shared(_) => Term::handle(Handle::Frozen, vec![self.load(state, &pointer)]),
-                    Ty::Unique(_) => target(&state.refine(self.load(state, &pointer))),
-                    Ty::Raw(_) => Term::handle(Handle::Untracked { is_raw: true }, Vec::new()),
-                    Ty::Adt(path, _) if &*path == "std::boxed::Box" => field(pointer, Key::Pointee),
+                    Ty::Unique(_) => {
+                        let target = target(&state.refine(self.load(state, &pointer)));
+                        // From now on a wild write must be seen to change the heap behind it.
+                        if let Some(behind @ Cell::Behind(_)) = cell(&target) {
+                            state
+                                .memory
+                                .entry(behind)
+                                .or_insert_with_key(Cell::unwritten);
+                        }
+                        target
+                    }
+                    Ty::Raw(..) => Term::handle(Handle::Untracked { is_raw: true }, Vec::new()),
+                    ty if ty.is_adt("std::boxed::Box") => field(pointer, Key::Pointee),
                     _ => return unsupported("a dereference of an unknown type"),
                 },
                 Projection::Downcast(name) => {
@@ -269,16 +208,6 @@ impl Executor<'_> {
             }
         };
         self.store(state, whole, changed)
-    }
-}
-
-/// The values of a type that is represented by an integer. A float is its bits.
-pub(super) fn scalar_bounds(ty: &Ty) -> Option<Bounds> {
-    match ty {
-        Ty::Int(int) => Some((*int).into()),
-        Ty::Char => Some(Bounds::new(0, u32::from(char::MAX))),
-        Ty::Float(bits) => Some(Bounds::of_width((*bits).into(), false)),
-        _ => None,
     }
 }
 

@@ -10,6 +10,7 @@ mod closures;
 mod constant;
 mod contract;
 mod exits;
+mod focus;
 mod library;
 mod loops;
 mod marks;
@@ -26,6 +27,7 @@ mod sort;
 mod state;
 mod table;
 mod trace;
+mod typing;
 mod unknown;
 mod watch;
 mod witness;
@@ -38,6 +40,7 @@ use contract_prof_instrument::{CheckId, ScopeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use contract::{Claim, ContractCall, execute_contract};
+pub use focus::Focus;
 pub use recursion::follows_reference_since;
 pub use sort::{for_every_value, occurrences};
 pub use state::BEHIND;
@@ -46,7 +49,10 @@ pub use watch::Watch;
 
 use crate::flow::Flow;
 use crate::index::{CallPoint, Index};
-use crate::mir::{Body, BodyId, BodyKind, Name, Program, Substitution, Ty};
+use crate::mir::{
+    Block, BlockId, Body, BodyId, BodyKind, Name, Place, Program, Projection, Rvalue, Substitution,
+    Ty,
+};
 use crate::term::{self, Handle, Key, Symbol, Term};
 use call::Code;
 use marks::OpenCheck;
@@ -57,6 +63,10 @@ use trace::{Extent, SymbolInfo};
 const MOST_WORK: u64 = 4_000_000;
 /// Unrolled loops make terms that Z3 would not get through long before that.
 const MOST_UNROLLED_WORK: u64 = 400_000;
+/// A trace of everything that takes more than this is dearer than one for each check.
+const MOST_TENTATIVE_WORK: u64 = 200_000;
+
+const TOO_LARGE: &str = "is too large to follow";
 
 /// A loop's cost in instructions, for weighing a guard against its check.
 const LOOP_COST: u64 = 40;
@@ -73,6 +83,10 @@ pub struct Options {
     pub isolate: Option<CheckId>,
     /// Give the root's postconditions an arbitrary result in place of the real one.
     pub forgets_result: bool,
+    /// Leave out what cannot come before these evaluations, and follow other calls less far.
+    pub focus: Option<Focus>,
+    /// Give up early, since a trace with a focus can take this one's place.
+    pub is_tentative: bool,
 }
 
 /// Why execution cannot go on.
@@ -89,6 +103,19 @@ fn unsupported<T>(what: impl Into<Name>) -> Run<T> {
     Err(Stop::Unsupported(what.into()))
 }
 
+/// Whether a coroutine saves a `&mut` that has no name. That may be a method's receiver, whose target
+/// the other arguments can still read, so it would overlap what it is taken not to.
+fn interrupts_borrow(body: &Body) -> bool {
+    fn saved(place: &Place) -> Option<&[Projection; 2]> {
+        (place.projections.last_chunk()).filter(|it| matches!(it, [Projection::Downcast(_), _]))
+    }
+    let is_named = |place| body.names.iter().any(|(_, it)| saved(it) == saved(place));
+    let mut assignments = body.blocks.iter().flat_map(Block::assignments);
+    assignments.any(|(place, value)| {
+        matches!(value, Rvalue::Unique(_)) && saved(place).is_some() && !is_named(place)
+    })
+}
+
 /// One activation of a body.
 struct Frame<'a> {
     depth: usize,
@@ -99,6 +126,8 @@ struct Frame<'a> {
     /// The calls of workspace functions that lead here. A closure has those of its maker.
     calls: Vec<CallPoint>,
     is_model: bool,
+    /// The only blocks that are run, unless all are.
+    blocks: Option<BTreeSet<BlockId>>,
 }
 
 struct Executor<'a> {
@@ -120,6 +149,9 @@ struct Executor<'a> {
     started_at: u64,
     work_limit: u64,
     purity: FxHashMap<(BodyId, Substitution), bool>,
+    constants: FxHashMap<(BodyId, Substitution), Term>,
+    /// The calls that were too large to follow. Loops would try each many times.
+    too_large: FxHashSet<CallPoint>,
     sorted: Vec<sort::Sorted>,
     follows_unknown_reference: bool,
     /// Whether what the root's `&mut` parameters point to counts as its own data.
@@ -154,7 +186,9 @@ impl<'a> Executor<'a> {
         run: impl FnOnce(&mut Self) -> Run<()>,
     ) -> Result<Trace, String> {
         // The work limit is looked at between blocks, and one block can run away.
-        match term::within(2 * MOST_WORK, || run(&mut self)).unwrap_or(Err(Stop::TooLarge)) {
+        match term::within(2 * (self.work_limit - self.started_at), || run(&mut self))
+            .unwrap_or(Err(Stop::TooLarge))
+        {
             Ok(()) | Err(Stop::Isolated) => Ok(self.trace),
             Err(Stop::Unsupported(what)) => Err(format!("the analysis does not cover {what}")),
             Err(Stop::TooLarge) => Err(format!(
@@ -165,10 +199,10 @@ impl<'a> Executor<'a> {
     }
 
     fn new(index: &'a Index<'a>, krate: usize, options: Options) -> Self {
-        let most_work = if options.unroll.is_some() {
-            MOST_UNROLLED_WORK
-        } else {
-            MOST_WORK
+        let most_work = match options.unroll {
+            Some(_) => MOST_UNROLLED_WORK,
+            None if options.is_tentative => MOST_TENTATIVE_WORK,
+            None => MOST_WORK,
         };
         Executor {
             index,
@@ -188,6 +222,8 @@ impl<'a> Executor<'a> {
             started_at: term::work(),
             work_limit: term::work() + most_work,
             purity: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            too_large: FxHashSet::default(),
             sorted: Vec::new(),
             follows_unknown_reference: false,
             owns_parameters: false,
@@ -206,7 +242,11 @@ impl<'a> Executor<'a> {
             arguments.push(match &frame.body.locals[local] {
                 Ty::Unique(target) => {
                     // The symbol also stands for the target, unless that is a reference in its turn.
-                    if !matches!(self.ty(&frame, target), Ty::Unique(_)) {
+                    let mut target = &self.ty(&frame, target);
+                    while let Ty::Shared(inner) = target {
+                        target = inner;
+                    }
+                    if !matches!(target, Ty::Unique(_)) {
                         state
                             .memory
                             .insert(Cell::Behind(input.clone()), input.clone());
@@ -217,6 +257,9 @@ impl<'a> Executor<'a> {
             });
         }
         if self.program.info(id).kind == BodyKind::Coroutine {
+            if interrupts_borrow(frame.body) {
+                return unsupported("a call whose arguments hold an `await` after a `&mut`");
+            }
             // The body is one poll. An earlier one may have made raw pointers to what it has saved.
             let saved = Cell::Behind(Term::symbol(Symbol(0)).field(&Key::Field(0)));
             self.exposed.insert((saved, Vec::new()));
@@ -248,7 +291,7 @@ impl<'a> Executor<'a> {
         let body = self.program.body(id).or_else(unsupported)?;
         let flow = self.index.flow(id, body).or_else(unsupported)?;
         let is_model = self.program.info(id).krate.is_none();
-        Ok(Rc::new(Frame {
+        let mut frame = Frame {
             depth: self.stack.len(),
             id,
             body,
@@ -256,7 +299,10 @@ impl<'a> Executor<'a> {
             substitution,
             calls,
             is_model,
-        }))
+            blocks: None,
+        };
+        frame.blocks = self.blocks_before_focus(&frame);
+        Ok(Rc::new(frame))
     }
 
     /// A type of the frame's body, as it is in this activation.
@@ -290,10 +336,7 @@ impl<'a> Executor<'a> {
         holder: impl FnOnce(&Self) -> Option<(Name, Ty, Vec<Key>)>,
     ) {
         let part = if let term::Op::Linear(..) = value.op() {
-            value
-                .args()
-                .iter()
-                .max_by_key(|part| part.symbols().pop_last())
+            value.args().iter().max_by_key(|part| part.age())
         } else {
             Some(value)
         };
@@ -368,7 +411,7 @@ impl<'a> Executor<'a> {
         });
     }
 
-    fn checkpoint(&self) -> Checkpoint {
+    fn checkpoint(&mut self) -> Checkpoint {
         Checkpoint {
             extent: self.trace.extent(),
             stack: self.stack.len(),
@@ -388,6 +431,14 @@ impl<'a> Executor<'a> {
         self.cost = to.cost;
     }
 
+    /// Runs something that is no step of the program: its loops are summarised and nothing is watched.
+    fn plainly<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let (unroll, watch) = (self.options.unroll.take(), self.options.watch.take());
+        let result = run(self);
+        (self.options.unroll, self.options.watch) = (unroll, watch);
+        result
+    }
+
     /// Runs something that has a fallback, with a limit on its work. If it stops, it leaves no trace.
     fn attempt<T>(
         &mut self,
@@ -401,7 +452,7 @@ impl<'a> Executor<'a> {
         let why = match result {
             Ok(value) => return Ok(Ok(value)),
             Err(Stop::Unsupported(what)) => format!("has {what}").into(),
-            Err(Stop::TooLarge) if term::work() <= outer_limit => "is too large to follow".into(),
+            Err(Stop::TooLarge) if term::work() <= outer_limit => TOO_LARGE.into(),
             Err(stop) => return Err(stop),
         };
         self.roll_back(checkpoint);

@@ -2,8 +2,8 @@
 
 use num_bigint::BigInt;
 
-use super::memory::scalar_bounds;
 use super::state::State;
+use super::typing::scalar_bounds;
 use super::{Executor, Run, unsupported};
 use crate::mir::{BinaryOp, IntTy, Ty};
 use crate::term::{Bounds, Op, Term};

@@ -1,9 +1,10 @@
 //! The primitives that the models are written in. `models/prim.rs` says what each means.
 
 use super::call::{Calling, Returned};
-use super::memory::{element, field, scalar_bounds, slice, target, window};
+use super::memory::{element, field, slice, target, window};
 use super::operators::exact;
 use super::state::State;
+use super::typing::scalar_bounds;
 use super::unknown::UnknownCall;
 use super::{Executor, Origin, Run, unsupported};
 use crate::mir::{BinaryOp, CastKind, ItemRef, Ty};
@@ -89,7 +90,9 @@ impl<'a> Executor<'a> {
             ("boxed", [value], _) => Term::record([(Key::Pointee, value.clone())]),
             ("address", [pointer], _) if !pointer.has_handle() => pointer.as_int(&self.addresses()),
             ("stride", [], _) => match item.args.first() {
-                Some(Ty::Raw(target)) => size_of(Some(target), self.program.facts.pointer_bits - 1),
+                Some(Ty::Raw(target, _)) => {
+                    size_of(Some(target), self.program.facts.pointer_bits - 1)
+                }
                 _ => return unsupported("an offset from an unknown kind of pointer"),
             },
             ("pointee", [pointer], _) => pointer.field(&Key::Pointee),
@@ -160,16 +163,16 @@ impl<'a> Executor<'a> {
         closure: &Term,
         argument: Term,
     ) -> Run<(Term, Term)> {
-        let (unroll, watch) = (self.options.unroll.take(), self.options.watch.take());
         let effects = self.trace.effects.len();
-        let returned = self.call_value(
-            calling,
-            state.clone(),
-            closure.clone(),
-            vec![argument],
-            false,
-        );
-        (self.options.unroll, self.options.watch) = (unroll, watch);
+        let returned = self.plainly(|executor| {
+            executor.call_value(
+                calling,
+                state.clone(),
+                closure.clone(),
+                vec![argument],
+                false,
+            )
+        });
         match returned? {
             Some((after, value))
                 if self.trace.effects.len() == effects && after.memory == state.memory =>

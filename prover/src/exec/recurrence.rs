@@ -5,7 +5,10 @@ use num_traits::{Signed, Zero};
 use super::follows_reference_since;
 use super::state::State;
 use super::trace::LoopVariable;
-use crate::term::{Bounds, Op, Symbol, Term, Variable};
+use crate::term::{self, Bounds, Op, Symbol, Term, Variable};
+
+/// The work allowed for one closed form. A sum is split by cases, of which there can be very many.
+const FORM_ALLOWANCE: u64 = 30_000;
 
 /// The tests that stop a loop after a known number of iterations.
 pub(super) struct Bound {
@@ -81,10 +84,12 @@ pub(super) fn solve(
                 form.predates(Symbol(counter.0 + 1)) && !follows_reference_since(form, counter)
             };
             let solve = |variable| {
-                accumulating(variable, counter, count)
-                    .or_else(|| filling(variable, counter, count))
-                    .or_else(|| lagging(variable, counter, count))
-                    .filter(is_function)
+                let form = || {
+                    accumulating(variable, counter, count)
+                        .or_else(|| filling(variable, counter, count))
+                        .or_else(|| lagging(variable, counter, count))
+                };
+                term::within(FORM_ALLOWANCE, form)?.filter(is_function)
             };
             variables
                 .iter()
@@ -180,7 +185,9 @@ fn accumulating(variable: &LoopVariable, counter: Symbol, count: &Term) -> Optio
     let mut wraps = false;
     let step = added(&variable.next.as_int(own.bounds()), &own, &mut wraps);
     // A step that is a fixed unknown would make the form a product, which invariants avoid.
-    if step.mentions(variable.symbol) || (step.constant().is_none() && !step.mentions(counter)) {
+    if !step.predates(Symbol(counter.0 + 1))
+        || (step.constant().is_none() && !step.mentions(counter))
+    {
         return None;
     }
     let total =

@@ -46,6 +46,11 @@ impl Executor<'_> {
         )
     }
 
+    pub(super) fn calls_itself(&self, function: BodyId) -> bool {
+        let mut callers = self.index.callers(function).iter();
+        callers.any(|point| self.index.function(point.body) == function)
+    }
+
     /// Ties the unknown function to what one level of its body was seen to do.
     pub(super) fn note_unfolding(
         &mut self,
@@ -55,12 +60,7 @@ impl Executor<'_> {
         callee: (BodyId, &Substitution),
         arguments: &[Term],
     ) {
-        let calls_itself = self
-            .index
-            .callers(callee.0)
-            .iter()
-            .any(|point| self.index.function(point.body) == callee.0);
-        if !calls_itself {
+        if !self.calls_itself(callee.0) {
             return;
         }
         let returned = after.since(before.path.len());
@@ -139,7 +139,8 @@ impl Executor<'_> {
 /// Whether a term reads through a `&mut` of unknown origin that is newer than a symbol. What that
 /// reference points to is not part of its value, so the term is no function of its symbols.
 pub fn follows_reference_since(term: &Term, symbol: Symbol) -> bool {
-    term.contains(|part| {
-        matches!(part.op(), Op::Apply(name) if &**name == BEHIND) && !part.predates(symbol)
-    })
+    !term.predates(symbol)
+        && term.contains(|part| {
+            matches!(part.op(), Op::Apply(name) if &**name == BEHIND) && !part.predates(symbol)
+        })
 }

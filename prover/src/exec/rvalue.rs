@@ -1,8 +1,9 @@
 //! The right sides of assignments.
 
 use super::call::Code;
-use super::memory::{scalar_bounds, target, window};
+use super::memory::{target, window};
 use super::state::State;
+use super::typing::scalar_bounds;
 use super::{Executor, Frame, Run};
 use crate::mir::{Aggregate, CastKind, IntTy, Name, Operand, Place, Rvalue, Ty};
 use crate::term::{Bounds, Handle, Key, Op, Term};
@@ -60,7 +61,7 @@ impl Executor<'_> {
                     .read(frame, state, place)?
                     .field(&Key::Tag)
                     .as_int(&bounds);
-                state.refine(tag)
+                state.refine(tag).wrapped(&(*int).into())
             }
             Rvalue::Repeat(_, length) => {
                 let length =
@@ -127,20 +128,12 @@ impl Executor<'_> {
     ) -> Run<Term> {
         // The user's own types can have destructors, which unwinding runs unseen.
         if !frame.is_model && matches!(ty, Ty::Adt(..)) {
-            let is_guard = values.iter().any(Term::has_handle)
-                && matches!(ty, Ty::Adt(path, _) if !path.starts_with("std::"))
-                && !self.program.drop_is_inert(self.krate, ty);
-            for value in &values {
-                self.lose_closures(value);
-                if is_guard {
-                    self.escape(state, value)?;
-                }
-            }
+            values.iter().for_each(|value| self.lose_closures(value));
         }
         Ok(match kind {
             Aggregate::Product => Term::tuple(values),
             Aggregate::Variant(name) => self.variant(ty, name, values),
-            Aggregate::Array => list(
+            Aggregate::Array => Term::list(
                 &values
                     .into_iter()
                     .map(|value| self.storable(state, value))
@@ -169,18 +162,20 @@ impl Executor<'_> {
                 .find(|variant| variant.name == *name)?
                 .discriminant
         });
-        let tag = match (known, ty) {
-            (Some(discriminant), _) => Term::int(discriminant),
+        let with_tag = |tag| Term::record([(Key::Tag, tag)]);
+        let base = match (known, ty) {
+            (Some(discriminant), _) => with_tag(Term::int(discriminant)),
             (None, Ty::Adt(path, _)) if path.starts_with("std::") => {
-                Term::apply(format!("{path}::{name}"), Vec::new())
+                with_tag(Term::apply(format!("{path}::{name}"), Vec::new()))
             }
+            // Another crate's variant may even be matched under another name.
             (None, _) => self.unknown(format!("the discriminant of `{name}`")),
         };
         let fields = fields
             .into_iter()
             .enumerate()
             .map(|(index, value)| (Key::Variant(name.clone(), index), value));
-        Term::record(fields.chain([(Key::Tag, tag)]))
+        base.with(fields)
     }
 
     fn tag_bounds(&self, ty: &Ty, int: IntTy) -> Bounds {
@@ -193,7 +188,9 @@ impl Executor<'_> {
                 .collect::<Option<Vec<_>>>()?;
             Some(Bounds::new(*tags.iter().min()?, *tags.iter().max()?))
         };
-        known().unwrap_or_else(|| int.into())
+        // A literal that overflows the enum's `repr` wraps round.
+        let whole = Bounds::from(int);
+        known().filter(|tags| whole.contains(tags)).unwrap_or(whole)
     }
 
     pub(super) fn cast(
@@ -237,25 +234,4 @@ impl Executor<'_> {
             )?,
         })
     }
-}
-
-/// A sequence of these values.
-pub(super) fn list(values: &[Term]) -> Term {
-    fn choose(values: &[Term], start: usize, index: &Term) -> Term {
-        match values {
-            [] => Term::undefined(),
-            [only] => only.clone(),
-            _ => {
-                let (low, high) = values.split_at(values.len() / 2);
-                let middle = start + low.len();
-                index
-                    .lt(&Term::int(middle))
-                    .ite(&choose(low, start, index), &choose(high, middle, index))
-            }
-        }
-    }
-    Term::sequence(
-        Term::int(values.len()),
-        Term::lambda(|index| choose(values, 0, index)),
-    )
 }

@@ -50,11 +50,12 @@ impl Slot {
         self.steps.iter().map_while(key).collect()
     }
 
-    /// The field of a variant that is not there holds whatever merging left in it, such as the sum
-    /// that `checked_add` refused. The next iteration takes it to lie within its type, so it must.
+    /// An element or a variant's field that is not there holds whatever merging left in it, such as the
+    /// sum that `checked_add` refused. The next iteration takes it to lie within its type, so it must.
     pub fn keep_within_type(&self, variable: &mut LoopVariable, repeat: &State) {
-        let is_variant = |step: &Step| matches!(step, Step::Field(Key::Variant(..)));
-        let is_optional = self.steps.iter().any(is_variant);
+        let may_be_absent =
+            |step: &Step| matches!(step, Step::Field(Key::Variant(..)) | Step::Index(_));
+        let is_optional = self.steps.iter().any(may_be_absent);
         let fits = |own: Term| repeat.entails(&variable.next.lies_in(own.bounds()));
         if !(is_optional && variable.next.is_int() && as_read(variable).is_some_and(fits)) {
             variable.next = variable.next.with_variants_in_range(is_optional);

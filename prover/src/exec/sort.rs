@@ -1,9 +1,8 @@
 //! Sorting integers, and counting them to tell permutations.
 
 use super::call::Returned;
-use super::memory::scalar_bounds;
-use super::rvalue::list;
 use super::state::State;
+use super::typing::scalar_bounds;
 use super::{Executor, Run, unsupported};
 use crate::mir::Ty;
 use crate::term::{Bounds, Key, Term};
@@ -13,6 +12,7 @@ const MOST_SORTED_EXACTLY: usize = 4;
 
 /// A sequence of integers, and its sorted copy.
 pub(super) struct Sorted {
+    path: Vec<Term>,
     source: Term,
     items: Term,
     length: Term,
@@ -29,7 +29,8 @@ impl Executor<'_> {
         };
         let length = self.len(sequence, ty);
         if self.options.unroll.is_none() {
-            return Ok(Some((state, self.sorted_by_laws(sequence, length, bounds))));
+            let sorted = self.sorted_by_laws(&state.path, sequence, length, bounds);
+            return Ok(Some((state, sorted)));
         }
         let is_short = length.le(&Term::int(MOST_SORTED_EXACTLY));
         self.trace.cuts.extend(
@@ -43,8 +44,15 @@ impl Executor<'_> {
             .map(|short| (short, sorted_exactly(sequence, length, &bounds))))
     }
 
-    /// An unknown sequence, with the facts that make it the sorted copy.
-    fn sorted_by_laws(&mut self, sequence: &Term, length: Term, bounds: Bounds) -> Term {
+    /// An unknown sequence, with the facts that make it the sorted copy. Off the path, the
+    /// items need not even lie within their type.
+    fn sorted_by_laws(
+        &mut self,
+        path: &[Term],
+        sequence: &Term,
+        length: Term,
+        bounds: Bounds,
+    ) -> Term {
         let zero = Term::int(0);
         let source = sequence.field(&Key::Items);
         let of_source = |name: &str| {
@@ -71,7 +79,7 @@ impl Executor<'_> {
             is_drawn_from(&source, &items, &of_source("origins")),
             is_drawn_from(&items, &source, &of_source("places")),
         ];
-        self.fact(&[], vec![items.clone()], Term::all(&laws));
+        self.fact(path, vec![items.clone()], Term::all(&laws));
         let comparisons: Vec<Term> = self
             .sorted
             .iter()
@@ -80,9 +88,8 @@ impl Executor<'_> {
                 let are_equal = Term::forall(&zero, &length, |i| {
                     at(&items, i).equals(&at(&other.items, i))
                 });
-                other
-                    .length
-                    .equals(&length)
+                Term::all(other.path.iter().filter(|it| !path.contains(it)))
+                    .and(&other.length.equals(&length))
                     .implies(&are_equal.iff(&same_elements(
                         &source,
                         &other.source,
@@ -91,8 +98,9 @@ impl Executor<'_> {
                     )))
             })
             .collect();
-        self.fact(&[], vec![items.clone()], Term::all(&comparisons));
+        self.fact(path, vec![items.clone()], Term::all(&comparisons));
         self.sorted.push(Sorted {
+            path: path.to_vec(),
             source,
             items: items.clone(),
             length: length.clone(),
@@ -120,7 +128,7 @@ fn sorted_exactly(sequence: &Term, length: Term, bounds: &Bounds) -> Term {
             items[at].larger(&items[at + 1]),
         );
     }
-    list(&items).with([(Key::Len, length)])
+    Term::list(&items).with([(Key::Len, length)])
 }
 
 /// How often a value is among some items.

@@ -1,7 +1,8 @@
 //! The state of all the executions that reach one point.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::memory::cell;
 use crate::term::{Bounds, Op, Path, Term};
 
 /// A piece of memory that overlaps no other.
@@ -42,6 +43,21 @@ impl State {
             .get(cell)
             .cloned()
             .unwrap_or_else(|| cell.unwritten())
+    }
+
+    /// These cells, and those that their pointers lead to in any number of steps.
+    pub fn reachable(&self, cells: impl Iterator<Item = Cell>) -> BTreeSet<Cell> {
+        let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(cells));
+        while let Some(next) = pending.pop() {
+            let holder = self.memory.get(&next).filter(|value| value.has_handle());
+            if let (true, Some(holder)) = (found.insert(next), holder) {
+                holder.walk(&mut |part| {
+                    pending.extend(cell(part));
+                    part.has_handle()
+                });
+            }
+        }
+        found
     }
 
     /// The conditions added since the path had this length.

@@ -184,48 +184,39 @@ impl Trace {
         self.symbols.get(symbol.0 as usize)
     }
 
-    pub(super) fn extent(&self) -> Extent {
-        let Trace {
-            symbols,
-            evaluations,
-            facts,
-            loops,
-            effects,
-            unentered,
-            cuts,
-            handovers,
-            ..
-        } = self;
-        Extent([
-            symbols.len(),
-            evaluations.len(),
-            facts.len(),
-            loops.len(),
-            effects.len(),
-            unentered.len(),
-            cuts.len(),
-            handovers.len(),
-        ])
+    pub(super) fn extent(&mut self) -> Extent {
+        Extent(self.lists().map(|list| list.count()))
     }
 
     pub(super) fn cut_back(&mut self, extent: Extent) {
-        let [
-            symbols,
-            evaluations,
-            facts,
-            loops,
-            effects,
-            unentered,
-            cuts,
-            handovers,
-        ] = extent.0;
-        self.symbols.truncate(symbols);
-        self.evaluations.truncate(evaluations);
-        self.facts.truncate(facts);
-        self.loops.truncate(loops);
-        self.effects.truncate(effects);
-        self.unentered.truncate(unentered);
-        self.cuts.truncate(cuts);
-        self.handovers.truncate(handovers);
+        (self.lists().into_iter().zip(extent.0)).for_each(|(list, count)| list.cut_back(count));
+    }
+
+    fn lists(&mut self) -> [&mut dyn List; 8] {
+        [
+            &mut self.symbols,
+            &mut self.evaluations,
+            &mut self.facts,
+            &mut self.loops,
+            &mut self.effects,
+            &mut self.unentered,
+            &mut self.cuts,
+            &mut self.handovers,
+        ]
+    }
+}
+
+trait List {
+    fn count(&self) -> usize;
+    fn cut_back(&mut self, count: usize);
+}
+
+impl<T> List for Vec<T> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn cut_back(&mut self, count: usize) {
+        self.truncate(count)
     }
 }

@@ -49,7 +49,7 @@ impl Executor<'_> {
 
     /// Drops a value whose type may have a destructor.
     pub(super) fn drop_value(&mut self, state: &mut State, value: &Term, ty: &Ty) -> Run<()> {
-        let is_none = matches!(ty, Ty::Adt(path, _) if &**path == "std::option::Option")
+        let is_none = ty.is_adt("std::option::Option")
             && state.refine(value.field(&Key::Tag)) == Term::int(0);
         if value.is_scalar() || is_none {
             return Ok(());
@@ -74,6 +74,14 @@ impl Executor<'_> {
 
     /// Forgets what is in exposed memory and, after a wild write, on the heap.
     fn overwrite(&mut self, state: &mut State, what: &Name, is_wild: bool) -> Run<()> {
+        if is_wild && self.index.has_pinned_type() {
+            let borrowed = state
+                .memory
+                .keys()
+                .filter(|cell| matches!(cell, Cell::Behind(_)));
+            self.exposed
+                .extend(borrowed.map(|cell| (cell.clone(), Vec::new())));
+        }
         for (cell, keys) in self.exposed.clone() {
             if state.memory.contains_key(&cell) || matches!(cell, Cell::Behind(_)) {
                 self.forget(state, &pointer_to(&cell, &keys), what)?;
@@ -159,7 +167,10 @@ impl Executor<'_> {
         self.trace.escaped.extend(closures);
     }
 
-    fn closures_in(&self, value: &Term) -> impl Iterator<Item = crate::mir::BodyId> + use<> {
+    pub(super) fn closures_in(
+        &self,
+        value: &Term,
+    ) -> impl Iterator<Item = crate::mir::BodyId> + use<> {
         let mut closures = Vec::new();
         if value.has_handle() {
             value.walk(&mut |part| {

@@ -65,7 +65,7 @@ impl Watch {
 
 impl Executor<'_> {
     /// The watch, if the frame is the root's or a helper's that the root reaches through helpers.
-    fn watch_in(&self, frame: &Frame) -> Option<Watch> {
+    pub(super) fn watch_in(&self, frame: &Frame) -> Option<Watch> {
         let watch = self.options.watch.as_ref()?;
         self.stack[1..=frame.depth]
             .iter()
@@ -132,13 +132,34 @@ impl Executor<'_> {
             Terminator::Drop { place, .. } => {
                 let ty = self.ty(frame, &frame.body.place_ty(place));
                 self.program.drop_is_inert(self.krate, &ty)
-                    || (watch.is_kind(&ty) && self.program.drop_impl(self.krate, &ty).is_none())
+                    || (watch.is_kind(&ty) && !self.program.may_have_destructor(self.krate, &ty))
             }
             _ => true,
         };
         read.into_iter()
             .filter(|_| !is_followed)
             .try_for_each(|place| self.hand_over(frame, state, &watch, place))
+    }
+
+    /// If the destructor of a field's old value panics, the new one is still put in its place.
+    pub(super) fn watch_replacement(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        place: &Place,
+    ) -> Run<()> {
+        let is_part = |watch: &Watch| {
+            !place.projections.is_empty()
+                && !watch.is_kind(&self.ty(frame, &frame.body.place_ty(place)))
+        };
+        if !self.options.watch.as_ref().is_some_and(is_part) {
+            return Ok(());
+        }
+        let (pointer, unknown) = (
+            self.locate(frame, state, place)?,
+            self.unknown("a value that is being replaced"),
+        );
+        self.store(state, &pointer, unknown)
     }
 
     /// Only a local, or what a parameter of the root points to, is followed to its last use.
@@ -234,25 +255,61 @@ impl Executor<'_> {
             .collect()
     }
 
+    /// Whether unwinding may write to a watched value through the pointers in a cell.
+    pub(super) fn is_guard(&self, cell: &Cell, value: &Term) -> bool {
+        let is_inert = || {
+            let &Cell::Local(depth, local) = cell else {
+                return None;
+            };
+            let frame = self.stack.get(depth)?;
+            let ty = self.ty(frame, frame.body.locals.get(local)?);
+            Some(self.program.drop_is_inert(self.krate, &ty))
+        };
+        self.options.watch.is_some() && value.has_handle() && is_inert() != Some(true)
+    }
+
+    /// The memory after destructors have done what they like with their pointers.
+    fn unwound(&mut self, state: &State) -> Option<State> {
+        let (mut unwound, exposed) = (state.clone(), self.exposed.clone());
+        let guards = state
+            .memory
+            .iter()
+            .filter(|(cell, value)| self.is_guard(cell, value));
+        let guards: Vec<&Term> = guards.map(|(_, value)| value).collect();
+        let escaped = guards
+            .into_iter()
+            .try_for_each(|guard| self.escape(&mut unwound, guard));
+        self.exposed = exposed;
+        escaped.ok().map(|()| unwound)
+    }
+
     /// Notes that the root may be left now.
     pub(super) fn watch_exit(&mut self, state: &State, by_unwinding: bool) {
         let Some(watch) = &self.options.watch else {
             return;
         };
         let has_destructor =
-            by_unwinding && self.program.drop_impl(self.krate, &watch.ty).is_some();
+            by_unwinding && self.program.may_have_destructor(self.krate, &watch.ty);
         let locals = state
             .memory
             .keys()
             .filter(|cell| has_destructor && self.is_watched_local(watch, cell))
             .cloned();
-        let values: Vec<Term> = self
+        let cells: Vec<Cell> = self
             .watched_parameters()
             .into_iter()
             .chain(locals)
-            .map(|cell| state.read(&cell))
             .collect();
-        for value in values {
+        let left = if by_unwinding {
+            self.unwound(state)
+        } else {
+            Some(state.clone())
+        };
+        for cell in cells {
+            let value = match &left {
+                Some(left) => left.read(&cell),
+                None => self.unknown("a destructor"),
+            };
             self.trace.handovers.push(Handover {
                 at: self.moment(state),
                 value,

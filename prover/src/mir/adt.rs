@@ -148,7 +148,7 @@ impl Solver<'_> {
         }
     }
 
-    fn drop_impls(&self, ty: &Ty) -> Vec<solver::Candidate<'_>> {
+    pub fn drop_impls(&self, ty: &Ty) -> Vec<solver::Candidate<'_>> {
         let mut impls = self.candidates("std::ops::Drop", std::slice::from_ref(ty), Some("drop"));
         impls.retain(|it| {
             self.items

@@ -119,7 +119,7 @@ pub struct Place {
 }
 
 /// One step of a [`Place`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Projection {
     /// Through a reference, a raw pointer or a `Box`.
     Deref,

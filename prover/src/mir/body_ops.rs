@@ -120,21 +120,3 @@ impl Rvalue {
         }
     }
 }
-
-/// The blocks that can come next, unwinding aside.
-pub(super) fn successors(terminator: &Terminator) -> Vec<BlockId> {
-    match terminator {
-        Terminator::Goto(target)
-        | Terminator::Drop { target, .. }
-        | Terminator::Assert { target, .. } => vec![*target],
-        Terminator::Switch {
-            cases, otherwise, ..
-        } => cases
-            .iter()
-            .map(|(_, target)| *target)
-            .chain([*otherwise])
-            .collect(),
-        Terminator::Call(call) => Vec::from_iter(call.target),
-        Terminator::Return | Terminator::Unreachable | Terminator::Resume => Vec::new(),
-    }
-}

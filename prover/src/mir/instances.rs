@@ -16,6 +16,13 @@ const MOST_EXAMPLES: usize = 2;
 const BYTE_TRAITS: &str =
     "Clone Copy Debug Default Display Eq Hash Ord PartialEq PartialOrd Send Sized Sync Unpin";
 
+const SIZED_TRAITS: &[&str] = &[
+    "std::clone::Clone",
+    "std::default::Default",
+    "std::marker::Copy",
+    "std::marker::Sized",
+];
+
 impl Program {
     /// Substitutions such that every use of a body is a case of one of them, if any are narrower
     /// than the body as it is written.
@@ -211,11 +218,25 @@ impl Generics<'_> {
     }
 
     fn all_types(&self, parameter: &Parameter) -> Option<Vec<Ty>> {
-        // A trait object has its trait without an impl. A provided method is never compiled for one.
-        (parameter.is_sized || &*parameter.name == "Self").then_some(())?;
+        // A trait object has its trait and the supertraits without an impl. A provided method is
+        // compiled for one only by an impl of the method's own trait.
+        let items = self.solver.items;
+        let demands_size = |bound: &Bound| {
+            is_on(bound, "Self")
+                && bound
+                    .path
+                    .as_ref()
+                    .is_some_and(|path| SIZED_TRAITS.contains(&&**path))
+        };
+        let is_sized = parameter.is_sized
+            || self
+                .own_traits(parameter)
+                .any(|def| items.bounds(def).iter().any(demands_size));
+        let is_own =
+            |def: DefId| &*parameter.name == "Self" && items.container(self.def) == Some(def);
         let mut sealed = self
             .own_traits(parameter)
-            .filter(|&def| !self.solver.is_nameable(def));
+            .filter(|&def| (is_sized || is_own(def)) && !self.solver.is_nameable(def));
         sealed.find_map(|def| {
             let (types, is_certain) = self.solver.implementors(def, &parameter.name);
             is_certain.then_some(types)

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::entrances::Entrances;
-use super::source::{DefId, DefKind, Items, Namespace};
+use super::source::{DefId, DefKind, Items, Namespace, only};
 use super::text::{Dump, Read, Section, Signature};
 use super::{Body, BodyId, BodyInfo, BodyKind, CrateDump, Name};
 
@@ -32,6 +32,8 @@ pub struct Links {
     pub of_def: FxHashMap<DefId, BodyId>,
     /// Closures and unnamed constants, by their owner and last segment.
     pub nested: FxHashMap<(BodyId, String), BodyId>,
+    /// The constants that are written after variants.
+    pub discriminants: FxHashMap<DefId, BodyId>,
     /// Twins, by their crate and the path that tells them apart.
     pub twins: FxHashMap<(usize, Name), Vec<DefId>>,
     /// The models' functions and associated types, by each path that they stand for.
@@ -115,6 +117,14 @@ fn tie(items: &Items, krate: usize, sections: &[Section]) -> Vec<Option<DefId>> 
     tied
 }
 
+/// The variant whose discriminant a section computes.
+fn discriminated(items: &Items, krate: usize, section: &Section) -> Option<DefId> {
+    let (last, owner) = section.segments.split_last()?;
+    let path = format!("{}::{}", items.crates[krate].prefix, owner.join("::"));
+    let variant = only(items.at(krate, &path, Namespace::Value))?;
+    (last == "{constant#0}" && matches!(items[variant].kind, DefKind::Variant)).then_some(variant)
+}
+
 impl Links {
     pub fn new(items: &Items, dumps: &[&CrateDump], layouts: &[Dump]) -> Links {
         let mut links = Links::default();
@@ -140,6 +150,10 @@ impl Links {
                 let id = BodyId(links.entries.len() as u32);
                 latest.insert(&section.segments, id);
                 links.add(items, &entrances, krate, section, def);
+                let variant = discriminated(items, krate, section);
+                links
+                    .discriminants
+                    .extend(variant.map(|variant| (variant, id)));
                 if let Some((owner, name)) = owner {
                     links.nest(id, owner, name, &dump.mir[section.range.clone()]);
                 }

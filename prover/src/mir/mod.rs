@@ -21,6 +21,7 @@ mod text;
 mod ty;
 mod ty_ops;
 mod unify;
+mod uses;
 
 pub use body::*;
 pub use program::*;

@@ -1,5 +1,8 @@
 //! What a function is declared in, and which types code outside their crate can build.
 
+use rustc_hash::FxHashSet;
+
+use super::impls::Header;
 use super::source::{DefId, DefKind};
 use super::{Adt, BodyId, Name, Program, Ty};
 
@@ -21,6 +24,68 @@ impl Program {
     /// The trait that a function implements a method of, if that can be told.
     pub(crate) fn trait_of(&self, body: BodyId) -> Option<Name> {
         self.items.implemented(self.owner(body)?, Ty::unit())?.path
+    }
+
+    /// Whether a function implements a trait that may declare it `#[track_caller]` out of sight.
+    pub(crate) fn may_track_caller(&self, krate: usize, body: BodyId) -> bool {
+        self.trait_of(body)
+            .is_some_and(|path| match path.strip_prefix("std::") {
+                Some(path) => path.starts_with("ops::Index"),
+                None => self.items.crate_of(krate, &path).is_none(),
+            })
+    }
+
+    /// Whether a type that passes a test may be in a value of this type, or behind its pointers.
+    pub(crate) fn may_hold(&self, krate: usize, ty: &Ty, test: &dyn Fn(&Ty) -> bool) -> bool {
+        /// A generic type can hold ever larger instances of itself.
+        const MOST_TYPES: usize = 500;
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![ty.clone()]);
+        while let Some(ty) = pending.pop() {
+            if test(&ty) || seen.len() > MOST_TYPES {
+                return true;
+            }
+            if matches!(ty, Ty::FnItem(_)) || !seen.insert(ty.clone()) {
+                continue;
+            }
+            let variants = self
+                .adt(krate, &ty)
+                .into_iter()
+                .flat_map(|adt| adt.variants);
+            pending.extend(variants.flat_map(|it| it.fields).map(|field| field.ty));
+            pending.extend(ty.parts().into_iter().cloned());
+        }
+        false
+    }
+
+    /// Whether a value of this type may change behind a shared reference.
+    pub(crate) fn may_hold_cell(&self, krate: usize, ty: &Ty) -> bool {
+        let is_cell = |ty: &Ty| match ty {
+            Ty::Adt(path, _) if path.starts_with("std::") => {
+                path.starts_with("std::cell::") || path.starts_with("std::sync::")
+            }
+            Ty::Adt(..) => self.adt(krate, ty).is_none(),
+            _ => ty.is_abstract(),
+        };
+        self.may_hold(krate, ty, &is_cell)
+    }
+
+    /// The types for which the workspace vouches to another crate, with an `unsafe impl`.
+    pub(crate) fn vouched_for(&self) -> impl Iterator<Item = &Ty> {
+        let is_foreign = |header: &Header| match &header.of_trait {
+            Some(Some(path)) => {
+                !path.starts_with("std::")
+                    && self
+                        .items
+                        .crate_of(self.items[header.def].krate, path)
+                        .is_none()
+            }
+            unknown => unknown.is_some(),
+        };
+        let headers = self
+            .impls()
+            .all()
+            .filter(move |it| self.items[it.def].has_unsafe && is_foreign(it));
+        headers.map(|header| &header.args[0])
     }
 
     /// Whether a type that passes a test may be in a function's parameters or result.

@@ -157,6 +157,7 @@ pub struct Program {
     pub(super) links: Links,
     impls: OnceLock<Impls>,
     resolved: Memo<(usize, ItemRef), Resolution>,
+    normalised: Memo<(usize, Ty), Ty>,
     adts: Memo<(usize, Ty), Option<Adt>>,
     inert: Memo<(usize, Ty), bool>,
 }
@@ -177,6 +178,7 @@ impl Program {
             links,
             impls: OnceLock::new(),
             resolved: Memo::default(),
+            normalised: Memo::default(),
             adts: Memo::default(),
             inert: Memo::default(),
         }
@@ -231,7 +233,13 @@ impl Program {
     /// Applies a substitution, and resolves the projections that this settles. `krate`, here and
     /// below, is the crate under analysis: only it, its dependencies and the models are searched.
     pub fn substitute(&self, krate: usize, ty: &Ty, substitution: &Substitution) -> Ty {
-        self.solver(krate).normalise(&ty.replace(substitution))
+        let ty = ty.replace(substitution);
+        match ty.any(&|part| matches!(part, Ty::Projection(..))) {
+            true => {
+                (self.normalised).get((krate, ty.clone()), || self.solver(krate).normalise(&ty))
+            }
+            false => ty,
+        }
     }
 
     /// [`Program::substitute`] on every type of an item.
@@ -273,6 +281,11 @@ impl Program {
         self.solver(krate).is_sized(ty)
     }
 
+    /// Whether a type may have a `Drop` of its own, even one that [`Program::drop_impl`] cannot find.
+    pub fn may_have_destructor(&self, krate: usize, ty: &Ty) -> bool {
+        !self.solver(krate).drop_impls(ty).is_empty()
+    }
+
     /// The `Drop::drop` that the workspace gives a type.
     pub fn drop_impl(&self, krate: usize, ty: &Ty) -> Option<(BodyId, Substitution)> {
         self.solver(krate).drop_impl(ty)
@@ -301,6 +314,11 @@ impl Program {
     pub(super) fn nested(&self, body: BodyId, name: &str) -> Option<BodyId> {
         let owner = self.entry(body).promoted_from.unwrap_or(body);
         self.links.nested.get(&(owner, name.to_owned())).copied()
+    }
+
+    /// The constant that is written after a variant.
+    pub(super) fn discriminant(&self, variant: DefId) -> Option<BodyId> {
+        self.links.discriminants.get(&variant).copied()
     }
 
     pub(super) fn impls(&self) -> &Impls {

@@ -167,14 +167,23 @@ impl Solver<'_> {
         let mut unifier = Unifier::default();
         let has_projection = |ty: &Ty| ty.any(&|it| matches!(it, Ty::Projection(..)));
         (signature.types.len() == types.len()).then_some(())?;
+        let bounds = items.bounds(def);
+        // A model that takes any type is chosen by its result alone.
+        let takes_any =
+            bounds.is_empty() && signature.types.iter().all(|it| matches!(it, Ty::Param(_)));
         for (position, (pattern, ty)) in signature.types.iter().zip(types).enumerate() {
-            // A result that is still a projection is settled by the parameters.
-            let is_result = position > 0 && position + 1 == types.len();
-            let is_loose = has_projection(pattern) || (is_result && is_associated(ty, item));
-            (unifier.unify(pattern, ty) >= if is_loose { Fit::Maybe } else { Fit::Yes })
-                .then_some(())?;
+            // For the others, a projection in the result is settled by the parameters.
+            let is_settled = position > 0 && position + 1 == types.len() && !takes_any;
+            let fit =
+                unifier.unify_around(pattern, ty, &|part| is_settled && is_associated(part, item));
+            (fit >= if has_projection(pattern) {
+                Fit::Maybe
+            } else {
+                Fit::Yes
+            })
+            .then_some(())?;
         }
-        (self.bounds_hold(def, &items.bounds(def), &mut unifier) == Fit::Yes).then_some(())?;
+        (self.bounds_hold(def, &bounds, &mut unifier) == Fit::Yes).then_some(())?;
         let bindings = self.completed(def, &signature.impl_arguments, unifier.bindings, || {
             usage(item)
         })?;
@@ -190,12 +199,10 @@ impl Solver<'_> {
     }
 }
 
-/// Whether a type mentions an associated type of the very impl that an item belongs to.
+/// Whether a type is an associated type of the very impl that an item belongs to.
 fn is_associated(ty: &Ty, item: &ItemRef) -> bool {
-    ty.any(&|it| {
-        matches!(it, Ty::Projection(path, args)
-            if split_path(path).0 == split_path(&item.path).0 && args.first() == item.self_ty.as_ref())
-    })
+    matches!(ty, Ty::Projection(path, args)
+        if split_path(path).0 == split_path(&item.path).0 && args.first() == item.self_ty.as_ref())
 }
 
 /// A text that tells one use of an item from all others.

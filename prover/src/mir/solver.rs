@@ -258,12 +258,12 @@ impl<'a> Solver<'a> {
         if is_checked { fit } else { fit.min(Fit::Maybe) }
     }
 
-    /// Binds the `R` of `F: Fn(..) -> R`, if `F` is known and `R` is not.
+    /// Binds the parameters in the `R` of `F: Fn(..) -> R`, if `F` is known.
     fn bind_call_result(&self, bound: &Bound, unifier: &mut Unifier) {
-        if let ([(name, pattern @ Ty::Param(result))], Some(Ty::Param(callee))) =
+        if let ([(name, pattern)], Some(Ty::Param(callee))) =
             (bound.bindings.as_slice(), bound.args.first())
             && &**name == CALL_RESULT
-            && unifier.bindings.get(result).is_none()
+            && !pattern.any(&|part| matches!(part, Ty::Projection(..)))
             && let Some(actual) = unifier.bindings.get(callee).and_then(Ty::call_result)
         {
             unifier.unify(pattern, &self.normalise(actual));

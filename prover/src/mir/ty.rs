@@ -31,8 +31,8 @@ pub enum Ty {
     Shared(Arc<Ty>),
     /// `&mut T`.
     Unique(Arc<Ty>),
-    /// `*const T` or `*mut T`.
-    Raw(Arc<Ty>),
+    /// `*const T`, or with true `*mut T`.
+    Raw(Arc<Ty>, bool),
     /// A struct, enum or union by its canonical path: `std::…` for all of the standard library,
     /// and starting with the crate's name for the rest.
     Adt(Name, Arc<[Ty]>),

@@ -89,11 +89,36 @@ impl Ty {
         }
     }
 
+    /// Whether it is the struct or enum at this path.
+    pub fn is_adt(&self, path: &str) -> bool {
+        matches!(self, Ty::Adt(own, _) if &**own == path)
+    }
+
+    /// Whether it mentions a closure.
+    pub fn has_closure(&self) -> bool {
+        self.any(&|part| matches!(part, Ty::Closure(..)))
+    }
+
+    /// What is behind all of its references.
+    pub fn peeled(&self) -> &Ty {
+        match self {
+            Ty::Shared(to) | Ty::Unique(to) => to.peeled(),
+            _ => self,
+        }
+    }
+
+    /// Whether it is a raw pointer, or one of the standard library's wrappers for one.
+    pub fn is_pointer(&self) -> bool {
+        matches!(self, Ty::Raw(..))
+            || self.is_adt("std::ptr::NonNull")
+            || self.is_adt("std::sync::atomic::AtomicPtr")
+    }
+
     /// What a reference, a raw pointer or a `Box` points to.
     pub fn pointee(&self) -> Option<&Ty> {
         match self {
-            Ty::Shared(to) | Ty::Unique(to) | Ty::Raw(to) => Some(to),
-            Ty::Adt(name, args) if &**name == "std::boxed::Box" => args.first(),
+            Ty::Shared(to) | Ty::Unique(to) | Ty::Raw(to, _) => Some(to),
+            Ty::Adt(_, args) if self.is_adt("std::boxed::Box") => args.first(),
             _ => None,
         }
     }
@@ -125,7 +150,7 @@ impl Ty {
             | Ty::Projection(_, parts)
             | Ty::Closure(_, parts, _) => parts.iter().collect(),
             Ty::Array(element, length) => vec![element, length],
-            Ty::Slice(to) | Ty::Shared(to) | Ty::Unique(to) | Ty::Raw(to) => vec![to],
+            Ty::Slice(to) | Ty::Shared(to) | Ty::Unique(to) | Ty::Raw(to, _) => vec![to],
             Ty::FnItem(item) => item.generic_args().chain(&item.signature).collect(),
             _ => Vec::new(),
         }
@@ -154,7 +179,7 @@ impl Ty {
             Ty::Slice(element) => Ty::Slice(change(element).into()),
             Ty::Shared(to) => Ty::Shared(change(to).into()),
             Ty::Unique(to) => Ty::Unique(change(to).into()),
-            Ty::Raw(to) => Ty::Raw(change(to).into()),
+            Ty::Raw(to, is_mutable) => Ty::Raw(change(to).into(), *is_mutable),
             Ty::FnItem(item) => Ty::FnItem(item.map(change).into()),
             _ => self.clone(),
         }
@@ -205,7 +230,8 @@ impl Ty {
             Ty::Slice(element) => write!(out, "[{}]", element.key()),
             Ty::Shared(to) => write!(out, "&{}", to.key()),
             Ty::Unique(to) => write!(out, "&mut {}", to.key()),
-            Ty::Raw(to) => write!(out, "*{}", to.key()),
+            Ty::Raw(to, false) => write!(out, "*const {}", to.key()),
+            Ty::Raw(to, true) => write!(out, "*mut {}", to.key()),
             Ty::Adt(name, args) if args.is_empty() => write!(out, "{name}"),
             Ty::Adt(name, args) | Ty::Projection(name, args) => {
                 write!(out, "{name}<{}>", keys(args.iter()))

@@ -32,6 +32,17 @@ impl Unifier {
         }
     }
 
+    /// Like [`Self::unify`], but takes some parts of the type to be whatever they may be.
+    pub fn unify_around(&mut self, pattern: &Ty, ty: &Ty, is_open: &dyn Fn(&Ty) -> bool) -> Fit {
+        match pattern {
+            _ if is_open(ty) && self.unify(pattern, ty) != Fit::No => Fit::Yes,
+            Ty::Param(_) => self.unify(pattern, ty),
+            _ => structurally(pattern, ty, &mut |pattern, ty| {
+                self.unify_around(pattern, ty, is_open)
+            }),
+        }
+    }
+
     pub fn unify_all(&mut self, patterns: &[Ty], types: &[Ty]) -> Fit {
         if patterns.len() != types.len() {
             return Fit::No;
@@ -104,8 +115,7 @@ fn structurally(pattern: &Ty, ty: &Ty, part: &mut dyn FnMut(&Ty, &Ty) -> Fit) ->
         | (Ty::Slice(_), Ty::Slice(_))
         | (Ty::Shared(_), Ty::Shared(_))
         | (Ty::Unique(_), Ty::Unique(_)) => parts(pattern, ty),
-        // They may differ in mutability.
-        (Ty::Raw(_), Ty::Raw(_)) => parts(pattern, ty).min(Fit::Maybe),
+        (Ty::Raw(_, left), Ty::Raw(_, right)) if left == right => parts(pattern, ty),
         (Ty::Closure(..), Ty::Closure(..))
         | (Ty::FnItem(_), Ty::FnItem(_))
         | (Ty::FnPointer(_), Ty::FnPointer(_)) => Fit::Maybe,

@@ -76,6 +76,12 @@ impl Prover<'_> {
         self.holds_given(obligation, &[])
     }
 
+    /// The same for a formula at a moment.
+    pub fn holds_at(&self, at: &Moment, goal: Term) -> Result<bool, Exhausted> {
+        let at = at.clone();
+        self.holds(&Obligation { at, goal })
+    }
+
     fn holds_given(
         &self,
         obligation: &Obligation,

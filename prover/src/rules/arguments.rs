@@ -1,19 +1,12 @@
 //! A contract as `falsify` sees it: whether it holds for any caller, and whole arguments to try.
 
-use num_bigint::BigInt;
-use num_traits::ToPrimitive;
-use rustc_hash::FxHashMap;
-
 use super::Rules;
-use super::refute::{UNROLLED, at_model_indices};
-use crate::exec::{BEHIND, Evaluation};
+use super::counterexample::UNROLLED;
+use super::model::Model;
+use crate::exec::Evaluation;
 use crate::proof::Reach;
-use crate::solver::Session;
-use crate::term::{Bounds, Key, Symbol, Term};
+use crate::term::{Symbol, Term};
 use crate::{Shape, Validity, Value};
-
-/// A model with longer sequences than this is not read.
-const LONGEST: u128 = 100_000;
 
 impl Rules<'_> {
     /// Whether the check passes whoever calls its function, unless it takes more effort to tell.
@@ -21,7 +14,7 @@ impl Rules<'_> {
         let Ok(covers) = self.own_covers(None) else {
             return Some(Validity::Open);
         };
-        if covers.iter().all(|cover| cover.evaluations.is_empty()) {
+        if self.is_inactive() {
             return Some(Validity::Inactive);
         }
         match self.establish(&covers, Reach::AllLoops, || true) {
@@ -57,102 +50,5 @@ impl Rules<'_> {
         };
         let evaluations = cover.evaluations.iter().chain(&reaching);
         evaluations.filter_map(arguments).collect()
-    }
-}
-
-/// The solver's values for a function's inputs.
-struct Model {
-    session: Session,
-    /// The scalars that the formulas name, with the model's own indices written in.
-    named: FxHashMap<Term, BigInt>,
-}
-
-impl Model {
-    fn new(mut session: Session, inputs: &[Term]) -> Model {
-        let named = inputs.iter().filter_map(|input| {
-            let place = at_model_indices(input, &mut session).uncoerced().clone();
-            Some((place, session.value(input)?))
-        });
-        Model {
-            named: named.collect(),
-            session,
-        }
-    }
-
-    /// A number that the formulas leave open is taken to be zero.
-    fn number(&mut self, scalar: Term) -> BigInt {
-        let named = self.named.get(scalar.uncoerced()).cloned();
-        (named.or_else(|| self.session.value(&scalar))).unwrap_or_default()
-    }
-
-    fn bits(&mut self, term: &Term, width: u32, signed: bool) -> Option<u128> {
-        let number = self.number(term.as_int(&Bounds::of_width(width.into(), signed)));
-        (number & ((BigInt::from(1) << width) - 1_u8)).to_u128()
-    }
-
-    fn items(&mut self, term: &Term, shape: &Shape, count: u128) -> Option<Vec<Value>> {
-        let indices = (count <= LONGEST).then_some(0..count)?;
-        (indices.map(|index| self.value(&term.element(&Term::int(index)), shape))).collect()
-    }
-
-    fn sequence(&mut self, term: &Term, item: &Shape) -> Option<Vec<Value>> {
-        let length = self.named.get(&term.field(&Key::Len));
-        let length = length.map_or(Some(0), BigInt::to_u128)?;
-        self.items(term, item, length)
-    }
-
-    fn value(&mut self, term: &Term, shape: &Shape) -> Option<Value> {
-        Some(match shape {
-            Shape::Bool => Value::Bits(self.number(term.as_bool()).to_u128()?),
-            Shape::Char => {
-                let code = self.number(term.as_int(&Bounds::new(0, u32::from(char::MAX))));
-                Value::Bits(code.to_u32().and_then(char::from_u32).unwrap_or('a').into())
-            }
-            Shape::Int(int) => Value::Bits(self.bits(term, int.bits, int.signed)?),
-            Shape::Float(width) => Value::Bits(self.bits(term, *width, false)?),
-            Shape::Text => {
-                let byte = Shape::Int(crate::mir::IntTy {
-                    bits: 8,
-                    signed: false,
-                    pointer_sized: false,
-                });
-                // Each byte becomes one character of one byte, which keeps the length.
-                let ascii = |byte| match byte {
-                    Value::Bits(..128) => byte,
-                    _ => Value::Bits('a'.into()),
-                };
-                Value::Parts(self.sequence(term, &byte)?.into_iter().map(ascii).collect())
-            }
-            Shape::Tuple(parts) => {
-                let field = |(index, part)| self.value(&term.field(&Key::Field(index)), part);
-                Value::Parts(parts.iter().enumerate().map(field).collect::<Option<_>>()?)
-            }
-            Shape::Array(item, length) => Value::Parts(self.items(term, item, *length as u128)?),
-            Shape::List(item) | Shape::Collection(_, item) => {
-                Value::Parts(self.sequence(term, item)?)
-            }
-            Shape::Boxed(target) => self.value(&term.field(&Key::Pointee), target)?,
-            Shape::Borrowed {
-                is_unique, target, ..
-            } => match is_unique {
-                true => self.value(&Term::apply(BEHIND, vec![term.clone()]), target)?,
-                false => self.value(term, target)?,
-            },
-            Shape::Record(cases) => {
-                let tag = (self.named.get(&term.field(&Key::Tag))).and_then(BigInt::to_i128);
-                let has_tag =
-                    |case: &crate::Case| case.variant.as_ref().is_some_and(|it| it.1 == tag);
-                let position = cases.iter().position(has_tag).unwrap_or(0);
-                let case = &cases[position];
-                let fields = case.fields.iter().enumerate().map(|(index, (_, field))| {
-                    let key = match &case.variant {
-                        Some((name, _)) => Key::Variant(name.as_str().into(), index),
-                        None => Key::Field(index),
-                    };
-                    self.value(&term.field(&key), field)
-                });
-                Value::Case(position, fields.collect::<Option<_>>()?)
-            }
-        })
     }
 }

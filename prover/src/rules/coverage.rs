@@ -5,7 +5,7 @@ use std::sync::Arc;
 use contract_prof_instrument::SiteId;
 
 use super::Rules;
-use crate::exec::{Claim, Evaluation, Options, Trace, execute};
+use crate::exec::{Claim, Evaluation, Focus, Options, Trace, execute};
 use crate::index::{CallPoint, Index};
 use crate::memo::Memo;
 use crate::mir::{BodyId, Substitution};
@@ -14,30 +14,56 @@ use crate::proof::Obligation;
 /// No more traces than this are kept for later goals.
 const MOST_KEPT: usize = 256;
 
-type TraceKey = (BodyId, Substitution, Option<usize>);
+type TraceKey = (BodyId, Substitution, Option<usize>, Extent);
 type Traced = Result<Arc<Trace>, String>;
 
-/// The traces made so far, by their root, its types and the times that loops are unrolled.
+/// How much of a function a trace holds.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Extent {
+    Whole,
+    /// The whole, unless that is large.
+    WholeIfSmall,
+    UpTo(Focus),
+    /// Up to a check, which is run on an arbitrary first parameter.
+    Isolated(Focus),
+}
+
+/// The traces made so far, by their root, its types, the times that loops are unrolled and their extent.
 #[derive(Default)]
 pub struct Traces(Memo<TraceKey, Traced>);
 
 impl Traces {
-    pub(super) fn get(
-        &self,
-        index: &Index,
-        root: BodyId,
-        instance: &Substitution,
-        unroll: Option<usize>,
-    ) -> Traced {
+    pub(super) fn isolated(&self, index: &Index, focus: Focus) -> Traced {
+        self.get(
+            index,
+            (
+                focus.home,
+                Substitution::default(),
+                None,
+                Extent::Isolated(focus),
+            ),
+        )
+    }
+
+    fn get(&self, index: &Index, key: TraceKey) -> Traced {
+        let (root, instance, unroll, extent) = key.clone();
         let options = Options {
             unroll,
-            instance: instance.clone(),
+            instance,
+            is_tentative: extent == Extent::WholeIfSmall,
+            isolate: match &extent {
+                Extent::Isolated(focus) => Some(focus.check),
+                _ => None,
+            },
+            focus: match extent {
+                Extent::UpTo(focus) | Extent::Isolated(focus) => Some(focus),
+                _ => None,
+            },
             ..Options::default()
         };
         self.0.limit(MOST_KEPT);
-        self.0.get((root, instance.clone(), unroll), || {
-            execute(index, root, options).map(Arc::new)
-        })
+        self.0
+            .get(key, || execute(index, root, options).map(Arc::new))
     }
 }
 
@@ -79,6 +105,12 @@ impl Rules<'_> {
             .collect()
     }
 
+    /// Whether all of a function can be traced at little cost.
+    pub(super) fn is_small(&self, root: BodyId, instance: &Substitution) -> bool {
+        let whole = (root, instance.clone(), None, Extent::WholeIfSmall);
+        self.traces.get(self.index, whole).is_ok()
+    }
+
     /// One cover for each chain of calls that a route compiles to.
     pub(super) fn route_covers(&self, route: &[SiteId]) -> Result<Vec<Cover>, String> {
         let astray = || "the calls no longer lead to the check".to_owned();
@@ -111,6 +143,12 @@ impl Rules<'_> {
                 .last()
                 .and_then(|&point| self.index.callee(point))
                 .ok_or_else(astray)?;
+            if (self.index.program).may_track_caller(self.index.krate(callee), callee) {
+                return Err(format!(
+                    "{} may have `#[track_caller]` from its trait",
+                    self.name(callee)
+                ));
+            }
             let before = chains.len() + covers.len();
             if let Some(&next) = route.get(chain.len()) {
                 let points = self
@@ -167,12 +205,37 @@ impl Rules<'_> {
                     trace.escaped.contains(&closure) || trace.unidentified.contains(&maker)
                 })
             };
-            obstacle = match self.traces.get(self.index, root, instance, unroll) {
+            let trace = |extent| {
+                self.traces
+                    .get(self.index, (root, instance.clone(), unroll, extent))
+            };
+            let misses_calls =
+                |trace: &Trace| trace.unentered.iter().any(|chain| calls.starts_with(chain));
+            // Only the whole of a function shows where its closures can be called from.
+            let is_direct = root == bodies[0]
+                && bodies[1..]
+                    .iter()
+                    .all(|&body| self.index.maker(body).is_none());
+            let traced = if is_direct {
+                let whole = self
+                    .is_small(root, instance)
+                    .then(|| trace(Extent::WholeIfSmall));
+                let focus = || Focus {
+                    calls: calls.to_vec(),
+                    home,
+                    check: self.check,
+                };
+                (whole.filter(|it| it.as_ref().is_ok_and(|whole| !misses_calls(whole))))
+                    .unwrap_or_else(|| trace(Extent::UpTo(focus())))
+            } else {
+                trace(Extent::Whole)
+            };
+            obstacle = match traced {
                 Err(why) => why,
                 Ok(trace) if bodies.iter().enumerate().any(|body| is_lost(&trace, body)) => {
                     "it is in a closure that is handed to unknown code".into()
                 }
-                Ok(trace) if trace.unentered.iter().any(|chain| calls.starts_with(chain)) => {
+                Ok(trace) if misses_calls(&trace) => {
                     "the calls that lead to it are too large to follow".into()
                 }
                 Ok(trace) => {

@@ -2,9 +2,13 @@
 
 mod arguments;
 mod body;
+mod counterexample;
 mod coverage;
+mod exhaustive;
+mod inputs;
 mod instances;
 mod invariant;
+mod model;
 mod once;
 mod range;
 mod refute;
@@ -29,6 +33,9 @@ use crate::{Decision, Effort, Outcome, Rule};
 
 /// Below this effort, a proof that ran out is tried again before a weaker one is settled for.
 const PATIENCE: u32 = 2;
+
+/// Why a decision does not hold in a build that lacks its check, or a call that it is about.
+pub const NOT_COMPILED: &str = "it is not compiled in this build";
 
 /// The rules at work on one check.
 pub struct Rules<'a> {
@@ -68,10 +75,10 @@ impl<'a> Rules<'a> {
         if self.index.inventory.is_predicate(self.check) {
             return self.decide_predicate();
         }
+        if self.is_inactive() {
+            return Outcome::Inactive;
+        }
         let covers = match self.own_covers(None) {
-            Ok(covers) if covers.iter().all(|cover| cover.evaluations.is_empty()) => {
-                return Outcome::Inactive;
-            }
             Ok(covers) => covers,
             Err(why) => return Outcome::Unknown(why),
         };
@@ -81,6 +88,7 @@ impl<'a> Rules<'a> {
         };
         if let Some(decision) = self
             .by_body(&covers)
+            .or_else(|| self.by_exhaustion(&covers))
             .or_else(|| self.by_type_invariant(&covers))
             .or_else(|| self.by_all_callers(&covers))
         {
@@ -103,6 +111,12 @@ impl<'a> Rules<'a> {
         }
     }
 
+    /// Whether no execution evaluates the check.
+    pub fn is_inactive(&self) -> bool {
+        self.own_covers(None)
+            .is_ok_and(|covers| covers.iter().all(|cover| cover.evaluations.is_empty()))
+    }
+
     /// Proves a stored skip again, unless that takes more effort.
     pub fn verify(&self, skip: &Skip, rule: Rule) -> Option<Result<(), String>> {
         let covers = match if skip.route.is_empty() {
@@ -110,6 +124,8 @@ impl<'a> Rules<'a> {
         } else {
             self.route_covers(&skip.route)
         } {
+            // Finding nothing to prove is no proof: the pruned build may still have something to skip.
+            Ok(covers) if covers.is_empty() => return Some(Err(NOT_COMPILED.into())),
             Ok(covers) => covers,
             Err(why) => return Some(Err(why)),
         };
@@ -125,6 +141,13 @@ impl<'a> Rules<'a> {
             }
             (When::Always, Rule::Invariant) if skip.route.is_empty() => {
                 self.by_type_invariant(&covers).is_some()
+            }
+            (When::Always, Rule::Loop)
+                if skip.route.is_empty()
+                    && self.hints.is_empty()
+                    && self.by_exhaustion(&covers).is_some() =>
+            {
+                true
             }
             (When::Always, Rule::Site) if skip.route.is_empty() => {
                 self.all_callers_establish(&covers).is_some()

@@ -6,9 +6,9 @@ use num_traits::{One, Signed};
 
 use super::Rules;
 use super::coverage::Cover;
-use crate::mir::{AdtKind, BodyId, Ty};
+use super::inputs::Input;
 use crate::proof::{Obligation, Proof};
-use crate::term::{Bounds, Key, Op, Symbol, Term};
+use crate::term::{Bounds, Term};
 use crate::{Decision, Rule};
 
 /// A guard must at least admit numbers of this many bits, or it would rarely apply.
@@ -19,28 +19,9 @@ const SIZES: [usize; 3] = [4, 8, 16];
 const TEST_COST: u64 = 2;
 /// Each bound is widened by at most this many queries.
 const MOST_WIDENINGS: u32 = 72;
-/// A guard is looked for among at most this many inputs.
-const MOST_INPUTS: usize = 6;
-
-/// An integer that a guard can test.
-#[derive(Clone)]
-pub(super) struct Input {
-    test: RangeTest,
-    term: Term,
-}
 
 /// Bounds for some inputs.
 type Ranges = Vec<(Input, Bounds)>;
-
-fn is_sequence(ty: &Ty) -> Option<Access> {
-    match ty {
-        Ty::Slice(_) => Some(Access::Len),
-        Ty::Str => Some(Access::StrLen),
-        Ty::Adt(path, _) if &**path == "std::vec::Vec" => Some(Access::Len),
-        Ty::Adt(path, _) if &**path == "std::string::String" => Some(Access::StrLen),
-        _ => None,
-    }
-}
 
 fn guard(ranges: &Ranges) -> Guard {
     let test = |(input, range): &(Input, Bounds)| RangeTest {
@@ -262,8 +243,12 @@ impl Rules<'_> {
     }
 
     fn holds_within(&self, cover: &Cover, ranges: &Ranges) -> bool {
-        let assumptions = Self::assumptions(ranges);
-        let prover = self.prover(cover.root, &cover.trace, &assumptions);
+        self.holds_given(cover, &Self::assumptions(ranges))
+    }
+
+    /// Whether it passes with no invariant, and no loop outruns the times that it was unrolled.
+    pub(super) fn holds_given(&self, cover: &Cover, assumptions: &[Term]) -> bool {
+        let prover = self.prover(cover.root, &cover.trace, assumptions);
         let cuts = cover.trace.cuts.iter().map(|cut| Obligation {
             at: cut.clone(),
             goal: Term::bool(false),
@@ -275,122 +260,9 @@ impl Rules<'_> {
     pub(super) fn is_ever_reached(&self, cover: &Cover, ranges: &Ranges) -> bool {
         let assumptions = Self::assumptions(ranges);
         let prover = self.prover(cover.root, &cover.trace, &assumptions);
-        cover.evaluations.iter().any(|each| {
-            prover.holds(&Obligation {
-                at: each.at.clone(),
-                goal: Term::bool(false),
-            }) != Ok(true)
-        })
-    }
-
-    /// The inputs that some formulas read.
-    fn inputs_in<'t>(&self, root: BodyId, formulas: impl Iterator<Item = &'t Term>) -> Vec<Input> {
-        let all = Term::apply("formulas", formulas.cloned().collect());
-        let is_read = |input: &Input| {
-            all.contains(|part| {
-                matches!(part.op(), Op::AsInt(_)) && part.uncoerced() == input.term.uncoerced()
-            })
-        };
-        self.inputs(root)
-            .unwrap_or_default()
-            .into_iter()
-            .filter(is_read)
-            .take(MOST_INPUTS)
-            .collect()
-    }
-
-    /// The integers and lengths that can be named on entry to a function.
-    fn inputs(&self, function: BodyId) -> Option<Vec<Input>> {
-        let (program, krate) = (self.index.program, self.index.krate(function));
-        let (body, module) = (program.body(function).ok()?, &program.info(function).module);
-        let named = body.names.iter().filter(|(_, place)| {
-            (1..=body.parameters).contains(&place.local) && place.projections.is_empty()
-        });
-        let own = named.map(|(name, place)| {
-            (
-                place.local - 1,
-                name.clone(),
-                body.locals[place.local].clone(),
-            )
-        });
-        let parameters = self.predicate_parameters().unwrap_or_else(|| own.collect());
-        let mut pending: Vec<(Input, Ty)> = parameters
-            .into_iter()
-            .rev()
-            .map(|(parameter, name, ty)| {
-                let test = RangeTest {
-                    parameter,
-                    name: name.to_string(),
-                    access: Vec::new(),
-                    min: None,
-                    max: None,
-                };
-                (
-                    Input {
-                        test,
-                        term: Term::symbol(Symbol(u32::try_from(parameter).unwrap_or(u32::MAX))),
-                    },
-                    ty,
-                )
-            })
-            .collect();
-        let mut inputs = Vec::new();
-        while let Some((input, ty)) = pending.pop() {
-            let step = |access: Access, term: Term| {
-                let access = [input.test.access.as_slice(), &[access]].concat();
-                Input {
-                    test: RangeTest {
-                        access,
-                        ..input.test.clone()
-                    },
-                    term,
-                }
-            };
-            let mut descend = |name: String, index: usize, ty: &Ty| {
-                pending.push((
-                    step(Access::Field(name), input.term.field(&Key::Field(index))),
-                    ty.clone(),
-                ))
-            };
-            match (&ty, is_sequence(&ty)) {
-                _ if input.test.access.len() > 4 => {}
-                (Ty::Int(int), _) => inputs.push(Input {
-                    term: input.term.as_int(&(*int).into()),
-                    ..input
-                }),
-                (_, Some(length)) => inputs.push(step(
-                    length,
-                    input.term.field(&Key::Len).as_int(&program.usize().into()),
-                )),
-                (Ty::Shared(target), _) => {
-                    pending.push((step(Access::Deref, input.term.clone()), (**target).clone()))
-                }
-                (Ty::Unique(target), _) if input.test.access.is_empty() => {
-                    pending.push((step(Access::Deref, input.term.clone()), (**target).clone()))
-                }
-                (Ty::Tuple(parts), _) => parts
-                    .iter()
-                    .enumerate()
-                    .for_each(|(index, part)| descend(index.to_string(), index, part)),
-                _ => {
-                    let fields = program
-                        .adt(krate, &ty)
-                        .filter(|adt| adt.kind == AdtKind::Struct && adt.krate.is_some())
-                        .into_iter()
-                        .flat_map(|adt| adt.variants)
-                        .flat_map(|variant| variant.fields);
-                    let visible = fields.enumerate().filter(|(_, field)| {
-                        field
-                            .visible_in
-                            .as_ref()
-                            .is_none_or(|scope| crate::index::is_inside(module, scope))
-                    });
-                    visible.for_each(|(index, field)| {
-                        descend(field.name.to_string(), index, &field.ty)
-                    });
-                }
-            }
-        }
-        Some(inputs)
+        cover
+            .evaluations
+            .iter()
+            .any(|each| prover.holds_at(&each.at, Term::bool(false)) != Ok(true))
     }
 }

@@ -8,7 +8,7 @@ use super::coverage::Cover;
 use super::{PATIENCE, Rules};
 use crate::exec::Origin;
 use crate::index::CallPoint;
-use crate::mir::{BodyId, Terminator};
+use crate::mir::{BodyId, Substitution, Terminator};
 use crate::proof::{Proof, Reach};
 use crate::term::{Key, Op};
 use crate::{Decision, Outcome, Rule};
@@ -180,6 +180,11 @@ impl Rules<'_> {
         *routes = routes
             .checked_sub(callers.len())
             .filter(|_| can_climb && depends_on_caller(cover))?;
+        // Large callers are left to their own sites' goals, which have their own stakes.
+        let is_small = |point: &CallPoint| {
+            self.is_small(self.index.function(point.body), &Substitution::default())
+        };
+        callers.iter().all(is_small).then_some(())?;
         for &point in callers {
             let calls: Vec<CallPoint> = [&[point], cover.calls.as_slice()].concat();
             let outer = self.cover(cover.home, &calls, None).ok()?;

@@ -5,7 +5,7 @@ use contract_prof_instrument::{CheckId, CheckKind};
 use super::Rules;
 use crate::exec::{Evaluation, Moment, Options, Trace, execute};
 use crate::mir::{BodyId, Ty};
-use crate::proof::Obligation;
+
 use crate::term::{Key, Term};
 
 impl Rules<'_> {
@@ -27,9 +27,7 @@ impl Rules<'_> {
     }
 
     fn always(&self, root: BodyId, trace: &Trace, at: &Moment, goal: Term) -> Option<bool> {
-        let at = at.clone();
-        let prover = self.prover(root, trace, &[]);
-        prover.holds(&Obligation { at, goal }).ok()
+        self.prover(root, trace, &[]).holds_at(at, goal).ok()
     }
 
     /// Whether the check is reached, and fails whenever it is.

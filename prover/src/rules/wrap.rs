@@ -11,8 +11,8 @@ use contract_prof_instrument::{CheckId, Premises, When};
 
 use super::coverage::Cover;
 use super::{PATIENCE, Rules};
+use crate::contracts::{Callable, Copies, Part, Role, only_wrappings};
 use crate::exec::{Claim, ContractCall, Options, execute_contract};
-use crate::library::{Callable, Copies, Part, Role, only_wrappings};
 use crate::mir::{Name, Ty};
 use crate::proof::{Proof, Reach};
 use crate::{Decision, Outcome, Rule};

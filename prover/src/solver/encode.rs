@@ -66,6 +66,7 @@ impl<N: Numbers> Encoder<N> {
                     (self.truth(test), self.number(then), self.number(otherwise));
                 Some(self.numbers.choose(&test, &then, &otherwise, term.bounds()))
             }
+            (Op::Lookup(table), [index]) => Some(self.number(&index.choose_from(table))),
             (Op::AsInt(_) | Op::First(_) | Op::Prefix(_), _) => None,
             (_, args) => {
                 let args: Vec<_> = args.iter().map(|arg| self.number(arg)).collect();

@@ -266,6 +266,8 @@ impl Session {
             u32::try_from(time_left.as_millis() + 1).unwrap_or(u32::MAX),
         );
         params.set_u32("max_memory", MOST_MEGABYTES);
+        // With coefficients like 2^64 these cuts take long, and Z3 counts no steps for them.
+        params.set_bool("smt.arith.enable_hnf", false);
         self.solver.set_params(&params);
         let assumptions: Vec<Bool> = on
             .iter()

@@ -83,6 +83,12 @@ impl Term {
         let bounds = match divisor.constant() {
             Some(by) if by.is_zero() => return Term::int(0),
             Some(by) if by.is_one() => return self.clone(),
+            Some(by)
+                if let (Op::Div, [whole, first]) = (self.op(), self.args())
+                    && first.constant().is_some() =>
+            {
+                return whole.div(&first.scaled(by.clone()));
+            }
             Some(by) => {
                 let mut rest = self.linear();
                 let mut whole = rest.extract(|_, coefficient| coefficient.is_multiple_of(by));

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
+
 use super::{Bounds, Op, Sort, Term, Variable};
 use crate::mir::Name;
 
@@ -22,6 +24,19 @@ pub enum Key {
     Pointee,
     /// What a closure runs.
     Code,
+}
+
+impl Key {
+    /// Whether one type can have both parts.
+    fn is_akin_to(&self, other: &Key) -> bool {
+        let kind = |key: &Key| match key {
+            Key::Tag | Key::Variant(..) => Key::Tag,
+            Key::Field(_) | Key::Code => Key::Code,
+            Key::Len | Key::Items => Key::Len,
+            Key::Pointee => Key::Pointee,
+        };
+        kind(self) == kind(other)
+    }
 }
 
 /// A pointer or a piece of code. These mean something to the executor only.
@@ -124,6 +139,13 @@ impl Term {
         match (self.op(), self.args()) {
             (Op::Record(keys), args) => match keys.binary_search(key) {
                 Ok(index) => args[index + 1].clone(),
+                // Reading a value as one of another kind is a fault of ours, and must prove nothing.
+                Err(_)
+                    if *args[0].op() == Op::Undefined
+                        && !keys.iter().any(|it| it.is_akin_to(key)) =>
+                {
+                    Term::node(Op::Field(key.clone()), vec![self.clone()], Sort::Value)
+                }
                 Err(_) => args[0].field(key),
             },
             (Op::Scrambled, [value, event]) if matches!(key, Key::Items | Key::Pointee) => {
@@ -264,13 +286,30 @@ impl Term {
     ) -> Term {
         match (self.op(), self.args()) {
             (Op::Undefined, _) => self.clone(),
-            (Op::Ite, [condition, then, otherwise]) => condition.ite(&each(then), &each(otherwise)),
+            (Op::Ite, _) => self.map_sides(&each, &mut FxHashMap::default()),
             _ => Term::node(
                 op,
                 std::iter::once(self).chain(rest).cloned().collect(),
                 sort,
             ),
         }
+    }
+
+    /// Choices share their sides, so each is visited once.
+    fn map_sides(&self, each: &dyn Fn(&Term) -> Term, done: &mut FxHashMap<Term, Term>) -> Term {
+        let [then, otherwise] = [1, 2].map(|position| {
+            let side = &self.args()[position];
+            match done.get(side) {
+                Some(known) => known.clone(),
+                None if *side.op() != Op::Ite || side.is_scalar() => each(side),
+                None => {
+                    let mapped = side.map_sides(each, done);
+                    done.insert(side.clone(), mapped.clone());
+                    mapped
+                }
+            }
+        });
+        self.args()[0].ite(&then, &otherwise)
     }
 
     /// Moves a choice inside values that have parts, so that the parts that agree stay as they are.

@@ -151,13 +151,17 @@ impl Term {
 
     /// The `x` for which this comparison says `x <= 0`.
     pub fn slack(&self) -> Option<Term> {
-        match self.negated() {
-            None if *self.op() == Op::AtMostZero => Some(self.args()[0].clone()),
-            Some(inner) if *inner.op() == Op::AtMostZero => {
-                Some(inner.args()[0].scaled(-1).offset(1))
-            }
-            _ => None,
-        }
+        self.linear_slack().map(Linear::term)
+    }
+
+    pub(super) fn linear_slack(&self) -> Option<Linear> {
+        let (atom, sign) = self.negated().map_or((self, 1), |atom| (atom, -1));
+        (*atom.op() == Op::AtMostZero).then(|| {
+            let mut sum = Linear::default();
+            sum.add(&atom.args()[0], &sign.into());
+            sum.constant += u8::from(sign < 0);
+            sum
+        })
     }
 
     pub fn le(&self, other: &Term) -> Term {

@@ -13,6 +13,7 @@ mod linear;
 mod logic;
 mod path;
 mod sum;
+mod table;
 mod walk;
 mod work;
 
@@ -27,7 +28,7 @@ pub use bounds::Bounds;
 pub use data::{Handle, Key};
 pub use linear::Linear;
 pub use path::Path;
-pub use work::{within, work};
+pub use work::{until, within, work};
 
 use crate::mir::Name;
 
@@ -105,6 +106,8 @@ pub enum Op {
     /// `[a, n]` with `0 <= n < 128`.
     Shl,
     Shr,
+    /// `[index]`: the entry at the index, or the nearest one if there is none.
+    Lookup(Arc<[BigInt]>),
 
     /// `[body, lo, hi]`: the body holds throughout `lo..hi`.
     Forall(u8),
@@ -199,6 +202,11 @@ impl Term {
     /// Whether a pointer or a piece of code is somewhere in it.
     pub fn has_handle(&self) -> bool {
         self.0.contents.has_handle
+    }
+
+    /// Orders terms by their newest symbol.
+    pub fn age(&self) -> u32 {
+        self.0.contents.age
     }
 
     /// Whether all of its symbols were made before this one.

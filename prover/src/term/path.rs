@@ -44,7 +44,8 @@ impl Path<'_> {
                 } else {
                     condition.not()
                 };
-                slack(&claim)
+                claim
+                    .linear_slack()
                     .is_some_and(|slack| self.bounds_above(&slack, condition, MOST_COMBINED))
             }),
             _ => None,
@@ -67,7 +68,7 @@ impl Path<'_> {
             .iter()
             .rev()
             .filter(|known| steps > 0 && known.may_overlap(about));
-        let knowns = related.filter_map(slack).take(MOST_TRIED);
+        let knowns = related.filter_map(Term::linear_slack).take(MOST_TRIED);
         knowns
             .flat_map(|known| {
                 without_quotient(&known, Sign::Minus)
@@ -108,19 +109,4 @@ fn without_quotient(sum: &Linear, sign: Sign) -> Option<Linear> {
         .for_each(|(part, own)| scaled.add(part, &(own * divisor)));
     scaled.add(&quotient.args()[0], factor);
     Some(scaled)
-}
-
-/// The sum that an inequality says is at most zero.
-fn slack(inequality: &Term) -> Option<Linear> {
-    let atom = inequality.negated().unwrap_or(inequality);
-    (*atom.op() == Op::AtMostZero).then(|| {
-        let mut sum = Linear::default();
-        if inequality.negated().is_some() {
-            sum.constant += 1;
-            sum.add(&atom.args()[0], &(-1).into());
-        } else {
-            sum.add(&atom.args()[0], &1.into());
-        }
-        sum
-    })
 }

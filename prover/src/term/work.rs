@@ -3,15 +3,24 @@
 //! Simplification can be exponential inside one constructor, which has no error to return. So it is
 //! abandoned by unwinding, without a panic's message.
 
+use std::any::Any;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::thread::LocalKey;
+use std::time::Instant;
+
+/// The clock is read once for so many nodes.
+const NODES_PER_READING: u64 = 64;
 
 thread_local! {
     static NODES_MADE: Cell<u64> = const { Cell::new(0) };
     static CEILING: Cell<u64> = const { Cell::new(u64::MAX) };
+    static DEADLINE: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
 struct Abandoned;
+/// Unlike the count of nodes, the clock must not pick a fallback, whose result would be remembered.
+struct Late;
 
 /// How many nodes this thread has made: a measure of work that repeats on any machine.
 pub fn work() -> u64 {
@@ -20,11 +29,25 @@ pub fn work() -> u64 {
 
 /// Runs something, unless it makes more than so many nodes, or a term that cannot be represented.
 pub fn within<T>(allowance: u64, run: impl FnOnce() -> T) -> Option<T> {
-    let outer = CEILING.replace(CEILING.get().min(work().saturating_add(allowance)));
+    let ceiling = CEILING.get().min(work().saturating_add(allowance));
+    limited::<Abandoned, _, _>(&CEILING, ceiling, run)
+}
+
+/// Runs something, unless it is still making nodes at the deadline.
+pub fn until<T>(deadline: Instant, run: impl FnOnce() -> T) -> Option<T> {
+    limited::<Late, _, _>(&DEADLINE, Some(deadline), run)
+}
+
+fn limited<Cause: Any, Limit, T>(
+    setting: &'static LocalKey<Cell<Limit>>,
+    limit: Limit,
+    run: impl FnOnce() -> T,
+) -> Option<T> {
+    let outer = setting.replace(limit);
     let result = catch_unwind(AssertUnwindSafe(run));
-    CEILING.set(outer);
+    setting.set(outer);
     match result {
-        Err(cause) if !cause.is::<Abandoned>() => resume_unwind(cause),
+        Err(cause) if !cause.is::<Cause>() => resume_unwind(cause),
         result => result.ok(),
     }
 }
@@ -33,6 +56,10 @@ pub(super) fn count_node() {
     NODES_MADE.set(work() + 1);
     if work() > CEILING.get() {
         abandon();
+    }
+    let is_past = |deadline| Instant::now() > deadline;
+    if work().is_multiple_of(NODES_PER_READING) && DEADLINE.get().is_some_and(is_past) {
+        resume_unwind(Box::new(Late));
     }
 }
 
@@ -49,6 +76,13 @@ mod tests {
     fn work_past_the_allowance_is_abandoned() {
         let make = |count| within(100, || (0..count).map(Term::int).for_each(drop));
         assert_eq!((make(101), make(100)), (None, Some(())));
+    }
+
+    #[test]
+    fn a_deadline_stops_all_the_work_and_leaves_no_fallback_to_run() {
+        let endless = || within(u64::MAX, || (0..u64::MAX).map(Term::int).for_each(drop));
+        assert_eq!(until(Instant::now(), endless), None);
+        assert_eq!(within(100, || (0..100).map(Term::int).count()), Some(100));
     }
 
     #[test]

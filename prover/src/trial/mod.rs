@@ -9,7 +9,7 @@ pub use reach::{Literals, Reach};
 pub use shape::{Case, Shape, Value};
 
 use crate::index::Index;
-use crate::mir::{Body, BodyId, BodyKind, Ty};
+use crate::mir::{Block, Body, BodyId, BodyKind, Ty};
 use shape::Shaper;
 
 /// A function that arguments can be made for.
@@ -91,7 +91,7 @@ fn unmet_bound(body: &Body) -> Option<&'static str> {
         "std::iter::IntoIterator",
         "std::iter::Iterator",
     ];
-    let items = body.blocks.iter().flat_map(reach::items);
+    let items = body.blocks.iter().flat_map(Block::items);
     let mut on_parameters = items.filter(|item| matches!(item.self_ty, Some(Ty::Param(_))));
     on_parameters.find_map(|item| {
         NOT_FOR_NUMBERS

@@ -102,19 +102,6 @@ impl Reach {
     }
 }
 
-fn operands(block: &Block) -> impl Iterator<Item = &Operand> {
-    let callee = match &block.terminator {
-        Terminator::Call(call) => Some(&call.callee),
-        _ => None,
-    };
-    block.operands().chain(callee)
-}
-
-/// The functions that a block names.
-pub(super) fn items(block: &Block) -> impl Iterator<Item = &ItemRef> {
-    operands(block).filter_map(Operand::item)
-}
-
 fn leads_out(path: &str) -> bool {
     let is_under = |prefixes: &[&str]| prefixes.iter().any(|it| path.starts_with(it));
     let asks_file_system = (path.strip_prefix("std::path::Path::"))
@@ -150,7 +137,9 @@ impl Search<'_> {
         for block in &body.blocks {
             // A mark's id is not one of the user's constants.
             if !matches!(&block.terminator, Terminator::Call(call) if Mark::of(call).is_some()) {
-                operands(block).for_each(|operand| self.operand(operand));
+                block
+                    .all_operands()
+                    .for_each(|operand| self.operand(operand));
             }
             self.values(block);
         }

@@ -128,3 +128,16 @@ pub fn capacity(v: &mut Vec<u8>) {
 pub fn sizeless(v: &[()]) {
     assert!(v.len() <= isize::MAX as usize); //~ needed
 }
+
+#[contracts::ensures(ret == old({ x = 5; 1 }))] //~ kept
+pub fn capture_assigns_a_parameter(mut x: u8) -> u8 {
+    x
+}
+
+pub fn loop_that_keeps_exposing_new_references(times: u8, count: &Cell<u8>) {
+    for round in 0..times {
+        let work: &mut dyn FnMut() = &mut || count.set(round);
+        work();
+        assert!(round < times); //~ body
+    }
+}

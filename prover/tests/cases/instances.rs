@@ -14,7 +14,7 @@ mod globbed {
 pub use globbed::*;
 pub use private::Leaked as Renamed;
 
-pub trait Width: private::Sealed {
+pub trait Width: Sized + private::Sealed {
     fn bits() -> u32;
 
     fn bytes() -> u32 {

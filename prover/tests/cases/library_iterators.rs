@@ -105,3 +105,12 @@ pub fn own_iterators(start: u8) {
     assert!(Miscounted(start).count() == 1); //~ proved
     assert!(Miscounted(start).last().is_none()); //~ kept
 }
+
+pub fn running_and_kept(values: &[i64]) {
+    let running = |most: &mut i64, &it: &i64| { *most = it.max(*most); Some(*most) };
+    let highs: Vec<i64> = values.iter().scan(i64::MIN, running).collect();
+    assert!(highs.len() == values.len() && highs.is_sorted()); //~ loop
+    let kept: Vec<i64> = values.iter().filter_map(|&it| (it > 0).then_some(it)).collect();
+    assert!(kept.iter().all(|&it| it > 0)); //~ loop
+    assert!(kept.len() == values.len()); //~ needed
+}

@@ -8,3 +8,20 @@ pub async fn aliased_across_await(ready: impl Future) {
     unsafe { *alias = 2 };
     assert!(x == 1); //~ kept
 }
+
+pub async fn receiver_is_borrowed_before_the_await(mut bytes: Vec<u8>, later: impl Future<Output = u8>) {
+    let before;
+    bytes.push({
+        let byte = later.await;
+        before = bytes.len();
+        byte
+    });
+    assert!(bytes.len() == before); //~ kept
+}
+
+pub async fn named_borrow(bytes: &mut Vec<u8>, later: impl Future<Output = u8>) {
+    let borrowed = &mut *bytes;
+    let byte = later.await;
+    borrowed.push(byte);
+    assert!(!borrowed.is_empty()); //~ proved
+}

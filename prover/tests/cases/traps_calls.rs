@@ -125,3 +125,86 @@ pub fn closure_in_async(x: u32) -> impl Future {
     let check = move || assert!(x < 10); //~ kept
     async move { check() }
 }
+
+fn iterate<J: IntoIterator>(source: J) -> J::IntoIter {
+    source.into_iter()
+}
+
+pub fn iterator_from_a_generic_helper(a: u8) {
+    let mut count = 0;
+    for _ in iterate([a, 2]) {
+        count += 1;
+    }
+    assert!(count == 0); //~ kept
+}
+
+pub mod trait_object_as_self {
+    trait Base {}
+    struct Only;
+    impl Base for Only {}
+
+    trait Extension: Base {
+        fn number(&self) -> u32;
+        fn run(&self) {
+            assert!(self.number() == 1); //~ kept
+        }
+    }
+
+    impl Extension for Only {
+        fn number(&self) -> u32 { 1 }
+    }
+
+    impl Extension for dyn Base {
+        fn number(&self) -> u32 { 2 }
+    }
+}
+
+pub trait Numbered {
+    const NUMBER: u32;
+}
+
+impl Numbered for *const u8 {
+    const NUMBER: u32 = 1;
+}
+
+impl Numbered for *mut u8 {
+    const NUMBER: u32 = 2;
+}
+
+pub fn pointers_differ_in_mutability() {
+    assert!(<*const u8>::NUMBER == 1); //~ body
+    assert!(<*const u8>::NUMBER == <*mut u8>::NUMBER); //~ needed
+}
+
+fn below_ten(x: u32) {
+    assert!(x < 10); //~ partly
+}
+
+fn fail_lazily(why: impl Fn(&mut std::fmt::Formatter) -> std::fmt::Result, fails: bool) {
+    if fails {
+        panic!("{}", std::fmt::from_fn(why))
+    }
+}
+
+pub fn closure_in_a_message(x: u32, fails: bool) {
+    below_ten(1);
+    fail_lazily(|f| { below_ten(x); f.write_str("why") }, fails)
+}
+
+pub mod glob_hides_a_trait {
+    pub trait Drop {}
+    pub struct Loud;
+
+    const _: () = {
+        use std::ops::*;
+        impl Drop for Loud {
+            fn drop(&mut self) {
+                print!("dropped");
+            }
+        }
+    };
+
+    pub fn test() {
+        assert!(Some(Loud).is_some()); //~ kept
+    }
+}

@@ -204,3 +204,123 @@ pub union Pun {
 pub fn pun(n: u32) -> punned::Even {
     std::mem::ManuallyDrop::into_inner(unsafe { Pun { n }.even })
 }
+
+pub mod shown_by_its_own_constructor {
+    pub struct Even {
+        n: u32,
+    }
+
+    impl Even {
+        pub fn half(&self) -> u32 {
+            assert!(self.n % 2 == 0); //~ kept
+            self.n / 2
+        }
+
+        pub fn new(n: u32) -> Even {
+            let made = Even { n };
+            if n % 2 == 1 {
+                panic!("{made} is odd");
+            }
+            made
+        }
+    }
+
+    impl std::fmt::Display for Even {
+        fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            write!(f, "twice {}", self.half())
+        }
+    }
+}
+
+pub mod forged_by_a_method_call {
+    #[repr(transparent)]
+    pub struct Even {
+        n: u32,
+    }
+
+    impl Even {
+        pub fn half(&self) -> u32 {
+            assert!(self.n % 2 == 0); //~ kept
+            self.n / 2
+        }
+
+        pub fn view(n: &u32) -> &Even {
+            unsafe { &*std::ptr::from_ref(n).cast::<Even>() }
+        }
+    }
+}
+
+pub mod guard_armed_later {
+    pub struct Even {
+        n: u32,
+    }
+
+    impl Even {
+        pub fn half(&self) -> u32 {
+            assert!(self.n % 2 == 0); //~ kept
+            self.n / 2
+        }
+
+        pub fn attempt(&mut self, bytes: &[u8]) -> u8 {
+            let mut guard = Poison(None);
+            guard.0 = Some(&mut self.n);
+            let first = bytes[0];
+            std::mem::forget(guard);
+            first
+        }
+    }
+
+    struct Poison<'a>(Option<&'a mut u32>);
+
+    impl Drop for Poison<'_> {
+        fn drop(&mut self) {
+            if let Some(n) = &mut self.0 {
+                **n = 1;
+            }
+        }
+    }
+}
+
+pub mod assigned_while_unwinding {
+    pub struct Bag<T> {
+        items: Vec<T>,
+        count: usize,
+    }
+
+    impl<T> Bag<T> {
+        pub fn size(&self) -> usize {
+            assert!(self.items.len() == self.count); //~ kept
+            self.count
+        }
+
+        pub fn clear(&mut self) {
+            self.items = Vec::new();
+            self.count = 0;
+        }
+    }
+}
+
+pub mod made_by_twins {
+    pub struct Even {
+        n: u32,
+    }
+
+    impl Even {
+        pub fn half(&self) -> u32 {
+            assert!(self.n % 2 == 0); //~ kept
+            self.n / 2
+        }
+    }
+
+    pub fn pick(choice: u8) -> Option<Even> {
+        if choice > 5 {
+            fn make() -> Even { Even { n: 1 } }
+            return Some(make());
+        }
+        if choice == 1 {
+            fn make() -> Even { Even { n: 2 } }
+            return Some(make());
+        }
+        None
+    }
+}

@@ -100,3 +100,31 @@ pub fn prints_on_the_way(v: &[u8]) {
 pub fn panics_on_the_way(v: &[u8], table: &[u8; 16]) {
     assert!(v.iter().all(|&x| table[usize::from(x)] <= 255)); //~ kept
 }
+
+pub fn element_of_an_emptied_vector(mut v: Vec<u8>, times: u64) {
+    for round in 0..times {
+        if v.len() > 0 && v[0] < 255 { v[0] += 1 } else { v = Vec::new() }
+        assert!(round < 1000); //~ partly
+    }
+}
+
+pub fn sort_on_one_path(x: u8, y: u8) {
+    let most = if x < 255 { let mut a = [x + 1, y]; a.sort(); a[1] } else { 0 };
+    assert!(most > 0); //~ partly
+}
+
+fn ends_at_zero<'a>(mut p: &'a &'a mut u8, mut q: &'a &'a mut u8, mut left: usize) -> bool {
+    loop {
+        let value = **p;
+        if left == 0 {
+            return value == 0;
+        }
+        (p, q, left) = (q, p, left - 1);
+    }
+}
+
+pub fn exit_reads_through_loop_state(a: (&mut u8,), b: (&mut u8,), times: usize) {
+    assert!(ends_at_zero(&a.0, &b.0, times));
+    *a.0 = 1;
+    assert!(ends_at_zero(&a.0, &b.0, times)); //~ partly
+}

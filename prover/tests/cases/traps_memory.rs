@@ -141,3 +141,51 @@ pub fn captures_destructor(x: u8) {}
 
 #[contracts::ensures(old(&loud()).is_loud() && x > 0)] //~ partly
 pub fn captures_reference_to_destructor(x: u8) {}
+
+#[derive(Clone, Copy)]
+pub enum Coded {
+    Seven = 7,
+    Eight,
+    Shifted = 1 << 5,
+}
+
+pub fn discriminants_are_not_the_functions_own_constants() -> usize {
+    let (own, seven) = (const { 3 }, Coded::Seven as isize);
+    assert!(own == 3); //~ body
+    assert!(Coded::Eight as isize == 8 && Coded::Shifted as isize == 32); //~ body
+    assert!(seven == 3); //~ needed
+    [0u8; 3].len()
+}
+
+pub fn nor_are_those_of_another_crate() -> isize {
+    let own = const { 3 };
+    assert!(std::cmp::Ordering::Greater as i8 == 3); //~ unknown
+    own
+}
+
+#[allow(overflowing_literals)]
+#[repr(i32)]
+#[derive(Clone, Copy)]
+pub enum Status {
+    Fine = 0,
+    Failed = 0x8000_4005,
+}
+
+pub fn discriminant_wraps_round(status: Status) {
+    let failed = Status::Failed;
+    assert!(status as i32 >= 0); //~ needed
+    assert!(failed as i32 >= 0); //~ needed
+}
+
+pub fn parameter_is_not_its_own_pointee<'a>(p: &mut &'a &'a mut u8, r: &mut &'a &'a mut u8, q: &'a &'a mut u8) {
+    let (a, b) = (*p, *r);
+    (*p, *r) = (q, q);
+    assert!(**a == **b); //~ kept
+}
+
+pub fn heap_behind_an_unknown_reference<'a>(lend: fn() -> (&'a mut Vec<u8>, *mut u8)) {
+    let (bytes, pointer) = lend();
+    let before = bytes[0];
+    unsafe { *pointer = 3 };
+    assert!(bytes[0] == before); //~ kept
+}

@@ -176,6 +176,14 @@ fn chains(list: &[u8]) {
         adaptors::filter_map(iter(list), halves),
         list.iter().filter_map(halves)
     );
+    let running = |sum: &mut u8, it: &u8| {
+        *sum = sum.wrapping_add(*it);
+        test(it).then_some(*sum)
+    };
+    walk!(
+        adaptors::scan(iter(list), 0, running),
+        list.iter().scan(0, running)
+    );
     walk!(adaptors::copied(iter(list)), list.iter().copied(); counted);
     walk!(adaptors::cloned(iter(list)), list.iter().cloned(); counted);
     walk!(adaptors::copied(map(iter(list), note)), list.iter().map(note).copied(); backwards);

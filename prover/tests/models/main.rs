@@ -30,6 +30,7 @@ mod models {
     pub mod compare;
     pub mod consumers;
     pub mod convert;
+    pub mod digits;
     pub mod floats;
     pub mod integers;
     pub mod map_views;
@@ -66,7 +67,7 @@ suites! {
     comparisons: compare;
     iterators: adaptors consumers sources;
     nested: nested provided;
-    numbers: integers;
+    numbers: digits integers;
     scalars: floats pointers wrappers;
     sequences: arranging slices vectors;
     text: characters text;

@@ -6,6 +6,7 @@ use std::ops::*;
 
 use crate::harness::case;
 use crate::inputs::{edges, pairs};
+use crate::models::digits;
 use crate::models::prim::Int;
 
 /// Compares models with the methods of the same names.
@@ -25,6 +26,22 @@ macro_rules! integer {
         for $a in values::<$int>() {
             case($a);
             methods!($a(): not wrapping_neg checked_neg leading_zeros trailing_zeros count_ones count_zeros ilog2);
+            same!(digits::swap_bytes($a), $a.swap_bytes());
+            same!(digits::reverse_bits($a), $a.reverse_bits());
+            same!(digits::leading_ones($a), $a.leading_ones());
+            same!(digits::trailing_ones($a), $a.trailing_ones());
+            same!(digits::checked_ilog2($a), $a.checked_ilog2());
+            same!(digits::ilog10($a), $a.ilog10());
+            same!(digits::checked_ilog10($a), $a.checked_ilog10());
+            same!(digits::isqrt($a), $a.isqrt());
+            let bytes = $a.to_le_bytes();
+            let typed = |model| [bytes, model][1];
+            same!(via digits::to_le_bytes, typed(digits::to_le_bytes($a)), $a.to_le_bytes());
+            same!(via digits::to_le_bytes, typed(digits::to_le_bytes($a)), $a.to_ne_bytes());
+            same!(via digits::to_be_bytes, typed(digits::to_be_bytes($a)), $a.to_be_bytes());
+            same!(digits::from_le_bytes::<$int, _>(bytes), $int::from_le_bytes(bytes));
+            same!(digits::from_le_bytes::<$int, _>(bytes), $int::from_ne_bytes(bytes));
+            same!(digits::from_be_bytes::<$int, _>(bytes), $int::from_be_bytes(bytes));
             for amount in [0, 1, 2, 3, $int::BITS - 2, $int::BITS - 1, $int::BITS, $int::BITS + 1, u32::MAX] {
                 case(($a, amount));
                 methods!($a(amount): pow shl shr wrapping_shl wrapping_shr checked_shl checked_shr rotate_left rotate_right);

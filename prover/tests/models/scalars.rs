@@ -1,6 +1,7 @@
 //! Floats, pointers, and the types that wrap one value.
 
 use std::borrow::Cow;
+use std::mem::ManuallyDrop;
 use std::num::{NonZero, Wrapping};
 use std::ops::*;
 use std::ptr::{self, NonNull};
@@ -78,6 +79,14 @@ fn non_zero(a: u16, b: u16) {
 }
 
 fn shared_pointers() {
+    let (model, real) = (|| wrappers::undropped(7), || ManuallyDrop::new(7));
+    same!(via wrappers::undropped, wrappers::inner(&model()), *ManuallyDrop::new(7));
+    same!(
+        wrappers::into_inner(model()),
+        ManuallyDrop::into_inner(real())
+    );
+    same!(wrappers::inner(&model()), real().deref());
+    same!(wrappers::inner_mut(&mut model()), real().deref_mut());
     same!(wrappers::share::<u8, Rc<u8>>(7), Rc::new(7));
     same!(wrappers::share::<u8, Arc<u8>>(7), Arc::new(7));
     same!(it = Rc::<str>::from("a") => wrappers::follow(it), Rc::deref(it));

@@ -6,6 +6,7 @@
 
 mod case;
 mod forged_premises;
+mod large;
 mod mutants;
 
 use contract_prof_prover::{Outcome, Prover};
@@ -38,6 +39,14 @@ fn check(source: &str) {
     std::thread::scope(|threads| {
         drop(thread.spawn_scoped(threads, || check_here(source)).unwrap())
     });
+}
+
+#[test]
+fn a_message_is_made_before_a_panic_aborts() {
+    check(concat!(
+        "//@ -Cpanic=abort\n",
+        include_str!("../cases/traps_panic_message.rs")
+    ));
 }
 
 #[test]
@@ -110,11 +119,14 @@ cases! {
     panic_is_caught
     quantifiers
     range
+        tables
     traps_async
     traps_calls
+    traps_cells
     traps_invariants
     traps_loops
     traps_memory
     traps_panic_message
+    traps_pinned
     wrap
 }

@@ -87,8 +87,8 @@ impl<'a> Reader<'a> {
             None => self.bind(at, name, Binding::Def(id), visibility),
         }
         self.def(id).visibility = visibility;
-        self.def(id).has_unsafe = matches!(item.keyword, Keyword::Fn | Keyword::Const)
-            && (item.is_qualified("unsafe") || mentions_unsafe(item.body));
+        self.def(id).has_unsafe = item.is_qualified("unsafe")
+            || (matches!(item.keyword, Keyword::Fn | Keyword::Const) && mentions_unsafe(item.body));
         if self.is_models {
             self.def(id).aliases = item.attributes.iter().flat_map(|it| aliases(it)).collect();
         }

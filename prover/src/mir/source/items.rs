@@ -193,7 +193,7 @@ impl Items {
 
     /// The crate in sight that a canonical path belongs to.
     pub fn crate_of(&self, krate: usize, path: &str) -> Option<usize> {
-        let prefix = path.split("::").next()?;
+        let prefix = path.split(':').next()?;
         self.in_sight(krate)
             .find(|&other| &*self.crates[other].prefix == prefix)
     }

@@ -176,7 +176,13 @@ impl Items {
                 .step(root, first, first_namespace, search)
                 .or_else(|| self.extern_prelude(krate, first))?,
             _ if path.is_global => self.extern_prelude(krate, first)?,
-            _ => match self.lexical(scope, first, first_namespace, search) {
+            _ => match self.lexical(
+                scope,
+                first,
+                first_namespace,
+                rest.is_empty() && !is_import,
+                search,
+            ) {
                 Some(target) => target,
                 None if rest.is_empty() && !is_import => return unimported(first, search),
                 None => self.extern_prelude(krate, first)?,
@@ -222,16 +228,30 @@ impl Items {
         }
     }
 
+    /// With `is_cautious`, a foreign glob that may supply the name hides the scopes around its own.
     fn lexical(
         &self,
         scope: ScopeId,
         name: &str,
         namespace: Namespace,
+        is_cautious: bool,
         search: &mut Search,
     ) -> Option<Target> {
         search.foreign_globs.clear();
-        let mut scopes = std::iter::successors(Some(scope), |&scope| self.scopes[scope].outer);
-        scopes.find_map(|scope| self.in_scope(scope, name, namespace, &[], &mut Vec::new(), search))
+        let mut is_hidden = false;
+        for scope in std::iter::successors(Some(scope), |&scope| self.scopes[scope].outer) {
+            if let Some(found) = self.in_scope(scope, name, namespace, &[], &mut Vec::new(), search)
+            {
+                return Some(found).filter(|_| !is_hidden);
+            }
+            let may_supply = |glob: &String| {
+                !is_harmless(glob)
+                    || prelude(name).is_some()
+                    || is_known(&canonical_foreign(&format!("{glob}::{name}")))
+            };
+            is_hidden = is_cautious && search.foreign_globs.iter().any(may_supply);
+        }
+        None
     }
 
     /// Looks in one scope, for names that all the modules of a chain of globs can see.
@@ -310,15 +330,18 @@ impl Items {
     }
 }
 
+fn is_harmless(glob: &str) -> bool {
+    HARMLESS_GLOBS
+        .iter()
+        .any(|it| glob.split("::").next() == Some(it))
+}
+
 /// A lone name that no scope of the workspace binds.
 fn unimported(name: &str, search: &Search) -> Option<Target> {
-    let is_harmless = |glob: &String| {
-        HARMLESS_GLOBS
-            .iter()
-            .any(|it| glob.split("::").next() == Some(it))
-    };
     match prelude(name) {
-        Some(path) if search.foreign_globs.iter().all(is_harmless) => Some(Target::Foreign(path)),
+        Some(path) if search.foreign_globs.iter().all(|glob| is_harmless(glob)) => {
+            Some(Target::Foreign(path))
+        }
         Some(path) => Some(Target::Presumed(path)),
         None => from_glob(name, search),
     }

@@ -124,7 +124,7 @@ impl Items {
 
 impl Ty {
     /// Whether it is a written type that could not be resolved for certain.
-    pub(in crate::mir) fn is_doubtful(&self) -> bool {
+    pub(crate) fn is_doubtful(&self) -> bool {
         matches!(self, Ty::Opaque(_))
             || matches!(self, Ty::Adt(name, _) if name.starts_with([TWIN, UNCONFIRMED]))
     }
@@ -157,7 +157,7 @@ impl Resolver<'_> {
             _ if self.depth > MAX_DEPTH => None,
             Written::Shared(to) => Some(Ty::Shared(inner(to))),
             Written::Unique(to) => Some(Ty::Unique(inner(to))),
-            Written::Raw(to) => Some(Ty::Raw(inner(to))),
+            Written::Raw(to, is_mutable) => Some(Ty::Raw(inner(to), *is_mutable)),
             Written::Slice(of) => Some(Ty::Slice(inner(of))),
             Written::Array(of, length) => Some(Ty::Array(inner(of), inner(length))),
             Written::Tuple(parts) => Some(Ty::Tuple(self.all(parts).into())),

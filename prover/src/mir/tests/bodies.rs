@@ -229,14 +229,14 @@ fn named_constants_have_their_types() {
 }
 
 #[test]
-fn a_static_is_opaque_and_a_promoted_has_a_body() {
+fn a_fixed_static_is_a_constant_and_a_promoted_has_a_body() {
     let constants = assignments(code(&PROGRAM, "address")).filter_map(|(_, value)| match value {
         Rvalue::Use(Operand::Constant(constant, _)) => Some(constant),
         _ => None,
     });
     let promoted = find(&PROGRAM, "address::promoted[0]");
     assert!(
-        matches!(Vec::from_iter(constants)[..], [Constant::Opaque(_), Constant::Nested(id)] if *id == promoted)
+        matches!(Vec::from_iter(constants)[..], [Constant::Item(_), Constant::Nested(id)] if *id == promoted)
     );
 }
 

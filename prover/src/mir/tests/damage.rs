@@ -20,11 +20,7 @@ fn readable(dump: CrateDump) -> usize {
             program.drop_is_inert(0, ty);
         }
         for block in &body.blocks {
-            assert!(
-                body_ops::successors(&block.terminator)
-                    .iter()
-                    .all(|&it| it < body.blocks.len())
-            );
+            assert!(block.successors().all(|it| it < body.blocks.len()));
             if let Terminator::Call(call) = &block.terminator
                 && let Ty::FnItem(item) = body.operand_ty(&call.callee)
             {

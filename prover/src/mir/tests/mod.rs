@@ -28,8 +28,7 @@ fn refusal<'a>(program: &'a Program, name: &str) -> &'a str {
 
 /// The blocks on the way that takes each first successor.
 fn trunk(body: &Body) -> impl Iterator<Item = &Block> {
-    let next =
-        |block: &&Block| Some(&body.blocks[*body_ops::successors(&block.terminator).first()?]);
+    let next = |block: &&Block| Some(&body.blocks[block.successors().next()?]);
     std::iter::successors(body.blocks.first(), next)
 }
 

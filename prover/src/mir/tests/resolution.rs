@@ -83,7 +83,7 @@ fn an_impl_is_chosen_only_if_no_other_can_apply() {
         ["1 T=u8", "2", "Unknown", "Unknown"]
     );
     assert_eq!(targets(&program, "sizes"), ["3 T=u8", "4", "Unknown"]);
-    assert_eq!(targets(&program, "bounds"), ["5 T=T", "Unknown", "Unknown"]);
+    assert_eq!(targets(&program, "bounds"), ["5 T=T", "Unknown", "7 T=u8"]);
     assert_eq!(
         targets(&program, "foreign"),
         [

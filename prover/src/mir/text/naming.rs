@@ -41,7 +41,7 @@ impl Naming<'_> {
             Printed::Slice(element) => Ty::Slice(inner(element)?),
             Printed::Shared(to) => Ty::Shared(inner(to)?),
             Printed::Unique(to) => Ty::Unique(inner(to)?),
-            Printed::Raw(to) => Ty::Raw(inner(to)?),
+            Printed::Raw(to, is_mutable) => Ty::Raw(inner(to)?, *is_mutable),
             Printed::Never => Ty::Never,
             Printed::Value(value) => Ty::Value(*value),
             Printed::ConstParam(name) => self.parameter(name)?,
@@ -236,12 +236,14 @@ impl Naming<'_> {
 
     /// What precedes the name of a method in `module::<impl T>`.
     fn inherent_owner(&self, module: &[Segment], ty: &Ty) -> Read<String> {
-        Ok(match (ty, module) {
-            (Ty::Adt(name, _), _) => name.to_string(),
-            (Ty::Opaque(_), _) | (_, []) => format!("<{ty}>"),
-            // Only the standard library can give a primitive type methods.
-            (_, [krate, rest @ ..]) if is_standard(krate.name()) => rest
-                .iter()
+        // Only the standard library can give a primitive type methods. Another crate may re-export it.
+        let standard = module
+            .iter()
+            .rposition(|it| is_standard(it.name().trim_matches('_')));
+        Ok(match (ty, module, standard) {
+            (Ty::Adt(name, _), ..) => name.to_string(),
+            (Ty::Opaque(_), ..) | (_, [], _) => format!("<{ty}>"),
+            (.., Some(krate)) => (module[krate + 1..].iter())
                 .fold("std".to_owned(), |path, it| path + "::" + it.name()),
             _ => self.locate(module, Namespace::Type)?.name.to_string(),
         })

@@ -4,9 +4,9 @@ use super::Read;
 use super::blocks::Reader;
 use super::cursor::Cursor;
 use super::naming::Naming;
-use super::printed::Printed;
+use super::printed::{Printed, Segment};
 use super::sections::Allocation;
-use crate::mir::source::{DefKind, Namespace};
+use crate::mir::source::{DefKind, Namespace, only};
 use crate::mir::ty_ops::split_path;
 use crate::mir::*;
 
@@ -179,9 +179,12 @@ impl Reader<'_> {
             let krate = self.naming.krate;
             match self.program.layouts[krate].allocation(self.naming.dump, id)? {
                 Allocation::Static(name) if value.sees(")") => {
-                    return Some(Constant::Opaque(
-                        format!("static {name} in crate {krate}").into(),
-                    ));
+                    let opaque =
+                        || Constant::Opaque(format!("{name}\nalloc{id} in crate {krate}").into());
+                    return Some(
+                        self.unchanging_static(name, ty)
+                            .map_or_else(opaque, Constant::Item),
+                    );
                 }
                 Allocation::Bytes(bytes) if value.sees(")") || value.sees("<imm>)") => bytes,
                 Allocation::Bytes(bytes) if value.eat(", meta: ") => {
@@ -203,6 +206,20 @@ impl Reader<'_> {
         is_text.then_some(Constant::Bytes(bytes))
     }
 
+    /// The static that a reference points to, if it is as good as a constant.
+    fn unchanging_static(&self, name: &str, reference: &Ty) -> Option<ItemRef> {
+        let Naming { items, krate, .. } = self.naming;
+        let mut cursor = Cursor::new(name);
+        let path = cursor.path().ok().filter(|_| cursor.rest.is_empty())?;
+        let found = self.naming.locate(&path, Namespace::Value).ok()?;
+        let def = only(found.defs)?;
+        let is_fixed = matches!(reference, Ty::Shared(_))
+            && !self.program.may_hold_cell(krate, reference)
+            && !items.has_twin(def, Namespace::Value)
+            && self.program.body_of(def).is_some();
+        is_fixed.then(|| ItemRef::plain(found.name))
+    }
+
     fn named(&self, cursor: &mut Cursor) -> Read<(Constant, Ty)> {
         let start = *cursor;
         let path = cursor.path()?;
@@ -212,11 +229,14 @@ impl Reader<'_> {
             self.naming.parameter(name)?;
             (Constant::Param(name.into()), self.parameter_ty(name))
         } else if name.starts_with('{') || name.starts_with("promoted[") {
-            let nested = self
-                .program
-                .nested(self.id, name)
-                .ok_or_else(|| format!("its `{name}` is missing"))?;
-            (Constant::Nested(nested), self.result_ty(nested))
+            match self.unnamed_constant(&path)? {
+                Some(body) => (Constant::Nested(body), self.result_ty(body)),
+                None => {
+                    let text = cursor.since(start);
+                    let name = format!("{text}\n{}", self.naming.mention(text));
+                    (Constant::Opaque(name.into()), None)
+                }
+            }
         } else {
             let item = self.naming.item(&path)?;
             let ty = self.declared_ty(&item);
@@ -227,6 +247,33 @@ impl Reader<'_> {
                 .opaque(&format!("{UNTOLD}{}", cursor.since(start)))
         };
         Ok((constant, ty.unwrap_or_else(untold)))
+    }
+
+    /// The body of a promoted or inline constant, or of the discriminant that is written at a variant.
+    /// The last two are numbered alike, so only the path before the number tells which it is.
+    fn unnamed_constant(&self, path: &[Segment]) -> Read<Option<BodyId>> {
+        let (last, owner) = path.split_last().ok_or("a path is empty")?;
+        let name = last.name();
+        let is_own = || {
+            let named = owner.iter().rposition(|it| !it.name().starts_with('{'))?;
+            let root = self.program.entry(self.id).root;
+            let item = ItemRef {
+                signature: self.program.signature(root)?.types.clone(),
+                ..self.naming.item(&owner[..=named]).ok()?
+            };
+            match self.program.resolve(self.naming.krate, &item) {
+                Resolution::Body(body, _) => Some(body == root),
+                _ => None,
+            }
+        };
+        if name.starts_with("promoted[") || is_own() == Some(true) {
+            let nested = self.program.nested(self.id, name);
+            return Ok(Some(
+                nested.ok_or_else(|| format!("its `{name}` is missing"))?,
+            ));
+        }
+        let variant = self.naming.locate(owner, Namespace::Value).ok();
+        Ok(variant.and_then(|found| self.program.discriminant(*only(&found.defs)?)))
     }
 
     fn result_ty(&self, body: BodyId) -> Option<Ty> {

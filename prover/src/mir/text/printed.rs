@@ -11,7 +11,7 @@ pub enum Printed<'a> {
     Slice(Box<Printed<'a>>),
     Shared(Box<Printed<'a>>),
     Unique(Box<Printed<'a>>),
-    Raw(Box<Printed<'a>>),
+    Raw(Box<Printed<'a>>, bool),
     Never,
     Value(u128),
     ConstParam(&'a str),
@@ -84,8 +84,9 @@ impl<'a> Cursor<'a> {
     }
 
     fn pointer(&mut self) -> Read<Printed<'a>> {
-        if self.eat("*const ") || self.eat("*mut ") {
-            return Ok(Printed::Raw(self.ty()?.into()));
+        let is_mutable = self.eat("*mut ");
+        if is_mutable || self.eat("*const ") {
+            return Ok(Printed::Raw(self.ty()?.into(), is_mutable));
         }
         self.expect("&")?;
         self.region();

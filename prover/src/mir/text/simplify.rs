@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Read;
 use super::rvalues::{BOX_COPY, FAKE_BORROW};
-use crate::mir::body_ops::successors;
 use crate::mir::*;
 
 /// Simplifies a body, and checks that its jumps and places make sense.
@@ -15,7 +14,7 @@ pub fn simplify(mut body: Body) -> Read<Body> {
     if body
         .blocks
         .iter()
-        .flat_map(|block| successors(&block.terminator))
+        .flat_map(Block::successors)
         .any(|it| it >= blocks)
     {
         return Err("its MIR jumps to a block that it lacks".to_owned());
@@ -28,10 +27,6 @@ pub fn simplify(mut body: Body) -> Read<Body> {
     is_typed
         .then_some(body)
         .ok_or_else(|| "a place in its MIR has no type".to_owned())
-}
-
-fn is_adt(ty: &Ty, path: &str) -> bool {
-    matches!(ty, Ty::Adt(name, _) if &**name == path)
 }
 
 /// What a temporary stands for.
@@ -50,7 +45,7 @@ fn alias(body: &Body, value: &Rvalue) -> Option<Alias> {
             (BOX_COPY, [Operand::Place(place)]) => Some(Alias::Copy(place.clone())),
             _ => None,
         },
-        Rvalue::Cast(CastKind::Other, Operand::Place(place), Ty::Raw(_)) => {
+        Rvalue::Cast(CastKind::Other, Operand::Place(place), Ty::Raw(..)) => {
             let [owner @ .., Projection::Field(0, _), Projection::Field(0, _)] =
                 &place.projections[..]
             else {
@@ -60,7 +55,7 @@ fn alias(body: &Body, value: &Rvalue) -> Option<Alias> {
                 local: place.local,
                 projections: owner.to_vec(),
             };
-            is_adt(&body.place_ty(&owner), "std::boxed::Box").then(|| {
+            body.place_ty(&owner).is_adt("std::boxed::Box").then(|| {
                 owner.projections.push(Projection::Deref);
                 Alias::Pointer(owner)
             })
@@ -178,7 +173,7 @@ fn skip_box_frees(body: &mut Body) {
             ..
         }) = &block.terminator
             && &*item.path == "std::ops::Drop::drop"
-            && matches!(&item.self_ty, Some(ty @ Ty::Adt(_, args)) if is_adt(ty, "std::boxed::Box") && args.len() == 1)
+            && matches!(&item.self_ty, Some(ty @ Ty::Adt(_, args)) if ty.is_adt("std::boxed::Box") && args.len() == 1)
         {
             block.terminator = Terminator::Goto(*target);
         }

@@ -75,18 +75,25 @@ impl Vocabulary<'_> {
         let (Op::Forall(_), [_, lo, hi]) = (goal.op(), goal.args()) else {
             return Vec::new();
         };
-        let pair = |index: &Term| {
+        // The order of a formula's parts depends on what they are, so the pair is found only once.
+        let pair_at = |variable: &Variable| {
             let mut reads = Vec::new();
-            goal.body_at(index).walk(&mut |part| {
+            goal.body_at(&variable.index).walk(&mut |part| {
                 if let (Op::At, [items, at]) = (part.op(), part.args())
                     && part.is_closed()
                     && !self.is_fixed(items)
                 {
-                    reads.push((items.clone(), at.clone()));
+                    reads.push((
+                        items.clone(),
+                        Term::lambda(|index| at.assign(variable.symbol, index)),
+                    ));
                 }
                 true
             });
             <[(Term, Term); 2]>::try_from(reads).ok()
+        };
+        let Some(pair) = Variable::with(pair_at) else {
+            return Vec::new();
         };
         let mut guesses = Vec::new();
         for (hole, side) in self
@@ -94,21 +101,17 @@ impl Vocabulary<'_> {
             .into_iter()
             .flat_map(|hole| [(hole, 0), (hole, 1)])
         {
-            let is_hole = |index: &Term| {
-                pair(index).map_or(Term::bool(true), |pair| pair[side].1.equals(hole))
-            };
+            let ((_, place), (items, partner)) = (&pair[side], &pair[1 - side]);
             guesses.push(Term::forall(lo, hi, |index| {
-                is_hole(index).or(&goal.body_at(index))
+                place.at(index).equals(hole).or(&goal.body_at(index))
             }));
-            let own = Variable::with(|variable| {
-                variable.root_of(&pair(&variable.index)?[side].1.sub(hole))
-            });
-            let Some((own, pair)) = own.and_then(|(own, _)| Some((own.clone(), pair(&own)?)))
-            else {
-                continue;
-            };
-            let (items, partner) = &pair[1 - side];
-            let filled = [(items.clone(), items.store(hole, &items.at(partner)))];
+            let own =
+                Variable::with(|variable| variable.root_of(&place.at(&variable.index).sub(hole)));
+            let Some((own, _)) = own else { continue };
+            let filled = [(
+                items.clone(),
+                items.store(hole, &items.at(&partner.at(&own))),
+            )];
             guesses.push(Term::forall(lo, hi, |index| {
                 own.within(lo, hi)
                     .implies(&goal.body_at(index).replace(&filled))

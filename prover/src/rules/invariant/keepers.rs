@@ -42,6 +42,9 @@ impl Rules<'_> {
             },
             [].into(),
         ));
+        if self.is_vouched_for(krate, &watch) {
+            return None;
+        }
         let mut touching = BTreeSet::new();
         for id in program.bodies().filter(|&id| {
             self.index
@@ -49,8 +52,14 @@ impl Rules<'_> {
                 .any(|linked| linked == krate)
         }) {
             match program.body(id) {
-                Ok(body) if self.can_forge(id, body, &watch, is_insider(id)) => return None,
-                Ok(body) if is_insider(id) && touches(body, &watch) => drop(touching.insert(id)),
+                Ok(body) => {
+                    // The module of a body is not always known, but only an insider can touch the fields.
+                    let does_touch = touches(body, &watch);
+                    if self.can_forge(id, body, &watch, does_touch || is_insider(id)) {
+                        return None;
+                    }
+                    touching.extend(does_touch.then_some(id));
+                }
                 Err(_) if program.text(id).contains(&name) => {
                     return None;
                 }
@@ -125,7 +134,7 @@ impl Rules<'_> {
         self.index.program.body(function).map_or(true, |body| {
             body.locals[1..=body.parameters]
                 .iter()
-                .any(|ty| self.may_hold(self.index.krate(function), ty, watch, 6))
+                .any(|ty| self.may_hold(self.index.krate(function), ty, watch))
         })
     }
 }

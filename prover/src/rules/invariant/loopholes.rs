@@ -2,9 +2,10 @@
 
 use super::without_reference;
 use crate::exec::Watch;
-use crate::index::{Mark, writes_wildly};
-use crate::mir::{Body, BodyId, CastKind, Operand, Resolution, Rvalue, Terminator, Ty};
+use crate::index::Mark;
+use crate::mir::{Block, Body, BodyId, ItemRef, Resolution, Ty};
 use crate::rules::Rules;
+use crate::wild::handles_pointers;
 
 impl Rules<'_> {
     /// Whether a body may make or change a value of the type in a way that is not followed.
@@ -16,61 +17,29 @@ impl Rules<'_> {
         is_insider: bool,
     ) -> bool {
         let (program, krate) = (self.index.program, self.index.krate(id));
-        let is_constructor = |operand: &Operand| {
-            operand.item().is_some_and(|item| {
-                item.signature.last().is_some_and(|ty| watch.is_kind(ty))
-                    && matches!(program.resolve(krate, item), Resolution::Constructor(_))
-            })
+        let is_constructor = |item: &ItemRef| {
+            item.signature.last().is_some_and(|ty| watch.is_kind(ty))
+                && matches!(program.resolve(krate, item), Resolution::Constructor(_))
         };
-        let mut is_unsafe = false;
-        for block in &body.blocks {
-            let callee = if let Terminator::Call(call) = &block.terminator {
-                Some(&call.callee)
-            } else {
-                None
-            };
-            if block.operands().chain(callee).any(is_constructor) {
-                return true;
-            }
-            is_unsafe |= writes_wildly(body, block)
-                || block.assignments().any(|(_, value)| {
-                    matches!(value, Rvalue::Raw(_) | Rvalue::Cast(CastKind::Other, ..))
-                });
-        }
-        is_unsafe
-            && (is_insider
-                || body
-                    .locals
-                    .iter()
-                    .any(|ty| self.may_hold(krate, ty, watch, 6)))
+        let meets_type =
+            || is_insider || body.locals.iter().any(|ty| self.may_hold(krate, ty, watch));
+        body.blocks
+            .iter()
+            .flat_map(Block::items)
+            .any(is_constructor)
+            || (handles_pointers(body) && meets_type())
     }
 
-    pub(super) fn may_hold(&self, krate: usize, ty: &Ty, watch: &Watch, depth: u32) -> bool {
-        let holds = |part: &Ty| depth == 0 || self.may_hold(krate, part, watch, depth - 1);
-        match ty {
-            Ty::Param(_) | Ty::Projection(..) => true,
-            Ty::Array(part, _)
-            | Ty::Slice(part)
-            | Ty::Shared(part)
-            | Ty::Unique(part)
-            | Ty::Raw(part) => holds(part),
-            Ty::Tuple(parts) | Ty::Closure(_, parts, _) => parts.iter().any(holds),
-            Ty::Adt(_, parts) => {
-                let own = self
-                    .index
-                    .program
-                    .adt(krate, ty)
-                    .filter(|adt| adt.krate.is_some());
-                watch.is_kind(ty)
-                    || parts.iter().any(holds)
-                    || own
-                        .iter()
-                        .flat_map(|adt| &adt.variants)
-                        .flat_map(|variant| &variant.fields)
-                        .any(|field| holds(&field.ty))
-            }
-            _ => false,
-        }
+    /// Whether another crate has been promised that it may make values of the type, as from zeroes.
+    pub(super) fn is_vouched_for(&self, krate: usize, watch: &Watch) -> bool {
+        let mut types = self.index.program.vouched_for();
+        types.any(|ty| ty.any(&Ty::is_doubtful) || self.may_hold(krate, ty, watch))
+    }
+
+    pub(super) fn may_hold(&self, krate: usize, ty: &Ty, watch: &Watch) -> bool {
+        let may_be_it =
+            |part: &Ty| matches!(part, Ty::Param(_) | Ty::Projection(..)) || watch.is_kind(part);
+        self.index.program.may_hold(krate, ty, &may_be_it)
     }
 
     /// Whether any code can run, and look at a value, after a panic. It cannot in a program that
@@ -85,29 +54,18 @@ impl Rules<'_> {
             let Ok(body) = program.body(id) else {
                 return true;
             };
-            let callees = body
-                .blocks
-                .iter()
-                .filter_map(|block| match &block.terminator {
-                    Terminator::Call(call) if Mark::of(call).is_none() => Some(&call.callee),
-                    _ => None,
-                });
             let is_ours = |path: &str| {
                 linked
                     .iter()
                     .any(|&each| path.split("::").next() == Some(&program.crates[each].name))
             };
             let is_foreign_type = |ty: &Ty| matches!(without_reference(ty), Ty::Adt(path, _) if !path.starts_with("std::") && !is_ours(path));
-            let mut items = body
+            let unmarked = body
                 .blocks
                 .iter()
-                .flat_map(|block| block.operands())
-                .chain(callees)
-                .filter_map(Operand::item);
-            // A panic's message is formatted from values as they then are.
-            let name = &program.info(id).name;
-            name.ends_with("::drop")
-                || (name.ends_with("::fmt") && self.index.reaches_check(id))
+                .filter(|block| block.call().and_then(Mark::of).is_none());
+            let mut items = unmarked.flat_map(Block::items);
+            program.info(id).name.ends_with("::drop")
                 || body.locals.iter().any(is_foreign_type)
                 || items.any(|item| match item.path.strip_prefix("std::") {
                     Some(path) => {

@@ -13,7 +13,7 @@ use contract_prof_instrument::{CheckId, CheckKind, When};
 
 use super::Rules;
 use super::coverage::Cover;
-use crate::exec::{Options, execute};
+use crate::exec::{Evaluation, Focus};
 use crate::mir::{AdtKind, Body, BodyId, Name, Ty};
 use crate::proof::{Obligation, Proof};
 use crate::term::{Key, Op, Symbol, Term};
@@ -79,6 +79,14 @@ impl Rules<'_> {
                         .prove(&cover.obligations(), || true),
                 )
             };
+            let is_about_self = |each: &Evaluation| {
+                each.at
+                    .path
+                    .iter()
+                    .chain([&each.returns])
+                    .any(|it| it.mentions(Symbol(0)))
+            };
+            cover.evaluations.iter().any(is_about_self).then_some(())?;
             let mut properties = self.properties(cover.root, ty)?;
             prove_from(&properties)?;
             proof.absorb(self.keep_inductive(cover.root, ty, &mut properties)?);
@@ -170,23 +178,17 @@ impl Rules<'_> {
 
     /// A check's formula for an arbitrary `self`.
     fn isolate(&self, method: BodyId, check: CheckId) -> Option<Term> {
-        let trace = execute(
-            self.index,
-            method,
-            Options {
-                isolate: Some(check),
-                ..Options::default()
-            },
-        )
-        .ok()?;
-        Some(
-            trace
-                .evaluations
-                .last()
-                .filter(|each| each.check == check)?
-                .returns
-                .assign(trace.isolated?, &Term::symbol(SUBJECT)),
-        )
+        let focus = Focus {
+            calls: Vec::new(),
+            home: method,
+            check,
+        };
+        let trace = self.traces.isolated(self.index, focus).ok()?;
+        let own = trace
+            .evaluations
+            .last()
+            .filter(|each| each.check == check)?;
+        Some(own.returns.assign(trace.isolated?, &Term::symbol(SUBJECT)))
     }
 
     /// Drops the properties that some function does not keep.

@@ -6,10 +6,7 @@ use std::sync::Arc;
 use contract_prof_instrument::{CheckId, CheckKind, SiteId, marks};
 
 use crate::index::{CallPoint, Index};
-use crate::mir::{
-    Aggregate, Body, BodyId, Call, ItemRef, Local, Operand, Place, Rvalue, Statement, Terminator,
-    Ty,
-};
+use crate::mir::{Aggregate, Block, Body, BodyId, Call, ItemRef, Local, Operand, Rvalue, Ty};
 
 const NEW: &str = "contract_prof_runtime::Contract::new";
 const WRAP: &str = "contract_prof_runtime::Contract::wrap";
@@ -86,13 +83,7 @@ fn add(copies: &mut Copies, part: Result<Part, String>) {
 }
 
 fn calls(body: &Body) -> impl Iterator<Item = (usize, &Call)> {
-    body.blocks
-        .iter()
-        .enumerate()
-        .filter_map(|(id, block)| match &block.terminator {
-            Terminator::Call(call) => Some((id, call)),
-            _ => None,
-        })
+    (body.blocks.iter().enumerate()).filter_map(|(id, block)| Some((id, block.call()?)))
 }
 
 fn is_call_of(call: &Call, path: &str) -> bool {
@@ -179,18 +170,10 @@ fn part(index: &Index, point: CallPoint, role: Role) -> Result<Part, String> {
     found().ok_or_else(|| "it is a function value that is not known here".into())
 }
 
-fn assignments(body: &Body) -> impl Iterator<Item = (&Place, &Rvalue)> {
-    let statements = body.blocks.iter().flat_map(|block| &block.statements);
-    statements.filter_map(|statement| match statement {
-        Statement::Assign(place, value) => Some((place, value)),
-        Statement::RawWrite => None,
-    })
-}
-
 /// The code of a closure that is written in this body. Its type fixes that, so any source will do.
 fn closure(body: &Body, mut holder: Local) -> Option<BodyId> {
     for _ in &body.locals {
-        match assignments(body)
+        match (body.blocks.iter().flat_map(Block::assignments))
             .find(|(place, _)| place.local == holder && place.projections.is_empty())?
         {
             (_, Rvalue::Aggregate(Aggregate::Closure(code), _)) => return *code,
@@ -214,7 +197,7 @@ pub fn only_wrappings(index: &Index, made: CallPoint) -> Option<BTreeSet<SiteId>
             continue;
         }
         let is_it = |operand: &Operand| matches!(operand, Operand::Place(place) if place.local == holder.local);
-        for (target, value) in assignments(body) {
+        for (target, value) in body.blocks.iter().flat_map(Block::assignments) {
             match value {
                 Rvalue::Use(operand) | Rvalue::Repeat(operand, _) | Rvalue::Cast(_, operand, _)
                     if is_it(operand) =>
