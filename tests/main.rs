@@ -6,6 +6,7 @@ mod case_study;
 mod decisions;
 mod falsify;
 mod first_run;
+mod hidden_entries;
 mod higher_order;
 mod interruptions;
 mod plumbing;

@@ -32,3 +32,33 @@ fn a_decision_does_not_hold_where_its_check_has_no_marks() {
         .exits(101)
         .says("always on");
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_target_feature_that_only_the_analysis_would_see_stops_it() {
+    let project = Project::with_main(
+        "fn f(x: u32) { assert!(x % if cfg!(target_feature = \"x87\") { 4 } else { 8 } < 4); }
+        fn main() { f(std::env::args().nth(1).unwrap().parse().unwrap()) }",
+    );
+    project.tool("run --prune-all -- 1").succeeds();
+    let reason = project.checks()[0]["reason"].to_string();
+    assert!(reason.contains("unstable target feature"), "{reason}");
+    project.tool("run --pruned -- 7").exits(101);
+}
+
+#[test]
+fn a_capture_stays_for_a_debug_check_that_is_on_all_the_same() {
+    let project = Project::fixture("even_plus_one");
+    project.write(
+        "src/main.rs",
+        "macro_rules! debug_assert { ($($all:tt)*) => { assert!($($all)*) } }
+        #[contracts::debug_ensures(ret == old(x) / 2)]
+        fn half(x: usize) -> usize { x.div_ceil(2) }
+        fn main() { half(std::env::args().count()); }",
+    );
+    project.tool("run --prune-all -- even").succeeds();
+    project
+        .tool("run --pruned")
+        .exits(101)
+        .says("Post-condition");
+}

@@ -147,6 +147,8 @@ pub enum Callee {
         parent: Option<String>,
         /// The `as Trait` of `<Type as Trait>::name`.
         cast: Option<Range<usize>>,
+        /// Whether the trait in that cast has arguments.
+        is_cast_generic: bool,
     },
 }
 

@@ -282,6 +282,8 @@ primitives! {
     }
     /// Gives up if dropping a `T` may run any of the user's code.
     fn demand_inert[T]() -> () { () }
+    /// Notes that a `T` which was to be dropped will not be, which is an effect if it has a destructor.
+    fn keep_from_dropping[T]() -> () { () }
     /// Stands for code of the user's that the model does not follow.
     fn run_unseen[]() -> () { () }
     /// Gives up, so that the call is unknown.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::SystemTime;
 
@@ -90,11 +90,12 @@ pub fn analyse(job: &Job, marked: Invocation, codegen: bool) -> Result<(Compilat
     }
 
     let dep_info = DepInfo::read(&job.original.output("d"))?;
-    let cfg = process::output(
-        with_unstable(silent, &["--print=cfg"])
-            .command()
-            .stdin(Stdio::null()),
-    )?;
+    let cfg = configuration(&with_unstable(silent.clone(), &[]))?;
+    let inputs = inputs(job, &dep_info, started)?;
+    let unstable = &cfg - &configuration(&silent)?;
+    inputs
+        .keys()
+        .try_for_each(|file| refuse_unstable_features(job, file, &unstable))?;
     let dump = Dump {
         key,
         content: Dump::content_of(&job.stage.read_dump(&job.record)?),
@@ -103,11 +104,32 @@ pub fn analyse(job: &Job, marked: Invocation, codegen: bool) -> Result<(Compilat
         rustc: job.original.rustc.clone(),
         target: job.original.value("--target").map(From::from),
         is_library: job.original.is_library(),
-        cfg: cfg.lines().map(From::from).collect::<BTreeSet<_>>(),
-        inputs: inputs(job, &dep_info, started)?,
+        cfg,
+        inputs,
         environment: environment(&dep_info)?,
     };
     Ok((compilation, dump))
+}
+
+fn configuration(invocation: &Invocation) -> Result<BTreeSet<String>> {
+    let printed = process::output(invocation.command().arg("--print=cfg"))?;
+    Ok(printed.lines().map(From::from).collect())
+}
+
+/// A compiler that takes `-Z` flags also shows the unstable target features, which the real build
+/// takes to be off. Code that tests one would be analysed as another program.
+fn refuse_unstable_features(job: &Job, file: &Path, unstable: &BTreeSet<String>) -> Result<()> {
+    let text = String::from_utf8_lossy(&std::fs::read(file)?).into_owned();
+    let mut features = unstable
+        .iter()
+        .filter_map(|it| it.strip_prefix("target_feature="));
+    match features.find(|name| text.contains("target_feature") && text.contains(name)) {
+        Some(name) => bail!(
+            "{} tests the unstable target feature {name}, which the analysis would see as set",
+            job.users_path(file).display()
+        ),
+        None => Ok(()),
+    }
 }
 
 fn inputs(job: &Job, dep_info: &DepInfo, started: SystemTime) -> Result<BTreeMap<PathBuf, Digest>> {

@@ -15,6 +15,8 @@ pub struct Names {
     pub aliases: Aliases,
     /// Those defined with `macro_rules!`.
     pub macros: BTreeSet<String>,
+    /// Those of them whose expansion can bind a name for the code after it.
+    pub binding_macros: BTreeSet<String>,
     pub types: BTreeSet<String>,
     pub traits: BTreeSet<String>,
     /// Traits that mention `track_caller`, which their implementations inherit.
@@ -120,7 +122,19 @@ impl Reader<'_> {
             .types
             .extend(["struct", "enum", "union"].into_iter().filter_map(declared));
         if is_word(statement.tokens.first(), "macro_rules") {
-            self.names.macros.extend(word(statement.tokens.get(2)));
+            let name = word(statement.tokens.get(2));
+            let children = |token: &TokenTree| match token {
+                TokenTree::Group(group) => trees(group.stream()),
+                _ => Vec::new(),
+            };
+            let rules = statement.tokens.iter().flat_map(children);
+            let binds = rules
+                .flat_map(|part| children(&part))
+                .any(|token| is_word(Some(&token), "let"));
+            self.names
+                .binding_macros
+                .extend(name.clone().filter(|_| binds));
+            self.names.macros.extend(name);
         }
         if let Some(name) = declared("trait") {
             if tokens::any(statement.tokens, &|token| {

@@ -197,6 +197,15 @@ impl Inventory {
             ) if aliases.meanings(parent).contains(&home.name.as_str()) => {
                 Err("it names the trait and not the type".to_owned())
             }
+            (
+                Home::TraitImpl(_),
+                Callee::Path {
+                    is_cast_generic: true,
+                    ..
+                },
+            ) => Err(
+                "it gives the trait arguments, from which other types may be inferred".to_owned(),
+            ),
             _ => Ok(None),
         }
     }

@@ -48,7 +48,12 @@ impl Function {
     }
 
     /// The function under its hidden name, with the forwarder that keeps its own.
-    pub fn behind(mut self, entry: Entry) -> TokenStream {
+    pub fn behind(mut self, mut entry: Entry) -> TokenStream {
+        // Called through a pointer, a `#[track_caller]` function takes its own start for the caller.
+        let start = (self.visibility.first().unwrap_or(&self.signature[0])).span();
+        for token in &mut entry.template {
+            token.set_span(token.span().located_at(start));
+        }
         let keyword = self
             .signature
             .iter()

@@ -88,9 +88,22 @@ fn apply(
             if !(*debug && observe) {
                 return wrapped;
             }
-            let either =
-                code("#[cfg(debug_assertions)] { __on; } #[cfg(not(debug_assertions))] { __off; }");
-            fill_with(&either, &[("__on", &wrapped), ("__off", original)])
+            // A crate's own `debug_assert!` may be on all the same. It then runs a stand-in that
+            // never passes, so that the check is not taken to be compiled out.
+            let either = code(
+                "#[cfg(debug_assertions)] { __on; } #[cfg(not(debug_assertions))] { __macro({ __stand_in; true }); __off; }",
+            );
+            let name = &original[..original.len() - 1];
+            let stand_in = fill_check(template, &code("()"), "false");
+            fill_with(
+                &either,
+                &[
+                    ("__on", &wrapped),
+                    ("__macro", name),
+                    ("__stand_in", &stand_in),
+                    ("__off", original),
+                ],
+            )
         }
         Shape::Condition => fill_condition(template, original),
         Shape::Logged => {

@@ -58,7 +58,12 @@ fn assert_flavours_agree(workspace: &Workspace, flags: &[&str], inactive: &[&str
             .unprobed
             .as_ref()
             .is_some_and(|reason| !reason.contains("`const"));
-        assert_eq!(is_marked, is_active && !is_quoted_or_constant, "{check:?}");
+        let has_stand_in = check.kind != CheckKind::Assert && is_named(check, &["debug"]);
+        assert_eq!(
+            is_marked,
+            (is_active || has_stand_in) && !is_quoted_or_constant,
+            "{check:?}"
+        );
     }
     assert_eq!(
         workspace.build(Some(Flavour::Unchecked), flags).words(),
@@ -100,7 +105,7 @@ fn contracts_behave_alike() {
 }
 
 #[test]
-fn debug_contracts_have_no_marks_in_release() {
+fn debug_contracts_do_not_run_in_release() {
     let (inactive, rest) = (["configured_out", "test", "debug"], "2 ~argument 1 6 1 4");
     assert_flavours_agree(
         &workspace(2024, CONTRACTS),

@@ -18,6 +18,10 @@ fn some_checks_are_never_skipped() {
         ("#[test] fn t() { assert!(c); }", "test code"),
         ("fn f() { m!(assert!(c)); }", "another macro"),
         ("const _: () = assert!(c);", "compile time"),
+        (
+            "macro_rules! assert { ($x:ident) => { let Some($x) = $x else { panic!() }; } } fn f() { assert!(c); }",
+            "bind",
+        ),
         ("fn f() { let a; assert_eq!(c, 1) }", "temporaries"),
         (
             "#[macro_export] macro_rules! m { () => { assert!(c) } }",

@@ -149,6 +149,7 @@ impl Writer<'_> {
             (Op::BitXor, parts) => infix(" ^ ", parts),
             (Op::Shl, parts) => infix(" << ", parts),
             (Op::Shr, parts) => infix(" >> ", parts),
+            (Op::Ones, [x]) => format!("{}.count_ones()", self.operand(x)),
             (Op::Lookup(_), [index]) => format!("table[{}]", self.term(index)),
             (Op::Linear(..), _) => self.sum(&term.linear()),
             (Op::AtMostZero, [x]) => self.at_most_zero(x),

@@ -206,7 +206,7 @@ impl<'a> Executor<'a> {
         };
         let activations = self.stack.iter().filter(|frame| frame.id == body).count();
         // One more level lets a proof assume the checks of the recursive call: that is induction.
-        let allows_induction = !self.is_in_check() && !self.index.checks_in(body).is_empty();
+        let allows_induction = !self.is_in_check() && self.index.reaches_check(body);
         // A helper that only runs its closure is met again in any closure that uses it.
         let is_helper = !self.calls_itself(body)
             && arguments

@@ -294,7 +294,7 @@ impl Executor<'_> {
             {
                 changed = changed.with([(Key::Len, inputs[position].field(&Key::Len))]);
             }
-            self.store(&mut state, pointer, changed)?;
+            self.write(&mut state, pointer, changed)?;
         }
         let is_total = is_layout
             || is_exact_float(item)

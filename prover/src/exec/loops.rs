@@ -71,6 +71,7 @@ impl<'a> Executor<'a> {
                 }
             }
             let (checkpoint, exposed) = (self.checkpoint(), self.exposed.clone());
+            let had_shared_owner = self.has_shared_owner;
             let iteration = self.iterate(frame, head, &entry, &slots, &[])?;
             starts_unconditionally.get_or_insert(iteration.exits.is_empty());
             // A reference that an iteration comes by is another one in the next, and in the next trial.
@@ -78,16 +79,12 @@ impl<'a> Executor<'a> {
                 Cell::Local(..) => true,
                 Cell::Behind(reference) => reference.predates(iteration.end),
             };
-            let is_temporary = |part: &(Cell, _)| {
-                matches!(part.0, Cell::Local(..)) && !entry.memory.contains_key(&part.0)
-            };
-            let exposes_more = self
-                .exposed
-                .difference(&exposed)
-                .any(|part| is_lasting(part) && !is_temporary(part));
+
+            let exposes_more = self.exposed.difference(&exposed).any(is_lasting);
             if !iteration.repeat.as_ref().is_some_and(|repeat| {
                 slot::widen(&mut slots, &iteration.head, repeat, iteration.counter)
             }) && !exposes_more
+                && had_shared_owner == self.has_shared_owner
             {
                 break (checkpoint, iteration);
             }

@@ -54,7 +54,14 @@ impl Executor<'_> {
     /// Stores a value where other code may find it.
     pub(super) fn write(&mut self, state: &mut State, pointer: &Term, value: Term) -> Run<()> {
         self.lose_closures(&value);
-        self.store(state, pointer, value)
+        self.store(state, pointer, value)?;
+        if self.has_shared_owner {
+            self.overwrite_heap(
+                state,
+                &"a write to memory that unsafe code has given two owners".into(),
+            )?;
+        }
+        Ok(())
     }
 
     /// A pointer to a place.

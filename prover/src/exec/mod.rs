@@ -140,6 +140,8 @@ struct Executor<'a> {
     codes: Vec<Code>,
     /// Memory that code we cannot see may hold a raw pointer to.
     exposed: BTreeSet<(Cell, Vec<Key>)>,
+    /// Whether two values may own the same memory on the heap.
+    has_shared_owner: bool,
     open_checks: Vec<OpenCheck>,
     scopes: Vec<(ScopeId, Symbol)>,
 
@@ -213,6 +215,7 @@ impl<'a> Executor<'a> {
             stack: Vec::new(),
             codes: Vec::new(),
             exposed: BTreeSet::new(),
+            has_shared_owner: false,
             open_checks: Vec::new(),
             scopes: Vec::new(),
 

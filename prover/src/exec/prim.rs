@@ -74,7 +74,7 @@ impl<'a> Executor<'a> {
                 Term::undefined()
             }
             ("overwrite", [reference, source], _) => {
-                self.store(
+                self.write(
                     &mut state,
                     &window(&target(reference), &Term::int(0), &source.len()),
                     source.clone(),
@@ -131,12 +131,16 @@ impl<'a> Executor<'a> {
             ("specified", [key, _, specification], _) => {
                 self.specified(calling, &state, key, specification)?
             }
-            ("demand_inert", [], _)
+            ("demand_inert" | "keep_from_dropping", [], _)
                 if item
                     .args
                     .iter()
                     .all(|ty| self.program.drop_is_inert(self.krate, ty)) =>
             {
+                Term::undefined()
+            }
+            ("keep_from_dropping", [], _) => {
+                self.effect(&state, "a destructor that is kept from running", true);
                 Term::undefined()
             }
             ("run_unseen", [], _) => {
@@ -279,7 +283,7 @@ fn operator(name: &str) -> Option<BinaryOp> {
 
 fn count_bits(name: &str, value: &Term, width: u32) -> Term {
     let power = |bit: u32| Term::int(1).shl(&Term::int(bit));
-    let is_set = |bit: u32| value.div(&power(bit)).modulo(&Term::int(2));
+
     let first = |test: &dyn Fn(u32) -> Term| {
         (0..width).rev().fold(Term::int(width), |later, bit| {
             test(bit).ite(&Term::int(bit), &later)
@@ -287,8 +291,8 @@ fn count_bits(name: &str, value: &Term, width: u32) -> Term {
     };
     match name {
         "bit_length" => first(&|bit| value.lt(&power(bit))),
-        "trailing_zeros" => first(&|bit| is_set(bit).is_zero().not()),
-        "count_ones" => (0..width).fold(Term::int(0), |count, bit| count.add(&is_set(bit))),
+        "trailing_zeros" => first(&|bit| value.bit(bit.into()).is_zero().not()),
+        "count_ones" => value.wrapped(&Bounds::of_width(width.into(), false)).ones(),
         _ => Term::any(
             &(0..width)
                 .map(|bit| value.equals(&power(bit)))

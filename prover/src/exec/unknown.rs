@@ -14,17 +14,31 @@ use crate::term::{Handle, Key, Op, Term};
 pub(super) struct UnknownCall<'a> {
     pub what: Name,
     pub arguments: &'a [Term],
-    /// The arguments' types, if they are known.
+    /// The arguments' types and then the result's, if they are known.
     pub types: &'a [Ty],
     /// Whether it may write through raw pointers.
     pub is_wild: bool,
     pub has_certain_effect: bool,
 }
 
+fn owns_heap(ty: &Ty) -> bool {
+    let owners = [
+        "std::boxed::",
+        "std::collections::",
+        "std::string::String",
+        "std::vec::Vec",
+    ];
+    matches!(ty, Ty::Adt(path, _) if owners.iter().any(|it| path.starts_with(it)))
+}
+
 impl Executor<'_> {
     pub(super) fn unknown_call(&mut self, state: &mut State, call: UnknownCall) -> Run<Term> {
         self.effect(state, call.what.clone(), call.has_certain_effect);
         let mut is_wild = call.is_wild || self.index.hides_wild_code(self.krate);
+        // As `Vec::from_raw_parts` and `ptr::read` do, it may make a second owner of some memory.
+        let result = call.types.last().filter(|_| call.is_wild);
+        self.has_shared_owner |=
+            result.is_some_and(|ty| self.program.may_hold(self.krate, ty, &owns_heap));
         let mut inputs = Vec::new();
         for (position, argument) in call.arguments.iter().enumerate() {
             let mut argument = argument.clone();
@@ -88,28 +102,33 @@ impl Executor<'_> {
             }
         }
         if is_wild {
-            let event = self.unknown(what.clone());
-            let boxed_handles = |value: &&Term| {
-                value.contains(|part| {
-                    part.fields()
-                        .any(|(key, held)| *key == Key::Pointee && held.has_handle())
-                })
-            };
-            let holders: Vec<Term> = state
-                .memory
-                .values()
-                .filter(|value| value.has_handle())
-                .filter(boxed_handles)
-                .cloned()
-                .collect();
-            holders
-                .iter()
-                .try_for_each(|holder| self.escape_because(state, holder, what))?;
-            state
-                .memory
-                .values_mut()
-                .for_each(|value| *value = value.scrambled(&event));
+            self.overwrite_heap(state, what)?;
         }
+        Ok(())
+    }
+
+    pub(super) fn overwrite_heap(&mut self, state: &mut State, what: &Name) -> Run<()> {
+        let event = self.unknown(what.clone());
+        let boxed_handles = |value: &&Term| {
+            value.contains(|part| {
+                part.fields()
+                    .any(|(key, held)| *key == Key::Pointee && held.has_handle())
+            })
+        };
+        let holders: Vec<Term> = state
+            .memory
+            .values()
+            .filter(|value| value.has_handle())
+            .filter(boxed_handles)
+            .cloned()
+            .collect();
+        holders
+            .iter()
+            .try_for_each(|holder| self.escape_because(state, holder, what))?;
+        state
+            .memory
+            .values_mut()
+            .for_each(|value| *value = value.scrambled(&event));
         Ok(())
     }
 

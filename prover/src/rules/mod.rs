@@ -130,9 +130,7 @@ impl<'a> Rules<'a> {
             Err(why) => return Some(Err(why)),
         };
         let holds = match (&skip.when, rule) {
-            (When::AfterFirst(scope), _) => covers
-                .iter()
-                .all(|cover| once::is_unchanging(cover, *scope)),
+            (When::AfterFirst(scope), _) => self.are_unchanging(&covers, *scope),
             (When::InRange(guard), _) => skip.route.is_empty() && self.guard_holds(&covers, guard),
             (When::Implied(premises), _) => self.implication_holds(premises),
             // The other rules look at the code round a check, and a predicate has none.

@@ -1,5 +1,7 @@
 //! `once`: a pure check of data that does not change has the same result each time round.
 
+use std::collections::BTreeSet;
+
 use contract_prof_instrument::{ScopeId, SiteId, When};
 
 use super::Rules;
@@ -23,7 +25,7 @@ fn start(evaluation: &Evaluation, scope: ScopeId) -> Option<Symbol> {
 
 /// Whether the evaluations that share a flag are one formula, whose value was fixed when the flag
 /// was made.
-pub(super) fn is_unchanging(cover: &Cover, scope: ScopeId) -> bool {
+fn is_unchanging(cover: &Cover, scope: ScopeId) -> bool {
     cover.evaluations.iter().all(|each| {
         let mut sharing = cover
             .evaluations
@@ -43,6 +45,15 @@ fn is_repeated(cover: &Cover, scope: ScopeId) -> bool {
 }
 
 impl Rules<'_> {
+    /// Whether one flag can stand for all the evaluations. Two covers in one function would share it
+    /// without being compared, as when a guard is compiled once for each alternative of a pattern.
+    pub(super) fn are_unchanging(&self, covers: &[Cover], scope: ScopeId) -> bool {
+        let mut functions = BTreeSet::new();
+        covers.iter().all(|cover| {
+            functions.insert(self.index.function(cover.root)) && is_unchanging(cover, scope)
+        })
+    }
+
     /// Tries the outermost scope first, since its flag is reset least often.
     pub(super) fn by_once(
         &self,
@@ -51,9 +62,10 @@ impl Rules<'_> {
         scopes: &[ScopeId],
     ) -> Option<Decision> {
         let pays = |scope: ScopeId| {
-            covers.iter().all(|cover| {
-                cover.cost() > FLAG_COST && is_repeated(cover, scope) && is_unchanging(cover, scope)
-            })
+            covers
+                .iter()
+                .all(|cover| cover.cost() > FLAG_COST && is_repeated(cover, scope))
+                && self.are_unchanging(covers, scope)
         };
         let reason = format!(
             "it is pure, and nothing that it reads changes during the loop in {}",

@@ -62,6 +62,7 @@ fn divide(term: &Term, a: &BV, b: &BV) -> BV {
 
 impl Numbers for BitVectors {
     type Number = BV;
+    const HAS_BITS: bool = true;
 
     fn operation(&self, term: &Term, args: &[BV]) -> Option<BV> {
         // Sums and products are right modulo two to the result's width, which holds the result.

@@ -11,6 +11,8 @@ use crate::term::{Bounds, Op, Term};
 /// One representation of integers.
 pub trait Numbers {
     type Number: Ast + Clone;
+    /// Whether bit operations are exact.
+    const HAS_BITS: bool;
 
     /// An arithmetic term from its encoded arguments, unless it is to stay uninterpreted.
     fn operation(&self, term: &Term, args: &[Self::Number]) -> Option<Self::Number>;
@@ -67,6 +69,7 @@ impl<N: Numbers> Encoder<N> {
                 Some(self.numbers.choose(&test, &then, &otherwise, term.bounds()))
             }
             (Op::Lookup(table), [index]) => Some(self.number(&index.choose_from(table))),
+            (Op::Ones, [x]) if N::HAS_BITS => Some(self.number(&x.sum_of_bits())),
             (Op::AsInt(_) | Op::First(_) | Op::Prefix(_), _) => None,
             (_, args) => {
                 let args: Vec<_> = args.iter().map(|arg| self.number(arg)).collect();

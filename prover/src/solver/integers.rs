@@ -41,6 +41,7 @@ fn few_periods(x: &Int, bounds: &Bounds, period: &BigInt) -> Option<Int> {
 
 impl Numbers for Integers {
     type Number = Int;
+    const HAS_BITS: bool = false;
 
     fn operation(&self, term: &Term, args: &[Int]) -> Option<Int> {
         let divisor = term.args().get(1).and_then(Term::constant);

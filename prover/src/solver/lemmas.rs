@@ -2,12 +2,12 @@
 
 use num_traits::Signed;
 
-use crate::term::{Linear, Op, Term, Variable};
+use crate::term::{Bounds, Linear, Op, Term, Variable};
 
 /// What linear arithmetic can say about a product, a quotient or a bit operation.
 pub fn arithmetic(term: &Term) -> Vec<Term> {
     let [a, b] = term.args() else {
-        return Vec::new();
+        return ones(term);
     };
     let (zero, one) = (Term::int(0), Term::int(1));
     let naturals = zero.le(a).and(&zero.le(b));
@@ -43,6 +43,8 @@ pub fn arithmetic(term: &Term) -> Vec<Term> {
         Op::BitAnd => vec![
             zero.le(a).implies(&between(&zero, a)),
             zero.le(b).implies(&between(&zero, b)),
+            masked(term, a, b),
+            masked(term, b, a),
         ],
         Op::BitOr => vec![naturals.implies(&between(a, &a.add(b)).and(&b.le(term)))],
         Op::BitXor => vec![
@@ -53,6 +55,52 @@ pub fn arithmetic(term: &Term) -> Vec<Term> {
         Op::Shr => vec![zero.le(a).implies(&between(&zero, a))],
         _ => Vec::new(),
     }
+}
+
+/// Masking with `1 << n` leaves that or nothing, as the bit is set or not.
+fn masked(term: &Term, value: &Term, mask: &Term) -> Term {
+    match (mask.op(), mask.args()) {
+        (Op::Shl, [one, place]) if *one == Term::int(1) => {
+            let is_clear = value.shr(place).bit(0).is_zero();
+            Term::int(0)
+                .lt(mask)
+                .and(&term.equals(&is_clear.ite(&Term::int(0), mask)))
+        }
+        _ => Term::bool(true),
+    }
+}
+
+/// How a count of bits changes when one bit is set, cleared or flipped.
+fn ones(count: &Term) -> Vec<Term> {
+    let (Op::Ones, [x]) = (count.op(), count.args()) else {
+        return Vec::new();
+    };
+    let mut laws = vec![count.is_zero().iff(&x.is_zero())];
+    let [a, b] = x.args() else { return laws };
+    if !(a.is_int() && b.is_int() && a.bounds().is_natural() && b.bounds().is_natural()) {
+        return laws;
+    }
+    for (value, other) in [(a, b), (b, a)] {
+        // Taking a mask from all the ones of a type clears its bits.
+        let all = Term::int(Bounds::of_width(value.bounds().hi.bits(), false).hi);
+        let mask = if *x.op() == Op::BitAnd {
+            all.sub(other)
+        } else {
+            other.clone()
+        };
+        if !matches!(mask.args(), [one, _] if *mask.op() == Op::Shl && *one == Term::int(1)) {
+            continue;
+        }
+        let was_set = value.bitwise(Op::BitAnd, &mask).is_zero().not().indicator();
+        let change = match x.op() {
+            Op::BitOr => Term::int(1).sub(&was_set),
+            Op::BitXor => Term::int(1).plus_multiple(-2, &was_set),
+            Op::BitAnd => was_set.scaled(-1),
+            _ => continue,
+        };
+        laws.push(count.equals(&value.ones().add(&change)));
+    }
+    laws
 }
 
 /// How two products compare, if they have a factor in common.

@@ -140,7 +140,7 @@ pub fn is_nonlinear(term: &Term) -> bool {
 fn is_bit_operation(term: &Term) -> bool {
     matches!(
         term.op(),
-        Op::BitAnd | Op::BitOr | Op::BitXor | Op::Shl | Op::Shr
+        Op::BitAnd | Op::BitOr | Op::BitXor | Op::Shl | Op::Shr | Op::Ones
     )
 }
 

@@ -134,3 +134,24 @@ proptest! {
         prop_assert_eq!(may_hold(&formulas, Theory::BitVector), Ok(false));
     }
 }
+
+#[test]
+fn counts_of_bits_keep_their_laws() {
+    let word = Term::symbol(Symbol(9))
+        .at(&Term::int(0))
+        .as_int(&Bounds::new(0, 255));
+    let mask = Term::int(1).shl(&input(2).modulo(&Term::int(8)));
+    let hole = Term::int(255).sub(&mask);
+    for (op, operand) in [(Op::BitOr, &mask), (Op::BitXor, &mask), (Op::BitAnd, &hole)] {
+        let formulas = [word.bitwise(op, operand).ones().is_zero()];
+        let laws = Grounding::of(&formulas, &[], 1, 0).arithmetic_laws;
+        assert!(laws.iter().any(|law| law.contains(|it| *it == word.ones())));
+        for (value, place) in (0..256).step_by(5).zip((0..10).cycle()) {
+            let values = [
+                (word.clone(), Term::int(value)),
+                (input(2), Term::int(place)),
+            ];
+            assert!(Term::all(&laws).replace(&values).is_true());
+        }
+    }
+}

@@ -46,6 +46,30 @@ impl Term {
         Term::int_node(op, vec![a.min(b).clone(), a.max(b).clone()], bounds)
     }
 
+    /// How many bits are set, in a number that is not negative. For an element of a sequence it is
+    /// one node with laws of its own, since a sum of such counts is too large to take bit by bit.
+    pub fn ones(&self) -> Term {
+        match self.bounds().is_natural() && self.contains(|part| *part.op() == Op::At) {
+            true => Term::int_node(
+                Op::Ones,
+                vec![self.clone()],
+                Bounds::new(0, self.bounds().hi.bits()),
+            ),
+            false => self.sum_of_bits(),
+        }
+    }
+
+    /// [`Term::ones`], bit by bit.
+    pub fn sum_of_bits(&self) -> Term {
+        let bits = (0..self.bounds().hi.bits()).map(|place| self.bit(place));
+        bits.fold(Term::int(0), |count, bit| count.add(&bit))
+    }
+
+    pub fn bit(&self, place: u64) -> Term {
+        self.div(&Term::int(BigInt::one() << place))
+            .modulo(&Term::int(2))
+    }
+
     /// `self` times two to the amount, which is taken modulo 128.
     pub fn shl(&self, amount: &Term) -> Term {
         let amount = amount.modulo(&Term::int(128));

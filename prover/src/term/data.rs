@@ -60,6 +60,8 @@ pub enum Handle {
     Code(usize),
 }
 
+/// The function that gives the heap behind a value after a wild write.
+const OVERWRITTEN: &str = "overwritten";
 /// The function that wraps an integer round into whichever type it is read as.
 const IN_RANGE: &str = "in range";
 
@@ -149,7 +151,7 @@ impl Term {
                 Err(_) => args[0].field(key),
             },
             (Op::Scrambled, [value, event]) if matches!(key, Key::Items | Key::Pointee) => {
-                Term::apply("overwritten", vec![value.field(key), event.clone()])
+                Term::apply(OVERWRITTEN, vec![value.field(key), event.clone()])
             }
             (Op::Scrambled, [value, event]) => value.field(key).scrambled(event),
             _ => self.through_choices(|v| v.field(key), Op::Field(key.clone()), &[], Sort::Value),
@@ -262,7 +264,7 @@ impl Term {
                     .with(self.fields().map(|(key, value)| match key {
                         Key::Items | Key::Pointee => (
                             key.clone(),
-                            Term::apply("overwritten", vec![value.clone(), event.clone()]),
+                            Term::apply(OVERWRITTEN, vec![value.clone(), event.clone()]),
                         ),
                         _ => (key.clone(), value.scrambled(event)),
                     }))

@@ -106,6 +106,8 @@ pub enum Op {
     /// `[a, n]` with `0 <= n < 128`.
     Shl,
     Shr,
+    /// `[x]` with `x >= 0`: how many of its bits are set.
+    Ones,
     /// `[index]`: the entry at the index, or the nearest one if there is none.
     Lookup(Arc<[BigInt]>),
 

@@ -31,10 +31,8 @@ struct Summing<'a> {
 impl Summing<'_> {
     fn sum(&self, lo: &Term, hi: &Term, body: &Term) -> Term {
         let variable = self.variable;
-        if let Some(indices) = written_out(lo, hi, body) {
-            return indices.fold(Term::int(0), |total, index| {
-                total.add(&body.assign(variable.symbol, &index))
-            });
+        if let Some(total) = spelled_out(variable, lo, hi, body) {
+            return total;
         }
         let mut fixed = body.linear();
         let Linear { parts: moving, .. } = fixed.extract(|part, _| part.mentions(variable.symbol));
@@ -82,6 +80,12 @@ impl Summing<'_> {
     }
 }
 
+/// A short sum, term by term.
+fn spelled_out(variable: &Variable, lo: &Term, hi: &Term, body: &Term) -> Option<Term> {
+    let terms = written_out(lo, hi, body)?.map(|index| body.assign(variable.symbol, &index));
+    Some(terms.fold(Term::int(0), |total, term| total.add(&term)))
+}
+
 /// Counts from the start of the sequence that the body reads, so that sums over its parts agree.
 fn prefixes(variable: &Variable, lo: &Term, hi: &Term, body: &Term) -> Term {
     let read = body.find(&mut |term| match (term.op(), term.args()) {
@@ -98,9 +102,10 @@ fn prefixes(variable: &Variable, lo: &Term, hi: &Term, body: &Term) -> Term {
         None => (variable.index.clone(), lo.clone(), hi.clone()),
     };
     let body = body.assign(variable.symbol, &moved);
-    let prefix = |end: &Term| match *end == Term::int(0) {
-        true => Term::int(0),
-        false => variable.bind(
+    let zero = Term::int(0);
+    let prefix = |end: &Term| match spelled_out(variable, &zero, end, &body) {
+        Some(total) => total,
+        None => variable.bind(
             Op::Prefix,
             &body,
             &[end],

@@ -156,6 +156,7 @@ impl Rewriter<'_> {
             (op @ (Op::BitAnd | Op::BitOr | Op::BitXor), [a, b]) => a.bitwise(op.clone(), b),
             (Op::Shl, [a, b]) => a.shl(b),
             (Op::Shr, [a, b]) => a.shr(b),
+            (Op::Ones, [x]) => x.ones(),
             (Op::Lookup(table), [index]) => index.look_up(table),
             (Op::Record(keys), [base, values @ ..]) => {
                 base.with(keys.iter().cloned().zip(values.iter().cloned()))

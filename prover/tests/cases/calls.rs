@@ -241,3 +241,25 @@ pub async fn changes_across_await(mut v: Vec<u32>) {
         v.push(key);
     }
 }
+
+fn neighbours(graph: &[Vec<usize>], node: usize) -> &[usize] {
+    assert!(graph.iter().flatten().all(|&next| next < graph.len()));
+    &graph[node]
+}
+
+pub fn visit(graph: &[Vec<usize>], node: usize, seen: &mut [bool]) {
+    seen[node] = true;
+    let nexts = neighbours(graph, node); //~ site
+    for &next in nexts {
+        if !seen[next] {
+            visit(graph, next, seen);
+        }
+    }
+}
+
+pub fn visit_fewer(graph: &[Vec<usize>], node: usize) {
+    let nexts = neighbours(graph, node); //~ once
+    for &next in nexts {
+        visit_fewer(&graph[1..], next);
+    }
+}

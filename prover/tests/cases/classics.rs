@@ -252,3 +252,24 @@ pub fn differences(v: &[u32]) -> Vec<u32> {
     }
     out
 }
+
+#[requires(is_heap(v) && !v.is_empty())]
+#[ensures(is_heap(v))] //~ loop
+pub fn heap_sink_to_the_least(v: &mut [u32], x: u32) {
+    v[0] = x;
+    let mut at = 0;
+    loop {
+        let mut least = at;
+        if 2 * at + 1 < v.len() && v[2 * at + 1] < v[least] {
+            least = 2 * at + 1;
+        }
+        if 2 * at + 2 < v.len() && v[2 * at + 2] < v[least] {
+            least = 2 * at + 2;
+        }
+        if least == at {
+            break;
+        }
+        v.swap(at, least);
+        at = least;
+    }
+}

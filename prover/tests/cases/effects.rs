@@ -141,3 +141,18 @@ pub fn loop_that_keeps_exposing_new_references(times: u8, count: &Cell<u8>) {
         assert!(round < times); //~ body
     }
 }
+
+pub struct Handle(u32);
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        println!("closed");
+    }
+}
+
+pub fn destructor_is_kept_from_running(handle: Handle, plain: Vec<u8>) {
+    use std::mem::ManuallyDrop;
+    let plain = ManuallyDrop::new(plain);
+    assert!(plain.len() >= plain.len() / 2); //~ body
+    assert!(ManuallyDrop::new(handle).0 <= u32::MAX); //~ effectful
+}

@@ -425,3 +425,83 @@ pub mod about_each_cell {
         }
     }
 }
+
+pub mod bit_set {
+    use contracts::invariant;
+
+    pub struct Bits {
+        words: Vec<u64>,
+        count: usize,
+    }
+
+    #[invariant(self.count == self.words.iter().map(|word| word.count_ones() as usize).sum())] //~ proved
+    impl Bits {
+        pub fn new(words: usize) -> Bits {
+            Bits { words: vec![0; words], count: 0 }
+        }
+
+        pub fn insert(&mut self, at: usize) {
+            let mask = 1 << (at % 64);
+            if self.words[at / 64] & mask == 0 {
+                self.words[at / 64] |= mask;
+                self.count += 1;
+            }
+        }
+
+        pub fn remove(&mut self, at: usize) {
+            self.count -= (self.words[at / 64] >> (at % 64) & 1) as usize;
+            self.words[at / 64] &= !(1 << (at % 64));
+        }
+    }
+
+    pub fn counts_a_bit_twice(words: &mut [u64], at: usize) {
+        let before = words[0].count_ones();
+        words[0] |= 1 << (at % 64);
+        assert!(words[0].count_ones() > before); //~ needed
+    }
+}
+
+pub mod sliding_window {
+    #[derive(Default)]
+    pub struct Window {
+        recent: std::collections::VecDeque<u32>,
+        total: u64,
+        highs: Vec<u32>,
+        highest: u32,
+    }
+
+    impl Window {
+        pub fn push(&mut self, value: u32) {
+            assert!(self.recent.iter().map(|&it| u64::from(it)).sum::<u64>() == self.total); //~ invariant
+            self.recent.push_back(value);
+            self.total += u64::from(value);
+            if self.recent.len() > 100 {
+                self.total -= self.recent.pop_front().map_or(0, u64::from);
+            }
+        }
+
+        pub fn raise(&mut self, value: u32) {
+            assert!(self.highs.iter().copied().max().unwrap_or(0) == self.highest); //~ kept
+            self.highs.push(value);
+            self.highest = value;
+        }
+    }
+}
+
+pub mod running_maximum {
+    use contracts::invariant;
+
+    #[derive(Default)]
+    pub struct Peaks {
+        values: Vec<u32>,
+        highest: u32,
+    }
+
+    #[invariant(self.values.iter().copied().max().unwrap_or(0) == self.highest)] //~ proved
+    impl Peaks {
+        pub fn push(&mut self, value: u32) {
+            self.values.push(value);
+            self.highest = self.highest.max(value);
+        }
+    }
+}

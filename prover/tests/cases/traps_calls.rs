@@ -208,3 +208,17 @@ pub mod glob_hides_a_trait {
         assert!(Some(Loud).is_some()); //~ kept
     }
 }
+
+fn is_long(bytes: &[u8]) -> bool {
+    assert!(bytes.is_sorted());
+    bytes.len() > 100
+}
+
+pub fn guard_of_two_alternatives(a: &[u8], b: &[u8], times: u32) {
+    for round in 0..times {
+        match (a, b, round) {
+            (either, _, 0) | (_, either, 1) if is_long(either) => {} //~ kept
+            _ => {}
+        }
+    }
+}

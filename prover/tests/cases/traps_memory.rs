@@ -189,3 +189,15 @@ pub fn heap_behind_an_unknown_reference<'a>(lend: fn() -> (&'a mut Vec<u8>, *mut
     unsafe { *pointer = 3 };
     assert!(bytes[0] == before); //~ kept
 }
+
+pub fn second_owner(v: &mut Vec<u32>) {
+    let mut alias = unsafe { Vec::from_raw_parts(v.as_mut_ptr(), v.len(), v.capacity()) };
+    if v[0] == 1 && alias[1] == 1 {
+        alias[0] = 2;
+        assert!(v[0] == 1); //~ kept
+        v[1] = 2;
+        assert!(alias[1] == 1); //~ kept
+        assert!(v.len() > 1); //~ body
+    }
+    std::mem::forget(alias);
+}

@@ -63,12 +63,15 @@ impl Recorder<'_> {
             leaves_temporaries: assert.leaves_temporaries() && !call.terminated,
         };
         let condition = assert.condition(call.arguments);
+        // It is only named like an assertion, and braces round it would end the binding.
+        let binds =
+            self.names.binding_macros.contains(call.name) || tokens::is_word(Some(first), "let");
         let found = Found {
             kind: CheckKind::Assert,
             condition,
             start: first.span(),
             form,
-            fixed: None,
+            fixed: binds.then(|| "the macro may bind a name".into()),
         };
         let id = self.check(context, found);
         unparsed::scan(self, &context.quoting(Quotation::Condition), call.arguments);

@@ -36,6 +36,9 @@ pub fn by_path(call: &ExprCall) -> Option<(&Ident, SitePlace)> {
         cast: qualifier.and_then(|qualifier| {
             Some(start(qualifier.as_token?.span)..start(qualifier.gt_token.span))
         }),
+        is_cast_generic: qualifier.is_some_and(|qualifier| {
+            (callee.path.segments.iter().take(qualifier.position)).any(|it| !it.arguments.is_none())
+        }),
     };
     Some((name, place(name, callee, &call.paren_token, &call.args)))
 }

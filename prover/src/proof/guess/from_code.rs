@@ -41,9 +41,16 @@ impl Vocabulary<'_> {
             .iter()
             .map(|(read, _)| read)
             .filter(|read| !read.is_int());
+        // A test of what the elements have chosen, such as the lesser one's index, is no test of one.
+        let is_choice = |part: &Term| {
+            *part.op() == Op::Ite
+                && part.is_int()
+                && part.args()[0].contains(|it| *it.op() == Op::At)
+        };
         guesses.extend(
             self.tests
                 .iter()
+                .filter(|test| !test.contains(is_choice))
                 .chain(flags)
                 .flat_map(|test| self.throughout_ranges(test)),
         );

@@ -13,7 +13,7 @@ use contract_prof_instrument::{CheckId, CheckKind, When};
 
 use super::Rules;
 use super::coverage::Cover;
-use crate::exec::{Evaluation, Focus};
+use crate::exec::{BEHIND, Evaluation, Focus};
 use crate::mir::{AdtKind, Body, BodyId, Name, Ty};
 use crate::proof::{Obligation, Proof};
 use crate::term::{Key, Op, Symbol, Term};
@@ -154,14 +154,20 @@ impl Rules<'_> {
             .filter(is_new)
             .take(4 * MOST_PROPERTIES);
         let mut properties: Vec<Term> = Vec::new();
-        for property in sources
-            .filter_map(|(id, check)| self.isolate(id, check))
-            .flat_map(|formula| formula.conjuncts().to_vec())
-        {
+        let conjuncts = |(id, check)| {
+            let parts = self
+                .isolate(id, check)
+                .map(|formula| formula.conjuncts().to_vec());
+            parts.into_iter().flatten().map(move |part| (id, part))
+        };
+        for (source, property) in sources.flat_map(conjuncts) {
             let is_foreign = |part: &Term| match part.op() {
                 Op::Symbol(symbol) => *symbol != SUBJECT,
+                Op::Apply(name) if &**name == BEHIND => true,
+                // An unknown function's name may hold parameters, which mean other types elsewhere.
                 Op::Apply(name) => {
-                    !arguments.contains(&Ty::Param(name.clone()))
+                    program.is_generic(source)
+                        && !arguments.contains(&Ty::Param(name.clone()))
                         && !["loop", "state"].contains(&crate::describe::function_name(name))
                 }
                 _ => false,
