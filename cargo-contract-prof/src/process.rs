@@ -3,6 +3,8 @@
 
 use std::collections::BTreeSet;
 use std::ffi::c_int;
+use std::fs::File;
+use std::io::{Read, Seek};
 use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
@@ -186,16 +188,33 @@ impl Drop for Running {
     }
 }
 
+/// What a child writes to stderr. It goes to a file, which cannot fill up while stdout is read.
+pub struct Transcript(File);
+
+impl Transcript {
+    /// Takes a command's stderr.
+    pub fn of(command: &mut Command) -> Result<Transcript> {
+        let file = tempfile::tempfile().context("cannot create a temporary file")?;
+        command.stderr(file.try_clone()?);
+        Ok(Transcript(file))
+    }
+
+    /// All of it, once the child has ended.
+    pub fn read(mut self) -> Result<String> {
+        let mut bytes = Vec::new();
+        self.0.rewind()?;
+        self.0.read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}
+
 /// Runs a command to its end and returns its stdout. If it fails, the error is its stderr.
 pub fn output(command: &mut Command) -> Result<String> {
-    let complaints = tempfile::tempfile().context("cannot create a temporary file")?;
-    command.stdin(Stdio::null()).stdout(Stdio::piped());
-    let mut running = Running::start(command.stderr(complaints.try_clone()?))?;
+    let complaints = Transcript::of(command)?;
+    let mut running = Running::start(command.stdin(Stdio::null()).stdout(Stdio::piped()))?;
     let text = std::io::read_to_string(running.stdout());
     let status = running.wait()?;
-    std::io::Seek::rewind(&mut &complaints)?;
-    let complaints =
-        anstream::adapter::strip_str(&std::io::read_to_string(complaints)?).to_string();
+    let complaints = anstream::adapter::strip_str(&complaints.read()?).to_string();
     let complaints = complaints.trim().trim_start_matches("error: ");
     ensure!(status.success(), "{complaints}");
     Ok(text?)

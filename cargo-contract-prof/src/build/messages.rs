@@ -3,12 +3,12 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
 
 use super::stage::NOTICE_CODE;
-use crate::process::Running;
+use crate::process::{Running, Transcript};
 use crate::ui;
 
 /// One value of cargo's `--message-format`.
@@ -82,11 +82,11 @@ impl Audience<'_> {
 
 /// Runs a cargo command that only builds.
 pub fn listen(cargo: &mut Command, audience: Audience) -> Result<Heard> {
-    let mut log = tempfile::tempfile().context("cannot create a temporary file")?;
     let spinner = matches!(audience, Audience::Nobody).then(|| ui::progress("Analysing", None));
-    if spinner.is_some() {
-        cargo.stderr(log.try_clone()?);
-    }
+    let log = spinner
+        .as_ref()
+        .map(|_| Transcript::of(cargo))
+        .transpose()?;
     cargo.arg(audience.cargo_flag());
     let mut running = Running::start(cargo.stdin(Stdio::null()).stdout(Stdio::piped()))?;
     let mut heard = Heard::default();
@@ -100,8 +100,7 @@ pub fn listen(cargo: &mut Command, audience: Audience) -> Result<Heard> {
     let status = running.wait()?;
     ensure!(status.code().is_some(), "cargo was stopped by {status}");
     heard.succeeded = status.success();
-    std::io::Seek::rewind(&mut log)?;
-    heard.log += &std::io::read_to_string(log)?;
+    heard.log.extend(log.map(Transcript::read).transpose()?);
     Ok(heard)
 }
 

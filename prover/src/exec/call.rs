@@ -3,10 +3,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::attempt::TOO_LARGE;
 use super::memory::target;
 use super::state::{Cell, State};
 use super::unknown::UnknownCall;
-use super::{Executor, Frame, MOST_WORK, Run, TOO_LARGE, library};
+use super::{Executor, Frame, MOST_WORK, Run, library};
 use crate::index::{CallPoint, Mark};
 use crate::mir::{BodyId, Call, ItemRef, Name, Resolution, Substitution, Ty};
 use crate::term::{self, Handle, Key, Op, Term};

@@ -12,8 +12,8 @@ use super::slot::{self, Slot};
 use super::state::{Cell, State};
 use super::trace::{Fact, InvariantUse, Loop, LoopVariable, Moment};
 use super::{Executor, Frame, LOOP_COST, Origin, Run, follows_reference_since, unsupported};
-use crate::mir::{BlockId, Name, Ty};
-use crate::term::{Key, Symbol, Term};
+use crate::mir::BlockId;
+use crate::term::{Symbol, Term};
 
 /// A loop without a closed form is unrolled if it runs at most this often, within this much work.
 const MOST_UNROLLED: usize = 64;
@@ -291,20 +291,6 @@ impl<'a> Executor<'a> {
             fact,
             has_effects: self.trace.effects.len() > effects,
         })
-    }
-
-    /// The user's variable that a slot is part of.
-    fn holder_of(&self, slot: &Slot) -> Option<(Name, Ty, Vec<Key>)> {
-        let (name, ty, _) = match &slot.cell {
-            Cell::Local(depth, local) => self.variable(&self.stack[*depth], *local)?,
-            Cell::Behind(reference) => self
-                .trace
-                .info(*reference.symbols().first()?)?
-                .holder
-                .clone()?,
-        };
-        // `iter` is what a `for` loop calls its iterator.
-        (&*name != "iter").then(|| (name, ty, slot.keys()))
     }
 }
 

@@ -4,6 +4,7 @@
 //! symbol and an [`Effect`], so a trace always covers every real execution.
 
 mod address;
+mod attempt;
 mod blocks;
 mod call;
 mod closures;
@@ -15,12 +16,13 @@ mod library;
 mod loops;
 mod marks;
 mod memory;
+mod names;
 mod operators;
-
 mod prim;
 mod recurrence;
 mod recursion;
 mod result;
+mod root;
 mod rvalue;
 mod slot;
 mod sort;
@@ -49,15 +51,12 @@ pub use watch::Watch;
 
 use crate::flow::Flow;
 use crate::index::{CallPoint, Index};
-use crate::mir::{
-    Block, BlockId, Body, BodyId, BodyKind, Name, Place, Program, Projection, Rvalue, Substitution,
-    Ty,
-};
-use crate::term::{self, Handle, Key, Symbol, Term};
+use crate::mir::{BlockId, Body, BodyId, Name, Program, Substitution, Ty};
+use crate::term::{self, Key, Symbol, Term};
 use call::Code;
 use marks::OpenCheck;
 use state::{Cell, State};
-use trace::{Extent, SymbolInfo};
+use trace::SymbolInfo;
 
 /// The most work, in terms made, for one trace.
 const MOST_WORK: u64 = 4_000_000;
@@ -65,8 +64,6 @@ const MOST_WORK: u64 = 4_000_000;
 const MOST_UNROLLED_WORK: u64 = 400_000;
 /// A trace of everything that takes more than this is dearer than one for each check.
 const MOST_TENTATIVE_WORK: u64 = 200_000;
-
-const TOO_LARGE: &str = "is too large to follow";
 
 /// A loop's cost in instructions, for weighing a guard against its check.
 const LOOP_COST: u64 = 40;
@@ -103,19 +100,6 @@ fn unsupported<T>(what: impl Into<Name>) -> Run<T> {
     Err(Stop::Unsupported(what.into()))
 }
 
-/// Whether a coroutine saves a `&mut` that has no name. That may be a method's receiver, whose target
-/// the other arguments can still read, so it would overlap what it is taken not to.
-fn interrupts_borrow(body: &Body) -> bool {
-    fn saved(place: &Place) -> Option<&[Projection; 2]> {
-        (place.projections.last_chunk()).filter(|it| matches!(it, [Projection::Downcast(_), _]))
-    }
-    let is_named = |place| body.names.iter().any(|(_, it)| saved(it) == saved(place));
-    let mut assignments = body.blocks.iter().flat_map(Block::assignments);
-    assignments.any(|(place, value)| {
-        matches!(value, Rvalue::Unique(_)) && saved(place).is_some() && !is_named(place)
-    })
-}
-
 /// One activation of a body.
 struct Frame<'a> {
     depth: usize,
@@ -144,7 +128,6 @@ struct Executor<'a> {
     has_shared_owner: bool,
     open_checks: Vec<OpenCheck>,
     scopes: Vec<(ScopeId, Symbol)>,
-
     open_loops: Vec<Symbol>,
     has_run_loop: bool,
     cost: u64,
@@ -161,17 +144,6 @@ struct Executor<'a> {
     /// The types of the closures that were found to be pure.
     pure_closures: FxHashSet<Ty>,
     is_unrolling_off: bool,
-}
-
-/// A state of the executor to which it can return.
-#[derive(Clone, Copy)]
-struct Checkpoint {
-    extent: Extent,
-    stack: usize,
-    open_checks: usize,
-    scopes: usize,
-    sorted: usize,
-    cost: u64,
 }
 
 /// Executes a body on arbitrary arguments. The error says what is in the way.
@@ -218,7 +190,6 @@ impl<'a> Executor<'a> {
             has_shared_owner: false,
             open_checks: Vec::new(),
             scopes: Vec::new(),
-
             open_loops: Vec::new(),
             has_run_loop: false,
             cost: 0,
@@ -233,56 +204,6 @@ impl<'a> Executor<'a> {
             pure_closures: FxHashSet::default(),
             is_unrolling_off: false,
         }
-    }
-
-    fn root(&mut self, id: BodyId, substitution: Substitution) -> Run<()> {
-        let frame = self.frame(id, substitution, Vec::new())?;
-        let mut state = State::default();
-        let mut arguments = Vec::new();
-        for local in 1..=frame.body.parameters {
-            let input = self.fresh(Origin::Input(local - 1));
-            self.note_holder(&input, |executor| executor.variable(&frame, local));
-            arguments.push(match &frame.body.locals[local] {
-                Ty::Unique(target) => {
-                    // The symbol also stands for the target, unless that is a reference in its turn.
-                    let mut target = &self.ty(&frame, target);
-                    while let Ty::Shared(inner) = target {
-                        target = inner;
-                    }
-                    if !matches!(target, Ty::Unique(_)) {
-                        state
-                            .memory
-                            .insert(Cell::Behind(input.clone()), input.clone());
-                    }
-                    Term::handle(Handle::Behind, vec![input])
-                }
-                _ => input,
-            });
-        }
-        if self.program.info(id).kind == BodyKind::Coroutine {
-            if interrupts_borrow(frame.body) {
-                return unsupported("a call whose arguments hold an `await` after a `&mut`");
-            }
-            // The body is one poll. An earlier one may have made raw pointers to what it has saved.
-            let saved = Cell::Behind(Term::symbol(Symbol(0)).field(&Key::Field(0)));
-            self.exposed.insert((saved, Vec::new()));
-        }
-        self.stack.push(frame.clone());
-        if let Some((mut state, result)) = self.run_body(&frame, state, arguments)? {
-            self.escape(&mut state, &result)?;
-            let outliving = state
-                .memory
-                .iter()
-                .filter(|(cell, _)| matches!(cell, Cell::Behind(_)));
-            for value in outliving
-                .map(|(_, value)| value.clone())
-                .collect::<Vec<_>>()
-            {
-                self.escape(&mut state, &value)?;
-            }
-            self.watch_exit(&state, false);
-        }
-        Ok(())
     }
 
     fn frame(
@@ -332,64 +253,6 @@ impl<'a> Executor<'a> {
         self.fresh(Origin::Unknown(what.into(), Vec::new()))
     }
 
-    /// Names a symbol after the first of the user's variables that holds it, or moves with it.
-    fn note_holder(
-        &mut self,
-        value: &Term,
-        holder: impl FnOnce(&Self) -> Option<(Name, Ty, Vec<Key>)>,
-    ) {
-        let part = if let term::Op::Linear(..) = value.op() {
-            value.args().iter().max_by_key(|part| part.age())
-        } else {
-            Some(value)
-        };
-        let Some((part, term::Op::Symbol(symbol))) = part.map(|part| (part, part.uncoerced().op()))
-        else {
-            return;
-        };
-        let Some(info) = self
-            .trace
-            .info(*symbol)
-            .filter(|info| info.holder.is_none())
-        else {
-            return;
-        };
-        let own = Term::symbol(*symbol).as_int(&term::Bounds::wide());
-        let from_holder = match (part == value, &info.origin) {
-            (true, _) => None,
-            (false, Origin::Counter) => match (term::Variable {
-                symbol: *symbol,
-                index: part.clone(),
-            })
-            .root_of(value)
-            {
-                Some((root, rises)) => Some(root.plus_multiple(if rises { 1 } else { -1 }, &own)),
-                None => return,
-            },
-            _ => return,
-        };
-        if let Some(holder) = holder(self) {
-            let info = &mut self.trace.symbols[symbol.0 as usize];
-            (info.holder, info.from_holder) = (Some(holder), from_holder);
-        }
-    }
-
-    /// The user's name for a local, and its type.
-    fn variable(&self, frame: &Frame, local: usize) -> Option<(Name, Ty, Vec<Key>)> {
-        let named = frame
-            .body
-            .names
-            .iter()
-            .find(|(_, place)| place.local == local && place.projections.is_empty());
-        named.filter(|_| !frame.is_model).map(|(name, _)| {
-            (
-                name.clone(),
-                self.ty(frame, &frame.body.locals[local]),
-                Vec::new(),
-            )
-        })
-    }
-
     fn moment(&self, state: &State) -> Moment {
         Moment {
             path: state.path.clone(),
@@ -414,51 +277,11 @@ impl<'a> Executor<'a> {
         });
     }
 
-    fn checkpoint(&mut self) -> Checkpoint {
-        Checkpoint {
-            extent: self.trace.extent(),
-            stack: self.stack.len(),
-            open_checks: self.open_checks.len(),
-            scopes: self.scopes.len(),
-            sorted: self.sorted.len(),
-            cost: self.cost,
-        }
-    }
-
-    fn roll_back(&mut self, to: Checkpoint) {
-        self.trace.cut_back(to.extent);
-        self.stack.truncate(to.stack);
-        self.open_checks.truncate(to.open_checks);
-        self.scopes.truncate(to.scopes);
-        self.sorted.truncate(to.sorted);
-        self.cost = to.cost;
-    }
-
     /// Runs something that is no step of the program: its loops are summarised and nothing is watched.
     fn plainly<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let (unroll, watch) = (self.options.unroll.take(), self.options.watch.take());
         let result = run(self);
         (self.options.unroll, self.options.watch) = (unroll, watch);
         result
-    }
-
-    /// Runs something that has a fallback, with a limit on its work. If it stops, it leaves no trace.
-    fn attempt<T>(
-        &mut self,
-        allowance: u64,
-        run: impl FnOnce(&mut Self) -> Run<T>,
-    ) -> Run<Result<T, Name>> {
-        let (checkpoint, outer_limit) = (self.checkpoint(), self.work_limit);
-        self.work_limit = outer_limit.min(term::work().saturating_add(allowance));
-        let result = run(self);
-        self.work_limit = outer_limit;
-        let why = match result {
-            Ok(value) => return Ok(Ok(value)),
-            Err(Stop::Unsupported(what)) => format!("has {what}").into(),
-            Err(Stop::TooLarge) if term::work() <= outer_limit => TOO_LARGE.into(),
-            Err(stop) => return Err(stop),
-        };
-        self.roll_back(checkpoint);
-        Ok(Err(why))
     }
 }

@@ -3,10 +3,10 @@
 use super::Rules;
 use super::counterexample::{UNROLLED, is_input, scalar_inputs, show};
 use super::coverage::Cover;
-use crate::Outcome;
 use crate::describe::function_name;
 use crate::exec::{Evaluation, Origin, Trace};
 use crate::term::{Op, Term};
+use crate::{MODELS_CRATE, Outcome};
 
 const INEXACT: &str = "which is not modelled exactly";
 
@@ -22,6 +22,9 @@ fn obstacle(trace: &Trace, formula: &Term) -> Option<String> {
             });
     unknown.or_else(|| {
         formula.find(&mut |term| match term.op() {
+            Op::Apply(name) if name.starts_with(MODELS_CRATE) => Some(format!(
+                "it depends on a result from the standard library, {INEXACT}"
+            )),
             Op::Apply(name) if !is_input(trace, term) => Some(format!(
                 "it depends on `{}`, {INEXACT}",
                 function_name(name)

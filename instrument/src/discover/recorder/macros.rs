@@ -71,7 +71,7 @@ impl Recorder<'_> {
             condition,
             start: first.span(),
             form,
-            fixed: binds.then(|| "the macro may bind a name".into()),
+            fixed: binds.then_some("the macro may bind a name"),
         };
         let id = self.check(context, found);
         unparsed::scan(self, &context.quoting(Quotation::Condition), call.arguments);
