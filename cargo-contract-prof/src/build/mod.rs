@@ -85,6 +85,7 @@ impl<'a> Builder<'a> {
         let mut round = 0;
         loop {
             staged.update(&stage, self, variant)?;
+            self.lend_compiler_cache(variant)?;
             let mut cargo = self.cargo_build(variant);
             cargo.args(ui::cargo_verbosity_flag());
             cargo.args(extra).env(FOLDER_VARIABLE, &discarded);
@@ -111,6 +112,17 @@ impl<'a> Builder<'a> {
                     broken,
                 });
             }
+        }
+    }
+
+    /// Cargo remembers what rustc says about itself for one wrapper only. Stages share a build
+    /// folder, so each has a copy of its own, which saves starting rustc three times in every build.
+    fn lend_compiler_cache(&self, variant: Variant) -> Result<()> {
+        const CACHE: &str = ".rustc_info.json";
+        let (own, shared) = (self.stage(variant).folder, self.build_folder(variant));
+        match own.exists() && shared.exists() {
+            true => files::link(&own.join(CACHE), &shared.join(CACHE)),
+            false => Ok(()),
         }
     }
 
