@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use contract_prof_instrument::{CheckId, SiteId};
@@ -15,10 +16,10 @@ use super::stakes::{self, LEAST_STAKE, Limits};
 use crate::profile::Profile;
 use crate::report::{TimelineSpan, Track};
 
-/// A first try gets one of so many parts of the budget, so that no goal keeps the others from theirs.
-/// Each later try gets twice as long.
-const FIRST_TURNS: u32 = 16;
+/// A first try is never broken off before this, and each later one gets twice as long.
 const SHORTEST_TURN: Duration = Duration::from_secs(2);
+/// A goal's share of the time that is left is for about so many tries, its call sites' included.
+const TRIES_IN_A_SHARE: u32 = 4;
 
 /// Hands out one run's budget.
 pub struct Schedule<'a, 's> {
@@ -64,10 +65,20 @@ impl<'a, 's> Schedule<'a, 's> {
 
     /// Works on these checks and their call sites, until each is decided or not worth more.
     pub fn run(&self, checks: impl Iterator<Item = CheckId>, threads: usize) {
-        let jobs = checks
-            .filter_map(|check| self.first_job(check, None, stakes::run_ns(self.profile, check)));
-        queue::drain("Proving", threads, jobs.collect(), |job, thread| {
-            self.work(job, thread)
+        let jobs: Vec<Job> = checks
+            .filter_map(|check| self.first_job(check, None, stakes::run_ns(self.profile, check)))
+            .collect();
+        let open = AtomicUsize::new(jobs.len());
+        queue::drain("Proving", threads, jobs, |job, thread| {
+            let goals_per_thread = open
+                .load(Relaxed)
+                .div_ceil(threads)
+                .try_into()
+                .unwrap_or(u32::MAX);
+            let more = self.work(job, thread, goals_per_thread);
+            open.fetch_add(more.len(), Relaxed);
+            open.fetch_sub(1, Relaxed);
+            more
         });
     }
 
@@ -87,14 +98,14 @@ impl<'a, 's> Schedule<'a, 's> {
         })
     }
 
-    fn work(&self, job: Job, thread: u32) -> Vec<Job> {
+    fn work(&self, job: Job, thread: u32, goals_per_thread: u32) -> Vec<Job> {
         let whole = || self.solver.recall(Goal::Check(job.check));
         if Instant::now() >= self.started + self.limits.budget
             || whole().is_some_and(|it| it.is_complete())
         {
             return Vec::new();
         }
-        let Some((progress, was_tried)) = self.advance(job, thread) else {
+        let Some((progress, was_tried)) = self.advance(job, thread, goals_per_thread) else {
             return Vec::new();
         };
         let next = progress.next.filter(|&next| was_tried || next > job.effort);
@@ -115,7 +126,7 @@ impl<'a, 's> Schedule<'a, 's> {
     }
 
     /// Makes the try, unless an earlier run has, or the goal's stake is spent. Says which.
-    fn advance(&self, job: Job, thread: u32) -> Option<(Progress, bool)> {
+    fn advance(&self, job: Job, thread: u32, goals_per_thread: u32) -> Option<(Progress, bool)> {
         let (goal, won_ns) = match job.site {
             Some(site) => (Goal::Site(job.check, site), 0),
             None => (
@@ -136,9 +147,11 @@ impl<'a, 's> Schedule<'a, 's> {
             return earlier.map(|progress| (progress, false));
         }
         let deadline = self.started + self.limits.budget;
-        let turn = (self.limits.budget / FIRST_TURNS)
-            .max(SHORTEST_TURN)
-            .saturating_mul(1 << job.round.0.min(FIRST_TURNS));
+        let turn = turn(
+            job.round.0,
+            deadline.saturating_duration_since(Instant::now()),
+            goals_per_thread,
+        );
         let (progress, began) = self
             .solver
             .decide(goal, job.effort, allowance.min(turn), deadline);
@@ -164,6 +177,24 @@ impl<'a, 's> Schedule<'a, 's> {
     }
 }
 
+/// How long a try may take, so that no goal keeps the others from theirs.
+fn turn(round: u32, time_left: Duration, goals_per_thread: u32) -> Duration {
+    let share = time_left / goals_per_thread.max(1) / TRIES_IN_A_SHARE;
+    share.max(SHORTEST_TURN.saturating_mul(2u32.saturating_pow(round)))
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().expect("nothing panics while it is held")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_turn_shrinks_with_the_crowd_and_grows_with_each_try() {
+        let seconds = |round, goals| turn(round, Duration::from_secs(60), goals).as_secs();
+        assert_eq!([1, 3, 100].map(|goals| seconds(0, goals)), [15, 5, 2]);
+        assert_eq!([0, 1, 4].map(|round| seconds(round, 100)), [2, 4, 32]);
+    }
 }
