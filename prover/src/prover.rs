@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use contract_prof_instrument::{CheckId, Inventory, Position};
 
 use crate::index::Index;
-
 use crate::rules::{Rules, Traces};
 use crate::solver::Limits;
 use crate::term;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::SystemTime;
 
@@ -92,10 +92,7 @@ pub fn analyse(job: &Job, marked: Invocation, codegen: bool) -> Result<(Compilat
     let dep_info = DepInfo::read(&job.original.output("d"))?;
     let cfg = configuration(&with_unstable(silent.clone(), &[]))?;
     let inputs = inputs(job, &dep_info, started)?;
-    let unstable = &cfg - &configuration(&silent)?;
-    inputs
-        .keys()
-        .try_for_each(|file| refuse_unstable_features(job, file, &unstable))?;
+    refuse_unstable_features(job, inputs.keys(), &cfg, &silent)?;
     let dump = Dump {
         key,
         content: Dump::content_of(&job.stage.read_dump(&job.record)?),
@@ -118,18 +115,34 @@ fn configuration(invocation: &Invocation) -> Result<BTreeSet<String>> {
 
 /// A compiler that takes `-Z` flags also shows the unstable target features, which the real build
 /// takes to be off. Code that tests one would be analysed as another program.
-fn refuse_unstable_features(job: &Job, file: &Path, unstable: &BTreeSet<String>) -> Result<()> {
-    let text = String::from_utf8_lossy(&std::fs::read(file)?).into_owned();
-    let mut features = unstable
+fn refuse_unstable_features<'a>(
+    job: &Job,
+    files: impl Iterator<Item = &'a PathBuf>,
+    analysed: &BTreeSet<String>,
+    real: &Invocation,
+) -> Result<()> {
+    let mut testing = Vec::new();
+    for file in files {
+        let text = String::from_utf8_lossy(&std::fs::read(file)?).into_owned();
+        testing.extend(text.contains("target_feature").then_some((file, text)));
+    }
+    // Most crates test none, and need no further call of rustc.
+    if testing.is_empty() {
+        return Ok(());
+    }
+    let unstable = analysed - &configuration(real)?;
+    let features = unstable
         .iter()
         .filter_map(|it| it.strip_prefix("target_feature="));
-    match features.find(|name| text.contains("target_feature") && text.contains(name)) {
-        Some(name) => bail!(
-            "{} tests the unstable target feature {name}, which the analysis would see as set",
-            job.users_path(file).display()
-        ),
-        None => Ok(()),
+    for (file, text) in testing {
+        if let Some(name) = features.clone().find(|name| text.contains(name)) {
+            bail!(
+                "{} tests the unstable target feature {name}, which the analysis would see as set",
+                job.users_path(file).display()
+            );
+        }
     }
+    Ok(())
 }
 
 fn inputs(job: &Job, dep_info: &DepInfo, started: SystemTime) -> Result<BTreeMap<PathBuf, Digest>> {

@@ -2,11 +2,11 @@
 
 mod formula;
 
-use crate::mir::{ItemRef, Ty};
+use crate::mir::{ItemRef, Ty, split_path};
 pub use formula::Describer;
 
 pub fn last_segment(path: &str) -> &str {
-    path.rsplit("::").next().unwrap_or(path)
+    split_path(path).1
 }
 
 fn list<T>(items: &[T], show: impl FnMut(&T) -> String) -> String {

@@ -207,14 +207,16 @@ impl<'a> Executor<'a> {
         };
         let activations = self.stack.iter().filter(|frame| frame.id == body).count();
         // One more level lets a proof assume the checks of the recursive call: that is induction.
-        let allows_induction = !self.is_in_check() && self.index.reaches_check(body);
+        let allows_induction = || !self.is_in_check() && self.index.reaches_check(body);
         // A helper that only runs its closure is met again in any closure that uses it.
-        let is_helper = !self.calls_itself(body)
-            && arguments
-                .iter()
-                .any(|it| self.closures_in(it).next().is_some());
-        let most_activations = usize::from(allows_induction || is_helper);
-        if !is_model && activations > most_activations {
+        let is_helper = || {
+            let has_closure = |it: &Term| self.closures_in(it).next().is_some();
+            arguments.iter().any(has_closure) && !self.calls_itself(body)
+        };
+        let may_enter = is_model
+            || activations == 0
+            || (activations == 1 && (allows_induction() || is_helper()));
+        if !may_enter {
             self.trace.unentered.push(calls);
             return Ok(self
                 .call_recursive(state, body, &substitution, arguments)

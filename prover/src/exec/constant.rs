@@ -1,9 +1,8 @@
 //! Constant operands.
 
 use super::call::Code;
-use super::typing::scalar_bounds;
-
 use super::state::State;
+use super::typing::scalar_bounds;
 use super::{Executor, Frame, Run};
 use crate::mir::{BodyId, Constant, ItemRef, Resolution, Substitution, Ty};
 use crate::term::{Key, Op, Term};
@@ -37,7 +36,6 @@ impl Executor<'_> {
             }
             (Constant::Nested(body), _) => {
                 // A constant's value keeps no code, so a closure in it, as in `&|x| ..`, is lost.
-
                 let code = self.program.body(*body);
                 if code.map_or(true, |code| code.locals.iter().any(Ty::has_closure)) {
                     self.trace.unidentified.extend(self.index.nesting(frame.id));

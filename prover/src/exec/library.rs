@@ -169,7 +169,7 @@ const EFFECTFUL_MODULES: &[&str] = &[
 /// Their types that only hold data.
 const INERT_TYPES: &[&str] = &["std::io::Cursor::", "std::io::Error::", "std::io::IoSlice"];
 
-fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
+pub(super) fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| text.starts_with(prefix))
 }
 

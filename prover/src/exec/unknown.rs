@@ -4,6 +4,7 @@
 //! code is trusted to leave alone what others have borrowed; unsafe code is not.
 
 use super::call::Code;
+use super::library::starts_with_any;
 use super::memory::{cell, pointer_to, pointers_in, window};
 use super::state::{Cell, State};
 use super::{Executor, Origin, Run};
@@ -28,7 +29,7 @@ fn owns_heap(ty: &Ty) -> bool {
         "std::string::String",
         "std::vec::Vec",
     ];
-    matches!(ty, Ty::Adt(path, _) if owners.iter().any(|it| path.starts_with(it)))
+    matches!(ty, Ty::Adt(path, _) if starts_with_any(path, &owners))
 }
 
 impl Executor<'_> {

@@ -4,6 +4,7 @@
 
 use super::Executor;
 use super::call::Returned;
+use crate::describe::last_segment;
 use crate::mir::{BodyId, ItemRef};
 
 const QUANTIFIERS: [&str; 2] = [
@@ -29,9 +30,7 @@ impl Executor<'_> {
     }
 
     fn is_quantifier(&self, model: BodyId) -> bool {
-        let name = self.program.info(model).name.rsplit("::").next();
-        QUANTIFIERS
-            .iter()
-            .any(|path| path.rsplit("::").next() == name)
+        let name = last_segment(&self.program.info(model).name);
+        QUANTIFIERS.iter().any(|path| last_segment(path) == name)
     }
 }

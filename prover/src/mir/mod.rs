@@ -26,3 +26,4 @@ mod uses;
 pub use body::*;
 pub use program::*;
 pub use ty::*;
+pub(crate) use ty_ops::split_path;

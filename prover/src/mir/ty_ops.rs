@@ -308,6 +308,6 @@ impl ItemRef {
 }
 
 /// A path without its last segment, and that segment.
-pub(super) fn split_path(path: &str) -> (&str, &str) {
+pub(crate) fn split_path(path: &str) -> (&str, &str) {
     path.rsplit_once("::").unwrap_or(("", path))
 }

@@ -1,8 +1,8 @@
 //! A contract as `falsify` sees it: whether it holds for any caller, and whole arguments to try.
 
-use super::Rules;
 use super::counterexample::UNROLLED;
 use super::model::Model;
+use super::{Rules, never_runs};
 use crate::exec::Evaluation;
 use crate::proof::Reach;
 use crate::term::{Symbol, Term};
@@ -14,7 +14,7 @@ impl Rules<'_> {
         let Ok(covers) = self.own_covers(None) else {
             return Some(Validity::Open);
         };
-        if self.is_inactive() {
+        if never_runs(&covers) {
             return Some(Validity::Inactive);
         }
         match self.establish(&covers, Reach::AllLoops, || true) {

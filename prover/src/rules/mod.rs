@@ -37,6 +37,10 @@ const PATIENCE: u32 = 2;
 /// Why a decision does not hold in a build that lacks its check, or a call that it is about.
 pub const NOT_COMPILED: &str = "it is not compiled in this build";
 
+fn never_runs(covers: &[coverage::Cover]) -> bool {
+    covers.iter().all(|cover| cover.evaluations.is_empty())
+}
+
 /// The rules at work on one check.
 pub struct Rules<'a> {
     index: &'a Index<'a>,
@@ -75,10 +79,8 @@ impl<'a> Rules<'a> {
         if self.index.inventory.is_predicate(self.check) {
             return self.decide_predicate();
         }
-        if self.is_inactive() {
-            return Outcome::Inactive;
-        }
         let covers = match self.own_covers(None) {
+            Ok(covers) if never_runs(&covers) => return Outcome::Inactive,
             Ok(covers) => covers,
             Err(why) => return Outcome::Unknown(why),
         };
@@ -114,7 +116,7 @@ impl<'a> Rules<'a> {
     /// Whether no execution evaluates the check.
     pub fn is_inactive(&self) -> bool {
         self.own_covers(None)
-            .is_ok_and(|covers| covers.iter().all(|cover| cover.evaluations.is_empty()))
+            .is_ok_and(|covers| never_runs(&covers))
     }
 
     /// Proves a stored skip again, unless that takes more effort.

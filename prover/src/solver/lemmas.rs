@@ -57,17 +57,23 @@ pub fn arithmetic(term: &Term) -> Vec<Term> {
     }
 }
 
+/// The `n` of `1 << n`.
+fn only_bit(mask: &Term) -> Option<&Term> {
+    match (mask.op(), mask.args()) {
+        (Op::Shl, [one, place]) if *one == Term::int(1) => Some(place),
+        _ => None,
+    }
+}
+
 /// Masking with `1 << n` leaves that or nothing, as the bit is set or not.
 fn masked(term: &Term, value: &Term, mask: &Term) -> Term {
-    match (mask.op(), mask.args()) {
-        (Op::Shl, [one, place]) if *one == Term::int(1) => {
-            let is_clear = value.shr(place).bit(0).is_zero();
-            Term::int(0)
-                .lt(mask)
-                .and(&term.equals(&is_clear.ite(&Term::int(0), mask)))
-        }
-        _ => Term::bool(true),
-    }
+    let Some(place) = only_bit(mask) else {
+        return Term::bool(true);
+    };
+    let is_clear = value.shr(place).bit(0).is_zero();
+    Term::int(0)
+        .lt(mask)
+        .and(&term.equals(&is_clear.ite(&Term::int(0), mask)))
 }
 
 /// How a count of bits changes when one bit is set, cleared or flipped.
@@ -88,7 +94,7 @@ fn ones(count: &Term) -> Vec<Term> {
         } else {
             other.clone()
         };
-        if !matches!(mask.args(), [one, _] if *mask.op() == Op::Shl && *one == Term::int(1)) {
+        if only_bit(&mask).is_none() {
             continue;
         }
         let was_set = value.bitwise(Op::BitAnd, &mask).is_zero().not().indicator();

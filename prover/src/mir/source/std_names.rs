@@ -74,7 +74,7 @@ pub fn may_be_standard(name: &str) -> bool {
 
 /// The canonical path of a type or trait of the prelude.
 pub fn prelude(name: &str) -> Option<String> {
-    let is_it = |path: &&str| path.rsplit("::").next() == Some(name);
+    let is_it = |path: &&str| crate::mir::split_path(path).1 == name;
     let path = PRELUDE.split(' ').find(is_it)?;
     Some(format!("std::{path}"))
 }
