@@ -7,13 +7,13 @@ mod digest;
 mod exit;
 mod falsify;
 mod files;
+mod formats;
 mod parallel;
 mod process;
 mod profile;
-mod prune_file;
 mod prune_store;
-mod report;
 mod runs;
+mod schedule;
 mod solve;
 mod ui;
 mod view;
@@ -49,7 +49,7 @@ fn main() {
 fn run_command(cli: Cli) -> Result<Exit> {
     ui::configure(cli.verbosity(), cli.color);
     process::handle_signals()?;
-    let thread = std::thread::Builder::new().stack_size(solve::queue::STACK_BYTES);
+    let thread = std::thread::Builder::new().stack_size(parallel::queue::STACK_BYTES);
     let command = thread.spawn(|| cli.command.run(cli.workspace))?;
     process::leave_signals_to_other_threads();
     command.join().unwrap_or_else(|_| {

@@ -9,8 +9,8 @@ use contract_prof_prover::Decision;
 
 use crate::build::Builder;
 use crate::files::{self, Lock};
-use crate::prune_file::{PruneFile, PrunedBuild, StoredDecision};
-use crate::report::{Cost, Report};
+use crate::formats::prune::{PruneFile, PrunedBuild, StoredDecision};
+use crate::formats::report::{Cost, Report};
 use crate::workspace::Workspace;
 use crate::workspace::request::Request;
 use crate::{ui, view};

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::build::{Builder, Built, Variant};
 use crate::digest::Digest;
+use crate::formats::report::Report;
 use crate::profile::Profile;
-use crate::report::Report;
 use crate::workspace::Workspace;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use crate::prune_file::CargoCommand;
+use crate::formats::prune::CargoCommand;
 use crate::workspace::Workspace;
 use crate::workspace::request::Request;
 

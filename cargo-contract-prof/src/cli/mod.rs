@@ -10,7 +10,7 @@ use clap::builder::styling::AnsiColor;
 use clap::{Args, ColorChoice, Parser};
 
 use crate::commands::Command;
-use crate::report::Report;
+use crate::formats::report::Report;
 use crate::ui::Verbosity;
 use crate::workspace::settings::seconds;
 use cargo_flags::WorkspaceFlags;

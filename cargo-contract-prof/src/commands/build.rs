@@ -7,7 +7,7 @@ use crate::build::messages::MessageFormat;
 use crate::build::{Builder, Variant};
 use crate::cli::cargo_flags::{Selection, switches};
 use crate::exit::Exit;
-use crate::prune_file::CargoCommand;
+use crate::formats::prune::CargoCommand;
 use crate::runs::ProbedBuild;
 use crate::solve::pruning::Pruning;
 use crate::workspace::Workspace;

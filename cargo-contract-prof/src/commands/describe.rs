@@ -7,9 +7,9 @@ use schemars::schema_for;
 
 use crate::cli::Cli;
 use crate::exit::Exit;
+use crate::formats::prune::PruneFile;
+use crate::formats::report::{Listing, Report};
 use crate::profile::Profile;
-use crate::prune_file::PruneFile;
-use crate::report::{Listing, Report};
 use crate::ui;
 use crate::workspace::settings::SettingsTable;
 

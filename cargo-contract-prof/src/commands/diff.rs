@@ -12,7 +12,7 @@ use similar::TextDiff;
 use crate::build::Builder;
 use crate::cli::cargo_flags::Selection;
 use crate::exit::Exit;
-use crate::prune_file::{CargoCommand, PruneFile};
+use crate::formats::prune::{CargoCommand, PruneFile};
 use crate::solve::pruning::Pruning;
 use crate::ui;
 use crate::workspace::Workspace;

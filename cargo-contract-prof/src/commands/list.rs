@@ -7,7 +7,7 @@ use contract_prof_instrument::Check;
 use crate::cli::TestCodeFlag;
 use crate::cli::cargo_flags::MemberFlags;
 use crate::exit::Exit;
-use crate::report::{ListedCheck, Listing, Report};
+use crate::formats::report::{ListedCheck, Listing, Report};
 use crate::workspace::Workspace;
 use crate::workspace::sources::Sources;
 use crate::{ui, view};

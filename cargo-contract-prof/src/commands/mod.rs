@@ -19,7 +19,7 @@ use clap::Subcommand;
 
 use crate::cli::cargo_flags::WorkspaceFlags;
 use crate::exit::Exit;
-use crate::prune_file::CargoCommand;
+use crate::formats::prune::CargoCommand;
 use crate::workspace::Workspace;
 
 /// What to do.

@@ -7,9 +7,9 @@ use super::summary::decide_and_summarize;
 use crate::cli::cargo_flags::Selection;
 use crate::cli::{SolverFlags, TestCodeFlag};
 use crate::exit::Exit;
-use crate::prune_file::CargoCommand;
+use crate::formats::prune::CargoCommand;
 use crate::runs::Run;
-use crate::solve::stakes::Limits;
+use crate::schedule::Limits;
 use crate::workspace::Workspace;
 use crate::workspace::sources::Sources;
 

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 
 use crate::cli::TestCodeFlag;
 use crate::exit::Exit;
-use crate::report::{Report, SourceFile, SourceFiles, Verdict};
+use crate::formats::report::{Report, SourceFile, SourceFiles, Verdict};
 use crate::runs::LastReport;
 use crate::solve::decisions::skips;
 use crate::workspace::Workspace;

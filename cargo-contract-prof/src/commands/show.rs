@@ -8,7 +8,7 @@ use contract_prof_instrument::Position;
 
 use super::report::quoted_files;
 use crate::exit::Exit;
-use crate::report::{CheckReport, Report};
+use crate::formats::report::{CheckReport, Report};
 use crate::runs::LastReport;
 use crate::workspace::Workspace;
 use crate::{files, ui, view};

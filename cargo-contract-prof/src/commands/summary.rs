@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use crate::cli::TestCodeFlag;
 use crate::runs::{LastReport, Run};
-use crate::solve::stakes::Limits;
+use crate::schedule::Limits;
 use crate::ui::{self, Verbosity};
 use crate::workspace::Workspace;
 use crate::workspace::sources::Sources;
-use crate::{solve, view};
+use crate::{schedule, view};
 
 /// The number of checks in the table that ends a run. `report` shows them all.
 const SUMMARY_ROWS: usize = 12;
@@ -23,7 +23,7 @@ pub fn decide_and_summarize(
 ) -> Result<()> {
     let mut last = LastReport {
         sources: sources.identity.clone(),
-        report: solve::decide(workspace, sources, run, limits)?,
+        report: schedule::decide(workspace, sources, run, limits)?,
     };
     last.store(workspace)?;
     if ui::verbosity() > Verbosity::Quiet {

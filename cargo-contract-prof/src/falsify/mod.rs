@@ -20,10 +20,10 @@ use crate::build::Builder;
 use crate::cli::cargo_flags::Selection;
 use crate::cli::parse_seconds;
 use crate::exit::Exit;
-use crate::prune_file::CargoCommand;
+use crate::formats::prune::CargoCommand;
+use crate::schedule::vacuity;
 use crate::solve::analysis::Analysis;
-use crate::solve::solver::{Solver, with_solver};
-use crate::solve::vacuity;
+use crate::solve::prover::{CachedProver, with_prover};
 use crate::ui;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
@@ -72,8 +72,8 @@ impl Arguments {
             let analysis = Analysis::run(&builder, &[])?;
             contracts.retain(|it| analysis.files.contains(&it.first().position.file));
             if !contracts.is_empty() {
-                let falsify = |solver: &Solver| self.falsify(&builder, solver, &contracts);
-                return with_solver(&builder, &analysis, falsify)?;
+                let falsify = |solver: &CachedProver| self.falsify(&builder, solver, &contracts);
+                return with_prover(&builder, &analysis, falsify)?;
             }
         }
         ensure!(
@@ -99,7 +99,12 @@ impl Arguments {
         Ok(request)
     }
 
-    fn falsify(&self, builder: &Builder, solver: &Solver, contracts: &[Contract]) -> Result<Exit> {
+    fn falsify(
+        &self,
+        builder: &Builder,
+        solver: &CachedProver,
+        contracts: &[Contract],
+    ) -> Result<Exit> {
         let mut totals = Totals::default();
         let mut conclude = |contract: &Contract, trial: Result<Trial, String>| {
             let verdicts = self.verdicts(solver, contract, trial);
@@ -125,7 +130,7 @@ impl Arguments {
     }
 
     /// A contract's function, unless it cannot or must not be called.
-    fn subject(&self, solver: &Solver, contract: &Contract) -> Result<Subject, String> {
+    fn subject(&self, solver: &CachedProver, contract: &Contract) -> Result<Subject, String> {
         let check = contract.first();
         solver.inventory.can_harness(check.id)?;
         if let Some(why) = solver.analysis.unseen.get(&check.position.file) {
@@ -145,7 +150,7 @@ impl Arguments {
 
     fn trial(
         &self,
-        solver: &Solver,
+        solver: &CachedProver,
         contract: &Contract,
         subject: &Subject,
         harness: &Harness,
@@ -167,7 +172,7 @@ impl Arguments {
     /// Proofs come last: on a false contract, looking for one takes longest.
     fn verdicts(
         &self,
-        solver: &Solver,
+        solver: &CachedProver,
         contract: &Contract,
         trial: Result<Trial, String>,
     ) -> Verdicts {

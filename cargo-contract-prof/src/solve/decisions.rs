@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use contract_prof_instrument::{CheckId, CheckKind, Inventory, Skip, When};
 use contract_prof_prover::Decision;
 
-use super::solver::Solver;
+use super::prover::CachedProver;
 
 /// Decisions by check, none of which is made pointless by another.
 #[derive(Debug, Default)]
@@ -37,7 +37,7 @@ impl Decisions {
     }
 
     /// Whether nothing that still runs reads the check's value. Only a capture has readers.
-    pub fn leave_unread(&self, solver: &Solver, check: CheckId) -> bool {
+    pub fn leave_unread(&self, solver: &CachedProver, check: CheckId) -> bool {
         let capture = solver
             .inventory
             .check(check)

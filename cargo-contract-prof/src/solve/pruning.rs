@@ -5,12 +5,12 @@ use contract_prof_instrument::{Inventory, Skip};
 
 use super::analysis::Analysis;
 use super::decisions::{Decisions, skips};
-use super::solver::{Solver, with_solver};
-use super::standing::{Standing, needed_files, standings};
+use super::prover::{CachedProver, with_prover};
+use super::status::{Standing, needed_files, standings};
 use crate::build::messages::MessageFormat;
 use crate::build::stage::Approvals;
 use crate::build::{Builder, Built, Variant};
-use crate::prune_file::{PruneFile, StoredDecision};
+use crate::formats::prune::{PruneFile, StoredDecision};
 use crate::ui;
 
 /// A stored decision, and what it is worth in one build.
@@ -25,7 +25,11 @@ pub struct Reviewed<'a> {
 }
 
 /// Verifies every decision, whichever build it was made for. This build's own come first.
-pub fn review<'a>(builder: &Builder, solver: &Solver, file: &'a PruneFile) -> Vec<Reviewed<'a>> {
+pub fn review<'a>(
+    builder: &Builder,
+    solver: &CachedProver,
+    file: &'a PruneFile,
+) -> Vec<Reviewed<'a>> {
     let mut all: Vec<(bool, &StoredDecision)> = (file.builds.iter())
         .flat_map(|build| {
             let is_home = builder.request.is_home_of(build);
@@ -73,7 +77,7 @@ impl Pruning {
         }
         ui::status("Verifying", ui::count(file.decisions().count(), "decision"));
         let analysis = Analysis::run(builder, extra)?;
-        let (reviewed, decisions, skips) = with_solver(builder, &analysis, |solver| {
+        let (reviewed, decisions, skips) = with_prover(builder, &analysis, |solver| {
             let reviewed = review(builder, solver, file);
             let decisions = holding(&reviewed);
             let skips = skips(inventory, decisions.iter(), |it| solver.is_inactive(it));

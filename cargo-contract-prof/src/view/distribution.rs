@@ -1,7 +1,7 @@
 //! Sampled times, on a logarithmic axis.
 
 use super::figures::{duration, percent};
-use crate::report::Bucket;
+use crate::formats::report::Bucket;
 
 /// Bins whose upper edges are round numbers, evenly spaced on a logarithmic scale.
 pub struct Axis {

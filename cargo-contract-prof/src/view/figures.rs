@@ -1,6 +1,6 @@
 //! Numbers as people read them.
 
-use crate::report::Cost;
+use crate::formats::report::Cost;
 
 /// Stands in a column that has no figure.
 pub const NONE: &str = "-";

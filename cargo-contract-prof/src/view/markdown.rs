@@ -7,8 +7,8 @@ use contract_prof_instrument::CheckId;
 
 use super::figures::counted;
 use super::words;
-use crate::prune_file::{PruneFile, PrunedBuild, StoredDecision};
-use crate::report::Cost;
+use crate::formats::prune::{PruneFile, PrunedBuild, StoredDecision};
+use crate::formats::report::Cost;
 
 const INTRODUCTION: &str = "\
 # Pruned checks

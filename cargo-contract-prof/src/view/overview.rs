@@ -7,7 +7,7 @@ use contract_prof_prover::Rule;
 
 use super::figures::{counted, duration, exact_count, percent, time};
 use super::words;
-use crate::report::{CheckReport, Report, Verdict};
+use crate::formats::report::{CheckReport, Report, Verdict};
 
 /// Sums over a report's checks.
 #[derive(Default)]

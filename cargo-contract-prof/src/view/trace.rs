@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::words;
-use crate::report::{Report, Track};
+use crate::formats::report::{Report, Track};
 
 /// No program has this process id.
 const SOLVER_PROCESS: u32 = 0;

@@ -7,8 +7,8 @@ use contract_prof_prover::{Decision, Rule};
 use serde::Serialize;
 
 use super::figures::{counted, duration, percent, time};
-use crate::prune_file::Configuration;
-use crate::report::{CheckReport, Cost, Finding, ListedCheck, Verdict};
+use crate::formats::prune::Configuration;
+use crate::formats::report::{CheckReport, Cost, Finding, ListedCheck, Verdict};
 
 /// Users' text on one line, without characters that would steer a terminal.
 pub fn one_line(text: &str) -> String {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Workspace;
 use super::selection::{only_binary, selects_any};
 use crate::cli::cargo_flags::{BuildFlags, MemberFlags, ProgramFlags, options, switches};
-use crate::prune_file::{CargoCommand, Configuration, PrunedBuild};
+use crate::formats::prune::{CargoCommand, Configuration, PrunedBuild};
 
 /// What to build. It can be stored, and built again from any folder.
 #[derive(Clone, Debug, Serialize, Deserialize)]

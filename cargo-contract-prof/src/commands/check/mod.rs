@@ -9,11 +9,11 @@ use clap::{Args, ValueEnum};
 use crate::build::Builder;
 use crate::cli::cargo_flags::Selection;
 use crate::exit::Exit;
-use crate::prune_file::{CargoCommand, PruneFile, StoredDecision};
+use crate::formats::prune::{CargoCommand, PruneFile, StoredDecision};
 use crate::solve::analysis::Analysis;
+use crate::solve::prover::with_prover;
 use crate::solve::pruning::stays;
-use crate::solve::solver::with_solver;
-use crate::solve::standing::{Standing, needed_files, standings};
+use crate::solve::status::{Standing, needed_files, standings};
 use crate::ui;
 use crate::workspace::Workspace;
 use crate::workspace::request::Request;
@@ -123,7 +123,7 @@ fn check_decisions(builder: &Builder, stored: &[&StoredDecision]) -> Result<Vec<
         Some(all_void) => all_void,
         None => {
             let analysis = Analysis::run(builder, &[])?;
-            with_solver(builder, &analysis, |solver| {
+            with_prover(builder, &analysis, |solver| {
                 standings(workspace, solver, &decisions)
             })?
         }

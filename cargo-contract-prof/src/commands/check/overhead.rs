@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::failure::Failure;
-use crate::report::CheckReport;
+use crate::formats::report::CheckReport;
 use crate::runs::LastReport;
 use crate::ui;
 use crate::workspace::Workspace;

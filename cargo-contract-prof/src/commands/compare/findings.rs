@@ -4,7 +4,7 @@ use std::fmt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use crate::report::Report;
+use crate::formats::report::Report;
 use crate::view::duration;
 
 /// One run of one build.

@@ -5,7 +5,7 @@
 
 mod model;
 
-use crate::report::{Report, SourceFiles};
+use crate::formats::report::{Report, SourceFiles};
 
 /// `report --format html`.
 pub fn html(report: &Report, files: &SourceFiles) -> String {

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::report::{CheckReport, Cost, Finding, Report, SiteReport, SourceFile, SourceFiles};
+use crate::formats::report::{
+    CheckReport, Cost, Finding, Report, SiteReport, SourceFile, SourceFiles,
+};
 use crate::view::distribution::{Axis, heights, percentiles};
 use crate::view::figures::{Columns, counted, duration, exact_count, percent};
 use crate::view::overview::{Totals, advice, costliest_left};

@@ -3,7 +3,7 @@
 use textwrap::core::display_width;
 
 use super::layout::{ACCENT, BOLD, outcome, padded, styled};
-use crate::report::{Cost, Finding};
+use crate::formats::report::{Cost, Finding};
 use crate::view::distribution::{Axis, heights};
 use crate::view::figures::Columns;
 

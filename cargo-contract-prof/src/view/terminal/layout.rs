@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
-use crate::report::{Finding, Verdict};
+use crate::formats::report::{Finding, Verdict};
 use crate::view::words;
 
 pub const BOLD: Style = Style::new().bold();

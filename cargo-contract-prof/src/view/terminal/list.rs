@@ -1,7 +1,7 @@
 //! The checks in the sources.
 
 use super::layout::{BOLD, DIM, Screen, styled};
-use crate::report::Listing;
+use crate::formats::report::Listing;
 use crate::view::figures::{counted, exact_count};
 use crate::view::words;
 

@@ -2,7 +2,7 @@
 
 use super::costs::CostTable;
 use super::layout::{ACCENT, BOLD, DIM, Screen, WARNING, clipped, outcome, styled};
-use crate::report::{Bucket, CheckReport, Report, SourceFiles};
+use crate::formats::report::{Bucket, CheckReport, Report, SourceFiles};
 use crate::view::distribution::{Axis, heights, percentiles, shares};
 use crate::view::figures::counted;
 use crate::view::overview::advice;

@@ -4,7 +4,7 @@ use textwrap::core::display_width;
 
 use super::costs::CostTable;
 use super::layout::{BOLD, DIM, Screen, WARNING, clipped, padded, styled};
-use crate::report::{CheckReport, Report};
+use crate::formats::report::{CheckReport, Report};
 use crate::view::figures::{counted, time};
 use crate::view::overview::{Totals, advice, costliest_left};
 use crate::view::words;

@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::sample;
-use crate::report::{Report, SourceFiles};
+use crate::formats::report::{Report, SourceFiles};
 use crate::view::html;
 
 /// Outside CI, a machine without a browser skips these tests.

@@ -8,7 +8,7 @@ use textwrap::core::display_width;
 use super::distribution::{Axis, percentiles};
 use super::figures::{exact_count, percent, short_count};
 use super::*;
-use crate::report::{Bucket, Listing, Report};
+use crate::formats::report::{Bucket, Listing, Report};
 
 /// Compares with a file in `expected/`, or rewrites that file if `UPDATE_EXPECT` is set.
 fn assert_view(name: &str, text: &str) {

@@ -5,8 +5,8 @@ use contract_prof_instrument::{
 };
 use contract_prof_prover::{Decision, Rule};
 
-use crate::prune_file::{Configuration, PruneFile, PrunedBuild, StoredDecision};
-use crate::report::{
+use crate::formats::prune::{Configuration, PruneFile, PrunedBuild, StoredDecision};
+use crate::formats::report::{
     Bucket, CheckReport, Cost, Finding, ListedCheck, Report, SiteReport, SourceFile, SourceFiles,
     TimelineSpan, Track, Verdict,
 };

@@ -8,7 +8,7 @@ use contract_prof_prover::{Decision, Rule};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::prune_file::Configuration;
+use crate::formats::prune::Configuration;
 
 /// The checks of one run, what they cost, and what became of them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -6,8 +6,8 @@ use contract_prof_instrument::{Check, Inventory, Skip};
 use contract_prof_prover::{Decision, NOT_COMPILED};
 
 use super::decisions::Decisions;
-use super::queue;
-use super::solver::Solver;
+use super::prover::CachedProver;
+use crate::parallel::queue;
 use crate::workspace::Workspace;
 
 /// What a stored decision is worth in one build.
@@ -72,7 +72,11 @@ pub fn needed_files<'a>(
 }
 
 /// The standing of each decision.
-pub fn standings(workspace: &Workspace, solver: &Solver, decisions: &[&Decision]) -> Vec<Standing> {
+pub fn standings(
+    workspace: &Workspace,
+    solver: &CachedProver,
+    decisions: &[&Decision],
+) -> Vec<Standing> {
     let results: Vec<OnceLock<Standing>> = vec![OnceLock::new(); decisions.len()];
     let jobs = (0..decisions.len()).collect();
     queue::drain("Verifying", workspace.flags.threads(), jobs, |index, _| {
@@ -96,7 +100,7 @@ pub fn standings(workspace: &Workspace, solver: &Solver, decisions: &[&Decision]
     results
 }
 
-fn standing(workspace: &Workspace, solver: &Solver, decision: &Decision) -> Standing {
+fn standing(workspace: &Workspace, solver: &CachedProver, decision: &Decision) -> Standing {
     let skip = &decision.skip;
     let files = match needed_files(workspace, solver.inventory, skip) {
         Ok(files) => files,

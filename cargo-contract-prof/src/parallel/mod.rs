@@ -1,5 +1,7 @@
 //! Spreads work on a long list over the cores.
 
+pub mod queue;
+
 /// Cuts the items into one part for each core, and returns what `work` makes of each, in order.
 pub fn map_parts<T: Sync, R: Send>(items: &[T], work: impl Fn(&[T]) -> R + Sync) -> Vec<R> {
     /// Fewer items than this do not pay for a thread.

@@ -6,14 +6,16 @@ use std::time::Duration;
 use contract_prof_instrument::{Check, CheckKind, Position, SiteId, Skip, When};
 use contract_prof_prover::{Decision, Goal, Outcome, Rule};
 
-use super::decisions::Decisions;
-use super::solver::{Progress, Solver};
-use super::stakes::{LEAST_STAKE, Limits};
-use super::standing::protection;
+use super::savings::{LEAST_STAKE, Limits};
 use super::vacuity;
+use crate::formats::report::{
+    Bucket, CheckReport, Cost, Finding, ListedCheck, SiteReport, Verdict,
+};
 use crate::profile::Measure;
-use crate::report::{Bucket, CheckReport, Cost, Finding, ListedCheck, SiteReport, Verdict};
 use crate::runs::Run;
+use crate::solve::decisions::Decisions;
+use crate::solve::prover::{CachedProver, Progress};
+use crate::solve::status::protection;
 use crate::view::duration;
 use crate::workspace::Workspace;
 
@@ -26,7 +28,7 @@ pub struct Evidence<'a, 's> {
     /// What the solver was allowed.
     pub limits: Limits,
     /// The solver, or why it was not asked.
-    pub solver: Result<&'a Solver<'s>, Absence<'a>>,
+    pub solver: Result<&'a CachedProver<'s>, Absence<'a>>,
     /// The decisions that hold.
     pub decisions: &'a Decisions,
 }

@@ -10,11 +10,11 @@ use std::time::{Duration, Instant};
 use contract_prof_instrument::{CheckId, SiteId};
 use contract_prof_prover::{Effort, Goal, Outcome};
 
-use super::queue;
-use super::solver::{Progress, Solver};
-use super::stakes::{self, LEAST_STAKE, Limits};
+use super::savings::{self, LEAST_STAKE, Limits};
+use crate::formats::report::{TimelineSpan, Track};
+use crate::parallel::queue;
 use crate::profile::Profile;
-use crate::report::{TimelineSpan, Track};
+use crate::solve::prover::{CachedProver, Progress};
 
 /// A first try is never broken off before this, and each later one gets twice as long.
 const SHORTEST_TURN: Duration = Duration::from_secs(2);
@@ -23,7 +23,7 @@ const TRIES_IN_A_SHARE: u32 = 4;
 
 /// Hands out one run's budget.
 pub struct Schedule<'a, 's> {
-    solver: &'a Solver<'s>,
+    solver: &'a CachedProver<'s>,
     profile: &'a Profile,
     limits: Limits,
     started: Instant,
@@ -48,7 +48,7 @@ struct Job {
 impl<'a, 's> Schedule<'a, 's> {
     /// The budget runs from `started`.
     pub fn new(
-        solver: &'a Solver<'s>,
+        solver: &'a CachedProver<'s>,
         profile: &'a Profile,
         limits: Limits,
         started: Instant,
@@ -66,7 +66,7 @@ impl<'a, 's> Schedule<'a, 's> {
     /// Works on these checks and their call sites, until each is decided or not worth more.
     pub fn run(&self, checks: impl Iterator<Item = CheckId>, threads: usize) {
         let jobs: Vec<Job> = checks
-            .filter_map(|check| self.first_job(check, None, stakes::run_ns(self.profile, check)))
+            .filter_map(|check| self.first_job(check, None, savings::run_ns(self.profile, check)))
             .collect();
         let open = AtomicUsize::new(jobs.len());
         queue::drain("Proving", threads, jobs, |job, thread| {
@@ -166,7 +166,7 @@ impl<'a, 's> Schedule<'a, 's> {
 
     fn site_jobs(&self, check: CheckId) -> Vec<Job> {
         let callers = self.solver.callers(check);
-        let times = stakes::run_ns_by_caller(self.profile, check, &callers);
+        let times = savings::run_ns_by_caller(self.profile, check, &callers);
         let sites: BTreeMap<SiteId, u64> = (callers.iter().zip(times))
             .filter_map(|(caller, run_ns)| Some((caller.site?, run_ns)))
             .collect();

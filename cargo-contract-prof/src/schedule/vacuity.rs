@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use contract_prof_instrument::{CheckId, CheckKind};
 
-use super::solver::Solver;
-use super::stakes::Limits;
+use super::savings::Limits;
+use crate::formats::report::Report;
 use crate::profile::Profile;
-use crate::report::Report;
+use crate::solve::prover::CachedProver;
 use crate::view::figures::counted;
 
 /// The warning for a check whose quantifier met no item in so many of its evaluations.
@@ -26,7 +26,7 @@ pub fn in_profile(profile: &Profile, check: CheckId) -> Option<String> {
 
 /// Adds what the solver can prove, within what is left of the budget. No saving pays for this, so
 /// unless stakes are ignored it gets a moment only, and the next run goes on from there.
-pub fn add_proved(report: &mut Report, solver: &Solver, limits: Limits, spent: Duration) {
+pub fn add_proved(report: &mut Report, solver: &CachedProver, limits: Limits, spent: Duration) {
     const MOMENT: Duration = Duration::from_secs(1);
     let left = limits.budget.saturating_sub(spent);
     let allowance = if limits.prune_all {

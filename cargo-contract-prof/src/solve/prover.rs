@@ -22,7 +22,7 @@ use crate::ui::{self, Verbosity};
 const CRASHED: &str = "the prover crashed, which is a bug";
 
 /// Answers questions about one analysed build. Threads can share it.
-pub struct Solver<'a> {
+pub struct CachedProver<'a> {
     /// The build.
     pub analysis: &'a Analysis,
     /// Its checks.
@@ -85,10 +85,10 @@ impl Progress {
 }
 
 /// Lends a solver for the build, and then stores what it has learnt.
-pub fn with_solver<T>(
+pub fn with_prover<T>(
     builder: &Builder,
     analysis: &Analysis,
-    work: impl FnOnce(&Solver) -> T,
+    work: impl FnOnce(&CachedProver) -> T,
 ) -> Result<T> {
     /// The number of builds whose answers are kept.
     const KEPT: usize = 100;
@@ -96,7 +96,7 @@ pub fn with_solver<T>(
     let folder: PathBuf = builder.workspace.scratch.join("proofs");
     let path = folder.join(format!("{}.json", analysis.identity));
     let program = OnceLock::new();
-    let solver = Solver {
+    let solver = CachedProver {
         analysis,
         inventory: &builder.sources.inventory,
         program: &program,
@@ -116,7 +116,7 @@ pub fn with_solver<T>(
     Ok(result)
 }
 
-impl<'a> Solver<'a> {
+impl<'a> CachedProver<'a> {
     /// How far a goal has got, without asking the prover.
     pub fn recall(&self, goal: Goal) -> Option<Progress> {
         self.answers().goals.get(&name_of(goal)).cloned()
