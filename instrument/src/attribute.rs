@@ -58,7 +58,7 @@ pub fn mark_test_code(attributes: &[Attribute]) -> bool {
     metas(attributes)
         .filter(|meta| !meta.conditional)
         .any(|meta| match meta.name() {
-            "cfg" => implies_test(&meta.arguments),
+            "cfg" => implies(&meta.arguments, &["test", "doctest"]),
             name => matches!(
                 name,
                 "test" | "bench" | "rstest" | "test_case" | "quickcheck" | "proptest"
@@ -66,14 +66,16 @@ pub fn mark_test_code(attributes: &[Attribute]) -> bool {
         })
 }
 
-fn implies_test(predicate: &[TokenTree]) -> bool {
+/// Whether a `cfg` predicate holds only if one of the options is set.
+pub fn implies(predicate: &[TokenTree], options: &[&str]) -> bool {
     let Some(operands) = inside(predicate.get(1), Delimiter::Parenthesis) else {
-        return is_word(predicate.first(), "test") || is_word(predicate.first(), "doctest");
+        return options.iter().any(|it| is_word(predicate.first(), it));
     };
     let operands = expressions(&operands);
+    let mut implied = operands.iter().map(|operand| implies(operand, options));
     match word(predicate.first()).as_deref() {
-        Some("all") => operands.into_iter().any(implies_test),
-        Some("any") => !operands.is_empty() && operands.into_iter().all(implies_test),
+        Some("all") => implied.any(|it| it),
+        Some("any") => !operands.is_empty() && implied.all(|it| it),
         _ => false,
     }
 }
@@ -115,6 +117,11 @@ impl Meta {
     /// The last segment of its path.
     pub fn name(&self) -> &str {
         self.path.last().map_or("", String::as_str)
+    }
+
+    /// Whether it compiles its item only with debug assertions.
+    pub fn implies_debug(&self) -> bool {
+        !self.conditional && self.name() == "cfg" && implies(&self.arguments, &["debug_assertions"])
     }
 
     /// Whether it leaves a function's code alone, and means the same on a copy of its signature.

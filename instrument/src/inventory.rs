@@ -1,7 +1,8 @@
 //! What discovery finds. Nothing here says which dialect a check came from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use schemars::JsonSchema;
@@ -9,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::layout::Layout;
 use crate::rewrite::SiteEnds;
-use crate::{CheckId, FunctionId, ScopeId, SiteId};
+use crate::{CheckId, FunctionId, PackageName, ScopeId, SiteId, normalize};
 
-/// The checks and calls in a workspace's sources.
+/// The checks and calls in the sources of a workspace and its dependencies.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Inventory {
     pub(crate) checks: BTreeMap<CheckId, Check>,
@@ -21,6 +22,8 @@ pub struct Inventory {
     pub(crate) all_users_are_proved: bool,
     #[serde(skip)]
     site_ends: OnceLock<SiteEnds>,
+    #[serde(skip)]
+    files_by_path: OnceLock<HashMap<PathBuf, String>>,
 }
 
 /// Something that discovery had to leave out.
@@ -37,7 +40,8 @@ pub struct Warning {
     Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
 pub struct Position {
-    /// Relative to the workspace root, with `/` between the parts.
+    /// Relative to the workspace root, with `/` between the parts. The files of a dependency
+    /// start with `name@version/` instead.
     pub file: String,
     /// From one.
     pub line: u32,
@@ -56,6 +60,8 @@ pub struct Check {
     pub id: CheckId,
     /// Where the condition starts.
     pub position: Position,
+    /// The package that holds it.
+    pub package: PackageName,
     /// The path of the enclosing function or macro, for people.
     pub function: String,
     /// The enclosing function, unless the check is in the body of a macro.
@@ -64,12 +70,18 @@ pub struct Check {
     pub kind: CheckKind,
     /// The condition's text.
     pub condition: String,
+    /// The macro that it is written with, such as `debug_assert_eq`.
+    pub macro_name: Option<String>,
     /// The scopes whose loop or closure encloses it in its function, outermost first.
     pub scopes: Vec<ScopeId>,
     /// For a capture, the checks that read it.
     pub serves: Vec<CheckId>,
     /// Whether it is part of a test, and so is never pruned.
     pub in_test_code: bool,
+    /// Whether only debug assertions turn it on.
+    pub is_debug: bool,
+    /// Whether its function is `unsafe`, or holds an `unsafe` block.
+    pub near_unsafe: bool,
     /// Why no probe can be put on it.
     pub unprobed: Option<String>,
 }
@@ -92,14 +104,16 @@ pub enum CheckKind {
     Capture,
 }
 
-/// A call that can be sent to a hidden entry of its callee. Calls of names that no function of the
-/// workspace has are not kept.
+/// A call that can be sent to a hidden entry of its callee. Calls that cannot lead to a check, or
+/// to a function of the workspace, are not kept.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CallSite {
     /// Its name.
     pub id: SiteId,
     /// Where the callee's name stands.
     pub position: Position,
+    /// That name, without its path.
+    pub callee: String,
     /// The enclosing function.
     pub function_id: FunctionId,
     /// The scopes whose loop or closure encloses it in its function, outermost first.
@@ -128,19 +142,44 @@ impl Inventory {
     }
 
     /// The call whose callee (the path, or the method's name) ends at this place of the *marked*
-    /// flavour. As in rustc's spans, the file is as it prints it, and the column is that of the
-    /// first character after the callee, counting from one.
+    /// flavour. As in rustc's spans, the column is that of the first character after the callee,
+    /// counting from one. The file is as [`Inventory::file_at`] takes it.
     pub fn site_ending_at(&self, file: &str, line: u32, column: u32) -> Option<&CallSite> {
         let ends = self.site_ends.get_or_init(|| SiteEnds::of(self));
-        self.site(ends.find(&self.layout.key(file.as_ref()), line, column)?)
+        self.site(ends.find(self.file_at(file.as_ref())?, line, column)?)
     }
 
-    /// The path and text of each source file that was read.
+    /// The absolute path of a file on this machine.
+    pub fn path_of(&self, file: &str) -> PathBuf {
+        self.layout.path_of(file)
+    }
+
+    /// The name of one of its files, given a path that is absolute or starts at the workspace root.
+    pub fn file_at(&self, path: &Path) -> Option<&str> {
+        let files = self.files_by_path.get_or_init(|| {
+            let names = self.layout.files.keys();
+            names.map(|it| (self.path_of(it), it.clone())).collect()
+        });
+        Some(files.get(&normalize(&self.layout.tree.folder.join(path)))?)
+    }
+
+    /// The name and text of each file of the workspace, and of each file of a dependency that some
+    /// flavour may change.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         self.layout
             .files
             .iter()
             .map(|(path, file)| (path.as_str(), file.text.as_str()))
+    }
+
+    /// The absolute path of each crate's root file, with those of [`Inventory::files`] that it holds.
+    pub fn crates(&self) -> impl Iterator<Item = (PathBuf, Vec<&str>)> {
+        let mut files = vec![Vec::new(); self.layout.roots.len()];
+        for (name, file) in &self.layout.files {
+            (file.targets.iter()).for_each(|&target| files[target].push(name.as_str()));
+        }
+        let roots = self.layout.roots.iter();
+        roots.map(|root| self.path_of(root)).zip(files)
     }
 
     /// What discovery had to leave out.
@@ -149,8 +188,18 @@ impl Inventory {
     }
 
     /// Says that the prover reads every crate that is compiled with
-    /// [`support::CFG`](crate::support::CFG). Only then can checks in exported macros be skipped.
+    /// [`support::CFG`](crate::support::CFG). Only then can checks in the workspace's exported
+    /// macros be skipped.
     pub fn assume_all_users_are_proved(&mut self) {
         self.all_users_are_proved = true;
+    }
+
+    pub(crate) fn fix_checks_of_frozen_files(&mut self) {
+        for (id, place) in &mut self.layout.checks {
+            let check = self.checks.get_mut(id).expect("each place has a check");
+            if let Some(reason) = &self.layout.files[&check.position.file].frozen {
+                (check.unprobed, place.fixed) = (Some(reason.clone()), Some(reason.clone()));
+            }
+        }
     }
 }

@@ -4,19 +4,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CheckId, FunctionId, ScopeId, SiteId, Target};
+use crate::package::Tree;
+use crate::{CheckId, FunctionId, PackageName, ScopeId, SiteId, Target};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Layout {
-    pub root: PathBuf,
+    /// What discovery was run on.
+    pub tree: Tree,
+    /// What was joined to that, by the first part of its files' names.
+    pub dependencies: BTreeMap<String, Tree>,
     pub targets: Vec<Target>,
+    /// The root file of each target.
+    pub roots: Vec<String>,
     pub files: BTreeMap<String, SourceFile>,
-    /// Files that a module could be in, and that were missing or unreadable.
-    pub unread: BTreeSet<String>,
+    /// The other files that a module could be in, with a hash of each that could be read.
+    pub passed_over: BTreeMap<String, Option<[u8; 32]>>,
     pub checks: BTreeMap<CheckId, CheckPlace>,
     pub functions: BTreeMap<FunctionId, Function>,
     pub sites: BTreeMap<SiteId, SitePlace>,
@@ -31,8 +37,6 @@ pub struct SourceFile {
     pub targets: BTreeSet<usize>,
     /// Why it is never rewritten.
     pub frozen: Option<String>,
-    /// The path literals of `include_str!` and `include_bytes!` that name a source file.
-    pub includes: Vec<(Range<usize>, String)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -180,21 +184,26 @@ impl Aliases {
 }
 
 impl Layout {
-    /// The name of a file, given a path that is absolute or starts at the workspace root.
-    pub fn key(&self, path: &Path) -> String {
-        let path = normalize(&self.root.join(path));
-        let root = normalize(&self.root);
-        let shared = root
-            .components()
-            .zip(path.components())
-            .take_while(|(a, b)| a == b)
-            .count();
-        let up = root.components().skip(shared).map(|_| "..".into());
-        let down = path
-            .components()
-            .skip(shared)
-            .map(|part| part.as_os_str().to_string_lossy());
-        up.chain(down).collect::<Vec<_>>().join("/")
+    fn tree_of(&self, file: &str) -> &Tree {
+        let label = file.split_once('/').map_or(file, |(label, _)| label);
+        self.dependencies.get(label).unwrap_or(&self.tree)
+    }
+
+    pub fn path_of(&self, file: &str) -> PathBuf {
+        self.tree_of(file).path_of(file)
+    }
+
+    pub fn is_in_dependency(&self, file: &str) -> bool {
+        self.tree_of(file).dependency.is_some()
+    }
+
+    /// The package of the first crate that holds a file.
+    pub fn package_of(&self, file: &str) -> PackageName {
+        let first = self.targets_of(file).next();
+        (self.tree_of(file).dependency.clone()).unwrap_or_else(|| PackageName {
+            name: first.expect("a file is part of some crate").package.clone(),
+            version: None,
+        })
     }
 
     /// The oldest edition in which a file is compiled.
@@ -212,17 +221,4 @@ impl Layout {
             .iter()
             .map(|&index| &self.targets[index])
     }
-}
-
-/// Resolves `.` and `..` without looking at the disk.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if result.file_name().is_some() => _ = result.pop(),
-            _ => result.push(part),
-        }
-    }
-    result
 }

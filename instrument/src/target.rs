@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-/// One crate of the workspace.
+/// One crate of the workspace, or the library of a dependency.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Target {
     /// The name of its package.
     pub package: String,
     /// The crate's name, with `_` for `-`.
     pub name: String,
-    /// Its root file: absolute, or relative to the workspace root.
+    /// Its root file: absolute, or relative to the workspace root or the dependency's folder.
     pub root: PathBuf,
     /// Its edition, as a year.
     pub edition: u16,

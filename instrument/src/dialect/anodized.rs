@@ -3,6 +3,7 @@
 use proc_macro2::{Delimiter, TokenTree};
 
 use super::{Capture, Clause, Role, Spec};
+use crate::attribute::Meta;
 use crate::tokens::{self, expressions, inside, is_punct, word};
 
 pub fn read(name: &str, arguments: &[TokenTree]) -> Option<Spec> {
@@ -15,7 +16,10 @@ pub fn read(name: &str, arguments: &[TokenTree]) -> Option<Spec> {
     };
     let mut captures = Vec::new();
     for mut field in expressions(arguments) {
+        let mut is_debug = false;
         while is_punct(field.first(), '#') {
+            is_debug |=
+                Meta::new(&inside(field.get(1), Delimiter::Bracket)?, false).implies_debug();
             field = field.get(2..)?;
         }
         let value = field.get(2..).unwrap_or_default();
@@ -41,8 +45,11 @@ pub fn read(name: &str, arguments: &[TokenTree]) -> Option<Spec> {
         let conditions = conditions
             .into_iter()
             .filter(|condition| !condition.is_empty());
-        spec.clauses
-            .extend(conditions.map(|condition| Clause { role, condition }));
+        spec.clauses.extend(conditions.map(|condition| Clause {
+            role,
+            is_debug,
+            condition,
+        }));
     }
     spec.captures = captures
         .iter()

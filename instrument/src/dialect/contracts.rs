@@ -15,10 +15,10 @@ pub fn read(name: &str, arguments: &[TokenTree], with_old_names: bool) -> Option
         "contract" => {
             for group in tokens::expressions(arguments) {
                 let meta = Meta::new(group, false);
-                add_clauses(&mut spec, role(meta.name(), false)?, &meta.arguments)?;
+                add_clauses(&mut spec, meta.name(), false, &meta.arguments)?;
             }
         }
-        _ => add_clauses(&mut spec, role(name, with_old_names)?, arguments)?,
+        _ => add_clauses(&mut spec, name, with_old_names, arguments)?,
     }
     Some(spec)
 }
@@ -39,7 +39,13 @@ fn role(name: &str, with_old_names: bool) -> Option<Role> {
 }
 
 /// Every comma ends a condition, and a string at the end describes them all.
-fn add_clauses(spec: &mut Spec, role: Role, arguments: &[TokenTree]) -> Option<()> {
+fn add_clauses(
+    spec: &mut Spec,
+    name: &str,
+    with_old_names: bool,
+    arguments: &[TokenTree],
+) -> Option<()> {
+    let role = role(name, with_old_names)?;
     let parts = arguments.split(|token| is_punct(Some(token), ','));
     let mut conditions: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
     conditions.pop_if(|last| tokens::string(last).is_some());
@@ -53,6 +59,7 @@ fn add_clauses(spec: &mut Spec, role: Role, arguments: &[TokenTree]) -> Option<(
         }
         spec.clauses.push(Clause {
             role,
+            is_debug: name.starts_with("debug_"),
             condition: condition.to_vec(),
         });
     }

@@ -23,6 +23,8 @@ pub struct Spec {
 #[derive(Clone)]
 pub struct Clause {
     pub role: Role,
+    /// Whether only debug assertions turn it on.
+    pub is_debug: bool,
     /// Never empty.
     pub condition: Vec<TokenTree>,
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::FunctionId;
-use crate::attribute::{Attribute, mark_test_code};
+use crate::attribute::{Attribute, Meta, mark_test_code, metas};
 use crate::dialect::Spec;
 use crate::layout::Home;
 
@@ -13,6 +13,10 @@ pub struct Context {
     pub path: Rc<str>,
     pub function: Option<FunctionId>,
     pub in_test_code: bool,
+    /// Whether it runs only with debug assertions.
+    pub is_debug: bool,
+    /// Whether its function is `unsafe`, or holds an `unsafe` block.
+    pub near_unsafe: bool,
     pub time: Time,
     pub quoted: Option<Quotation>,
     /// Whether it is in the definition of a macro.
@@ -56,6 +60,8 @@ impl Context {
             path: "".into(),
             function: None,
             in_test_code,
+            is_debug: false,
+            near_unsafe: false,
             time: Time::Run,
             quoted: None,
             in_macro: false,
@@ -67,6 +73,7 @@ impl Context {
     pub fn under(&self, attributes: &[Attribute]) -> Self {
         Self {
             in_test_code: self.in_test_code || mark_test_code(attributes),
+            is_debug: self.is_debug || metas(attributes).any(Meta::implies_debug),
             ..self.clone()
         }
     }

@@ -1,10 +1,13 @@
-//! Reads a workspace's sources into an [`Inventory`].
+//! Reads sources into an [`Inventory`].
 //!
 //! Two passes: [`modules`] follows `mod` declarations from each crate root, and learns the names
 //! that the second pass needs. That one records each file's checks, from its syntax tree where it
-//! has one ([`syntax`]) and from bare tokens elsewhere ([`unparsed`]).
+//! has one ([`syntax`]) and from bare tokens elsewhere ([`unparsed`]). Each dependency is read on
+//! its own, with a [`glance`] sparing most of the work, and [`join`] adds it to the workspace.
 
 mod context;
+mod glance;
+mod join;
 mod modules;
 mod outline;
 mod recorder;
@@ -12,108 +15,113 @@ mod signature;
 mod source;
 mod statements;
 mod syntax;
+mod trim;
 mod unparsed;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 pub use source::{MAX_FILE_BYTES, MAX_NESTING};
 
-use crate::dialect::library::WRAP;
-use crate::layout::Form;
-use crate::{Inventory, Target};
+use crate::package::Tree;
+use crate::{Inventory, Package, Target};
 use context::Context;
+use modules::Module;
 use recorder::Recorder;
-
-/// Holds the deepest recursion that the limits in [`source`] allow, in an unoptimised build.
-/// Only the part that is used takes memory.
-const STACK_BYTES: usize = 512 << 20;
 
 /// Reads every module of the targets. What cannot be read becomes a [`Warning`](crate::Warning).
 ///
 /// Give it all the workspace's targets, whichever are built: ids do not depend on the choice, but
 /// what is safe to rewrite does. The root must be an absolute path.
 pub fn discover(workspace_root: &Path, targets: &[Target]) -> Inventory {
-    std::thread::scope(|threads| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let reader = thread.spawn_scoped(threads, || read_workspace(workspace_root, targets));
-        reader
-            .expect("a thread can be started")
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    discover_with(workspace_root, targets, Vec::new())
 }
 
-fn read_workspace(root: &Path, targets: &[Target]) -> Inventory {
-    let mut inventory = Inventory::default();
-    inventory.layout.root = root.to_owned();
-    inventory.layout.targets = targets.to_vec();
-    let (modules, names) = modules::walk(&mut inventory);
-    let mut recorder = Recorder::new(inventory, &names);
-    for (file, module) in modules {
-        let tokens = source::lex(recorder.open(file, module.path)).expect("it was lexed before");
-        let context = Context::file(module.in_test_code);
-        match source::parse(&tokens) {
-            Some(tree) => syntax::scan(&mut recorder, context, &tree),
-            None => unparsed::scan(&mut recorder, &context, &tokens),
-        }
-    }
-    let mut inventory = recorder.finish();
-    inventory.layout.aliases = names.aliases;
-    drop_unused_places(&mut inventory);
+/// Like [`discover`], and adds what [`discover_dependency`] has found.
+pub fn discover_with(
+    workspace_root: &Path,
+    targets: &[Target],
+    dependencies: Vec<Inventory>,
+) -> Inventory {
+    let tree = Tree {
+        folder: workspace_root.to_owned(),
+        dependency: None,
+    };
+    let mut inventory = source::on_own_thread(|| read_workspace(Inventory::of(tree, targets)));
+    join::add(&mut inventory, dependencies);
+    trim::unused_places(&mut inventory);
+    trim::idle_files_of_dependencies(&mut inventory);
     inventory
 }
 
-/// Most calls reach no function of the workspace, and most functions hold nothing of interest.
-fn drop_unused_places(inventory: &mut Inventory) {
-    let Inventory {
-        checks,
-        sites,
-        layout,
-        ..
-    } = inventory;
-    let names: BTreeSet<_> = layout
-        .functions
-        .values()
-        .map(|function| &function.name)
-        .collect();
-    layout.sites.retain(|_, site| {
-        names.contains(&site.name) || layout.aliases.0.contains_key(&site.name) || site.name == WRAP
-    });
-    sites.retain(|id, _| layout.sites.contains_key(id));
+/// Reads the library of one dependency, less its tests, for [`discover_with`]. The result depends
+/// only on the arguments and the package's files.
+pub fn discover_dependency(package: &Package, library: &Target) -> Inventory {
+    let empty = Inventory::of(Tree::of(package), std::slice::from_ref(library));
+    let mut inventory = source::on_own_thread(|| read_dependency(empty));
+    inventory.warnings.clear();
+    trim::test_code(&mut inventory);
+    trim::idle_files_of_dependencies(&mut inventory);
+    inventory
+}
 
-    let is_assertion = |id| matches!(layout.checks[id].form, Form::Assertion { .. });
-    let asserts = checks
-        .iter()
-        .filter(|(id, _)| is_assertion(id))
-        .map(|(_, check)| check);
-    let users = asserts
-        .map(|check| (check.function_id, &check.scopes))
-        .chain(
-            sites
-                .values()
-                .map(|site| (Some(site.function_id), &site.scopes)),
-        );
-    let (mut functions, mut scopes) = (BTreeSet::new(), BTreeSet::<&_>::new());
-    for (function, enclosing) in users {
-        functions.extend(function);
-        scopes.extend(enclosing);
+fn read_workspace(mut inventory: Inventory) -> Inventory {
+    let (modules, names) = modules::walk(&mut inventory);
+    let mut recorder = Recorder::new(inventory, &names);
+    for (file, module) in modules {
+        scan(&mut recorder, file, module);
     }
-    layout
-        .functions
-        .retain(|id, function| functions.contains(id) || function.is_expanded);
-    layout.scopes.retain(|id, _| scopes.contains(id));
+    recorder.finish()
+}
+
+/// Scans the files that may hold a check, and then those that may call their way to one.
+fn read_dependency(mut inventory: Inventory) -> Inventory {
+    let (mut unscanned, names) = modules::walk(&mut inventory);
+    let mut recorder = Recorder::new(inventory, &names);
+    loop {
+        let inventory = recorder.inventory();
+        let callees = trim::names_leading_to_checks(inventory);
+        let is_wanted = |file: &String, _: &mut Module| {
+            let text = &inventory.layout.files[file].text;
+            glance::may_hold_check(text) || glance::mentions(text, |word| callees.contains(word))
+        };
+        let wanted: BTreeMap<_, _> = unscanned.extract_if(.., is_wanted).collect();
+        if wanted.is_empty() {
+            return recorder.finish();
+        }
+        for (file, module) in wanted {
+            scan(&mut recorder, file, module);
+        }
+    }
+}
+
+fn scan(recorder: &mut Recorder, file: String, module: Module) {
+    let Ok(tokens) = source::lex(recorder.open(file, module.path)) else {
+        return;
+    };
+    let context = Context::file(module.in_test_code);
+    source::with_syntax(&tokens, |tree| match tree {
+        Some(tree) => syntax::scan(recorder, context, tree),
+        None => unparsed::scan(recorder, &context, &tokens),
+    });
 }
 
 impl Inventory {
-    /// Whether discovery would read the same files with the same text now. The caller compares
-    /// the targets.
-    pub fn is_current(&self, workspace_root: &Path) -> bool {
-        let read = |file: &str| source::read(&workspace_root.join(file)).ok().flatten();
-        self.layout.root == workspace_root
-            && self
-                .files()
-                .all(|(file, text)| read(file).as_deref() == Some(text))
-            && self.layout.unread.iter().all(|file| read(file).is_none())
+    fn of(tree: Tree, targets: &[Target]) -> Self {
+        let mut inventory = Self::default();
+        inventory.layout.roots = targets.iter().map(|it| tree.name_of(&it.root)).collect();
+        inventory.layout.targets = targets.to_vec();
+        inventory.layout.tree = tree;
+        inventory
+    }
+
+    /// Whether discovery would read the same files with the same text now, given the workspace's
+    /// root or the dependency's folder. The caller compares the targets.
+    pub fn is_current(&self, folder: &Path) -> bool {
+        let read = |file: &str| source::read(&self.path_of(file)).ok().flatten();
+        let mut passed_over = self.layout.passed_over.iter();
+        self.layout.tree.folder == folder
+            && (self.files()).all(|(file, text)| read(file).as_deref() == Some(text))
+            && passed_over.all(|(file, hash)| read(file).as_deref().map(source::hash) == *hash)
     }
 }

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use super::outline::{self, Child, Link, Names, Outline};
-use super::source;
+use super::{glance, source};
 use crate::layout::SourceFile;
 use crate::{Inventory, TargetKind, Warning};
 
-/// A file that can be lexed. Its tokens are not kept, since they take far more room than its text.
+/// A file of some crate. Its tokens are not kept, since they take far more room than its text.
 pub struct Module {
     /// Its module's path in the first crate that holds it.
     pub path: Vec<String>,
@@ -42,6 +42,7 @@ pub fn walk(inventory: &mut Inventory) -> (BTreeMap<String, Module>, Names) {
         inventory,
     } = walker;
     let layout = &mut inventory.layout;
+    layout.aliases = names.aliases.clone();
     for file in layout.files.values_mut() {
         if file
             .targets
@@ -64,7 +65,7 @@ struct Walker<'a> {
 impl Walker<'_> {
     fn target(&mut self, index: usize) {
         let target = &self.inventory.layout.targets[index];
-        let file = self.inventory.layout.key(&target.root);
+        let file = self.inventory.layout.roots[index].clone();
         let in_test_code = target.kind == TargetKind::Test;
         let mut queue = VecDeque::from([Visit {
             file,
@@ -74,6 +75,9 @@ impl Walker<'_> {
         }]);
         let mut seen = BTreeSet::new();
         while let Some(mut visit) = queue.pop_front() {
+            if visit.in_test_code && self.inventory.layout.tree.dependency.is_some() {
+                continue;
+            }
             if !seen.insert((
                 visit.file.clone(),
                 visit.owns_folder.clone(),
@@ -91,24 +95,23 @@ impl Walker<'_> {
             };
             visit.in_test_code |= module.outline.in_test_code;
             module.in_test_code &= visit.in_test_code;
+            let path = layout.path_of(&visit.file);
             for child in &module.outline.children {
-                queue.extend(
-                    candidates(&visit, child)
-                        .into_iter()
-                        .map(|(file, owns_folder)| Visit {
-                            file: layout.key(&file),
-                            owns_folder,
-                            path: [visit.path.clone(), module_names(child)].concat(),
-                            in_test_code: visit.in_test_code || child.in_test_code,
-                        }),
-                );
+                queue.extend(candidates(&path, &visit, child).into_iter().map(
+                    |(file, owns_folder)| Visit {
+                        file: layout.tree.name_of(&file),
+                        owns_folder,
+                        path: [visit.path.clone(), module_names(child)].concat(),
+                        in_test_code: visit.in_test_code || child.in_test_code,
+                    },
+                ));
             }
         }
     }
 
     fn load(&mut self, visit: &Visit) {
         let layout = &self.inventory.layout;
-        if layout.files.contains_key(&visit.file) || layout.unread.contains(&visit.file) {
+        if layout.files.contains_key(&visit.file) || layout.passed_over.contains_key(&visit.file) {
             return;
         }
         if let Err(cause) = self.read(visit) {
@@ -125,12 +128,15 @@ impl Walker<'_> {
 
     fn read(&mut self, visit: &Visit) -> Result<(), String> {
         let layout = &mut self.inventory.layout;
-        let text = source::read(&layout.root.join(&visit.file));
+        let text = source::read(&layout.path_of(&visit.file));
         let Ok(Some(text)) = text else {
-            layout.unread.insert(visit.file.clone());
+            layout.passed_over.insert(visit.file.clone(), None);
             return text.map(drop);
         };
-        let tokens = source::lex(&text);
+        let tokens = match layout.tree.dependency.is_none() || glance::may_matter(&text) {
+            true => source::lex(&text),
+            false => Ok(Vec::new()),
+        };
         layout.files.insert(
             visit.file.clone(),
             SourceFile {
@@ -163,11 +169,8 @@ fn module_names(child: &Child) -> Vec<String> {
 }
 
 /// The files that a child may be in, each with the folder that it owns.
-fn candidates(parent: &Visit, child: &Child) -> Vec<(PathBuf, Option<String>)> {
-    let mut folder = Path::new(&parent.file)
-        .parent()
-        .unwrap_or(Path::new(""))
-        .to_owned();
+fn candidates(file: &Path, parent: &Visit, child: &Child) -> Vec<(PathBuf, Option<String>)> {
+    let mut folder = file.with_file_name("");
     let module = match &child.link {
         Link::Include(path) => return vec![(folder.join(path), None)],
         Link::Module(module) => module,

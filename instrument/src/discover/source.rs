@@ -13,6 +13,19 @@ pub const MAX_FILE_BYTES: u64 = 32 << 20;
 pub const MAX_NESTING: usize = 256;
 /// Files whose syntax tree could be deeper than this are read as bare tokens.
 const MAX_TREE_DEPTH: usize = 4000;
+/// Enough for one level of a syntax tree, in an unoptimised build.
+const STACK_BYTES_PER_LEVEL: usize = 64 << 10;
+
+/// Runs a reader of sources. The lexer keeps each text until its thread ends.
+pub fn on_own_thread<T: Send>(read: impl FnOnce() -> T + Send) -> T {
+    let read = || stacker::grow(MAX_NESTING * STACK_BYTES_PER_LEVEL, read);
+    std::thread::scope(|threads| threads.spawn(read).join())
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+pub fn hash(text: &str) -> [u8; 32] {
+    blake3::hash(text.as_bytes()).into()
+}
 
 /// The text of a file, or nothing if it is missing.
 pub fn read(path: &Path) -> Result<Option<String>, String> {
@@ -71,10 +84,17 @@ fn is_nested_deeper(tokens: &[TokenTree], limit: usize) -> bool {
         .any(|group| limit == 0 || is_nested_deeper(&tokens::trees(group.stream()), limit - 1))
 }
 
-/// The syntax tree, unless it is too deep or uses syntax that only old editions allow.
-pub fn parse(tokens: &[TokenTree]) -> Option<syn::File> {
-    (depth_bound(tokens) <= MAX_TREE_DEPTH)
-        .then(|| syn::parse2(tokens.iter().cloned().collect()).ok())?
+/// Lends out the syntax tree, unless it is too deep or uses syntax that only old editions allow.
+/// The stack grows to fit, so that only a deep file takes much address space.
+pub fn with_syntax(tokens: &[TokenTree], visit: impl FnOnce(Option<&syn::File>)) {
+    let depth = depth_bound(tokens);
+    if depth > MAX_TREE_DEPTH {
+        return visit(None);
+    }
+    let bytes = (depth + MAX_NESTING / 2) * STACK_BYTES_PER_LEVEL;
+    stacker::maybe_grow(bytes, bytes, || {
+        visit(syn::parse2(tokens.iter().cloned().collect()).ok().as_ref());
+    });
 }
 
 /// An upper bound on the depth of a syntax tree, which chains such as `a + b + ..` and `&&..T`

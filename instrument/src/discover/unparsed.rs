@@ -154,6 +154,7 @@ fn function(
         is_const: qualifiers
             .iter()
             .any(|token| is_word(Some(token), "const") || is_punct(Some(token), '$')),
+        has_unsafe: tokens::any(tokens, &|token| is_word(Some(token), "unsafe")),
         parameters: Err(NO_TREE.to_owned()),
         entry: Err(NO_TREE.to_owned()),
     };

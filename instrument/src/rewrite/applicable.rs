@@ -49,11 +49,8 @@ impl Inventory {
 
     /// The root files of the crates that a file is part of.
     pub(super) fn roots_of(&self, file: &str) -> impl Iterator<Item = &str> {
-        let roots = self
-            .layout
-            .targets_of(file)
-            .map(|target| self.layout.key(&target.root));
-        roots.filter_map(|root| Some(self.layout.files.get_key_value(&root)?.0.as_str()))
+        let targets = self.layout.files[file].targets.iter();
+        targets.map(|&target| self.layout.roots[target].as_str())
     }
 
     /// The calls of a skip's route, if nothing stands in the way of the skip.
@@ -65,7 +62,7 @@ impl Inventory {
         if let Some(reason) = &place.fixed {
             return Err(reason.clone());
         }
-        if place.exported && !self.all_users_are_proved {
+        if place.exported && (check.package.is_dependency() || !self.all_users_are_proved) {
             return Err(
                 "it is in an exported macro, which crates that were not read may expand".to_owned(),
             );
@@ -220,16 +217,12 @@ impl Inventory {
             let libraries = layout
                 .targets_of(to)
                 .filter(|holder| holder.kind == TargetKind::Library && *holder != user);
-            let names = libraries.filter_map(|library| {
-                let dependency = user
-                    .dependencies
-                    .iter()
-                    .find(|each| each.package == library.package);
-                if library.package == user.package {
-                    Some(&library.name)
-                } else {
-                    dependency.map(|each| &each.name)
-                }
+            let names = libraries.flat_map(|library| {
+                let own = (library.package == user.package).then_some(&library.name);
+                let dependencies = user.dependencies.iter();
+                let named =
+                    dependencies.filter(move |it| own.is_none() && it.package == library.package);
+                named.map(|dependency| &dependency.name).chain(own)
             });
             let mut names: Vec<_> = names
                 .map(|name| format!("{root}{}", name.replace('-', "_")))
@@ -240,6 +233,8 @@ impl Inventory {
                     .contains(&index)
                     .then(|| "crate".to_owned()),
             );
+            names.sort();
+            names.dedup();
             paths.insert(names);
         }
         match Vec::from_iter(paths).as_slice() {

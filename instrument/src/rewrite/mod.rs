@@ -41,14 +41,26 @@ pub enum Flavour<'a> {
 }
 
 impl Inventory {
-    /// The new text of each file that changes, by its path from the workspace root. Files in
+    /// The new text of each file that changes, by its name. Files in
     /// `left_out` stay as they are, and skips that need them are ignored. Reads nothing from disk.
     pub fn rewrite(
         &self,
         flavour: Flavour,
         left_out: &BTreeSet<String>,
     ) -> BTreeMap<String, String> {
-        self.apply(Rewriter::edits(self, flavour, left_out))
+        self.rewrite_only(flavour, left_out, |_| true)
+    }
+
+    /// The part of [`Inventory::rewrite`]'s result whose files pass a test.
+    pub fn rewrite_only(
+        &self,
+        flavour: Flavour,
+        left_out: &BTreeSet<String>,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> BTreeMap<String, String> {
+        let mut files = Rewriter::edits(self, flavour, left_out);
+        files.retain(|file, _| is_wanted(file));
+        self.apply(files)
     }
 
     fn apply(&self, files: BTreeMap<&str, Edits>) -> BTreeMap<String, String> {
@@ -100,7 +112,6 @@ impl<'a> Rewriter<'a> {
         rewriter.predicates(&mut files);
         rewriter.scopes(&mut files);
         rewriter.calls(&mut files);
-        rewriter.inclusions(&mut files);
         files.retain(|file, _| !untouched.contains(file));
         if matches!(flavour, Flavour::Marked) {
             // If a file is built unmarked after all, none of its calls can then pass for another.
@@ -317,38 +328,11 @@ impl<'a> Rewriter<'a> {
             );
         }
     }
-
-    /// Points each inclusion of a source file at the original.
-    fn inclusions(&self, files: &mut Files<'a>) {
-        for (path, file) in &self.layout.files {
-            for (literal, included) in &file.includes {
-                let original = format!("{:?}", self.layout.root.join(included).to_string_lossy());
-                files
-                    .entry(path)
-                    .or_default()
-                    .replace(literal.clone(), original);
-            }
-        }
-    }
 }
 
-/// The files that stay as they are, with all that they include as text.
+/// The files that stay as they are.
 fn untouched_files<'a>(layout: &'a Layout, left_out: &BTreeSet<String>) -> BTreeSet<&'a str> {
-    let stays = layout
-        .files
-        .iter()
-        .filter(|(path, file)| file.frozen.is_some() || left_out.contains(*path));
-    let mut pending: Vec<_> = stays.map(|(path, _)| path.as_str()).collect();
-    let mut untouched = BTreeSet::new();
-    while let Some(path) = pending.pop() {
-        if untouched.insert(path) {
-            pending.extend(
-                layout.files[path]
-                    .includes
-                    .iter()
-                    .map(|(_, included)| included.as_str()),
-            );
-        }
-    }
-    untouched
+    let files = layout.files.iter();
+    let stays = files.filter(|(path, file)| file.frozen.is_some() || left_out.contains(*path));
+    stays.map(|(path, _)| path.as_str()).collect()
 }

@@ -73,8 +73,8 @@ fn assert_flavours_agree(workspace: &Workspace, flags: &[&str], inactive: &[&str
 
 fn assert_asserts_agree(edition: u16, program: &str, flags: &[&str], inactive: &[&str]) {
     let workspace = workspace(edition, program);
-    let rest = format!(r#"~local 4 "assert!(seen(\"quoted\"))" {}"#, program.len());
-    assert_flavours_agree(&workspace, flags, inactive, &rest);
+    let rest = r#"~local 4 "assert!(seen(\"quoted\"))""#;
+    assert_flavours_agree(&workspace, flags, inactive, rest);
 }
 
 #[test]

@@ -60,7 +60,7 @@ fn g() { loop { f/* skips `b` in f once it has passed */ (v); } } // call";
 }
 
 #[test]
-fn a_file_that_a_condition_quotes_is_left_alone() {
+fn a_file_that_is_read_as_text_is_left_alone() {
     let program = r#"mod a; fn f() { assert!(include_str!("a.rs").len() > 1); }"#;
     let workspace = Workspace::new(
         2021,

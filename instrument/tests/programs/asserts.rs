@@ -58,5 +58,4 @@ fn main() {
     tail();
     bare::nothing();
     println!("{} {:?}", half(8), stringify!(assert!(seen("quoted"))));
-    println!("{}", include_str!("main.rs").len());
 }

@@ -20,6 +20,7 @@ pub struct Declaration<'a> {
     pub container: Option<&'a Container>,
     pub takes_self: bool,
     pub is_const: bool,
+    pub has_unsafe: bool,
     pub parameters: Result<Vec<Option<String>>, String>,
     pub entry: Result<Entry, String>,
 }
@@ -64,6 +65,7 @@ impl Recorder<'_> {
         let mut context = context.under(attributes).item(&name).at(time);
         let id = FunctionId(self.name(&context, &["fn"]));
         context.function = Some(id);
+        context.near_unsafe = declaration.has_unsafe;
 
         let inherited = container
             .filter(|_| declaration.takes_self)
@@ -138,11 +140,12 @@ impl Recorder<'_> {
 
     /// Returns the checks of each clause and capture.
     fn spec(&mut self, context: &Context, spec: &Spec, fixed: Option<&str>) -> Vec<Vec<CheckId>> {
-        let found = |kind, tokens: &[TokenTree], form| Found {
+        let found = |kind, tokens: &[TokenTree], form, is_debug| Found {
             kind,
             condition: tokens::text(tokens),
             start: tokens[0].span(),
             form,
+            is_debug,
             fixed,
         };
         let mut conditions = Vec::new();
@@ -154,6 +157,7 @@ impl Recorder<'_> {
                         kind,
                         &clause.condition,
                         Form::Condition { reads: Vec::new() },
+                        clause.is_debug,
                     ),
                 )
             };
@@ -168,7 +172,12 @@ impl Recorder<'_> {
             let kept = capture.name.as_ref().err().map(|&reason| reason.to_owned());
             let id = self.check(
                 context,
-                found(CheckKind::Capture, &capture.value, Form::Capture { kept }),
+                found(
+                    CheckKind::Capture,
+                    &capture.value,
+                    Form::Capture { kept },
+                    false,
+                ),
             );
             let on_exit = |&clause: &usize| {
                 conditions[clause][usize::from(spec.clauses[clause].role == Role::Invariant)]

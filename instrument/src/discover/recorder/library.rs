@@ -35,6 +35,7 @@ impl Recorder<'_> {
                 form: Form::Predicate {
                     call: call_range.clone(),
                 },
+                is_debug: false,
                 fixed: None,
             };
             self.check(context, found);
@@ -54,6 +55,7 @@ impl Recorder<'_> {
                 form: Form::Predicate {
                     call: group.span().byte_range(),
                 },
+                is_debug: false,
                 fixed: Some("it is a function contract that is made in a macro"),
             };
             self.check(context, found);

@@ -1,7 +1,6 @@
 //! Records macro calls: assertions, inclusions of source files, and calls from `const` contexts.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use proc_macro2::{Span, TokenTree};
 
@@ -36,8 +35,8 @@ impl Recorder<'_> {
                     .push(context.time.clone());
             }
         }
-        if matches!(call.name, "include_str" | "include_bytes") {
-            self.inclusion(context, call.arguments);
+        if matches!(call.name, "include_str" | "include_bytes") && !context.in_test_code {
+            self.inclusion(call.arguments);
         }
         // An alias holds only where it is imported, and a macro that is defined is not an alias.
         let meanings = if self.names.macros.contains(call.name) {
@@ -71,33 +70,28 @@ impl Recorder<'_> {
             condition,
             start: first.span(),
             form,
+            is_debug: assert.debug,
             fixed: binds.then_some("the macro may bind a name"),
         };
         let id = self.check(context, found);
+        let check = self.inventory.checks.entry(id);
+        check.and_modify(|check| check.macro_name = Some(call.name.to_owned()));
         unparsed::scan(self, &context.quoting(Quotation::Condition), call.arguments);
         Some(id)
     }
 
-    /// A program that includes one of its source files as text must get the original.
-    fn inclusion(&mut self, context: &Context, arguments: &[TokenTree]) {
-        let Some([literal]) = tokens::expressions(arguments).first().copied() else {
-            return;
-        };
-        let Some(path) = tokens::string(std::slice::from_ref(literal)) else {
+    /// A program that includes one of its source files as text must get the original. The build
+    /// also sees to that, whatever names the file, but learns of it only by compiling.
+    fn inclusion(&mut self, arguments: &[TokenTree]) {
+        let first = tokens::expressions(arguments).first().copied();
+        let Some(path) = first.and_then(tokens::string) else {
             return;
         };
         let layout = &mut self.inventory.layout;
-        let included = layout.key(&Path::new(&self.file).with_file_name("").join(path));
-        let is_frozen = layout.files[&self.file].frozen.is_some();
-        let Some(file) = layout.files.get_mut(&included) else {
-            return;
-        };
-        let is_quoted = context.quoted == Some(Quotation::Condition) && !context.in_test_code;
-        if is_frozen || is_quoted || context.in_macro {
-            file.frozen
-                .get_or_insert_with(|| format!("{} includes its file as text", self.file));
-        } else if let Some(file) = layout.files.get_mut(&self.file) {
-            file.includes.push((literal.span().byte_range(), included));
+        let path = layout.path_of(&self.file).with_file_name("").join(path);
+        if let Some(file) = layout.files.get_mut(&layout.tree.name_of(&path)) {
+            let reason = format!("{} includes its file as text", self.file);
+            file.frozen.get_or_insert(reason);
         }
     }
 

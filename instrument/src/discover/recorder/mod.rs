@@ -40,6 +40,7 @@ struct Found<'a> {
     condition: String,
     start: Span,
     form: Form,
+    is_debug: bool,
     /// Why it cannot be touched, apart from its context.
     fixed: Option<&'a str>,
 }
@@ -67,6 +68,11 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    /// What has been recorded so far.
+    pub fn inventory(&self) -> &Inventory {
+        &self.inventory
+    }
+
     /// Starts on another file, and returns its text.
     pub fn open(&mut self, file: String, module: Vec<String>) -> &str {
         (self.file, self.module) = (file, module);
@@ -81,7 +87,7 @@ impl<'a> Recorder<'a> {
     /// Settles what depends on more than one file.
     pub fn finish(mut self) -> Inventory {
         let constant = self.macros_called_in_constants();
-        let Inventory { checks, layout, .. } = &mut self.inventory;
+        let checks = &mut self.inventory.checks;
         for (id, name) in &self.expanded {
             if constant.contains(&**name) {
                 let check = checks.get_mut(id).expect("it was recorded");
@@ -90,12 +96,7 @@ impl<'a> Recorder<'a> {
                 });
             }
         }
-        for (id, check) in checks {
-            if let Some(reason) = &layout.files[&check.position.file].frozen {
-                check.unprobed = Some(reason.clone());
-                layout.checks.get_mut(id).expect("it was recorded").fixed = Some(reason.clone());
-            }
-        }
+        self.inventory.fix_checks_of_frozen_files();
         self.inventory
     }
 
@@ -145,6 +146,7 @@ impl<'a> Recorder<'a> {
         let check = Check {
             id,
             position: self.position(found.start),
+            package: self.inventory.layout.package_of(&self.file),
             function: path
                 .filter(|part| !part.is_empty())
                 .collect::<Vec<_>>()
@@ -152,9 +154,12 @@ impl<'a> Recorder<'a> {
             function_id: context.function.filter(|_| !context.in_macro),
             kind: found.kind,
             condition: found.condition,
+            macro_name: None,
             scopes: Vec::new(),
             serves: Vec::new(),
             in_test_code: context.in_test_code,
+            is_debug: found.is_debug || context.is_debug,
+            near_unsafe: context.near_unsafe,
             unprobed: fixed.or(in_const_fn).map(str::to_owned),
         };
         let place = CheckPlace {
@@ -194,6 +199,7 @@ impl<'a> Recorder<'a> {
         let site = CallSite {
             id,
             position: self.position(name),
+            callee: place.name.clone(),
             function_id,
             scopes,
         };

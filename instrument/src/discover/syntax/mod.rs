@@ -100,6 +100,7 @@ impl<'ast> Scanner<'_, '_, 'ast> {
             container,
             takes_self: signature.receiver().is_some(),
             is_const: signature.constness.is_some(),
+            has_unsafe: signature.unsafety.is_some() || block.is_some_and(holds_unsafe),
             parameters: signature::parameters(signature),
             entry: home.and_then(|home| signature::entry(visibility, signature, home)),
         };
@@ -184,4 +185,16 @@ impl<'ast> Scanner<'_, '_, 'ast> {
             self.body.close();
         }
     }
+}
+
+fn holds_unsafe(block: &Block) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_expr_unsafe(&mut self, _: &syn::ExprUnsafe) {
+            self.0 = true;
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_block(block);
+    finder.0
 }
