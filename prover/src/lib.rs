@@ -6,7 +6,6 @@ mod describe;
 mod exec;
 mod flow;
 mod index;
-mod memo;
 pub mod mir;
 mod proof;
 mod prover;
@@ -15,6 +14,8 @@ mod solver;
 mod term;
 mod trial;
 mod wild;
+
+use contract_prof_ir::memo;
 
 pub use answer::{Caller, Decision, Effort, Goal, Outcome, Rule, Validity};
 pub use mir::{CrateDump, Program};

@@ -68,6 +68,7 @@ pub fn handles_pointers(body: &Body) -> bool {
         || body.blocks.iter().any(|block| {
             writes_wildly(body, block)
                 || block.assignments().any(casts)
+                || block.places().any(Place::has_overlay)
                 || block.items().any(|item| has_pointer(&item.signature))
         })
 }

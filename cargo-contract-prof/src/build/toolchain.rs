@@ -187,16 +187,12 @@ impl Toolchain {
                 dump(CrateDump::EXPANDED_FLAGS, &[])?,
             )
         })?;
-        Ok(CrateDump {
-            name: MODELS_CRATE.to_owned(),
-            is_library: true,
-            dependencies: Vec::new(),
-            foreign_crates: Vec::new(),
-            overflow_checks: false,
-            panic_aborts: false,
-            mir: files::read(&folder.join("models.mir"))?,
-            expanded: files::read(&folder.join("models.rs"))?,
-        })
+        let read = |name| files::read(&folder.join(name));
+        Ok(CrateDump::library(
+            MODELS_CRATE,
+            read("models.mir")?,
+            read("models.rs")?,
+        ))
     }
 
     fn rustc(&self, folder: &Path, name: &str, target: &str) -> Command {

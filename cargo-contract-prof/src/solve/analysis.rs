@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::Artifact;
-use contract_prof_prover::mir::BuildFacts;
+use contract_prof_prover::mir::{BuildFacts, ForeignCrate, Linked};
 use contract_prof_prover::{CrateDump, Program};
 
 use super::overflow;
@@ -160,16 +160,19 @@ impl Analysis {
             self.stage.dump_files(&krate.record)[0].display()
         );
         let [mir, expanded] = texts;
-        Ok(CrateDump {
-            name: krate.name.clone(),
+        let dependencies = self.all_dependencies(krate);
+        let linked = |&other: &usize| (self.crates[other].name.clone(), Linked::Dump(other));
+        let dump = CrateDump {
             is_library: krate.dump.is_library,
-            dependencies: self.all_dependencies(krate),
-            foreign_crates: self.foreign_crates.iter().cloned().collect(),
+            externs: dependencies.iter().map(linked).collect(),
+            dependencies,
             overflow_checks: has_overflow_checks(&krate.dump),
             panic_aborts: !krate.dump.cfg.contains(r#"panic="unwind""#),
-            mir,
-            expanded,
-        })
+            ..CrateDump::library(&krate.name, mir, expanded)
+        };
+        let link =
+            |dump: CrateDump, name: &String| dump.with_foreign(name, ForeignCrate::named(name));
+        Ok(self.foreign_crates.iter().fold(dump, link))
     }
 
     fn all_dependencies(&self, krate: &Crate) -> Vec<usize> {

@@ -39,8 +39,8 @@ pub fn ty(ty: &Ty) -> String {
         Ty::Closure(..) => "closure".into(),
         Ty::FnItem(function) => item(function),
         Ty::FnPointer(_) => "fn pointer".into(),
-        Ty::Opaque(text) if text.contains("dyn ") => "dyn Trait".into(),
-        Ty::Opaque(_) => "_".into(),
+        Ty::Dyn(_) => "dyn Trait".into(),
+        Ty::Unsure(..) | Ty::Opaque(_) => "_".into(),
     }
 }
 

@@ -88,7 +88,7 @@ impl<'a> Executor<'a> {
             self.call_item(&calling, state, &item, arguments)?
         } else {
             let callee = self.operand(frame, &mut state, &call.callee)?;
-            let is_unsafe = matches!(frame.body.operand_ty(&call.callee), Ty::FnPointer(text) if text.contains("unsafe ") || text.contains('*'));
+            let is_unsafe = matches!(frame.body.operand_ty(&call.callee), ty @ Ty::FnPointer(_) if ty.any(&|it| it.is_pointer() || matches!(it, Ty::FnPointer(it) if it.is_unsafe)));
             self.call_value(&calling, state, callee, arguments, is_unsafe)?
         };
         let Some((mut state, result)) = returned else {

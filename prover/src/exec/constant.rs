@@ -4,7 +4,7 @@ use super::call::Code;
 use super::state::State;
 use super::typing::scalar_bounds;
 use super::{Executor, Frame, Run};
-use crate::mir::{BodyId, Constant, ItemRef, Resolution, Substitution, Ty};
+use crate::mir::{BodyId, Constant, ItemRef, Resolution, Static, Substitution, Ty};
 use crate::term::{Key, Op, Term};
 
 /// Longer literals are known by their length and digest only.
@@ -48,10 +48,13 @@ impl Executor<'_> {
                     .substitute_item(self.krate, item, &frame.substitution),
                 ty,
             )?,
-            (Constant::Opaque(text), _) => Term::apply(
-                format!("{text}\n{:?}{:?}", frame.id, frame.substitution),
-                Vec::new(),
-            ),
+            (Constant::Static(it), _) if it.is_thread_local => self.unknown("a thread-local"),
+            (Constant::Opaque(text) | Constant::Static(Static { name: text, .. }), _) => {
+                Term::apply(
+                    format!("{text}\n{:?}{:?}", frame.id, frame.substitution),
+                    Vec::new(),
+                )
+            }
         };
         // Each use of a constant may have its own copy of what it points to.
         if value.contains(|part| matches!(part.op(), Op::Apply(_)))

@@ -101,6 +101,11 @@ impl Executor<'_> {
                         .take()
                         .map_or(Key::Field(*index), |name| Key::Variant(name, *index)),
                 ),
+                Projection::Overlay(..) => {
+                    return unsupported(
+                        "a field of a union, or a private one of the standard library",
+                    );
+                }
                 Projection::Index(local) => {
                     let index = state
                         .read(&Cell::Local(frame.depth, *local))

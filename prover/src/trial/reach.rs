@@ -178,7 +178,9 @@ impl Search<'_> {
             (Constant::Bytes(bytes), _) => literals.texts.extend(String::from_utf8(bytes.clone())),
             (Constant::Item(item), _) => self.item(item),
             (Constant::Nested(body), _) => self.pending.push(*body),
-            (Constant::Opaque(_), _) => self.statics(ty.pointee().unwrap_or(ty)),
+            (Constant::Opaque(_) | Constant::Static(_), _) => {
+                self.statics(ty.pointee().unwrap_or(ty))
+            }
             _ => {}
         }
         self.ty(ty);

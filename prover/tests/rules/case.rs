@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use contract_prof_instrument::{
     Dependency, Flavour, Inventory, Target, TargetKind, discover, support,
 };
-use contract_prof_prover::mir::BuildFacts;
+use contract_prof_prover::mir::{BuildFacts, ForeignCrate};
 use contract_prof_prover::{
     CrateDump, Effort, Goal, MODELS_CRATE, MODELS_SOURCE, Outcome, Program, Prover,
 };
@@ -77,16 +77,15 @@ fn dump(folder: &Path, name: &str, arguments: &[&str]) -> CrateDump {
             &[arguments, &["--crate-name", name], flags].concat(),
         )
     };
-    CrateDump {
-        name: name.into(),
+    let mir = with(&[CrateDump::MIR_FLAGS, &["--emit=mir=-"]].concat());
+    let dump = CrateDump {
         is_library: arguments.contains(&"--crate-type=lib"),
-        dependencies: Vec::new(),
-        foreign_crates: vec!["contracts".into(), LIBRARY.into()],
         overflow_checks: arguments.contains(&"-Coverflow-checks=on"),
         panic_aborts: arguments.contains(&"-Cpanic=abort"),
-        mir: with(&[CrateDump::MIR_FLAGS, &["--emit=mir=-"]].concat()),
-        expanded: with(CrateDump::EXPANDED_FLAGS),
-    }
+        ..CrateDump::library(name, mir, with(CrateDump::EXPANDED_FLAGS))
+    };
+    let link = |dump: CrateDump, name| dump.with_foreign(name, ForeignCrate::named(name));
+    ["contracts", LIBRARY].into_iter().fold(dump, link)
 }
 
 /// The `contracts` crate, which cargo has built beside this program.

@@ -1,0 +1,15 @@
+//! The ids, types and bodies of a Rust program, as plain data. Nothing here knows a compiler.
+
+mod body;
+mod body_ops;
+mod items;
+pub mod memo;
+mod spelling;
+mod ty;
+mod ty_ops;
+mod uses;
+
+pub use body::*;
+pub use items::*;
+pub use ty::*;
+pub use ty_ops::split_path;

@@ -1,0 +1,438 @@
+//! Name resolution: from a path in a scope to what it names.
+//!
+//! `None` means that nothing has the name. Whatever cannot be followed is [`Target::Unknown`], and
+//! hides the scopes around it as any other binding does.
+
+use rustc_hash::FxHashMap;
+
+use super::items::*;
+use super::std_names::{canonical_foreign, is_known, is_standard, prelude, primitive};
+use super::written::WrittenPath;
+use crate::{Name, split_path};
+
+/// How long a chain of imports may be.
+const MAX_IMPORTS: usize = 64;
+
+/// Foreign crates whose globs are known to hide nothing of the prelude.
+const HARMLESS_GLOBS: [&str; 2] = ["std", "contract_prof_runtime"];
+/// Those whose globs supply nothing but macros.
+const MACRO_GLOBS: [&str; 2] = ["contracts", "anodized"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Namespace {
+    Type,
+    Value,
+}
+
+/// What a path names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    Def(DefId),
+    /// Something outside the workspace, by its canonical path as far as that can be told.
+    Foreign(String),
+    /// The same, unless a glob of a foreign crate hides it.
+    Presumed(String),
+    /// Something that cannot be told.
+    Unknown,
+}
+
+/// The imports that one query is following.
+type Following = Vec<(ScopeId, Name)>;
+
+/// What a scope has under a name.
+#[derive(Default)]
+struct Supply<'a> {
+    found: Option<Target>,
+    /// The globs whose names are not known, and that may supply it if nothing was found.
+    open_globs: Vec<&'a Target>,
+}
+
+impl Items {
+    /// Finds the module of each glob. One glob can make another resolvable.
+    pub(super) fn resolve_globs(&mut self) {
+        for round in 0.. {
+            let mut changed = false;
+            for scope in 0..self.scopes.len() {
+                for index in 0..self.scopes[scope].globs.len() {
+                    let glob = &self.scopes[scope].globs[index];
+                    let found =
+                        self.path(scope, &glob.path, Namespace::Type, true, &mut Vec::new());
+                    // One that never settles stays unknown.
+                    let target = found
+                        .filter(|found| round < MAX_IMPORTS || *found == glob.target)
+                        .unwrap_or(Target::Unknown);
+                    changed |= glob.target != target;
+                    self.scopes[scope].globs[index].target = target;
+                }
+            }
+            if !changed {
+                break;
+            }
+        }
+    }
+
+    pub(super) fn index_renames(&mut self) {
+        let mut renamed: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
+        for (scope, Scope { names, .. }) in self.scopes.iter().enumerate() {
+            for (name, bindings) in names {
+                for (binding, _) in bindings {
+                    if let Binding::Use(path) = binding
+                        && let Some(written) = path.segments.last().filter(|last| *last != name)
+                        && let Some(target) =
+                            self.path(scope, path, Namespace::Value, true, &mut Vec::new())
+                    {
+                        renamed
+                            .entry(self.own_name(&target).unwrap_or(written).into())
+                            .or_default()
+                            .push(name.clone());
+                    }
+                }
+            }
+        }
+        self.renamed = renamed;
+    }
+
+    fn own_name<'a>(&'a self, target: &'a Target) -> Option<&'a str> {
+        match target {
+            Target::Def(id) => Some(&self[*id].name),
+            Target::Foreign(path) | Target::Presumed(path) => Some(split_path(path).1),
+            Target::Unknown => None,
+        }
+    }
+
+    /// The values that rustc may print as `module::name`. It prints a function or constant under
+    /// its own name, even in a module that exports it under another.
+    pub fn printed_as(&self, module: DefId, name: &str) -> Vec<Target> {
+        let aliases = self
+            .renamed
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(|alias| &**alias);
+        let mut targets = Vec::new();
+        for exported in aliases.chain([name]) {
+            let Some(target) = self.lookup_in(module, exported, Namespace::Value) else {
+                continue;
+            };
+            let is_constructor =
+                matches!(target, Target::Def(id) if self[id].is_in(Namespace::Type));
+            let printed = if is_constructor {
+                exported
+            } else {
+                self.own_name(&target).unwrap_or(name)
+            };
+            if printed == name && !targets.contains(&target) {
+                targets.push(target);
+            }
+        }
+        targets
+    }
+
+    /// What a path in a type or bound names.
+    pub fn lookup(
+        &self,
+        scope: ScopeId,
+        path: &WrittenPath,
+        namespace: Namespace,
+    ) -> Option<Target> {
+        self.path(scope, path, namespace, false, &mut Vec::new())
+    }
+
+    /// What a module declares or imports under a name.
+    pub fn lookup_in(&self, module: DefId, name: &str, namespace: Namespace) -> Option<Target> {
+        self.step(Target::Def(module), name, namespace, &mut Vec::new())
+    }
+
+    fn path(
+        &self,
+        scope: ScopeId,
+        path: &WrittenPath,
+        namespace: Namespace,
+        is_import: bool,
+        following: &mut Following,
+    ) -> Option<Target> {
+        let module = self.scopes[scope].module;
+        let krate = self[module].krate;
+        let root = self.crates[krate].root;
+        let Some((first, rest)) = path.segments.split_first() else {
+            return Some(if is_import {
+                Target::Def(root)
+            } else {
+                Target::Unknown
+            });
+        };
+        let namespace_at = |left: usize| {
+            if left == 0 {
+                namespace
+            } else {
+                Namespace::Type
+            }
+        };
+        let first_namespace = namespace_at(rest.len());
+        // Where the path may start. The reading of the crate's own edition goes first.
+        let mut starts = Vec::new();
+        match &**first {
+            "crate" => starts.push(Target::Def(root)),
+            "self" => starts.push(Target::Def(module)),
+            "super" => starts.push(Target::Def(self.module_of(module))),
+            _ if path.is_global => {
+                starts.extend(self.extern_prelude(krate, first));
+                // That is also how `$crate` is printed.
+                starts.extend(self.linked_as(krate, first));
+            }
+            _ => starts.extend(self.lexical(scope, first, first_namespace, is_import, following)),
+        }
+        let is_keyword = matches!(&**first, "crate" | "self" | "super");
+        if (is_import || path.is_global) && !is_keyword && self.may_expand_2015(krate) {
+            let supply = self.in_module(root, first, first_namespace, following);
+            let is_own_edition = self.crates[krate].is_2015;
+            let at = if is_own_edition { 0 } else { starts.len() };
+            let may_be_globbed = starts.is_empty()
+                || (is_own_edition
+                    && !is_standard(first)
+                    && !supply.open_globs.iter().all(|it| is_harmless(it)));
+            let from_root = supply
+                .found
+                .or((may_be_globbed && !supply.open_globs.is_empty()).then_some(Target::Unknown));
+            starts.splice(at..at, from_root);
+        }
+        starts.dedup();
+        let mut ends = starts.into_iter().map(|start| {
+            let mut steps = rest.iter().enumerate();
+            steps.try_fold(start, |from, (index, name)| {
+                self.step(from, name, namespace_at(rest.len() - index - 1), following)
+            })
+        });
+        let own = ends.next()?;
+        match ends.flatten().all(|other| Some(other) == own) {
+            true => own,
+            false => Some(Target::Unknown),
+        }
+    }
+
+    fn step(
+        &self,
+        from: Target,
+        name: &str,
+        namespace: Namespace,
+        following: &mut Following,
+    ) -> Option<Target> {
+        match from {
+            Target::Foreign(path) => Some(Target::Foreign(within(&path, name))),
+            Target::Presumed(path) => Some(Target::Presumed(within(&path, name))),
+            Target::Unknown => Some(Target::Unknown),
+            Target::Def(id) => match self[id].kind {
+                DefKind::Module(_) if name == "super" => Some(Target::Def(self.module_of(id))),
+                DefKind::Module(_) => {
+                    let supply = self.in_module(id, name, namespace, following);
+                    supply
+                        .found
+                        .or_else(|| from_globs(name, &supply.open_globs))
+                }
+                DefKind::Adt(..) => self.member(id, name, namespace).map(Target::Def),
+                _ => Some(Target::Unknown),
+            },
+        }
+    }
+
+    /// What the first name of a path stands for.
+    fn lexical(
+        &self,
+        scope: ScopeId,
+        name: &str,
+        namespace: Namespace,
+        is_import: bool,
+        following: &mut Following,
+    ) -> Option<Target> {
+        let mut open_globs = Vec::new();
+        for scope in std::iter::successors(Some(scope), |&scope| self.scopes[scope].outer) {
+            let supply = self.supply(scope, name, namespace, following);
+            // In an import, it is an error for a glob to hide a name.
+            let is_hidden = !is_import && !open_globs.is_empty();
+            match supply
+                .found
+                .or_else(|| known_from_globs(name, &supply.open_globs))
+            {
+                Some(_) if is_hidden => return Some(Target::Unknown),
+                Some(found) => return Some(found),
+                None => open_globs.extend(supply.open_globs),
+            }
+        }
+        let krate = self[self.scopes[scope].module].krate;
+        let is_type = namespace == Namespace::Type;
+        let everywhere = (self.extern_prelude(krate, name).filter(|_| is_type))
+            .or_else(|| prelude(name).map(Target::Foreign))
+            .or_else(|| primitive(name).filter(|_| is_type).map(Target::Foreign));
+        let is_hidden = !is_import && !open_globs.iter().all(|glob| is_harmless(glob));
+        match everywhere {
+            Some(Target::Foreign(path)) if is_hidden => Some(Target::Presumed(path)),
+            Some(_) if is_hidden => Some(Target::Unknown),
+            Some(found) => Some(found),
+            None => from_globs(name, &open_globs),
+        }
+    }
+
+    fn in_module(
+        &self,
+        module: DefId,
+        name: &str,
+        namespace: Namespace,
+        following: &mut Following,
+    ) -> Supply<'_> {
+        match self[module].kind {
+            DefKind::Module(scope) => self.supply(scope, name, namespace, following),
+            _ => Supply::default(),
+        }
+    }
+
+    /// Looks in one scope, and in the modules that its globs lead to.
+    fn supply(
+        &self,
+        scope: ScopeId,
+        name: &str,
+        namespace: Namespace,
+        following: &mut Following,
+    ) -> Supply<'_> {
+        let mut supply = Supply::default();
+        // With each scope goes the innermost module that holds every glob on the way to it: a name
+        // gets through if it can be seen from there.
+        let mut visits = vec![(scope, Some(self.scopes[scope].module))];
+        let mut next = 0;
+        while let Some(&(scope, viewer)) = visits.get(next) {
+            next += 1;
+            let is_visible = |visibility: Visibility| {
+                visibility.is_none_or(|module| viewer.is_some_and(|it| self.is_inside(it, module)))
+            };
+            if let Some((target, visibility)) = self.declared(scope, name, namespace, following) {
+                supply.offer(is_visible(visibility).then_some(target));
+                continue;
+            }
+            let module = self.scopes[scope].module;
+            let viewer =
+                viewer.and_then(|it| self.ancestors(it).find(|&it| self.is_inside(module, it)));
+            for glob in self.scopes[scope]
+                .globs
+                .iter()
+                .filter(|it| is_visible(it.visibility))
+            {
+                match &glob.target {
+                    Target::Def(id) => match self[*id].kind {
+                        DefKind::Module(inner) if visits.contains(&(inner, viewer)) => {}
+                        DefKind::Module(inner) => visits.push((inner, viewer)),
+                        _ => supply.offer(self.member(*id, name, namespace).map(Target::Def)),
+                    },
+                    Target::Foreign(path) if self.supplies_only_macros(path) => {}
+                    open if supply.open_globs.contains(&open) => {}
+                    open => supply.open_globs.push(open),
+                }
+            }
+        }
+        supply
+    }
+
+    fn is_inside(&self, inner: DefId, outer: DefId) -> bool {
+        self.ancestors(inner).any(|it| it == outer)
+    }
+
+    fn supplies_only_macros(&self, glob: &str) -> bool {
+        self.macro_crates.contains(glob) || MACRO_GLOBS.contains(&glob)
+    }
+
+    /// What a scope binds to a name by an item or a single import.
+    fn declared(
+        &self,
+        scope: ScopeId,
+        name: &str,
+        namespace: Namespace,
+        following: &mut Following,
+    ) -> Option<(Target, Visibility)> {
+        let (name, bindings) = self.scopes[scope].names.get_key_value(name)?;
+        let key = (scope, name.clone());
+        // An import never names itself, so `use a::a` looks past it.
+        let is_circular = following.contains(&key);
+        following.push(key);
+        let found = bindings.iter().filter_map(|(binding, visibility)| {
+            let target = match binding {
+                Binding::Def(id) if !self[*id].is_in(namespace) => None,
+                Binding::Def(id) => Some(match &self[*id].kind {
+                    DefKind::ExternCrate(flag) => self.extern_crate(self[*id].krate, flag),
+                    _ => Target::Def(*id),
+                }),
+                Binding::Use(_) if is_circular => None,
+                Binding::Use(path) => self.import(scope, path, namespace, following),
+            };
+            Some((target?, *visibility))
+        });
+        let best = found.min_by_key(|(target, _)| target.doubt());
+        following.pop();
+        best
+    }
+
+    /// What an import binds in a namespace. It names something in one, so it is unknown if
+    /// nothing is found in any.
+    fn import(
+        &self,
+        scope: ScopeId,
+        path: &WrittenPath,
+        namespace: Namespace,
+        following: &mut Following,
+    ) -> Option<Target> {
+        if following.len() > MAX_IMPORTS {
+            return Some(Target::Unknown);
+        }
+        let other = match namespace {
+            Namespace::Type => Namespace::Value,
+            Namespace::Value => Namespace::Type,
+        };
+        (self.path(scope, path, namespace, true, following)).or_else(|| {
+            let elsewhere = self.path(scope, path, other, true, following);
+            elsewhere.is_none().then_some(Target::Unknown)
+        })
+    }
+}
+
+impl Target {
+    /// Orders the bindings of one name. rustc refuses two in one namespace, and only a definition
+    /// is sure to be in the namespace that is asked about.
+    fn doubt(&self) -> u8 {
+        match self {
+            Target::Def(_) => 0,
+            Target::Unknown => 1,
+            Target::Presumed(_) => 2,
+            Target::Foreign(_) => 3,
+        }
+    }
+}
+
+impl Supply<'_> {
+    fn offer(&mut self, target: Option<Target>) {
+        self.found = (self.found.take().into_iter().chain(target)).min_by_key(Target::doubt);
+    }
+}
+
+fn within(module: &str, name: &str) -> String {
+    canonical_foreign(&format!("{module}::{name}"))
+}
+
+fn is_harmless(glob: &Target) -> bool {
+    matches!(glob, Target::Foreign(path) if HARMLESS_GLOBS.iter().any(|it| path.split("::").next() == Some(it)))
+}
+
+/// A type or trait of the standard library that one of these globs is known to supply.
+fn known_from_globs(name: &str, globs: &[&Target]) -> Option<Target> {
+    globs.iter().find_map(|glob| match glob {
+        Target::Foreign(module) => Some(within(module, name))
+            .filter(|it| is_known(it))
+            .map(Target::Foreign),
+        _ => None,
+    })
+}
+
+/// A name that only a glob whose names are not known can have supplied.
+fn from_globs(name: &str, globs: &[&Target]) -> Option<Target> {
+    known_from_globs(name, globs).or_else(|| match globs {
+        [] => None,
+        [Target::Foreign(module)] => Some(Target::Foreign(within(module, name))),
+        _ => Some(Target::Unknown),
+    })
+}

@@ -1,0 +1,8 @@
+//! Which code a use of a name stands for, and what a type is made of.
+
+pub mod adt;
+pub mod impls;
+mod instances;
+mod resolve;
+pub mod solver;
+pub mod unify;
