@@ -9,6 +9,8 @@ pub struct CrateDump {
     pub name: String,
     /// Whether other crates can link to it.
     pub is_library: bool,
+    /// Whether it is the user's own, and no dependency.
+    pub is_member: bool,
     /// Whether a crate that is not among the dumps may link to it.
     pub has_unseen_users: bool,
     /// The other dumps that it links to, directly or not.
@@ -76,11 +78,12 @@ impl CrateDump {
     /// Flags that print the expanded source. They need `RUSTC_BOOTSTRAP=1`.
     pub const EXPANDED_FLAGS: &[&str] = &["-Zunpretty=expanded"];
 
-    /// A library that links to the standard library alone, built without overflow checks.
+    /// A library of the user's that links to the standard library alone, built without overflow checks.
     pub fn library(name: &str, mir: String, expanded: String) -> CrateDump {
         CrateDump {
             name: name.to_owned(),
             is_library: true,
+            is_member: true,
             has_unseen_users: true,
             dependencies: Vec::new(),
             foreign_crates: Vec::new(),

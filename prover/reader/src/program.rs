@@ -1,6 +1,9 @@
 //! All the crates of one build, and the questions that the prover asks about them.
 
+use std::hash::Hash;
 use std::sync::OnceLock;
+
+use siphasher::sip128::{Hasher128, SipHasher};
 
 use crate::link::{Entry, Links};
 use crate::memo::Memo;
@@ -21,6 +24,7 @@ pub struct Program {
     pub(super) layouts: Vec<Dump>,
     pub(super) links: Links,
     impls: OnceLock<Impls>,
+    digests: Vec<OnceLock<u128>>,
     resolved: Memo<(CrateId, ItemRef), Resolution>,
     normalised: Memo<(CrateId, Ty), Ty>,
     adts: Memo<(CrateId, Ty), Option<Adt>>,
@@ -35,6 +39,7 @@ impl Program {
         let layouts: Vec<_> = dumps.iter().map(|dump| Dump::split(&dump.mir)).collect();
         let links = Links::new(&items, &dumps, &layouts);
         Program {
+            digests: vec![OnceLock::new(); dumps.len()],
             facts,
             crates,
             models,
@@ -57,6 +62,18 @@ impl Program {
     /// What a crate was read from.
     pub fn krate(&self, krate: CrateId) -> &CrateDump {
         &self.crates[krate]
+    }
+
+    /// A digest of all the declarations that answers about a crate's types, traits and callees
+    /// rest on: its own, its dependencies' and the models'. Code, comments and lines are not in it.
+    pub fn declarations(&self, krate: CrateId) -> u128 {
+        let mut hasher = SipHasher::new();
+        for each in self.items.in_sight(krate) {
+            let digest = self.digests[each].get_or_init(|| self.items.digest(each));
+            let dump = self.dump(each);
+            (digest, dump.is_library, dump.has_unseen_users).hash(&mut hasher);
+        }
+        hasher.finish128().as_u128()
     }
 
     /// Whether a crate has `global_asm!`, which is code without MIR. The functions and statics that

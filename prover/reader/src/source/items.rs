@@ -101,6 +101,7 @@ pub enum DefKind {
     Alias(Option<Written>),
 }
 
+#[derive(Hash)]
 pub struct Impl {
     pub self_ty: Written,
     /// An unreadable header has a trait with an empty path.
@@ -111,6 +112,7 @@ pub struct Impl {
     pub is_tentative: bool,
 }
 
+#[derive(Hash)]
 pub struct Function {
     pub has_body: bool,
     pub receiver: Option<Receiver>,
@@ -118,13 +120,14 @@ pub struct Function {
     pub is_exported: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub enum Receiver {
     Value,
     Reference,
 }
 
 /// A constant or static.
+#[derive(Hash)]
 pub struct Constant {
     pub has_body: bool,
     /// Whether an attribute lets it be read from outside.

@@ -2,6 +2,7 @@
 
 mod collect;
 mod crates;
+mod digest;
 mod headers;
 mod items;
 mod lookup;

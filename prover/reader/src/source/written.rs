@@ -7,7 +7,7 @@ use syn::punctuated::Punctuated;
 use crate::Name;
 
 /// A type or const argument.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Written {
     Path(WrittenPath),
     /// `<T as Trait>::Name`.
@@ -25,7 +25,7 @@ pub enum Written {
     Other(String),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct WrittenPath {
     /// Whether it starts with `::`.
     pub is_global: bool,
@@ -35,7 +35,7 @@ pub struct WrittenPath {
     pub bindings: Vec<(Name, Written)>,
 }
 
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Generics {
     /// Without lifetimes. A trait's start with `Self`, and a function's end with one
     /// `impl#n` for each `impl Trait` argument.
@@ -45,6 +45,7 @@ pub struct Generics {
     pub is_unknown: bool,
 }
 
+#[derive(Hash)]
 pub struct Parameter {
     pub name: Name,
     pub default: Option<Written>,

@@ -99,3 +99,17 @@ fn functions_know_who_can_enter_them() {
     ];
     assert_eq!(Vec::from_iter(described), expected);
 }
+
+#[test]
+fn the_digest_of_declarations_ignores_code_and_comments() {
+    let digest = |source: &str| read(source).declarations(0);
+    let base = digest("pub struct S(u8); pub fn f() -> u8 { 1 }");
+    assert_eq!(
+        digest("/// Docs.\npub struct S(u8);\n\npub fn f() -> u8 { 2 + 3 }"),
+        base
+    );
+    assert_ne!(digest("pub struct S(pub u8); pub fn f() -> u8 { 1 }"), base);
+    let nested =
+        "pub struct S(u8); pub fn f() -> u8 { impl Drop for S { fn drop(&mut self) {} } 1 }";
+    assert_ne!(digest(nested), base);
+}

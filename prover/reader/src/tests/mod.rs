@@ -2,6 +2,7 @@
 
 mod bodies;
 mod damage;
+mod identity;
 mod items;
 mod models;
 mod names;
