@@ -112,7 +112,9 @@ pub struct CallSite {
     pub id: SiteId,
     /// Where the callee's name stands.
     pub position: Position,
-    /// That name, without its path.
+    /// The path of the enclosing function, for people.
+    pub function: String,
+    /// The callee's name, without its path.
     pub callee: String,
     /// The enclosing function.
     pub function_id: FunctionId,

@@ -121,6 +121,16 @@ impl<'a> Recorder<'a> {
         )
     }
 
+    /// The path of the enclosing item, for people.
+    fn item_path(&self, context: &Context) -> String {
+        let parts = self
+            .module
+            .iter()
+            .map(String::as_str)
+            .chain([&*context.path]);
+        Vec::from_iter(parts.filter(|part| !part.is_empty())).join("::")
+    }
+
     fn position(&self, span: Span) -> Position {
         Position {
             file: self.file.clone(),
@@ -138,19 +148,11 @@ impl<'a> Recorder<'a> {
         if let Time::OfCaller(name) = &context.time {
             self.expanded.push((id, name.clone()));
         }
-        let path = self
-            .module
-            .iter()
-            .map(String::as_str)
-            .chain([&*context.path]);
         let check = Check {
             id,
             position: self.position(found.start),
             package: self.inventory.layout.package_of(&self.file),
-            function: path
-                .filter(|part| !part.is_empty())
-                .collect::<Vec<_>>()
-                .join("::"),
+            function: self.item_path(context),
             function_id: context.function.filter(|_| !context.in_macro),
             kind: found.kind,
             condition: found.condition,
@@ -199,6 +201,7 @@ impl<'a> Recorder<'a> {
         let site = CallSite {
             id,
             position: self.position(name),
+            function: self.item_path(context),
             callee: place.name.clone(),
             function_id,
             scopes,
