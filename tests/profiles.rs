@@ -85,3 +85,21 @@ fn each_format_of_the_report_names_the_check() {
     project.tool("clean --profiles").succeeds();
     project.tool("report").exits(2).says("no profile yet");
 }
+
+#[test]
+fn the_profile_outlives_a_kill_of_the_command() {
+    use std::io::{BufRead, BufReader};
+    use std::process::Stdio;
+
+    let project = Project::with_main(HALF);
+    let waits = "half(n)); std::io::stdin().lines().count();";
+    project.edit("src/main.rs", "half(n));", waits);
+    let mut command = project.command(crate::project::TOOL, "run");
+    let mut tool = (command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()).unwrap();
+    let mut lines = BufReader::new(tool.stdout.take().unwrap()).lines();
+    assert_eq!(lines.next().unwrap().unwrap(), "4");
+    tool.kill().unwrap();
+    tool.wait().unwrap();
+    project.tool("prune").succeeds().says("killed");
+    assert_eq!(project.check("half <= n")["evaluations"], 1);
+}

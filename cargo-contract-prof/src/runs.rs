@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::build::{Builder, Built, Variant};
 use crate::digest::Digest;
 use crate::formats::report::Report;
-use crate::profile::Profile;
+use crate::profile::{self, Profile, RawFolder};
 use crate::workspace::Workspace;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
@@ -88,6 +88,27 @@ impl Run {
             &Run::folder(workspace).join(name),
             serde_json::to_vec(self)?,
         )
+    }
+
+    /// Says what is about to write to a folder, so that the profile outlives a kill of this command.
+    pub fn announce(raw: &RawFolder, build: &ProbedBuild, sources: &Sources) -> Result<()> {
+        files::save(&raw.note(), &(&sources.fingerprint, build))
+    }
+
+    /// Stores the profiles of these sources that killed commands left.
+    pub fn recover(workspace: &Workspace, sources: &Sources) -> Result<()> {
+        for raw in RawFolder::abandoned(&workspace.scratch.join("raw"))? {
+            let note = files::load::<(Digest, ProbedBuild)>(&raw.note());
+            if let Some((_, build)) = note.filter(|it| it.0 == sources.fingerprint) {
+                let context = profile::Context::new(sources, &build.executables);
+                let profile = Profile::collect(&raw.path, context)?;
+                if !profile.checks.is_empty() {
+                    ui::note("using the profile of a run that was killed");
+                    Run { build, profile }.store(workspace)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Every stored run, newest first.

@@ -21,6 +21,13 @@ pub use counterexample::{Finding, Search, find_counterexample};
 pub use proptest;
 pub use quantifier::{exists, forall};
 
+/// Keeps the second items. The first are for the crate in [`probe_source`], which may use a
+/// compiler's unstable features.
+#[cfg(feature = "probes")]
+macro_rules! if_standalone {
+    ({ $($standalone:tt)* } else { $($other:tt)* }) => { $($other)* };
+}
+
 #[cfg(feature = "probes")]
 #[doc(hidden)]
 pub mod probe;

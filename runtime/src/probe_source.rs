@@ -1,24 +1,24 @@
-//! The probes as a crate of their own, which the command builds with the user's toolchain.
-
-/// The crate's name, and its `--extern` name in probed crates. It differs from this crate's name
-/// because a probed crate may depend on this one too.
-pub const CRATE: &str = "contract_prof_probes";
+//! The probes as a crate of their own, which the command builds with the user's compiler.
+//!
+//! It takes one call of `rustc`, with `RUSTC_BOOTSTRAP=1`, and needs no other crate: its `libc` is
+//! the one that comes with the standard library. `--cfg unstable` adds what a later compiler might
+//! refuse; without it, checks in a `const fn` go uncounted.
 
 macro_rules! probe_files {
     ($($name:literal),*) => {
         &[
-            ("Cargo.toml", MANIFEST),
-            ("src/lib.rs", "pub mod probe;\n"),
-            $((concat!("src/probe/", $name), include_str!(concat!("probe/", $name)))),*
+            ("lib.rs", ROOT),
+            $((concat!("probe/", $name), include_str!(concat!("probe/", $name)))),*
         ]
     };
 }
 
-/// Each file of the package, by its path. Build it with `cargo build --release`.
+/// Each file of the crate, by its path. The first is the root.
 pub const FILES: &[(&str, &str)] = probe_files![
     "clock.rs",
     "hot_path.rs",
     "hot_path_portable.rs",
+    "in_const.rs",
     "layout.rs",
     "mod.rs",
     "nesting.rs",
@@ -38,24 +38,17 @@ pub const FILES: &[(&str, &str)] = probe_files![
     "thread.rs"
 ];
 
-const MANIFEST: &str = r#"[package]
-name = "contract_prof_probes"
-version = "0.0.0"
-edition = "2024"
-publish = false
+const ROOT: &str = "\
+#![feature(integer_sign_cast, rustc_private)]
+#![cfg_attr(unstable, feature(cfg_version, const_eval_select, core_intrinsics))]
 
-[dependencies]
-tracing = { version = "0.1.44", default-features = false }
-tracing-subscriber = { version = "0.3", default-features = false }
+#[cfg(unix)]
+extern crate libc;
 
-[target.'cfg(unix)'.dependencies]
-errno = { version = "0.3", default-features = false }
-libc = { version = "0.2", default-features = false }
+/// Keeps the first items, which need a compiler's unstable features.
+macro_rules! if_standalone {
+    ({ $($standalone:tt)* } else { $($other:tt)* }) => { $($standalone)* };
+}
 
-[profile.release]
-# Code built to unwind links into programs that abort, but not the reverse.
-panic = "unwind"
-debug = false
-
-[workspace]
-"#;
+pub mod probe;
+";

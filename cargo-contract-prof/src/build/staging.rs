@@ -134,7 +134,7 @@ fn prepare_libraries(builder: &Builder, role: &Role) -> Result<()> {
     let toolchain = Toolchain::new(&rustc, builder.request.configuration.target.as_deref())?;
     toolchain.support()?;
     if matches!(role, Role::Probe) {
-        toolchain.probes(builder.workspace.flags.is_offline())?;
+        toolchain.compile(crate::profile::build::PROBES)?;
     }
     Ok(())
 }

@@ -6,14 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use cargo_metadata::Message;
 use contract_prof_instrument::support::{self, SupportCrate};
 use contract_prof_prover::{CrateDump, MODELS_CRATE, MODELS_SOURCE};
 
 use crate::digest::Digest;
 use crate::files::{self, Lock};
-use crate::profile::build as probes;
-use crate::{process, ui, workspace};
+use crate::{process, ui};
 
 /// Names the folder that holds the per-user cache.
 const CACHE_VARIABLE: &str = "CONTRACT_PROF_CACHE";
@@ -64,7 +62,7 @@ impl Toolchain {
         compiled.into_iter().collect()
     }
 
-    /// One of them, or the crate that harnesses need.
+    /// One of them, the probes, or the crate that harnesses need.
     pub fn compile(&self, source: SupportCrate) -> Result<(String, PathBuf)> {
         let (target, flags, extension) = match source.crate_type {
             "proc-macro" => {
@@ -90,80 +88,10 @@ impl Toolchain {
                 "-o",
                 &file,
             ]);
+            rustc.env("RUSTC_BOOTSTRAP", "1").arg("--cfg=unstable");
             process::output(rustc.args(["--crate-type", source.crate_type]).args(flags)).map(drop)
         })?;
         Ok((source.name.to_owned(), folder.join(file)))
-    }
-
-    /// The probes, and the crates that they depend on.
-    pub fn probes(&self, offline: bool) -> Result<Libraries> {
-        let tag = Digest::of(&(&self.version, &self.target, probes::FILES));
-        let folder = cached(probes::CRATE, &tag, |folder| {
-            let libraries = self.build_probes(folder, offline)?;
-            files::save(&folder.join("libraries.json"), &libraries)
-        })?;
-        let names: Libraries = serde_json::from_str(&files::read(&folder.join("libraries.json"))?)?;
-        Ok((names
-            .into_iter()
-            .map(|(name, file)| (name, folder.join(file))))
-        .collect())
-    }
-
-    fn build_probes(&self, folder: &Path, offline: bool) -> Result<Libraries> {
-        // One package for each compiler, so that a new version of ours reuses the dependencies.
-        let package = folder.with_file_name(format!("cargo-{:.16}", Digest::of(&self.version)));
-        let _lock = Lock::exclusive(&package)?;
-        write_all(&package, probes::FILES)?;
-        let build = |flags: &[&str]| process::output(self.cargo_build(&package).args(flags));
-        let messages = match build(&["--offline"]) {
-            Err(_) if !offline => build(&[]),
-            built => built,
-        }
-        .context("the probes need `tracing` and the standard library, and the network once")?;
-        let mut libraries = Libraries::new();
-        for message in Message::parse_stream(messages.as_bytes()) {
-            let Message::CompilerArtifact(artifact) = message? else {
-                continue;
-            };
-            for rlib in (artifact.filenames.iter()).filter(|it| it.extension() == Some("rlib")) {
-                let stem = rlib.file_stem().unwrap_or_default();
-                let file = format!("{stem}-{:.16}.rlib", Digest::of(&folder));
-                std::fs::copy(rlib, folder.join(&file))?;
-                libraries.insert(artifact.target.name.clone(), file.into());
-            }
-        }
-        Ok(libraries)
-    }
-
-    /// A build that none of the user's settings for their own crates reach.
-    fn cargo_build(&self, package: &Path) -> Command {
-        let mut cargo = workspace::cargo();
-        for (name, _) in std::env::vars_os() {
-            let text = name.to_string_lossy();
-            if text.starts_with("CARGO_PROFILE_") || text.starts_with("CARGO_BUILD_") {
-                cargo.env_remove(&name);
-            }
-        }
-        cargo
-            .current_dir(package)
-            .args([
-                "build",
-                "--release",
-                "--message-format=json-render-diagnostics",
-            ])
-            .args(["--target-dir=target", "--target", &self.target])
-            .args([
-                r#"--config=profile.release.panic="unwind""#,
-                "--config=profile.release.lto=false",
-            ])
-            .env("RUSTC", &self.rustc)
-            .env("RUSTC_WORKSPACE_WRAPPER", "")
-            .env("CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS", "fallback")
-            .env(
-                "CARGO_ENCODED_RUSTFLAGS",
-                probes::RUNTIME_RUSTFLAGS.join("\x1f"),
-            );
-        cargo
     }
 
     /// The prover's models of the standard library.

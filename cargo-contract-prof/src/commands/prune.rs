@@ -35,6 +35,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let (_lock, sources) = Sources::locked(workspace)?;
+        Run::recover(workspace, &sources)?;
         let mut runs = Run::all(workspace);
         let stored = runs.len();
         runs.retain(|run| run.profile.sources == sources.fingerprint.as_str());

@@ -1,7 +1,6 @@
 //! `run`, `test` and `bench`: build, let cargo run the workload, and decide from its profile.
 
 use std::ffi::OsString;
-use std::path::Path;
 use std::process::{Command, ExitStatus};
 
 use anyhow::{Result, ensure};
@@ -15,7 +14,7 @@ use crate::exit::Exit;
 use crate::formats::prune::{CargoCommand, PruneFile};
 use crate::process::Running;
 use crate::profile::build::FOLDER_VARIABLE;
-use crate::profile::{Context, Profile, RawFolder};
+use crate::profile::{Context, RawFolder};
 use crate::runs::{ProbedBuild, Run};
 use crate::schedule::Limits;
 use crate::solve::pruning::Pruning;
@@ -162,28 +161,20 @@ impl Mode {
             return Ok(Exit::Success);
         };
         let raw = RawFolder::claim(builder.raw_profiles())?;
+        Run::announce(&raw, &build, &sources)?;
         drop(lock);
+        let watched = raw.watch()?;
         let (status, was_interrupted) =
             Running::start(cargo.env(FOLDER_VARIABLE, &raw.path))?.outlive()?;
-        let decided = self.decide(&builder, build, &raw.path, was_interrupted);
+        let decided = (watched.finish(Context::new(&sources, &build.executables)))
+            .and_then(|profile| self.decide(&builder, Run { build, profile }, was_interrupted));
         Ok(exit_after(status, decided))
     }
 
-    fn decide(
-        &self,
-        builder: &Builder,
-        build: ProbedBuild,
-        raw: &Path,
-        was_interrupted: bool,
-    ) -> Result<()> {
+    fn decide(&self, builder: &Builder, run: Run, was_interrupted: bool) -> Result<()> {
         let Builder {
             workspace, sources, ..
         } = *builder;
-        let context = Context::new(sources, &build.executables);
-        let run = Run {
-            profile: Profile::collect(raw, context)?,
-            build,
-        };
         let _lock = workspace.lock()?;
         let mut limits = Limits::new(&self.solver, &workspace.settings);
         if was_interrupted {

@@ -1,17 +1,21 @@
 //! What a build must do for its programs to leave a profile.
 //!
-//! 1. Write [`FILES`] to a folder, and build it with `cargo build --release` and [`RUNTIME_RUSTFLAGS`].
-//! 2. Give each probed crate `--extern` [`CRATE`], `-L dependency=` and [`probed_rustc_flags`].
+//! 1. Compile [`PROBES`], with `RUSTC_BOOTSTRAP=1`.
+//! 2. Give each probed crate `--extern` for it, and [`probed_rustc_flags`].
 //! 3. Set [`Destination::variable`] in cargo's own environment, so that cargo tracks it.
 
 use std::path::Path;
 
+use contract_prof_instrument::support::{RUNTIME, SupportCrate};
 use contract_prof_runtime::probe::{FOLDER_PREFIX, SOURCES_PREFIX};
-pub use contract_prof_runtime::probe_source::{CRATE, FILES};
+use contract_prof_runtime::probe_source;
 
-/// For the probes and their dependencies. LTO needs the bitcode, and the tag keeps our `tracing`
-/// and `libc` apart from the user's.
-pub const RUNTIME_RUSTFLAGS: &[&str] = &["-Cembed-bitcode=yes", "-Cmetadata=contract-prof-probes"];
+/// The probes. They use `std`.
+pub const PROBES: SupportCrate = SupportCrate {
+    name: RUNTIME,
+    crate_type: "rlib",
+    files: probe_source::FILES,
+};
 
 /// Read when a probed program starts: the folder for its raw profiles. It outranks [`Destination`].
 pub const FOLDER_VARIABLE: &str = "CONTRACT_PROF_DIR";
@@ -44,24 +48,28 @@ impl Destination<'_> {
     }
 }
 
-/// Flags to append to cargo's own `arguments` for rustc, so that call sites can be found. `target`
-/// is the triple being built for.
+/// Flags to append to cargo's own `arguments` for rustc, so that the probes suit the code and call
+/// sites can be found. `target` is the triple being built for.
 pub fn probed_rustc_flags(arguments: &[impl AsRef<str>], target: &str) -> Vec<&'static str> {
-    if !target.contains("-linux-") {
-        return Vec::new();
+    let option = |name| {
+        let mut last_first = arguments.iter().rev();
+        last_first.find_map(|it| it.as_ref().trim_start_matches("-C").strip_prefix(name))
+    };
+    let has = |flag| arguments.iter().any(|argument| argument.as_ref() == flag);
+    let mut flags = Vec::new();
+    if !has("-O") && matches!(option("opt-level="), None | Some("0")) {
+        flags.push("--cfg=contract_prof_unoptimised");
     }
-    let mut flags = vec![
-        "-Cstrip=none",
-        "-Csplit-debuginfo=off",
-        "-Clink-arg=-Wl,--build-id",
-    ];
-    let level = arguments.iter().rev().find_map(|argument| {
-        let argument = argument.as_ref().trim_start_matches("-C");
-        argument.strip_prefix("debuginfo=")
-    });
-    let has_short_form = arguments.iter().any(|argument| argument.as_ref() == "-g");
-    if !has_short_form && matches!(level, None | Some("0" | "none" | "line-directives-only")) {
-        flags.push("-Cdebuginfo=line-tables-only");
+    if target.contains("-linux-") {
+        flags.extend([
+            "-Cstrip=none",
+            "-Csplit-debuginfo=off",
+            "-Clink-arg=-Wl,--build-id",
+        ]);
+        let level = option("debuginfo=");
+        if !has("-g") && matches!(level, None | Some("0" | "none" | "line-directives-only")) {
+            flags.push("-Cdebuginfo=line-tables-only");
+        }
     }
     flags
 }

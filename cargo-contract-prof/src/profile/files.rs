@@ -1,25 +1,36 @@
 //! Reads profiles from files: raw ones as the probes leave them, and saved ones.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use contract_prof_runtime::probe::layout::EXTENSION;
 
+use super::estimate::{Estimate, Estimator};
 use super::executable::{Executable, Finder};
 use super::raw::{RawError, RawProfile};
 use super::sites::Sites;
-use super::{Context, OTHER_SOURCES, Profile, estimate};
+use super::watch::Seen;
+use super::{Context, OTHER_SOURCES, Profile, apportion};
 
 impl Profile {
     /// Reads the raw files that a run left in `folder`. A run that evaluated no check leaves
     /// none, and no folder. The caller empties the folder before each run.
     pub fn collect(folder: &Path, context: Context) -> Result<Self> {
+        Self::collect_seen(folder, &HashMap::new(), context)
+    }
+
+    /// The same for a run that was watched.
+    pub(super) fn collect_seen(
+        folder: &Path,
+        seen: &HashMap<PathBuf, Seen>,
+        context: Context,
+    ) -> Result<Self> {
         let mut reader = Reader::new(context);
         if folder.exists() {
             for file in raw_files_in(folder)? {
-                reader.read(&file, Origin::ThisRun)?;
+                reader.read(&file, Origin::ThisRun(seen.get(&file)))?;
             }
         }
         reader.finish()
@@ -71,7 +82,7 @@ fn cannot_use(path: &Path) -> String {
     format!("cannot use the profile `{}`", path.display())
 }
 
-fn raw_files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn raw_files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = fs::read_dir(folder)
         .and_then(|entries| {
             entries
@@ -84,10 +95,10 @@ fn raw_files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Origin {
+#[derive(Clone, Copy)]
+enum Origin<'a> {
     /// Programs that the command has just built and run. They carry no fingerprint.
-    ThisRun,
+    ThisRun(Option<&'a Seen>),
     Elsewhere,
 }
 
@@ -116,10 +127,10 @@ impl<'a> Reader<'a> {
 
     fn add(&mut self, bytes: &[u8], origin: Origin) -> Result<()> {
         match origin {
-            Origin::ThisRun if RawProfile::was_never_begun(bytes) => {
+            Origin::ThisRun(_) if RawProfile::was_never_begun(bytes) => {
                 self.total.notes.push(INCOMPLETE.to_owned());
             }
-            Origin::ThisRun => {
+            Origin::ThisRun(_) => {
                 let raw = RawProfile::decode(bytes)?;
                 if raw.sources.is_empty() || raw.sources == self.context.sources {
                     let profile = self.resolve(&raw, origin);
@@ -153,10 +164,14 @@ impl<'a> Reader<'a> {
 
     /// Turns addresses into call sites, and samples into estimates.
     fn resolve(&self, raw: &RawProfile, origin: Origin) -> Profile {
+        let estimator = match origin {
+            Origin::ThisRun(seen) => Estimator::new(raw, seen),
+            Origin::Elsewhere => Estimator::new(raw, None),
+        };
         let mut profile = Profile {
             cpu_ns: raw.cpu_ns,
+            probe_ns: estimator.probes_ns() as u64,
             wall_ns: raw.wall_ns,
-            // Below this, the work that a check overlaps in a real run is a large part of its time.
             resolution_ns: raw.clock_ns / 2,
             spans: raw.spans.clone(),
             ..Profile::empty(self.context.sources)
@@ -167,18 +182,29 @@ impl<'a> Reader<'a> {
         let image = self.finder.find(&raw.executable, &raw.build_id);
         let executable = || image.as_deref().and_then(Executable::parse);
         // In this run, one that is gone was a doctest, which rustdoc deletes.
-        if origin == Origin::Elsewhere && !raw.build_id.is_empty() && executable().is_none() {
+        if matches!(origin, Origin::Elsewhere) && !raw.build_id.is_empty() && executable().is_none()
+        {
             profile.notes.push(format!(
                 "The call sites in `{}` are not known, because that build of it was not found.",
                 raw.executable.display()
             ));
         }
         let inventory = self.context.inventory;
-        let parts = crate::parallel::map_parts(&Vec::from_iter(&raw.checks), |checks| {
+        let times = Vec::from_iter(raw.checks.values().map(|it| estimator.time_of(it)));
+        let times = Estimate::within(times, profile.run_ns());
+        let checks = Vec::from_iter(raw.checks.iter().zip(times));
+        let parts = crate::parallel::map_parts(&checks, |checks| {
             let mut sites = executable().map(|executable| Sites::new(executable, raw, inventory));
-            Vec::from_iter(checks.iter().map(|&(&id, check)| {
-                let site_of = |stack: &_| sites.as_mut()?.site_of(inventory.check(id)?, stack);
-                (id, estimate::check_profile(check, site_of))
+            Vec::from_iter(checks.iter().map(|&((&id, check), time)| {
+                let callers_of = |stack: &_| match (&mut sites, inventory.check(id)) {
+                    (Some(sites), Some(check)) => sites.callers_of(check, stack),
+                    _ => Vec::new(),
+                };
+                let claims = estimator.claims(check);
+                (
+                    id,
+                    apportion::check_profile(check, time, &claims, callers_of),
+                )
             }))
         });
         profile.checks = parts.into_iter().flatten().collect();

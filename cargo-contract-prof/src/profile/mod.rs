@@ -1,5 +1,6 @@
 //! What the probes measured: from the raw files that programs leave to figures per check and site.
 
+mod apportion;
 pub mod build;
 mod estimate;
 mod executable;
@@ -11,6 +12,7 @@ mod sites;
 mod tail_call;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
+mod watch;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -34,9 +36,12 @@ pub struct Profile {
     pub sources: String,
     /// The processor time of the processes that evaluated a check, checks included.
     pub cpu_ns: u64,
+    /// The part of that which was seen to go on the probes.
+    #[serde(default)]
+    pub probe_ns: u64,
     /// From the first evaluation to the end of the last process.
     pub wall_ns: u64,
-    /// Checks that take less than this are marked `below_resolution`.
+    /// A histogram says little about times below this.
     pub resolution_ns: u64,
     /// The checks that were evaluated.
     pub checks: BTreeMap<CheckId, CheckProfile>,
@@ -51,7 +56,8 @@ pub struct Profile {
 pub struct CheckProfile {
     /// Over all its callers. The count is exact.
     pub measure: Measure,
-    /// For each place that calls its function, costliest first. The counts are estimates.
+    /// For each place that calls its function, costliest first. The counts are estimates. They add
+    /// up to the check's, but for evaluations whose caller is not in the sources.
     pub sites: Vec<SiteProfile>,
 }
 
@@ -62,6 +68,18 @@ pub struct SiteProfile {
     pub position: Position,
     /// The cost.
     pub measure: Measure,
+    /// The ways in which the call was reached. Their evaluations add up to the site's.
+    #[serde(default)]
+    pub chains: Vec<Chain>,
+}
+
+/// One way in which a call was reached.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Chain {
+    /// Up to three calls that led to it, nearest first.
+    pub callers: Vec<Position>,
+    /// The estimated evaluations that came this way.
+    pub evaluations: u64,
 }
 
 /// A number of evaluations and their time.
@@ -69,9 +87,12 @@ pub struct SiteProfile {
 pub struct Measure {
     /// How many there were.
     pub evaluations: u64,
-    /// Their own time, without that of checks that they call.
+    /// The best estimate of their own time, without that of checks that they call.
     pub total_ns: u64,
-    /// Whether one evaluation is too quick for the clock, so that `total_ns` is an upper bound.
+    /// How far that may be off, about 19 times in 20.
+    #[serde(default)]
+    pub margin_ns: u64,
+    /// Whether `total_ns` is only an upper bound, as in profiles that release 0.1.0 saved.
     pub below_resolution: bool,
     /// The times of the sampled ones.
     pub histogram: Histogram,
@@ -130,6 +151,11 @@ impl Profile {
         }
     }
 
+    /// The processor time of the run, as nearly as is known without the probes.
+    pub fn run_ns(&self) -> u64 {
+        self.cpu_ns.saturating_sub(self.probe_ns)
+    }
+
     /// Adds another profile of the same sources, as a run that came after this one.
     pub fn merge(&mut self, mut other: Self) -> Result<()> {
         ensure!(other.sources == self.sources, OTHER_SOURCES);
@@ -150,6 +176,7 @@ impl Profile {
     /// Adds a profile that has the same timeline. Call [`Self::tidy`] after the last.
     fn absorb(&mut self, other: Self) {
         self.cpu_ns = self.cpu_ns.saturating_add(other.cpu_ns);
+        self.probe_ns = self.probe_ns.saturating_add(other.probe_ns);
         self.wall_ns = self.wall_ns.max(other.wall_ns);
         self.resolution_ns = self.resolution_ns.max(other.resolution_ns);
         self.spans.extend(other.spans);
@@ -161,19 +188,20 @@ impl Profile {
         }
     }
 
-    /// Joins what is listed twice, sorts, and marks what is below the resolution.
+    /// Joins what is listed twice, and sorts.
     fn tidy(&mut self) {
         for check in self.checks.values_mut() {
-            let mut sites = BTreeMap::<Position, Measure>::new();
-            for site in check.sites.drain(..) {
-                sites.entry(site.position).or_default().add(site.measure);
-            }
-            for (position, mut measure) in sites {
-                measure.compare_with(self.resolution_ns);
-                check.sites.push(SiteProfile { position, measure });
-            }
+            check.sites.sort_by(|a, b| a.position.cmp(&b.position));
+            check.sites.dedup_by(|site, kept| {
+                let is_same = site.position == kept.position;
+                if is_same {
+                    kept.measure.add(std::mem::take(&mut site.measure));
+                    kept.chains.append(&mut site.chains);
+                }
+                is_same
+            });
+            check.sites.iter_mut().for_each(SiteProfile::join_chains);
             (check.sites).sort_by_key(|site| Reverse(site.measure.total_ns));
-            check.measure.compare_with(self.resolution_ns);
         }
         self.spans.sort_by_key(|span| span.start_ns);
         let stride = self.spans.len().div_ceil(Self::MAX_SPANS).max(1);
@@ -186,16 +214,37 @@ impl Profile {
 const OTHER_SOURCES: &str = "it is a profile of other sources; check out the sources that it was \
                              made from, or build and profile these again";
 
+impl SiteProfile {
+    fn join_chains(&mut self) {
+        let mut joined = BTreeMap::<Vec<Position>, u64>::new();
+        for chain in self.chains.drain(..) {
+            let sum = joined.entry(chain.callers).or_default();
+            *sum = sum.saturating_add(chain.evaluations);
+        }
+        let chains = joined.into_iter().map(|(callers, evaluations)| Chain {
+            callers,
+            evaluations,
+        });
+        self.chains = chains.collect();
+    }
+}
+
 impl Measure {
+    /// The margin of a sum of times that have these margins. Part of each is a bias that they may
+    /// share, so it lies between what independent errors would give and their plain sum.
+    pub fn margin_of_sum(margins: impl IntoIterator<Item = u64>) -> u64 {
+        let margins = Vec::from_iter(margins.into_iter().map(|margin| margin as f64));
+        let if_shared: f64 = margins.iter().sum();
+        if_shared
+            .midpoint(estimate::root_sum_square(margins))
+            .ceil() as u64
+    }
+
     fn add(&mut self, other: Self) {
         self.evaluations = self.evaluations.saturating_add(other.evaluations);
         self.total_ns = self.total_ns.saturating_add(other.total_ns);
+        self.margin_ns = Self::margin_of_sum([self.margin_ns, other.margin_ns]);
+        self.below_resolution |= other.below_resolution;
         self.histogram.add(other.histogram);
-    }
-
-    fn compare_with(&mut self, resolution_ns: u64) {
-        let was_timed = !self.histogram.bars().is_empty();
-        self.below_resolution =
-            was_timed && self.total_ns < self.evaluations.saturating_mul(resolution_ns);
     }
 }

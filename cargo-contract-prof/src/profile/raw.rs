@@ -34,6 +34,8 @@ pub struct RawProfile {
 #[derive(Debug, Default)]
 pub struct RawCheck {
     pub evaluations: u64,
+    /// Its places among the counters: one, unless threads raced to it.
+    pub indices: Vec<usize>,
     pub stacks: Vec<RawStack>,
 }
 
@@ -42,9 +44,29 @@ pub struct RawCheck {
 pub struct RawStack {
     /// Innermost first.
     pub addresses: Vec<u64>,
-    pub bars: Vec<Bar>,
-    /// The estimated time of the evaluations that the samples stand for.
+    pub bars: Vec<RawBar>,
+}
+
+/// The samples of a stack that took about the same time.
+#[derive(Debug)]
+pub struct RawBar {
+    pub bar: Bar,
+    /// Each sample's time, times the evaluations that it stands for.
     pub total_ns: f64,
+}
+
+impl RawBar {
+    pub fn samples(&self) -> f64 {
+        self.bar.samples as f64
+    }
+
+    pub fn weight(&self) -> f64 {
+        self.bar.weight as f64
+    }
+
+    pub fn mean_ns(&self) -> f64 {
+        self.total_ns / self.weight().max(1.0)
+    }
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -90,6 +112,22 @@ impl RawProfile {
     }
 }
 
+/// The evaluations for each index, over all slabs.
+pub fn counts(words: Words, header: &Header) -> Result<Vec<u64>, RawError> {
+    let mut counts = Vec::new();
+    let mut room = words.0.len();
+    for slab in words.list::<layout::Slab>(header.slabs.load(Relaxed)) {
+        let counters = words.counters(&slab?.value)?;
+        let length = counters.running.len();
+        room = room.checked_sub(length).ok_or(RawError::Damaged)?;
+        counts.resize(counts.len().max(length), 0u64);
+        for (index, count) in counts.iter_mut().enumerate().take(length) {
+            *count = count.saturating_add(counters.evaluations(index).unwrap_or(0));
+        }
+    }
+    Ok(counts)
+}
+
 struct Decoder<'a> {
     words: Words<'a>,
     /// No record has two links to it. Holding a file to that keeps the work within its size.
@@ -120,16 +158,18 @@ impl<'a> Decoder<'a> {
     }
 
     fn checks(&mut self, header: &Header) -> Result<BTreeMap<CheckId, RawCheck>, RawError> {
-        let counts = self.counts(header)?;
+        let counts = counts(self.words, header)?;
         let mut checks = BTreeMap::<CheckId, RawCheck>::new();
         for head in &header.checks {
             for node in self.list::<layout::Check>(head)? {
                 let record = &node.value;
-                let in_slabs = counts.get(record.index.load(Relaxed) as usize);
+                let index = record.index.load(Relaxed) as usize;
+                let in_slabs = counts.get(index);
                 let check = checks.entry(CheckId(node.key.load(Relaxed))).or_default();
                 check.evaluations = (check.evaluations)
                     .saturating_add(in_slabs.copied().unwrap_or(0))
                     .saturating_add(record.evaluations.load(Relaxed));
+                check.indices.extend(in_slabs.map(|_| index));
                 for stack in self.list(&record.stacks)? {
                     check.stacks.push(self.stack(&stack.value)?);
                 }
@@ -139,22 +179,6 @@ impl<'a> Decoder<'a> {
         Ok(checks)
     }
 
-    /// The evaluations for each index, over all slabs.
-    fn counts(&mut self, header: &Header) -> Result<Vec<u64>, RawError> {
-        let mut counts = Vec::new();
-        let mut room = self.words.0.len();
-        for slab in self.list(&header.slabs)? {
-            let counters = self.words.counters(&slab.value)?;
-            let length = counters.running.len();
-            room = room.checked_sub(length).ok_or(RawError::Damaged)?;
-            counts.resize(counts.len().max(length), 0u64);
-            for (index, count) in counts.iter_mut().enumerate().take(length) {
-                *count = count.saturating_add(counters.evaluations(index).unwrap_or(0));
-            }
-        }
-        Ok(counts)
-    }
-
     fn stack(&mut self, record: &layout::Stack) -> Result<RawStack, RawError> {
         let addresses = record.addresses.iter().map(|word| word.load(Relaxed));
         let mut stack = RawStack {
@@ -162,12 +186,13 @@ impl<'a> Decoder<'a> {
             ..RawStack::default()
         };
         for node in self.list::<layout::Bar>(&record.bars)? {
-            stack.total_ns += node.value.total_ns.load(Relaxed) as i64 as f64;
-            stack.bars.push(Bar {
+            let total_ns = node.value.total_ns.load(Relaxed) as i64 as f64;
+            let bar = Bar {
                 up_to_ns: node.key.load(Relaxed),
                 samples: node.value.samples.load(Relaxed),
                 weight: node.value.weight.load(Relaxed),
-            });
+            };
+            stack.bars.push(RawBar { bar, total_ns });
         }
         Ok(stack)
     }

@@ -7,50 +7,79 @@ use contract_prof_instrument::{Check, Inventory, Position};
 use super::executable::{Executable, Frame};
 use super::raw::{RawProfile, RawStack};
 
+/// The site, and so many less one beyond it.
+const MAX_CALLERS: usize = 4;
+
 /// The call sites in one executable.
 pub struct Sites<'data> {
     executable: Executable<'data>,
+    inventory: &'data Inventory,
     /// The workspace root as the debug information spells it, which may be another machine's.
     root: Option<PathBuf>,
 }
 
 impl<'data> Sites<'data> {
-    pub fn new(mut executable: Executable<'data>, raw: &RawProfile, inventory: &Inventory) -> Self {
+    pub fn new(
+        mut executable: Executable<'data>,
+        raw: &RawProfile,
+        inventory: &'data Inventory,
+    ) -> Self {
         let root = raw.checks.iter().find_map(|(&id, check)| {
-            let file = Path::new(&inventory.check(id)?.position.file);
+            let own = inventory
+                .check(id)
+                .filter(|it| !it.package.is_dependency())?;
+            let file = Path::new(&own.position.file);
             let holder =
                 above_probes(executable.frames(&check.stacks.first()?.addresses)).next()?;
             let root = holder.file.ancestors().nth(file.components().count())?;
             holder.file.ends_with(file).then(|| root.to_owned())
         });
-        Self { executable, root }
+        Self {
+            executable,
+            inventory,
+            root,
+        }
     }
 
-    /// The nearest line of the workspace that led to the check's function being called.
-    pub fn site_of(&mut self, check: &Check, stack: &RawStack) -> Option<Position> {
+    /// The lines of the sources that led to the check's function being called, nearest first.
+    pub fn callers_of(&mut self, check: &Check, stack: &RawStack) -> Vec<Position> {
         let frames = above_probes(self.executable.frames(&stack.addresses));
-        site_among(frames, &check.function, self.root.as_ref()?)
+        let name_of = |path: &Path| match self.inventory.file_at(path) {
+            Some(file) => Some(file.to_owned()),
+            None => inside(self.root.as_ref()?, path),
+        };
+        callers_among(frames, &check.function, name_of).unwrap_or_default()
     }
+}
+
+fn inside(root: &Path, file: &Path) -> Option<String> {
+    let file = file.strip_prefix(root).ok()?;
+    (file.is_relative() && file.file_name().is_some()).then(|| file.to_string_lossy().into_owned())
 }
 
 fn above_probes(frames: impl Iterator<Item = Frame>) -> impl Iterator<Item = Frame> {
     frames.skip_while(|frame| {
         let is_ours = |file| frame.file.ends_with(Path::new("probe").join(file));
-        // The trampoline has no debug information.
+        // The trampoline has no debug information, and nor have the probes as a rule.
         frame.function.is_empty()
             || name_of(frame) == "leave"
-                && ["mod.rs", "hot_path.rs", "hot_path_portable.rs"]
-                    .into_iter()
-                    .any(is_ours)
+                && [
+                    "mod.rs",
+                    "in_const.rs",
+                    "hot_path.rs",
+                    "hot_path_portable.rs",
+                ]
+                .into_iter()
+                .any(is_ours)
     })
 }
 
 /// The first of `frames` holds a check that was written in `function`.
-fn site_among(
+fn callers_among(
     mut frames: impl Iterator<Item = Frame>,
     function: &str,
-    root: &Path,
-) -> Option<Position> {
+    name_of_file: impl Fn(&Path) -> Option<String>,
+) -> Option<Vec<Position>> {
     let mut holder = frames.next()?;
     let callers: Box<dyn Iterator<Item = Frame>> = if is_closure(&holder) {
         let mut stack: Vec<_> = [holder].into_iter().chain(frames).collect();
@@ -60,13 +89,10 @@ fn site_among(
     } else {
         Box::new(frames)
     };
-    let mut callers = callers.skip_while(|caller| forwards_to(caller, &holder));
-    let (file, line) = callers.find_map(|caller| {
-        let file = caller.file.strip_prefix(root).ok()?;
-        let is_inside = file.is_relative() && file.file_name().is_some();
-        is_inside.then(|| (file.to_string_lossy().into_owned(), caller.line))
-    })?;
-    (line != 0).then_some(Position { file, line })
+    let callers = callers.skip_while(|caller| forwards_to(caller, &holder));
+    let lines = callers.filter_map(|caller| Some((name_of_file(&caller.file)?, caller.line)));
+    let known = lines.map_while(|(file, line)| (line != 0).then_some(Position { file, line }));
+    Some(known.take(MAX_CALLERS).collect())
 }
 
 /// Which frame is that of the function `name`, in which the closure at the bottom was written.
@@ -136,7 +162,13 @@ mod tests {
                 file: file.into(),
                 line,
             });
-        site_among(frames, "Tree::insert", Path::new("/project")).map(|site| site.line)
+        Some(
+            callers_among(frames, "Tree::insert", |file| {
+                inside("/project".as_ref(), file)
+            })?
+            .first()?
+            .line,
+        )
     }
 
     const OURS: &str = "/project/src/lib.rs";

@@ -124,6 +124,7 @@ mod tests {
         let figures = CheckProfile {
             measure: measure(100),
             sites: vec![SiteProfile {
+                chains: Vec::new(),
                 position: at(1),
                 measure: measure(60),
             }],

@@ -13,7 +13,7 @@ use crate::files;
 use crate::profile::build as probes;
 
 /// The crates that rewritten code names. The others that it is given are their dependencies.
-const NAMED_CRATES: [&str; 4] = [LIBRARY.name, MACROS.name, HARNESS.name, probes::CRATE];
+const NAMED_CRATES: [&str; 4] = [LIBRARY.name, MACROS.name, HARNESS.name, support::RUNTIME];
 
 impl Job {
     /// The same call on the shadow's sources, and the libraries that it is given.
@@ -52,7 +52,7 @@ impl Job {
         let mut libraries = toolchain.support()?;
         match self.orders.role {
             Role::Probe => {
-                libraries.extend(toolchain.probes(self.orders.offline)?);
+                libraries.extend([toolchain.compile(probes::PROBES)?]);
                 for flag in probes::probed_rustc_flags(&call.words(), &toolchain.target) {
                     call.push(PLAIN, flag);
                 }

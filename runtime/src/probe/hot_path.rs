@@ -7,7 +7,8 @@
 
 use std::arch::{asm, naked_asm};
 
-use super::layout::Word;
+use super::layout::{Place, Word};
+use super::nesting::TimingId;
 use super::{Check, Token, thread};
 
 /// Keeps the compiler from folding an index into the load and the store.
@@ -19,8 +20,8 @@ pub fn opaque(mut counter: *const Word) -> *const Word {
     counter
 }
 
-/// Defines a function that calls an `extern "C"` one, with arguments in `r10` and `r11`, and its
-/// result in `rax`.
+/// Defines a function that calls an `extern "C"` one, with arguments in `r10`, `r11` and `rax`,
+/// and its result in `rax`.
 macro_rules! trampoline {
     ($name:ident, $target:path) => {
         #[unsafe(naked)]
@@ -39,6 +40,7 @@ macro_rules! trampoline {
                 "push rdi", "push rsi", "push rdx", "push rcx", "push r8", "push r9",
                 "mov rdi, r10",
                 "mov rsi, r11",
+                "mov rdx, rax",
                 "call {}",
                 "pop r9", "pop r8", "pop rcx", "pop rdx", "pop rsi", "pop rdi",
                 "leave",
@@ -81,26 +83,19 @@ macro_rules! call {
 }
 
 #[inline]
-pub fn enter(check: &'static Check, counted_in: Option<&Word>) -> Token {
+pub fn enter(check: &'static Check, counted_in: Option<&Word>, outer: Place) -> Token {
     let counted_in = counted_in.map_or(std::ptr::null(), std::ptr::from_ref);
-    let token: u32;
-    rarely();
+    let token: u64;
     // SAFETY: `thread::enter` takes these arguments and cannot unwind, and all that it changes is
     // declared or restored.
     unsafe {
-        call!(to_enter, inout("r10") check => _, inout("r11") counted_in => _, out("eax") token)
+        call!(to_enter, inout("r10") check => _, inout("r11") counted_in => _, inout("rax") outer.0 => token)
     };
     Token(token)
 }
 
 #[inline]
-pub fn leave(token: Token) {
-    rarely();
+pub fn leave(timing: TimingId) {
     // SAFETY: as for `enter`.
-    unsafe { call!(to_leave, inout("r10") token.0 => _, out("r11") _, out("eax") _) };
+    unsafe { call!(to_leave, inout("r10") timing.0 => _, out("r11") _, out("eax") _) };
 }
-
-/// Tells the compiler to move the path that calls it out of the way.
-#[cold]
-#[inline]
-fn rarely() {}

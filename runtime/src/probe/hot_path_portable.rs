@@ -1,7 +1,8 @@
 //! The calls out of line, made in the ordinary way.
 
 use super::layout::Word;
-use super::{Token, thread};
+use super::nesting::TimingId;
+use super::thread;
 
 pub use thread::enter;
 
@@ -11,8 +12,8 @@ pub fn opaque(counter: *const Word) -> *const Word {
 }
 
 #[inline]
-pub fn leave(token: Token) {
-    thread::leave(token);
+pub fn leave(timing: TimingId) {
+    thread::leave(timing);
     // As a tail call, that would drop the frame of the check's function from the stack.
     std::hint::black_box(());
 }

@@ -118,7 +118,8 @@ records! {
     Slab {
         /// The thread that writes them.
         owner: Word,
-        /// Where they are: a word that holds their number, and then [`Counters`].
+        /// Where they are: a word that holds their number, and then [`Counters`]. The word before
+        /// those holds the thread's [`Place`].
         counters: Word,
     }
     /// A part of the reservoir.
@@ -201,6 +202,9 @@ impl Counters<'_> {
     /// What an evaluation takes off its running counter.
     pub const TICK: u64 = 1 << 24;
 
+    /// The thread's [`Place`] lies this many words before the running counters.
+    pub const PLACE_BEFORE: usize = 2;
+
     /// The evaluations of one check.
     pub fn evaluations(&self, index: usize) -> Option<u64> {
         let sampled = self.sampled.get(index)?.load(Relaxed);
@@ -210,6 +214,29 @@ impl Counters<'_> {
         // The nearest count with those bits: in a copy of a live file, either word may be older.
         let least = sampled.saturating_sub(Self::TICK / 2);
         Some(least.saturating_add(low_bits.wrapping_sub(least) % Self::TICK))
+    }
+}
+
+/// Where a thread is at this moment. The command looks at it while the program runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(transparent)]
+pub struct Place(pub u64);
+
+impl Place {
+    /// In no check.
+    pub const OUTSIDE: Self = Self(0);
+    /// In the probes' own code.
+    pub const PROBES: Self = Self(2);
+
+    /// In the check whose counter lies at `offset` bytes, and in none that it calls.
+    #[inline(always)]
+    pub const fn in_check(offset: u32) -> Self {
+        Self((offset | 1) as u64)
+    }
+
+    /// The index of that check.
+    pub fn check(self) -> Option<usize> {
+        (self.0 & 1 == 1).then_some(self.0 as usize / size_of::<Word>())
     }
 }
 
@@ -260,6 +287,14 @@ impl<'a> Words<'a> {
             running: self.slice(offset + 1, length)?,
             sampled: self.slice(offset + 1 + length, length)?,
         })
+    }
+
+    /// Where the thread that owns a slab is.
+    pub fn place(self, slab: &Slab) -> Result<Place, BrokenLink> {
+        let running = slab.counters.load(Acquire).saturating_add(1);
+        let offset = running.checked_sub(Counters::PLACE_BEFORE as u64);
+        let word: &Word = self.get(offset.ok_or(BrokenLink)?)?;
+        Ok(Place(word.load(Relaxed)))
     }
 
     /// A run of words.

@@ -11,21 +11,29 @@
 //!
 //! An evaluation adds one to its thread's counter, in a file that is mapped into memory, so that
 //! no way of ending the process loses it. The same word counts down to the next sample, which is
-//! timed and recorded out of line. Only the count is compiled into the user's code.
+//! timed and recorded out of line. Another word says which check the thread is in, for the command
+//! to look at. Only the writes to those two are compiled into the user's code.
 //!
 //! A check can stand anywhere: in an allocator, a signal handler or a thread-local's destructor.
 //! So the probes never allocate, lock, panic or print, and register no destructor.
 
 mod clock;
-#[cfg_attr(
-    not(all(
-        target_os = "linux",
-        target_arch = "x86_64",
-        target_pointer_width = "64"
-    )),
-    path = "hot_path_portable.rs"
-)]
-mod hot_path;
+if_standalone!({
+    // Naked functions came with Rust 1.88.
+    #[cfg_attr(unstable, cfg_attr(not(version("1.88")), path = "hot_path_portable.rs"))]
+    #[cfg_attr(
+        not(all(target_os = "linux", target_arch = "x86_64", target_pointer_width = "64")),
+        path = "hot_path_portable.rs"
+    )]
+    mod hot_path;
+    pub mod in_const;
+} else {
+    #[cfg_attr(
+        not(all(target_os = "linux", target_arch = "x86_64", target_pointer_width = "64")),
+        path = "hot_path_portable.rs"
+    )]
+    mod hot_path;
+});
 pub mod layout;
 mod nesting;
 mod os;
@@ -39,6 +47,8 @@ mod thread;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use layout::Place;
+use nesting::TimingId;
 pub use process::{FOLDER_PREFIX, SOURCES_PREFIX};
 
 /// Counts an evaluation of the check with this id, and yields the token for [`leave!`].
@@ -46,15 +56,19 @@ pub use process::{FOLDER_PREFIX, SOURCES_PREFIX};
 /// The token is `Copy` and `Send`, and need not reach `leave!`: the check may panic or return.
 ///
 /// `enter!(id, by_call)` calls the probe rather than inlining it. That runs a little slower and
-/// compiles several times faster, which suits a file with hundreds of checks. Code with debug
-/// assertions always calls it, as such code is seldom optimised.
+/// compiles several times faster, which suits a file with hundreds of checks. Code that is not
+/// optimised always calls it. `enter!(id, in_const)` is for a `const fn`.
 #[macro_export]
 macro_rules! enter {
     ($id:literal) => {{
-        #[cfg(debug_assertions)]
-        let token = $crate::enter!($id, by_call);
-        #[cfg(not(debug_assertions))]
-        let token = $crate::enter!($id, inline);
+        #[allow(unexpected_cfgs)]
+        let token = {
+            #[cfg(contract_prof_unoptimised)]
+            let token = $crate::enter!($id, by_call);
+            #[cfg(not(contract_prof_unoptimised))]
+            let token = $crate::enter!($id, inline);
+            token
+        };
         token
     }};
     ($id:literal, $how:ident) => {{
@@ -104,33 +118,54 @@ impl Check {
     }
 }
 
-/// An evaluation that has begun.
+/// An evaluation that has begun. It holds its timing in the upper half, and in the lower the place
+/// that the thread came from. Both are zero as a rule, so that one test tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct Token(u32);
+pub struct Token(u64);
 
 impl Token {
-    const UNTIMED: Self = Self(0);
+    #[inline(always)]
+    const fn new(outer: Place, timing: TimingId) -> Self {
+        Self((timing.0 as u64) << 32 | outer.0)
+    }
 
     /// Ends the evaluation.
     #[inline]
     pub fn leave(self) {
-        if self.0 != Self::UNTIMED.0 {
-            hot_path::leave(self);
+        // Storing a constant keeps one evaluation from waiting for the load of the one before.
+        quick::move_to(Place::OUTSIDE);
+        if self.0 != 0 {
+            rarely();
+            let timing = TimingId((self.0 >> 32) as u32);
+            if timing != TimingId::UNTIMED {
+                quick::move_to(Place::PROBES);
+                hot_path::leave(timing);
+            }
+            quick::move_to(Place((self.0 as u32).into()));
         }
     }
 }
 
+/// Tells the compiler to move the path that calls it out of the way.
+#[cold]
+#[inline]
+fn rarely() {}
+
 /// The probe that is compiled into the check's function.
 pub mod inline {
-    use super::{Check, Relaxed, Token, hot_path, quick};
+    use super::{Check, Place, Relaxed, TimingId, Token, hot_path, quick};
 
     /// Begins an evaluation.
     #[inline]
     pub fn enter(check: &'static Check) -> Token {
-        match quick::count(check.offset.load(Relaxed) as usize) {
-            Ok(()) => Token::UNTIMED,
-            Err(counted_in) => hot_path::enter(check, counted_in),
+        match quick::enter(check.offset.load(Relaxed)) {
+            Ok(outer) => Token::new(outer, TimingId::UNTIMED),
+            Err(unfinished) => {
+                let token = hot_path::enter(check, unfinished.counted_in, unfinished.outer);
+                quick::move_to(Place::in_check(check.offset.load(Relaxed)));
+                token
+            }
         }
     }
 }

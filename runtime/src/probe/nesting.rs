@@ -5,7 +5,6 @@
 //! are taken to cost their mean. A sample may never close, because its check panicked, returned or
 //! awaited; so trapping stops after [`MAX_TRAPS`], and nothing else depends on samples closing.
 
-use super::Token;
 use super::clock::Picos;
 
 /// The most evaluations trapped for one outermost sample.
@@ -16,6 +15,16 @@ const MAX_OPEN: usize = 8;
 const MAX_MEANS: usize = 16;
 /// This many trapped evaluations of a check are timed, and then about as many for each tripling.
 const DETAIL: u32 = 8;
+
+/// Tells a timing from the others that are open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct TimingId(pub u32);
+
+impl TimingId {
+    /// Stands for an evaluation that is not timed.
+    pub const UNTIMED: Self = Self(0);
+}
 
 /// The timings that are open on one thread. `T` is what the caller keeps for each.
 pub struct Nesting<T> {
@@ -38,7 +47,7 @@ struct Others {
 #[derive(Clone, Copy)]
 pub struct Timing<T> {
     pub details: T,
-    token: Token,
+    id: TimingId,
     index: u32,
     before: Others,
     /// How far it had come when trapping stopped.
@@ -99,7 +108,7 @@ impl<T: Copy> Nesting<T> {
     }
 
     /// Begins a timing of the check at `index`, and lends its details for the last touches.
-    pub fn open(&mut self, token: Token, index: u32, details: T) -> &mut T {
+    pub fn open(&mut self, id: TimingId, index: u32, details: T) -> &mut T {
         if !self.is_trapping() {
             self.traps_left = MAX_TRAPS;
             self.means = [NO_MEAN; MAX_MEANS];
@@ -112,7 +121,7 @@ impl<T: Copy> Nesting<T> {
         });
         let timing = self.open[place].insert(Timing {
             details,
-            token,
+            id,
             index,
             before: self.others,
             cut: None,
@@ -151,8 +160,8 @@ impl<T: Copy> Nesting<T> {
     }
 
     /// Ends a timing, and gives up any that began after it and are still open.
-    pub fn close(&mut self, token: Token) -> Option<Timing<T>> {
-        let is_it = |timing: &Option<Timing<T>>| timing.as_ref().is_some_and(|t| t.token == token);
+    pub fn close(&mut self, id: TimingId) -> Option<Timing<T>> {
+        let is_it = |timing: &Option<Timing<T>>| timing.as_ref().is_some_and(|t| t.id == id);
         let place = self.open.iter().rposition(is_it)?;
         let timing = self.open[place];
         self.open[place..].fill(None);
@@ -237,10 +246,10 @@ mod tests {
         }
 
         fn time(&mut self, index: u32, body: impl FnOnce(&mut Self)) -> Split {
-            let (token, start) = (Token(index + 1), self.now);
-            self.nesting.open(token, index, start);
+            let (id, start) = (TimingId(index + 1), self.now);
+            self.nesting.open(id, index, start);
             body(self);
-            let timing = self.nesting.close(token).unwrap();
+            let timing = self.nesting.close(id).unwrap();
             let split = self.nesting.split(&timing, self.now - start);
             self.now += TIMING;
             self.nesting.settle(&timing, split, self.now - start, 0);
@@ -296,7 +305,7 @@ mod tests {
             now: 0,
         };
         for abandoned in 100..120 {
-            thread.nesting.open(Token(abandoned), 0, 0);
+            thread.nesting.open(TimingId(abandoned), 0, 0);
         }
         (0..MAX_TRAPS).for_each(|_| thread.evaluate(1, |_| ()));
         assert!(!thread.nesting.is_trapping());

@@ -48,7 +48,7 @@ impl Slab {
 
     /// Makes sure that there is a counter at `index`.
     pub fn reach(&mut self, index: usize) -> Option<()> {
-        /// Keeps the counters off any cache line that another thread writes.
+        /// Keeps the counters off any cache line that another thread writes, and holds the place.
         const PADDING: usize = 16;
         if index < self.counters.running.len() {
             return Some(());

@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicI64, compiler_fence};
 
 use super::clock::{self, Mark, Overhead, Picos};
-use super::layout::Word;
-use super::nesting::{Nesting, Trapped};
+use super::layout::{Place, Word};
+use super::nesting::{Nesting, TimingId, Trapped};
 use super::os::{self, SavedErrno, ThreadId};
 use super::pace::Pace;
 use super::recorder::{self, Sample};
@@ -40,26 +40,32 @@ struct Guarded {
 /// Begins an evaluation that the quick path turned away, perhaps after counting it.
 #[cold]
 #[inline(never)]
-pub extern "C" fn enter(check: &'static Check, counted_in: Option<&Word>) -> Token {
+pub extern "C" fn enter(check: &'static Check, counted_in: Option<&Word>, outer: Place) -> Token {
+    // Threads without counters share one word for their place, and it means nothing.
+    let outer = if quick::has_place() {
+        outer
+    } else {
+        Place::OUTSIDE
+    };
     if TRAP_COST.load(Relaxed) < 0 {
         measure_trap();
     }
     let mut is_counted = counted_in.is_some();
-    let token = with_thread(|thread| thread.enter(check, &mut is_counted)).flatten();
+    let id = with_thread(|thread| thread.enter(check, &mut is_counted)).flatten();
     if !is_counted {
         process::count_without_slab(check);
     }
-    token.unwrap_or(Token::UNTIMED)
+    Token::new(outer, id.unwrap_or(TimingId::UNTIMED))
 }
 
 /// Ends a timed evaluation.
 #[cold]
 #[inline(never)]
-pub extern "C" fn leave(token: Token) {
+pub extern "C" fn leave(id: TimingId) {
     let end_ns = os::monotonic_ns();
     // Any address in this frame tells the probes' frames from the program's.
     let frame = (&raw const end_ns).addr();
-    if with_thread(|thread| thread.leave(token, end_ns, frame)).flatten() == Some(Next::Rehearse) {
+    if with_thread(|thread| thread.leave(id, end_ns, frame)).flatten() == Some(Next::Rehearse) {
         (0..Overhead::REHEARSALS).for_each(|_| inline::enter(&REHEARSAL).leave());
     }
 }
@@ -76,7 +82,7 @@ fn measure_trap() {
 
 /// Lets go of the parent's slab, in the child of a `fork`.
 pub fn reset() {
-    quick::offer(&[]);
+    quick::forget();
     with_thread(|thread| *thread = Thread::new());
 }
 
@@ -145,7 +151,7 @@ impl Thread {
     }
 
     #[inline]
-    fn enter(&mut self, check: &'static Check, is_counted: &mut bool) -> Option<Token> {
+    fn enter(&mut self, check: &'static Check, is_counted: &mut bool) -> Option<TimingId> {
         let index = check.index();
         let Some(counter) = self.counters().get(index as usize) else {
             if std::ptr::eq(check, &REHEARSAL) {
@@ -170,7 +176,7 @@ impl Thread {
 
     /// An evaluation of a check for which the thread has no counter.
     #[inline(never)]
-    fn enter_first(&mut self, check: &'static Check, is_counted: &mut bool) -> Option<Token> {
+    fn enter_first(&mut self, check: &'static Check, is_counted: &mut bool) -> Option<TimingId> {
         if self.retry_after > 0 {
             self.retry_after -= 1;
             return None;
@@ -190,7 +196,7 @@ impl Thread {
     }
 
     #[inline]
-    fn trap(&mut self, check: &'static Check, index: u32) -> Token {
+    fn trap(&mut self, check: &'static Check, index: u32) -> TimingId {
         let cost = TRAP_COST.load(Relaxed).max(0);
         let below = |bound| self.pace.below(bound);
         match self.nesting.trap(index, cost, below) {
@@ -202,7 +208,7 @@ impl Thread {
             }
             Trapped::Enough => self.stop_trapping(),
         }
-        Token::UNTIMED
+        TimingId::UNTIMED
     }
 
     #[inline(never)]
@@ -214,7 +220,7 @@ impl Thread {
 
     /// Times an evaluation that is not a sample.
     #[inline(never)]
-    fn time_aside(&mut self, check: &'static Check) -> Token {
+    fn time_aside(&mut self, check: &'static Check) -> TimingId {
         let arrival = self.mark.now();
         self.open(Open {
             check,
@@ -225,7 +231,7 @@ impl Thread {
     }
 
     #[inline(never)]
-    fn sample(&mut self, check: &'static Check, arrival: Mark) -> Option<Token> {
+    fn sample(&mut self, check: &'static Check, arrival: Mark) -> Option<TimingId> {
         let index = check.index() as usize;
         let weight = if self.pace.take_warm_up(index) {
             self.pace.charge(TIMING_NS);
@@ -247,34 +253,35 @@ impl Thread {
         let _errno = SavedErrno::new();
         let (store, index) = process::register(check)?;
         if self.slab.is_none() {
-            let id = ThreadId::current();
-            self.slab = Some(Slab::claim(store, id)?);
-            self.label = id.label();
-            self.pace = Pace::new(id.0 ^ os::unix_time_ns());
+            let owner = ThreadId::current();
+            self.slab = Some(Slab::claim(store, owner)?);
+            self.label = owner.label();
+            self.pace = Pace::new(owner.0 ^ os::unix_time_ns());
             self.overhead = Overhead::of_clock();
         }
         // The quick path must not count in the old counters once they are copied.
-        quick::offer(&[]);
+        quick::withhold();
         self.slab.as_mut()?.reach(index)?;
+        quick::adopt(self.counters());
         Some(index)
     }
 
     /// Starts the clock. As little as possible follows, since all of it is timed.
     #[inline(always)]
-    fn open(&mut self, details: Open) -> Token {
-        // At random, so that a token that an `await` took to another thread matches nothing there.
-        let token = Token(1 + self.pace.below(u32::MAX.into()) as u32);
+    fn open(&mut self, details: Open) -> TimingId {
+        // At random, so that an id that an `await` took to another thread matches nothing there.
+        let id = TimingId(1 + self.pace.below(u32::MAX.into()) as u32);
         let index = details.check.index();
-        quick::offer(&[]);
-        let open = self.nesting.open(token, index, details);
+        quick::withhold();
+        let open = self.nesting.open(id, index, details);
         // Brings the clock's code and data back into the cache.
         os::monotonic_ns();
         open.start_ns = os::monotonic_ns();
-        token
+        id
     }
 
-    fn leave(&mut self, token: Token, end_ns: u64, frame: usize) -> Option<Next> {
-        let timing = self.nesting.close(token)?;
+    fn leave(&mut self, id: TimingId, end_ns: u64, frame: usize) -> Option<Next> {
+        let timing = self.nesting.close(id)?;
         let open = timing.details;
         let elapsed = open.elapsed(end_ns);
         let split = self.nesting.split(&timing, elapsed - self.overhead.0);

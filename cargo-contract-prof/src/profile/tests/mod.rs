@@ -143,7 +143,6 @@ fn nesting_descheduling_growth_and_periods_do_not_skew_times() {
     let bars = run.check("inner").measure.histogram.bars();
     let usual = bars.iter().max_by_key(|bar| bar.samples).unwrap();
     assert!((95_000..130_000).contains(&usual.up_to_ns), "{bars:?}");
-    assert!(!run.check("inner").measure.below_resolution);
     assert!(run.profile.cpu_ns >= 200_000_000 && run.profile.wall_ns >= 240_000_000);
     assert!(
         run.profile
@@ -153,38 +152,35 @@ fn nesting_descheduling_growth_and_periods_do_not_skew_times() {
     );
 }
 
+/// The same arithmetic runs inside and outside the check, one step after another.
 #[test]
-fn a_check_quicker_than_the_clock_is_marked_and_not_free() {
-    let measure = |evaluations, total_ns| Measure {
-        evaluations,
-        total_ns,
-        below_resolution: false,
-        histogram: [histogram::Bar {
-            up_to_ns: 0,
-            samples: 1,
-            weight: 1,
-        }]
-        .into_iter()
-        .collect(),
-    };
-    for (total_ns, is_below) in [(999, true), (1000, false)] {
-        let mut measure = measure(100, total_ns);
-        measure.compare_with(10);
-        assert_eq!(measure.below_resolution, is_below);
-    }
-    let noise = raw::RawStack {
-        addresses: Vec::new(),
-        bars: measure(0, 0).histogram.bars().to_vec(),
-        total_ns: -3.0,
-    };
-    let check = raw::RawCheck {
-        evaluations: 100,
-        stacks: vec![noise],
-    };
-    assert_eq!(
-        estimate::check_profile(&check, |_| None).measure.total_ns,
-        50
-    );
+fn looks_find_the_share_of_a_check_that_is_quicker_than_the_clock() {
+    let folder = tempfile::tempdir().unwrap();
+    let raw = RawFolder::claim(folder.path().join("raw")).unwrap();
+    let watched = raw.watch().unwrap();
+    let mut program = Command::new(&PROGRAM.executable);
+    program.arg("shares").env(FOLDER_VARIABLE, &raw.path);
+    assert!(program.status().unwrap().success());
+    let profile = watched.finish(PROGRAM.context()).unwrap();
+    let ns = |check| profile.checks[&PROGRAM.id(check)].measure.total_ns as f64;
+    assert!(profile.probe_ns > 0);
+    let share = ns("a third") / profile.run_ns() as f64;
+    assert!((0.15..0.55).contains(&share), "{share}");
+    assert!(ns("empty") < ns("a third") / 4.0);
+}
+
+#[test]
+fn the_probe_of_a_const_fn_counts_only_at_run_time() {
+    assert_eq!(Run::new("constant").evaluations("in const fn"), 3);
+}
+
+#[test]
+fn sites_add_up_to_their_check() {
+    let run = Run::new("sites");
+    let check = run.check("plain");
+    let sum = |of: fn(&Measure) -> u64| check.sites.iter().map(|it| of(&it.measure)).sum::<u64>();
+    assert_eq!(sum(|it| it.evaluations), check.measure.evaluations);
+    assert_eq!(sum(|it| it.total_ns), check.measure.total_ns);
 }
 
 #[test]
@@ -196,9 +192,10 @@ fn every_file_of_the_probes_is_embedded() {
             .filter(|entry| entry.as_ref().unwrap().path().is_file())
             .count()
     };
-    let embedded = build::FILES
+    let embedded = build::PROBES
+        .files
         .iter()
-        .filter(|(name, _)| name.starts_with("src/probe/"));
+        .filter(|(name, _)| name.starts_with("probe/"));
     assert_eq!(
         embedded.count(),
         rust_files(folder.join("os")) + rust_files(folder)

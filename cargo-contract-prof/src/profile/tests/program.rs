@@ -24,7 +24,7 @@ pub static PROGRAM: LazyLock<Program> = LazyLock::new(|| {
     let root = env::current_exe()
         .unwrap()
         .with_file_name("probe-scenarios");
-    for (name, text) in build::FILES.iter().chain(&[(FILE, SCENARIOS)]) {
+    for (name, text) in build::PROBES.files.iter().chain(&[(FILE, SCENARIOS)]) {
         fs::create_dir_all(root.join(name).parent().unwrap()).unwrap();
         fs::write(root.join(name), text).unwrap();
     }
@@ -38,21 +38,26 @@ pub static PROGRAM: LazyLock<Program> = LazyLock::new(|| {
     };
     let inventory = discover(&root, &[target]);
     fs::write(root.join(FILE), with_probes(&inventory)).unwrap();
-    let built = Command::new(env!("CARGO"))
-        .args("rustc --offline --release --example scenarios --target-dir target --".split(' '))
-        .args(build::probed_rustc_flags(&[""], "any-linux-gnu"))
-        .envs([Destination::Elsewhere { sources: SOURCES }.variable()])
-        .env("RUSTFLAGS", build::RUNTIME_RUSTFLAGS.join(" "))
-        .current_dir(&root)
-        .output()
-        .unwrap();
-    assert!(
-        built.status.success(),
-        "{}",
-        String::from_utf8_lossy(&built.stderr)
-    );
+    let compile = |arguments: &[&str]| {
+        let mut rustc = Command::new("rustc");
+        rustc
+            .args(["--edition=2024", "-O", "--cap-lints=allow"])
+            .args(arguments);
+        rustc.envs([Destination::Elsewhere { sources: SOURCES }.variable()]);
+        crate::process::output(rustc.env("RUSTC_BOOTSTRAP", "1").current_dir(&root)).unwrap();
+    };
+    let name = build::PROBES.name;
+    compile(&[
+        "lib.rs",
+        "--crate-type=rlib",
+        "--cfg=unstable",
+        "--crate-name",
+        name,
+    ]);
+    let flags = build::probed_rustc_flags(&["-O"], "any-linux-gnu");
+    compile(&[&[FILE, "-L.", "--extern", name], &flags[..]].concat());
     Program {
-        executable: root.join("target/release/examples/scenarios"),
+        executable: root.join("scenarios"),
         inventory,
     }
 });
@@ -62,9 +67,11 @@ fn with_probes(inventory: &Inventory) -> String {
     for check in inventory.checks() {
         let line = &mut lines[check.position.line as usize - 1];
         let (statement, _) = line.split_once("//").unwrap();
-        let (probes, id) = (build::CRATE, check.id);
+        let (probes, id) = (build::PROBES.name, check.id);
         let how = if line.ends_with("// in closure") {
             "by_call"
+        } else if line.ends_with("// in const fn") {
+            "in_const"
         } else {
             "inline"
         };

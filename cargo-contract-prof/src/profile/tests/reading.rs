@@ -84,6 +84,29 @@ fn sites_from_another_machine_are_found_in_the_build_with_the_same_id() {
     assert_eq!(sites(&read(&raw, context).unwrap()), 1);
 }
 
+/// Both files are as release 0.1.0 wrote them.
+#[test]
+fn profiles_of_the_first_release_open_whole() {
+    let saved = Profile::from_json(include_bytes!("format-1.json")).unwrap();
+    let context = Context {
+        sources: &saved.sources,
+        ..PROGRAM.context()
+    };
+    let raw = read(include_bytes!("format-1.cprof"), context).unwrap();
+    let counts = |profile: &Profile| {
+        Vec::from_iter(
+            profile
+                .checks
+                .values()
+                .map(|it| (it.measure.evaluations, it.measure.histogram.clone())),
+        )
+    };
+    assert_eq!(counts(&raw), counts(&saved));
+    assert_eq!((raw.cpu_ns, raw.spans), (saved.cpu_ns, saved.spans));
+    let mut sites = saved.checks.values().flat_map(|it| &it.sites);
+    assert!(sites.any(|it| it.measure.evaluations == 20 && it.measure.below_resolution));
+}
+
 /// Mostly links and small counts, which the reader follows, and some that overflow.
 fn word() -> impl Strategy<Value = u64> {
     prop_oneof![0..3000u64, any::<u64>(), Just(u64::MAX), Just(u64::MAX / 2)]

@@ -1,6 +1,10 @@
 //! A program that evaluates checks in awkward places. The tests put probes round each `assert!`,
 //! and find checks and calls by the comments that end their lines.
 
+#![feature(rustc_private)]
+
+extern crate libc;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::future::Future;
 use std::hint::black_box;
@@ -24,6 +28,8 @@ fn main() {
         "limited" => limited(),
         "sites" => sites(),
         "times" => times(),
+        "shares" => shares(),
+        "constant" => constant(),
         other => panic!("no scenario `{other}`"),
     }
 }
@@ -257,6 +263,25 @@ fn sites() {
         black_box(jumps(black_box(n)));
         inlined(black_box(n)); // calls inlined
         in_closure(black_box(n)); // calls closure's function
+    }
+}
+
+fn constant() {
+    const fn halve(n: u64) -> u64 {
+        assert!(n % 2 == 0); // in const fn
+        n / 2
+    }
+    const FOUR: u64 = halve(8);
+    black_box(halve(halve(halve(black_box(2 * FOUR)))));
+}
+
+fn shares() {
+    let stir = |n: u64| (0..4).fold(n, |n, _| (n ^ n >> 7).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let mut state = black_box(1);
+    for _ in 0..15_000_000 {
+        state = black_box(stir(stir(state)));
+        assert!((state = stir(state), state != 0).1); // a third
+        assert!(true); // empty
     }
 }
 

@@ -3,17 +3,33 @@
 mod path;
 pub use path::Path;
 
-#[cfg(unix)]
-mod file;
-#[cfg(unix)]
-mod unix;
-#[cfg(unix)]
-pub use {file::*, unix::*};
+/// Keeps the first items on the systems whose C library the probes know, and else the second.
+macro_rules! by_system {
+    ($systems:meta, { $($known:item)* }, { $($other:item)* }) => {
+        $(#[cfg($systems)] $known)*
+        $(#[cfg(not($systems))] $other)*
+    };
+}
 
-#[cfg(not(unix))]
-mod unsupported;
-#[cfg(not(unix))]
-pub use unsupported::*;
+by_system!(
+    any(
+        target_os = "linux",
+        target_os = "android",
+        target_os = "freebsd",
+        target_os = "netbsd",
+        target_os = "openbsd",
+        target_vendor = "apple"
+    ),
+    {
+        mod file;
+        mod unix;
+        pub use {file::*, unix::*};
+    },
+    {
+        mod unsupported;
+        pub use unsupported::*;
+    }
+);
 
 #[cfg_attr(
     not(all(target_os = "linux", target_pointer_width = "64")),

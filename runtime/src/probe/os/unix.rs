@@ -39,18 +39,27 @@ pub fn process_cpu_ns() -> u64 {
     read(libc::CLOCK_PROCESS_CPUTIME_ID)
 }
 
+unsafe extern "C" {
+    #[cfg_attr(target_os = "linux", link_name = "__errno_location")]
+    #[cfg_attr(any(target_vendor = "apple", target_os = "freebsd"), link_name = "__error")]
+    #[cfg_attr(any(target_os = "android", target_os = "netbsd", target_os = "openbsd"), link_name = "__errno")]
+    safe fn errno() -> *mut c_int;
+}
+
 /// Puts `errno` back when it is dropped.
-pub struct SavedErrno(errno::Errno);
+pub struct SavedErrno(c_int);
 
 impl SavedErrno {
     pub fn new() -> Self {
-        Self(errno::errno())
+        // SAFETY: it is this thread's own.
+        Self(unsafe { *errno() })
     }
 }
 
 impl Drop for SavedErrno {
     fn drop(&mut self) {
-        errno::set_errno(self.0);
+        // SAFETY: it is this thread's own.
+        unsafe { *errno() = self.0 };
     }
 }
 
@@ -90,7 +99,7 @@ impl ThreadId {
             && id > 0
             // SAFETY: signal zero is never sent; the call only looks the id up.
             && unsafe { libc::kill(id, 0) } != 0
-            && errno::errno().0 == libc::ESRCH
+            && std::io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH)
     }
 }
 
