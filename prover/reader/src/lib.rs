@@ -17,3 +17,4 @@ use contract_prof_ir::*;
 
 pub use dump::{CrateDump, ForeignCrate, Linked};
 pub use program::Program;
+pub use traits::members::{Member, TraitImpl, TraitImpls};

@@ -10,6 +10,7 @@ use crate::{Doubt, FnPointer, Name, Object, Substitution, Ty, split_path};
 const MAX_DEPTH: usize = 64;
 
 /// `T: Trait<A, Name = B>`.
+#[derive(Clone)]
 pub struct Bound {
     pub of_trait: TraitName,
     /// `T`, and then the trait's arguments.

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::source::{Bound, DefId, DefKind, Receiver, TraitName};
 use crate::{Name, Program, Ty};
 
+#[derive(Clone)]
 pub struct Header {
     pub def: DefId,
     /// `None` for an inherent impl.

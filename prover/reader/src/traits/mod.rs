@@ -2,6 +2,7 @@
 
 pub mod adt;
 pub mod impls;
+pub mod members;
 mod instances;
 mod resolve;
 pub mod solver;

@@ -1,0 +1,87 @@
+//! What a value of a type may hold, in itself or behind its pointers.
+
+use contract_prof_ir::{BodyId, CrateId, Ty};
+
+use crate::{Effect, Effects};
+use crate::standard::{self, Shape};
+
+/// The marker that makes a type `!Unpin`.
+const PINNED: &str = "std::marker::PhantomPinned";
+
+impl Effects<'_> {
+    /// Whether nothing is known of what is in a struct, enum or union.
+    fn is_unknown_adt(&self, krate: CrateId, ty: &Ty) -> bool {
+        ty.adt_path().is_some_and(|path| match standard::is_standard(path) {
+            true => standard::ty(path).is_none(),
+            false => self.program.adt(krate, ty).is_none(),
+        })
+    }
+
+    fn shape(ty: &Ty) -> Option<Shape> {
+        Some(standard::ty(ty.adt_path()?)?.shape)
+    }
+
+    fn lends(&self, krate: CrateId, part: &Ty) -> bool {
+        matches!(part, Ty::Unique(_))
+            || part.is_doubtful()
+            || Self::shape(part) == Some(Shape::Lends)
+            || self.is_unknown_adt(krate, part)
+    }
+
+    /// Whether a value may hold a `&mut`. Generic code cannot use one that is in a parameter.
+    pub fn may_hold_unique(&self, krate: CrateId, ty: &Ty) -> bool {
+        (self.program).may_hold(krate, ty, &|part| self.lends(krate, part))
+    }
+
+    /// Whether a body may have a `&mut` to a value that is not `Unpin`. Such a value may be written
+    /// to through other pointers while the `&mut` lives.
+    pub fn may_borrow_pinned(&self, krate: CrateId, body: BodyId) -> bool {
+        let program = self.program;
+        let is_pin = |part: &Ty| {
+            part.is_adt(PINNED) || part.is_abstract() || self.is_unknown_adt(krate, part)
+        };
+        let borrows = |part: &Ty| self.lends(krate, part) && program.may_hold(krate, part, &is_pin);
+        self.pinning.get((krate, body), || {
+            let locals = program.body(body).map(|it| &it.locals);
+            locals.map_or(true, |all| all.iter().any(|ty| program.may_hold(krate, ty, &borrows)))
+        })
+    }
+
+    /// What a transmute or a pointer cast may do.
+    pub fn of_transmute(&self, krate: CrateId, from: &Ty, to: &Ty) -> Effect {
+        let is_bytes = |ty| self.is_bytes(krate, ty);
+        match (from, to) {
+            (Ty::Shared(from), Ty::Shared(to)) if is_bytes(from) && is_bytes(to) => Effect::empty(),
+            _ if is_bytes(from) && (is_bytes(to) || matches!(to, Ty::Float(_))) => Effect::empty(),
+            _ if is_bytes(to) || matches!(to, Ty::Raw(..)) => Effect::VARIES,
+            _ if self.may_grant_writes(krate, to) => Effect::VARIES | Effect::WRITES_RAW,
+            _ => Effect::VARIES | Effect::READS_RAW,
+        }
+    }
+
+    /// Whether whoever has a copy of a value's bytes may write to or free other memory with it.
+    pub(crate) fn may_grant_writes(&self, krate: CrateId, ty: &Ty) -> bool {
+        let may_own = |part: &Ty| {
+            let is_standard = part.adt_path().is_some_and(|it| standard::is_standard(it));
+            is_standard
+                && !matches!(Self::shape(part), Some(Shape::Bytes | Shape::Borrows))
+                && self.program.public_adt(krate, part).is_none()
+        };
+        let grants = |part: &Ty| part.is_abstract() || self.lends(krate, part) || may_own(part);
+        !matches!(ty, Ty::Shared(_) | Ty::Raw(..)) && self.program.may_hold(krate, ty, &grants)
+    }
+
+    /// Whether a value is nothing but its bytes, and they are known from it: no address, no
+    /// capacity, and no float, whose NaNs have bits that are left open.
+    pub(crate) fn is_bytes(&self, krate: CrateId, ty: &Ty) -> bool {
+        !self.program.may_hold(krate, ty, &|part| match part {
+            Ty::Bool | Ty::Char | Ty::Int(_) | Ty::Str | Ty::Never | Ty::Value(_) => false,
+            Ty::Tuple(_) | Ty::Array(..) | Ty::Slice(_) => false,
+            Ty::Adt(..) => {
+                Self::shape(part) != Some(Shape::Bytes)
+                    && self.program.public_adt(krate, part).is_none()
+            }
+            _ => true,
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! What code may do, found without executing it. Whatever cannot be read may do anything.
+//!
+//! A piece of [`Code`] is scanned once for what it does itself and what it leads to. A [`Summary`]
+//! is the union over all that it can call, and [`Uses`] is all that a whole program can reach.
+//! `docs/effects.md` has the arguments.
+
+mod code;
+mod contents;
+mod panicking;
+mod reach;
+mod region;
+mod scan;
+pub mod standard;
+mod summary;
+mod trust;
+mod uses;
+
+use std::sync::Arc;
+
+use contract_prof_ir::memo::Memo;
+use contract_prof_ir::{BodyId, CrateId, ItemRef};
+use contract_prof_reader::{Program, TraitImpls};
+
+pub use code::{Cause, Code, Effect};
+pub use reach::Reach;
+pub use region::{Footprint, Leak, Region};
+pub use summary::Summary;
+pub use trust::handles_pointers;
+pub use uses::{Instance, Uses};
+
+use code::Facts;
+
+/// Answers questions about the effects of one program's code. Threads can share it.
+///
+/// Each question names the crate from which the code is seen: only the impls that this crate links
+/// to are searched.
+pub struct Effects<'a> {
+    program: &'a Program,
+    is_mark: fn(&ItemRef) -> bool,
+    impls: Memo<(), Arc<TraitImpls>>,
+    facts: Memo<(CrateId, Code), Arc<Facts>>,
+    summaries: Memo<(CrateId, Code), Arc<Summary>>,
+    panicking: Memo<BodyId, Arc<[bool]>>,
+    pinning: Memo<(CrateId, BodyId), bool>,
+    distrust: Memo<CrateId, Arc<trust::Distrust>>,
+    hiding: Memo<CrateId, bool>,
+    uses: Memo<(), Arc<Uses>>,
+}
+
+impl<'a> Effects<'a> {
+    /// `is_mark` tells the calls that only mark a place in the code.
+    pub fn new(program: &'a Program, is_mark: fn(&ItemRef) -> bool) -> Self {
+        Effects {
+            program,
+            is_mark,
+            impls: Memo::default(),
+            facts: Memo::default(),
+            summaries: Memo::default(),
+            panicking: Memo::default(),
+            pinning: Memo::default(),
+            distrust: Memo::default(),
+            hiding: Memo::default(),
+            uses: Memo::default(),
+        }
+    }
+
+    fn impls(&self) -> Arc<TraitImpls> {
+        (self.impls).get((), || Arc::new(TraitImpls::new(self.program)))
+    }
+
+    fn facts(&self, krate: CrateId, code: &Code) -> Arc<Facts> {
+        let scan = || Arc::new(scan::Scan::new(self, krate).code(code));
+        self.facts.get((krate, code.clone()), scan)
+    }
+
+    /// A crate and those that it links to.
+    fn linked(&self, krate: CrateId) -> impl Iterator<Item = CrateId> + 'a {
+        let below = self.program.krate(krate).dependencies.iter().copied();
+        below.chain([krate])
+    }
+}

@@ -1,0 +1,174 @@
+//! All the code that can run once some has started, however it is called.
+//!
+//! A call for a type that is not known may reach the impl for any type that reachable code has met.
+//! A function pointer or a closure can only have been made by code that is itself reachable.
+
+use std::collections::BTreeSet;
+
+use contract_prof_ir::{Body, BodyId, CrateId, Substitution, Ty, split_path};
+use contract_prof_reader::{Member, TraitImpl};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::code::Demand;
+use crate::scan::is_passed_on;
+use crate::{Cause, Code, Effect, Effects};
+
+/// The search is given up past so many pieces of code.
+const MOST_REACHED: usize = 60_000;
+
+/// All that is reachable from some code.
+#[derive(Default)]
+pub struct Reach {
+    /// In the order in which they were found.
+    pub(crate) codes: Vec<Code>,
+    pub(crate) closures: FxHashMap<Ty, Code>,
+    /// Each effect that some of the code has by itself, with where it comes from.
+    pub findings: Vec<(Effect, Cause)>,
+}
+
+impl Reach {
+    /// The bodies, each once for each choice of types.
+    pub fn bodies(&self) -> impl Iterator<Item = (BodyId, &Substitution)> {
+        self.codes.iter().filter_map(|code| match code {
+            Code::Body(body, types) => Some((*body, types)),
+            _ => None,
+        })
+    }
+}
+
+struct Search<'s, 'a> {
+    effects: &'s Effects<'a>,
+    krate: CrateId,
+    /// The crates whose traits no crate without MIR can name.
+    closed: &'s BTreeSet<CrateId>,
+    reach: Reach,
+    seen: FxHashSet<Code>,
+    types: FxHashSet<Ty>,
+    new_types: Vec<Ty>,
+    /// The impls for the types that were met.
+    impls: Vec<TraitImpl>,
+    demands: Vec<Demand>,
+}
+
+impl Effects<'_> {
+    /// All the code that can run if nothing but this is started.
+    pub fn reach(&self, krate: CrateId, roots: impl IntoIterator<Item = Code>) -> Reach {
+        let closed = self.closed_crates();
+        let mut search = Search {
+            effects: self,
+            krate,
+            closed: &closed,
+            reach: Reach::default(),
+            seen: FxHashSet::default(),
+            types: FxHashSet::default(),
+            new_types: Vec::new(),
+            impls: self.impls().for_any_type(self.program, krate),
+            demands: Vec::new(),
+        };
+        roots.into_iter().for_each(|root| search.add(root));
+        let mut next = 0;
+        while let Some(code) = search.reach.codes.get(next).cloned() {
+            if next == MOST_REACHED {
+                search.reach.findings.push((Effect::all(), Cause::TooLarge));
+                break;
+            }
+            search.visit(&code);
+            next += 1;
+        }
+        search.reach
+    }
+}
+
+impl Search<'_, '_> {
+    fn add(&mut self, code: Code) {
+        if self.seen.insert(code.clone()) {
+            self.reach.codes.push(code);
+        }
+    }
+
+    fn visit(&mut self, code: &Code) {
+        let facts = self.effects.facts(self.krate, code);
+        let notable = facts.findings.iter().filter(|it| !Effect::HARMLESS.contains(it.effect));
+        (self.reach.findings).extend(notable.map(|it| (it.effect, it.cause.clone())));
+        self.reach.closures.extend(facts.closures_made.clone());
+        facts.edges.iter().for_each(|(code, _)| self.add(code.clone()));
+        facts.demands.iter().for_each(|demand| self.demand(demand));
+        if let Code::Body(id, types) = code
+            && let Ok(body) = self.effects.program.body(*id)
+        {
+            self.meet_types_of(body, types);
+        }
+        while let Some(ty) = self.new_types.pop() {
+            let (impls, program) = (self.effects.impls(), self.effects.program);
+            for found in impls.about(program, self.krate, &ty, &|open| open) {
+                (self.demands.clone().iter()).for_each(|demand| self.supply(demand, &found));
+                self.impls.push(found);
+            }
+        }
+    }
+
+    fn meet_types_of(&mut self, body: &Body, types: &Substitution) {
+        let items = body.blocks.iter().flat_map(|block| block.items());
+        let named = items.flat_map(|item| item.generic_args());
+        for ty in body.locals.iter().chain(named).collect::<FxHashSet<_>>() {
+            self.meet(&self.effects.program.substitute(self.krate, ty, types));
+        }
+        types.0.iter().for_each(|(_, ty)| self.meet(ty));
+    }
+
+    fn meet(&mut self, ty: &Ty) {
+        if ty.parts().is_empty() && ty.adt_path().is_none() || !self.types.insert(ty.clone()) {
+            return;
+        }
+        match ty {
+            Ty::Adt(..) => {
+                self.new_types.push(ty.clone());
+                // Generic code that drops a value drops its fields, which no body need name.
+                let adt = self.effects.program.public_adt(self.krate, ty);
+                let fields = adt.iter().flat_map(|it| &it.variants).flat_map(|it| &it.fields);
+                if self.types.len() < MOST_REACHED {
+                    fields.for_each(|field| self.meet(&field.ty));
+                } else {
+                    self.reach.findings.push((Effect::all(), Cause::TooLarge));
+                }
+            }
+            Ty::Projection(path, _) if !is_passed_on(ty) => self.demand(&Demand::Member(path.clone())),
+            _ => {}
+        }
+        ty.parts().into_iter().for_each(|part| self.meet(part));
+    }
+
+    fn demand(&mut self, demand: &Demand) {
+        if self.demands.contains(demand) {
+            return;
+        }
+        self.demands.push(demand.clone());
+        if let Demand::Named(name) = demand {
+            let program = self.effects.program;
+            let namesakes = program.named(self.krate, name).into_iter();
+            return namesakes.for_each(|body| self.add(Code::Body(body, program.open_types(body))));
+        }
+        for found in self.impls.clone() {
+            self.supply(demand, &found);
+        }
+    }
+
+    fn supply(&mut self, demand: &Demand, found: &TraitImpl) {
+        let is_wanted = |name: &str| match demand {
+            Demand::Member(path) => split_path(path).1 == name,
+            Demand::Standard(traits) => traits.may_include(found),
+            Demand::Foreign => found.trait_crate.is_none_or(|it| !self.closed.contains(&it)),
+            Demand::Every => true,
+            Demand::Named(_) => false,
+        };
+        let wanted: Vec<_> = found.members.iter().filter(|it| is_wanted(&it.0)).collect();
+        for (_, member) in wanted {
+            match member {
+                Member::Code { body, types, .. } => self.add(Code::Body(*body, types.clone())),
+                Member::Type(ty) => self.meet(ty),
+                // A body that is tied to no definition counts as an entry.
+                Member::Lost => {}
+            }
+        }
+    }
+}

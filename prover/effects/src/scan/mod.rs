@@ -1,0 +1,92 @@
+//! Finds what one piece of code does by itself, and what it leads to.
+
+mod body;
+mod call;
+mod impls;
+
+use contract_prof_ir::{CrateId, Ty};
+
+pub(crate) use body::takes_pointer;
+pub(crate) use impls::is_passed_on;
+
+use crate::code::{Facts, Finding, When};
+use crate::{Cause, Code, Effect, Effects};
+
+/// Generic code can make ever larger types. Past this many parts, code may do anything.
+const LARGEST_TYPE: usize = 300;
+
+pub(crate) struct Scan<'s, 'a> {
+    effects: &'s Effects<'a>,
+    /// The crate that the code is seen from.
+    krate: CrateId,
+    /// The crate that answers for what is found.
+    author: CrateId,
+    when: When,
+    facts: Facts,
+}
+
+fn size(ty: &Ty) -> usize {
+    1 + ty.parts().into_iter().map(size).sum::<usize>()
+}
+
+impl<'s, 'a> Scan<'s, 'a> {
+    pub fn new(effects: &'s Effects<'a>, krate: CrateId) -> Self {
+        Scan {
+            effects,
+            krate,
+            author: krate,
+            when: When::Passing,
+            facts: Facts::default(),
+        }
+    }
+
+    pub fn code(mut self, code: &Code) -> Facts {
+        let is_large = |ty: &Ty| size(ty) > LARGEST_TYPE;
+        match code {
+            Code::Body(_, types) if types.0.iter().any(|(_, ty)| is_large(ty)) => {
+                self.note(Effect::all(), Cause::TooLarge);
+            }
+            Code::Drop(ty) | Code::Impls(_, ty) if is_large(ty) => {
+                self.note(Effect::all(), Cause::TooLarge);
+            }
+            Code::Body(body, types) => return self.blocks(*body, types, |_| true),
+            Code::Call(item) => self.call(item),
+            Code::Drop(ty) => self.drop_glue(ty),
+            Code::Impls(traits, ty) => self.impls(*traits, ty),
+        }
+        self.facts
+    }
+
+    fn note(&mut self, mut effect: Effect, cause: Cause) {
+        // Generic and inlined code takes its overflow checks from the crate that generates it.
+        if effect.contains(Effect::PANICS) && self.effects.program.facts.overflow_checks.is_none() {
+            effect |= Effect::VARIES;
+        }
+        if !effect.is_empty() {
+            self.facts.findings.push(Finding {
+                effect,
+                when: self.when,
+                cause,
+                krate: self.author,
+            });
+        }
+    }
+
+    fn edge(&mut self, code: Code) {
+        self.facts.edges.push((code, self.when));
+    }
+
+    /// Notes what happens no sooner than this.
+    fn at_best(&mut self, when: When, scan: impl FnOnce(&mut Self)) {
+        let outer = self.when;
+        self.when = outer.max(when);
+        scan(self);
+        self.when = outer;
+    }
+
+    fn drops(&mut self, ty: &Ty) {
+        if !self.effects.program.drop_is_inert(self.krate, ty) {
+            self.edge(Code::Drop(ty.clone()));
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! What the binaries of a build use of the crates that nothing else can link to.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use contract_prof_ir::{BodyId, BodyKind, CrateId, Substitution, Ty};
+use rustc_hash::FxHashMap;
+
+use crate::{Cause, Code, Effect, Effects, Reach};
+
+/// One use of a body.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Instance {
+    /// The binary that has it. Its types can only be looked up from there.
+    pub krate: CrateId,
+    /// The types of its generic parameters. One that is not known is opaque.
+    pub types: Substitution,
+}
+
+/// The code that the binaries of a build can run.
+#[derive(Default)]
+pub struct Uses {
+    /// The crates of which every use is known.
+    known: BTreeSet<CrateId>,
+    instances: FxHashMap<BodyId, Vec<Instance>>,
+    binaries: Vec<(CrateId, Reach)>,
+}
+
+impl Uses {
+    pub(crate) fn closure(&self, krate: CrateId, ty: &Ty) -> Option<Code> {
+        let (_, reach) = self.binaries.iter().find(|(own, _)| *own == krate)?;
+        reach.closures.get(ty).cloned()
+    }
+}
+
+impl Effects<'_> {
+    /// Whether every crate that links to this one is among the dumps.
+    pub fn knows_all_users(&self, krate: CrateId) -> bool {
+        self.closed_crates().contains(&krate)
+    }
+
+    /// Every use of a body, if they are all known. With none, it never runs.
+    pub fn instances(&self, body: BodyId) -> Option<Vec<Instance>> {
+        let krate = self.program.info(body).krate?;
+        let uses = self.knows_all_users(krate).then(|| self.uses())?;
+        let known = uses.instances.get(&body).cloned().unwrap_or_default();
+        uses.known.contains(&krate).then_some(known)
+    }
+
+    /// Whether any of these bodies of a crate may run after a panic has begun to unwind: in a
+    /// destructor, on another thread, or once the panic is caught.
+    pub fn may_run_after_panic(&self, krate: CrateId, is_one: &dyn Fn(BodyId) -> bool) -> bool {
+        if !self.knows_all_users(krate) {
+            return true;
+        }
+        let uses = self.uses();
+        let may_run = |(binary, reach): &(CrateId, Reach)| {
+            let is_caught = reach.findings.iter().any(|it| it.0.contains(Effect::CATCHES));
+            let is_destructor = |code: &&Code| match code {
+                Code::Body(body, _) => self.program.is_destructor(*body),
+                other => matches!(other, Code::Drop(_)),
+            };
+            let destructors = reach.codes.iter().filter(is_destructor).cloned();
+            let unwinding = || self.reach(*binary, destructors);
+            let is_unseen = |it: &(Effect, Cause)| it.0.intersects(Effect::INDIRECT | Effect::UNKNOWN);
+            let sees = |unwinding: Reach| {
+                let calls_closure = |code| !self.facts(*binary, code).closures_called.is_empty();
+                unwinding.findings.iter().any(is_unseen)
+                    || unwinding.codes.iter().any(calls_closure)
+                    || unwinding.bodies().any(|(body, _)| is_one(body))
+            };
+            // Other threads and the hook go on for a moment even where a panic aborts.
+            is_caught || (!self.program.krate(*binary).panic_aborts && sees(unwinding()))
+        };
+        let mut above = (uses.binaries.iter()).filter(|it| self.linked(it.0).any(|to| to == krate));
+        !uses.known.contains(&krate) || above.any(may_run)
+    }
+
+    /// The crates that only binaries among the dumps link to, directly or not.
+    pub(crate) fn closed_crates(&self) -> BTreeSet<CrateId> {
+        let program = self.program;
+        let is_open = |&it: &CrateId| program.krate(it).is_library && program.krate(it).has_unseen_users;
+        let open: BTreeSet<_> = (program.crate_ids().filter(is_open)).flat_map(|it| self.linked(it)).collect();
+        let binaries = program.crate_ids().filter(|&it| !program.krate(it).is_library);
+        (binaries.flat_map(|it| self.linked(it))).filter(|it| !open.contains(it)).collect()
+    }
+
+    pub(crate) fn uses(&self) -> Arc<Uses> {
+        self.uses.get((), || {
+            let program = self.program;
+            let mut uses = Uses {
+                known: self.closed_crates(),
+                ..Uses::default()
+            };
+            for krate in program.crate_ids().filter(|&it| !program.krate(it).is_library) {
+                let reach = self.reach(krate, self.entries(krate));
+                for (_, cause) in &reach.findings {
+                    // What cannot be followed may call all that it can name.
+                    let lost = match cause {
+                        Cause::Unreadable(body) => program.info(*body).krate,
+                        Cause::TooLarge => Some(krate),
+                        _ => None,
+                    };
+                    for below in lost.into_iter().flat_map(|it| self.linked(it)) {
+                        uses.known.remove(&below);
+                    }
+                }
+                for (body, types) in reach.bodies() {
+                    let types = types.clone();
+                    uses.instances.entry(body).or_default().push(Instance { krate, types });
+                }
+                uses.binaries.push((krate, reach));
+            }
+            Arc::new(uses)
+        })
+    }
+
+    /// What may run in a binary without a use that is seen.
+    fn entries(&self, binary: CrateId) -> Vec<Code> {
+        let (program, linked) = (self.program, BTreeSet::from_iter(self.linked(binary)));
+        let is_entry = |&id: &BodyId| {
+            let info = program.info(id);
+            let may_be_unresolved = || match info.kind {
+                BodyKind::Function => info.called_implicitly && !program.is_trait_member(id),
+                // The name of a constant or static is not always followed.
+                BodyKind::Constant => program.may_hold_code(id),
+                BodyKind::Closure(_) | BodyKind::Coroutine => false,
+            };
+            info.krate.is_some_and(|it| linked.contains(&it)) && (info.is_entry || may_be_unresolved())
+        };
+        let entries = program.bodies().filter(is_entry);
+        entries.map(|id| Code::Body(id, program.open_types(id))).collect()
+    }
+}

@@ -1,0 +1,66 @@
+// The first type of each use that `user.rs` makes of each function.
+
+pub fn direct<T>(_: T) { //~ [u16 u8]
+    inner::<T>()
+}
+fn inner<T>() {} //~ [u16 u8]
+pub fn unused<T>() { unused_inner::<T>() } //~ []
+fn unused_inner<T>() {} //~ []
+pub fn as_pointer<T>() {} //~ [bool]
+pub fn in_static<T>() {} //~ [char]
+fn on_drop<T>() {} //~ [i16 i8]
+fn on_compare<T>() {} //~ [i32]
+fn on_format<T>() {} //~ [i64]
+fn on_dyn<T>() {} //~ [u32]
+fn on_provided<T: ?Sized>() {} //~ [dep::Shape<u32>]
+fn in_closure<T>() {} //~ [u64]
+fn on_clone<T>() {} //~ []
+
+pub struct Dropped<T>(pub T);
+pub struct Compared<T>(pub T);
+pub struct Shown<T>(pub T);
+pub struct Shape<T>(pub T);
+
+impl<T> Drop for Dropped<T> {
+    fn drop(&mut self) {
+        on_drop::<T>()
+    }
+}
+
+impl<T> PartialEq for Compared<T> {
+    fn eq(&self, _: &Self) -> bool {
+        on_compare::<T>();
+        true
+    }
+}
+
+impl<T> Clone for Compared<T> {
+    fn clone(&self) -> Self {
+        on_clone::<T>();
+        todo!()
+    }
+}
+
+impl<T> std::fmt::Display for Shown<T> {
+    fn fmt(&self, _: &mut std::fmt::Formatter) -> std::fmt::Result {
+        Ok(on_format::<T>())
+    }
+}
+
+pub trait Area {
+    fn area(&self);
+
+    fn describe(&self) {
+        on_provided::<Self>()
+    }
+}
+
+impl<T> Area for Shape<T> {
+    fn area(&self) {
+        on_dyn::<T>()
+    }
+}
+
+pub fn later<T>() -> impl Fn() {
+    || in_closure::<T>()
+}

@@ -1,0 +1,188 @@
+//! Summaries, trust and uses, on small programs.
+
+use contract_prof_effects::{Code, Effect, Effects, Leak, Region};
+use contract_prof_ir::{BodyId, ItemRef, Substitution};
+use contract_prof_reader::testing::{FACTS, dump_in, find, no_models};
+use contract_prof_reader::{Linked, Program};
+
+/// A binary of the workspace, on top of a dependency `dep` that nothing else uses.
+fn program(dependency: &str, binary: &str) -> Program {
+    let folder = tempfile::tempdir().unwrap();
+    let mut below = dump_in(folder.path(), "dep", dependency, &["-O"]);
+    (below.is_member, below.has_unseen_users) = (false, false);
+    let flags = ["-O", "--crate-type=bin", "--extern=dep"];
+    let mut above = dump_in(folder.path(), "app", binary, &flags);
+    (above.dependencies, above.externs) = (vec![0], vec![("dep".into(), Linked::Dump(0))]);
+    let facts = contract_prof_ir::BuildFacts {
+        overflow_checks: Some(false),
+        ..FACTS
+    };
+    Program::read(vec![below, above], no_models(), facts)
+}
+
+const APP: usize = 1;
+
+fn is_mark(item: &ItemRef) -> bool {
+    matches!(item.name(), "begin" | "end")
+}
+
+/// Each line that ends with `//~ WORDS` starts a function. Gives those bodies with their words.
+fn marked<'s>(program: &Program, source: &'s str) -> Vec<(BodyId, &'s str)> {
+    let lines = source.lines().filter_map(|line| line.split_once(" //~ "));
+    let name = |code: &'s str| code.split_once("fn ")?.1.split(['(', '<']).next();
+    lines.map(|(code, words)| (find(program, name(code).unwrap()), words)).collect()
+}
+
+/// Asserts that a judgement of each marked function gives the words after its mark.
+fn expect(dependency: &str, binary: &str, judge: impl Fn(&Effects, &Program, BodyId) -> String) {
+    let program = program(dependency, binary);
+    let effects = Effects::new(&program, is_mark);
+    let all = [marked(&program, dependency), marked(&program, binary)].concat();
+    assert!(!all.is_empty());
+    let faults = all.into_iter().filter_map(|(body, expected)| {
+        let (found, name) = (judge(&effects, &program, body), &program.info(body).name);
+        (found != expected).then(|| format!("{name} should be `{expected}`, and is `{found}`\n"))
+    });
+    let faults: String = faults.collect();
+    assert!(faults.is_empty(), "{faults}");
+}
+
+fn words(effect: Effect) -> String {
+    let names = effect.iter_names().map(|(name, _)| name.to_lowercase());
+    names.collect::<Vec<_>>().join(" ")
+}
+
+fn code(body: BodyId) -> Code {
+    Code::Body(body, Substitution::default())
+}
+
+#[test]
+fn effects_of_functions() {
+    expect("", include_str!("programs/effects.rs"), |effects, _, body| {
+        let summary = effects.summary(APP, &code(body), &|_| None);
+        match summary.is_pure() {
+            true => "pure".into(),
+            false => words(summary.passing - Effect::PANICS),
+        }
+    });
+}
+
+fn wildness(effects: &Effects, _: &Program, body: BodyId) -> String {
+    let summary = effects.summary(APP, &code(body), &|_| None);
+    (if effects.may_write_wildly(APP, &summary) { "wild" } else { "tame" }).into()
+}
+
+const BUFFER: &str = include_str!("programs/buffer.rs");
+
+#[test]
+fn a_dependency_is_trusted_with_its_own_memory() {
+    let binary = "
+        fn pushes(buffer: &mut dep::Buffer) { buffer.push(1) } //~ tame
+        fn calls(code: &dyn Fn()) { code() } //~ tame
+        fn pokes() { dep::poke() } //~ wild
+        fn main() {}";
+    expect(BUFFER, binary, wildness);
+}
+
+#[test]
+fn a_dependency_that_is_lent_a_pointer_is_not() {
+    let binary = "
+        fn pushes(buffer: &mut dep::Buffer) { buffer.push(1) } //~ wild
+        fn main() { unsafe { dep::Buffer::at(vec![1].as_mut_ptr()) }; }";
+    expect(BUFFER, binary, wildness);
+}
+
+#[test]
+fn wild_code_of_the_workspace_hides_behind_unknown_calls_only() {
+    let binary = "
+        struct Poker(*mut u8);
+        impl Drop for Poker { fn drop(&mut self) { unsafe { *self.0 = 1 } } }
+        fn calls(code: &dyn Fn()) { code() } //~ wild
+        fn drops(pokers: Vec<Option<Poker>>) {} //~ wild
+        fn through_dependency(at: &Poker) { dep::run(|| unsafe { *at.0 = 1 }) } //~ wild
+        fn sorts(items: &mut Vec<u8>) { items.sort() } //~ tame
+        fn main() {}";
+    expect(BUFFER, binary, wildness);
+}
+
+#[test]
+fn only_the_real_main_is_never_called_unnamed() {
+    let calls = "fn calls(code: fn()) { code() } //~ ";
+    let write = "unsafe { *std::hint::black_box(8 as *mut u8) = 1 }";
+    expect("", &format!("{calls}tame\nfn main() {{ {write} }}"), wildness);
+    let nested = format!("mod sub {{ pub fn main() {{ {write} }} }} fn main() {{ calls(sub::main) }}");
+    expect("", &format!("{calls}wild\n{nested}"), wildness);
+}
+
+#[test]
+fn instances_that_a_binary_uses() {
+    let (dependency, binary) = (include_str!("programs/generic.rs"), include_str!("programs/user.rs"));
+    expect(dependency, binary, |effects, _, body| {
+        let first = |it: &contract_prof_effects::Instance| match &it.types.0[0].1 {
+            ty if ty.is_abstract() => "any".to_owned(),
+            ty => ty.to_string(),
+        };
+        let types = std::collections::BTreeSet::from_iter(effects.instances(body).unwrap().iter().map(first));
+        format!("[{}]", Vec::from_iter(types).join(" "))
+    });
+}
+
+#[test]
+fn a_library_with_unseen_users_has_any_instances() {
+    let mut program = program("pub fn id<T>(it: T) -> T { it }", "fn main() { dep::id(1); }");
+    program.crates[0].has_unseen_users = true;
+    assert_eq!(Effects::new(&program, is_mark).instances(find(&program, "id")), None);
+}
+
+#[test]
+fn what_runs_after_a_panic() {
+    let sees = |main: &str| {
+        let binary = format!(
+            "fn look() {{}}
+            struct Quiet; impl Drop for Quiet {{ fn drop(&mut self) {{}} }}
+            struct Curious; impl Drop for Curious {{ fn drop(&mut self) {{ look() }} }}
+            struct Guard<F: Fn()>(F); impl<F: Fn()> Drop for Guard<F> {{ fn drop(&mut self) {{ self.0() }} }}
+            struct Sink; impl std::io::Write for Sink {{
+                fn write(&mut self, _: &[u8]) -> std::io::Result<usize> {{ look(); Ok(1) }}
+                fn flush(&mut self) -> std::io::Result<()> {{ Ok(()) }}
+            }}
+            fn main() {{ look(); {main} }}"
+        );
+        let program = program("", &binary);
+        let look = find(&program, "look");
+        Effects::new(&program, is_mark).may_run_after_panic(APP, &|body| body == look)
+    };
+    assert!(!sees("let _it = Quiet; println!(\"{:?}\", std::env::args().nth(1));"));
+    assert!(sees("let _it: Box<dyn Send> = Box::new(Curious);"));
+    assert!(sees("let _it = Guard(|| look());"));
+    assert!(sees("let _it = std::io::BufWriter::new(Sink);"));
+    assert!(sees("std::panic::catch_unwind(|| ());"));
+    assert!(sees("std::thread::Builder::new().spawn(|| ());"));
+}
+
+#[test]
+fn footprints_of_regions() {
+    expect("", include_str!("programs/regions.rs"), |effects, program, body| {
+        let blocks = &program.body(body).unwrap().blocks;
+        let calls = |name| {
+            (0..blocks.len()).filter(move |&at| {
+                blocks[at].call().and_then(|it| it.callee.item()).is_some_and(|it| it.name() == name)
+            })
+        };
+        let region = Region {
+            body,
+            begin: calls("begin").next().unwrap(),
+            ends: calls("end").collect(),
+        };
+        match effects.footprint(&region) {
+            Ok(footprint) => {
+                let fields = footprint.fields.iter().map(|(_, name)| &**name);
+                let shared = footprint.reads_shared.then_some("shared");
+                Vec::from_iter(["reads"].into_iter().chain(fields).chain(shared)).join(" ")
+            }
+            Err(Leak::Jumps) => "jumps".into(),
+            Err(Leak::Changes(_)) => "changes".into(),
+            Err(Leak::Effect(effect, _)) => words(effect),
+        }
+    });
+}

@@ -1,0 +1,241 @@
+//! The members of trait impls, found by type and not by a call, for code that is not followed.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::impls::Header;
+use super::unify::{Fit, Unifier};
+use crate::source::{DefId, DefKind, Namespace, Target};
+use crate::{BodyId, CrateId, Name, Program, Substitution, Ty};
+
+/// One impl of a trait, with its parameters filled in as far as they are known.
+#[derive(Clone)]
+pub struct TraitImpl {
+    /// The trait's path, if it is surely in the standard library or a dump.
+    pub of_trait: Option<Name>,
+    /// The dump that the trait is in.
+    pub trait_crate: Option<CrateId>,
+    /// By name. What a dump's trait provides is among them.
+    pub members: Arc<[(Name, Member)]>,
+}
+
+/// A member of a [`TraitImpl`].
+pub enum Member {
+    /// A method or a constant.
+    Code {
+        /// Its code.
+        body: BodyId,
+        /// A type for each of its parameters, opaque where it is not known.
+        types: Substitution,
+        /// The type that it gives.
+        result: Option<Ty>,
+    },
+    /// An associated type.
+    Type(Ty),
+    /// A method or a constant whose code cannot be told.
+    Lost,
+}
+
+/// An index of all trait impls.
+#[derive(Default)]
+pub struct TraitImpls {
+    /// By the path of their anchor: the first type in the header that a dump defines. They apply
+    /// only where that type exists.
+    anchored: FxHashMap<Name, Vec<Anchored>>,
+    others: Vec<Header>,
+    nested: FxHashMap<BodyId, Vec<BodyId>>,
+}
+
+/// An impl's anchor, and its header.
+type Anchored = (Ty, Header);
+
+/// What to put for a method's own parameter, given the opaque type that it would otherwise be.
+type Own<'o> = &'o dyn Fn(Ty) -> Ty;
+
+fn anchor<'t>(program: &Program, krate: CrateId, ty: &'t Ty) -> Option<&'t Ty> {
+    match ty {
+        Ty::Adt(path, _) if program.defines(krate, path) => Some(ty),
+        _ if ty.is_abstract() => None,
+        _ => (ty.parts().into_iter()).find_map(|part| anchor(program, krate, part)),
+    }
+}
+
+impl TraitImpls {
+    /// Indexes a program's impls, less those of the models.
+    pub fn new(program: &Program) -> TraitImpls {
+        let (items, mut index) = (&program.items, TraitImpls::default());
+        let is_wanted = |it: &&Header| it.of_trait.is_some() && items[it.def].krate != items.models();
+        let mut headers: Vec<_> = program.impls().all().filter(is_wanted).cloned().collect();
+        headers.sort_by_key(|header| header.def.0);
+        for header in headers {
+            let krate = items[header.def].krate;
+            match header.args.iter().find_map(|ty| anchor(program, krate, ty)).cloned() {
+                Some(ref ty @ Ty::Adt(ref path, _)) => {
+                    index.anchored.entry(path.clone()).or_default().push((ty.clone(), header));
+                }
+                _ => index.others.push(header),
+            }
+        }
+        for (&(owner, _), &inner) in &program.links.nested {
+            index.nested.entry(owner).or_default().push(inner);
+        }
+        index.nested.values_mut().for_each(|inner| inner.sort());
+        index
+    }
+
+    /// The closures, coroutines and unnamed constants that are written directly in a body.
+    pub fn nested_in(&self, body: BodyId) -> &[BodyId] {
+        self.nested.get(&body).map_or(&[], Vec::as_slice)
+    }
+
+    /// The impls in sight whose anchor may be this type.
+    pub fn about(&self, program: &Program, krate: CrateId, ty: &Ty, own: Own) -> Vec<TraitImpl> {
+        let anchored = ty.adt_path().and_then(|path| self.anchored.get(path));
+        let fill = |(anchor, header): &Anchored| {
+            let mut unifier = Unifier::default();
+            (unifier.unify(anchor, ty) != Fit::No).then_some(())?;
+            program.trait_impl(krate, header, unifier.bindings, own)
+        };
+        anchored.into_iter().flatten().filter_map(fill).collect()
+    }
+
+    /// The impls in sight that have no anchor, with their parameters left open.
+    pub fn for_any_type(&self, program: &Program, krate: CrateId) -> Vec<TraitImpl> {
+        let open = |header| program.trait_impl(krate, header, Substitution::default(), &|it| it);
+        self.others.iter().filter_map(open).collect()
+    }
+
+    /// Those of them that may be for this type, through a part of the header that is in doubt.
+    pub fn in_doubt(&self, program: &Program, krate: CrateId, ty: &Ty, own: Own) -> Vec<TraitImpl> {
+        let may_be_it = |part: &Ty| part.is_doubtful() && Unifier::default().unify(part, ty) != Fit::No;
+        let doubtful = self.others.iter().filter(|it| it.args.iter().any(|arg| arg.any(&may_be_it)));
+        let open = |header| program.trait_impl(krate, header, Substitution::default(), own);
+        doubtful.filter_map(open).collect()
+    }
+}
+
+impl Program {
+    /// Whether a path is in one of the dumps in sight.
+    pub fn defines(&self, krate: CrateId, path: &str) -> bool {
+        (self.items.crate_of(krate, path)).is_some_and(|owner| owner != self.items.models())
+    }
+
+    /// The functions and constants in sight that have this name.
+    pub fn named(&self, krate: CrateId, name: &str) -> Vec<BodyId> {
+        let is_named = |&body: &BodyId| {
+            let entry = self.entry(body);
+            entry.root == body
+                && entry.def.is_some_and(|def| &*self.items[def].name == name)
+                && self.items.in_sight(krate).any(|it| it == entry.krate)
+        };
+        self.bodies().filter(is_named).collect()
+    }
+
+    /// An opaque type for each generic parameter of a body.
+    pub fn open_types(&self, body: BodyId) -> Substitution {
+        self.opened(body, Substitution::default(), &|it| it)
+    }
+
+    /// Whether a body is the function that starts a binary, and nothing else can name it unseen.
+    pub fn is_main(&self, body: BodyId) -> bool {
+        let (entry, items) = (self.entry(body), &self.items);
+        let main = items.lookup_in(items.crates[entry.krate].root, "main", Namespace::Value);
+        let is_exported = |def: DefId| matches!(&items[def].kind, DefKind::Function(it) if it.is_exported);
+        entry.root == body
+            && !self.krate(entry.krate).is_library
+            && !self.has_global_assembly(entry.krate)
+            && entry.def.is_some_and(|def| main == Some(Target::Def(def)) && !is_exported(def))
+    }
+
+    /// Whether a body is a member of a trait, or of an impl of one.
+    pub fn is_trait_member(&self, body: BodyId) -> bool {
+        let owner = self.entry(body).def.and_then(|def| self.items.container(def));
+        owner.is_some_and(|it| self.items[it].as_impl().is_none_or(|it| it.of_trait.is_some()))
+    }
+
+    /// Whether a body may be a `Drop::drop`.
+    pub fn is_destructor(&self, body: BodyId) -> bool {
+        let def = self.entry(body).def;
+        def.is_none_or(|def| &*self.items[def].name == "drop" && self.is_trait_member(body))
+    }
+
+    /// Whether a constant that is not generic may hold a function or a `dyn` value.
+    pub fn may_hold_code(&self, constant: BodyId) -> bool {
+        let entry = self.entry(constant);
+        let is_code = |ty: &Ty| match ty {
+            Ty::Adt(..) => self.adt(entry.krate, ty).is_none(),
+            _ => matches!(ty, Ty::FnPointer(_) | Ty::Raw(..)) || ty.is_abstract(),
+        };
+        let holds = |ty| self.may_hold(entry.krate, ty, &is_code);
+        entry.root == constant
+            && (entry.def).is_none_or(|def| self.items.parameters(def).is_empty())
+            && self.signature(constant).is_none_or(|it| it.types.iter().any(holds))
+    }
+
+    fn opened(&self, body: BodyId, mut types: Substitution, own: Own) -> Substitution {
+        let (entry, items) = (self.entry(body), &self.items);
+        let Some(def) = entry.def else { return types };
+        let outer = items.container(def).map(|it| items.parameters(it)).unwrap_or_default();
+        let unnamed = self.signature(entry.root).map(|it| it.impl_arguments.clone());
+        for name in items.parameters(def).into_iter().chain(unnamed.unwrap_or_default()) {
+            if types.get(&name).is_none() {
+                let open = Ty::Opaque(format!("the `{name}` of {}", items[def].path).into());
+                let ty = if outer.contains(&name) { open } else { own(open) };
+                types.0.push((name, ty));
+            }
+        }
+        types
+    }
+
+    fn trait_impl(
+        &self,
+        krate: CrateId,
+        header: &Header,
+        mut types: Substitution,
+        own: Own,
+    ) -> Option<TraitImpl> {
+        let (items, solver) = (&self.items, self.solver(krate));
+        items.in_sight(krate).find(|&it| it == items[header.def].krate)?;
+        for name in items.parameters(header.def) {
+            if types.get(&name).is_none() {
+                let open = format!("the `{name}` of {}", items[header.def].path);
+                types.0.push((name, Ty::Opaque(open.into())));
+            }
+        }
+        let path = header.of_trait.as_ref()?.path();
+        let declaration = path.and_then(|path| solver.workspace_trait(path));
+        let member = |def: DefId, types: &Substitution| {
+            let member = match (&items[def].kind, self.body_of(def)) {
+                (DefKind::Alias(written), _) => {
+                    Member::Type(self.substitute(krate, &items.ty(def, written.as_ref()?), types))
+                }
+                (_, Some(body)) => {
+                    let types = self.opened(body, types.clone(), own);
+                    let result = self.signature(body).and_then(|it| it.types.last());
+                    let result = result.map(|ty| self.substitute(krate, ty, &types));
+                    Member::Code { body, types, result }
+                }
+                (DefKind::Function(it), None) if it.has_body => Member::Lost,
+                (DefKind::Constant(it), None) if it.has_body => Member::Lost,
+                _ => return None,
+            };
+            Some((items[def].name.clone(), member))
+        };
+        let children = |owner: DefId| items[owner].children.iter().copied();
+        let mut members: Vec<_> = children(header.def).filter_map(|it| member(it, &types)).collect();
+        if let (Some(path), Some(declaration)) = (path, declaration) {
+            let args = header.args.iter().map(|ty| self.substitute(krate, ty, &types));
+            let types = items.bind(declaration, &solver.complete(path, args.collect(), 0));
+            let is_provided = |&def: &DefId| members.iter().all(|it| it.0 != items[def].name);
+            let provided: Vec<_> = children(declaration).filter(is_provided).collect();
+            members.extend(provided.into_iter().filter_map(|it| member(it, &types)));
+        }
+        let is_standard = |path: &&Name| path.starts_with("std::") && !path.contains("prelude");
+        Some(TraitImpl {
+            of_trait: path.filter(|path| declaration.is_some() || is_standard(path)).cloned(),
+            trait_crate: declaration.map(|it| items[it].krate),
+            members: members.into(),
+        })
+    }
+}
