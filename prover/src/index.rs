@@ -1,8 +1,9 @@
-//! Where checks, calls and wild code are in a program.
+//! Where checks and calls are in a program.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+use contract_prof_effects::Effects;
 use contract_prof_instrument::{CheckId, Inventory, ScopeId, SiteId, marks};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,10 +11,7 @@ use crate::contracts::Library;
 use crate::describe::last_segment;
 use crate::flow::Flow;
 use crate::memo::Memo;
-use crate::mir::{
-    BlockId, Body, BodyId, BodyKind, Call, CrateDump, ItemRef, Operand, Program, Resolution,
-};
-use crate::wild::{conjures_cell, writes_wildly};
+use crate::mir::{BlockId, Body, BodyId, BodyKind, Call, ItemRef, Operand, Program, Resolution};
 
 /// The call that ends one block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,6 +30,10 @@ pub enum Mark {
 }
 
 impl Mark {
+    fn is_item(item: &ItemRef) -> bool {
+        item.path.split("::").next() == Some(marks::CRATE)
+    }
+
     /// The name of the mark that a call makes, and its id.
     pub fn parts(call: &Call) -> Option<(&str, u64)> {
         let in_crate = call.callee.item()?.path.strip_prefix(marks::CRATE)?;
@@ -54,13 +56,11 @@ impl Mark {
 }
 
 #[derive(Default)]
-struct Summary {
+struct Entry {
     checks: Vec<CheckId>,
     callers: Vec<CallPoint>,
     /// Whether it is used other than by calling it directly.
     is_value: bool,
-    /// Whether it or something that it calls writes through a raw pointer.
-    is_wild: bool,
     /// Whether it or something that it calls holds a check.
     reaches_check: bool,
 }
@@ -68,7 +68,8 @@ struct Summary {
 pub struct Index<'a> {
     pub program: &'a Program,
     pub inventory: &'a Inventory,
-    summaries: FxHashMap<BodyId, Summary>,
+    pub effects: Effects<'a>,
+    entries: FxHashMap<BodyId, Entry>,
     homes: FxHashMap<CheckId, BTreeSet<BodyId>>,
     callees: FxHashMap<CallPoint, BodyId>,
     sites: FxHashMap<CallPoint, SiteId>,
@@ -76,9 +77,6 @@ pub struct Index<'a> {
     unreadable: Vec<BodyId>,
     /// The last segments of the paths that could not be resolved.
     unresolved: FxHashSet<String>,
-    /// Crates with wild code that can run without being named at the call.
-    hiding_wild_code: FxHashSet<usize>,
-    has_pinned_type: OnceLock<bool>,
     library: OnceLock<Library>,
     flows: Memo<BodyId, Result<Arc<Flow>, &'static str>>,
 }
@@ -88,60 +86,44 @@ impl<'a> Index<'a> {
         let mut index = Index {
             program,
             inventory,
-            summaries: program
-                .bodies()
-                .map(|id| (id, Summary::default()))
-                .collect(),
+            effects: Effects::new(program, Mark::is_item),
+            entries: program.bodies().map(|id| (id, Entry::default())).collect(),
             homes: FxHashMap::default(),
             callees: FxHashMap::default(),
             sites: FxHashMap::default(),
             points: FxHashMap::default(),
             unreadable: Vec::new(),
             unresolved: FxHashSet::default(),
-            hiding_wild_code: FxHashSet::default(),
-            has_pinned_type: OnceLock::new(),
             library: OnceLock::new(),
             flows: Default::default(),
         };
+        // A crate below all checks is looked into only where a call leads there.
+        let has_marks = |krate| program.krate(krate).mir.contains(marks::CRATE);
+        let marked: FxHashSet<_> = program.crate_ids().filter(|&it| has_marks(it)).collect();
+        let is_above = |&krate: &_| index.linked(krate).any(|it| marked.contains(&it));
+        let above: FxHashSet<_> = program.crate_ids().filter(is_above).collect();
         for id in program.bodies() {
-            match program.body(id) {
-                Ok(body) => (0..body.blocks.len())
+            match above.contains(&index.krate(id)).then(|| program.body(id)) {
+                Some(Ok(body)) => (0..body.blocks.len())
                     .for_each(|block| index.scan(CallPoint { body: id, block }, body)),
-                Err(_) => {
-                    index.unreadable.push(id);
-                    index.summary(id).is_wild = program.text(id).contains("*mut ");
-                }
+                Some(Err(_)) => index.unreadable.push(id),
+                None => {}
             }
         }
-        index.spread(|summary| &mut summary.is_wild);
-        index.spread(|summary| &mut summary.reaches_check);
-        let is_hidden = |id: &BodyId| index.summaries[id].is_wild && index.runs_unnamed(*id);
-        let hiding: Vec<usize> = program
-            .bodies()
-            .filter(is_hidden)
-            .map(|id| index.krate(id))
-            .collect();
-        index.hiding_wild_code.extend(hiding);
+        index.spread_checks();
         index
     }
 
-    fn summary(&mut self, id: BodyId) -> &mut Summary {
-        self.summaries.entry(id).or_default()
+    fn entry(&mut self, id: BodyId) -> &mut Entry {
+        self.entries.entry(id).or_default()
     }
 
     fn scan(&mut self, point: CallPoint, body: &Body) {
         let block = &body.blocks[point.block];
-        self.summary(point.body).is_wild |= writes_wildly(body, block);
         for item in block.operands().filter_map(Operand::item) {
             if let Some(target) = self.resolve(point.body, item) {
-                self.summary(target).is_value = true;
+                self.entry(target).is_value = true;
             }
-        }
-        let krate = self.krate(point.body);
-        if !self.hiding_wild_code.contains(&krate)
-            && conjures_cell(self.program, krate, body, block)
-        {
-            self.hiding_wild_code.insert(krate);
         }
         let Some(call) = block.call() else {
             return;
@@ -149,8 +131,8 @@ impl<'a> Index<'a> {
         if let Some(mark) = Mark::of(call) {
             if let Mark::Begin(check) = mark {
                 self.homes.entry(check).or_default().insert(point.body);
-                self.summary(point.body).checks.push(check);
-                self.summary(point.body).reaches_check = true;
+                self.entry(point.body).checks.push(check);
+                self.entry(point.body).reaches_check = true;
             }
             return;
         }
@@ -159,7 +141,7 @@ impl<'a> Index<'a> {
             .item()
             .and_then(|item| self.resolve(point.body, item))
         {
-            self.summary(callee).callers.push(point);
+            self.entry(callee).callers.push(point);
             self.callees.insert(point, callee);
         }
         let site = call.callee_end.as_ref().and_then(|end| {
@@ -189,13 +171,9 @@ impl<'a> Index<'a> {
         }
     }
 
-    /// Passes a flag on from each body to its callers, and from a closure to its maker.
-    fn spread(&mut self, flag: fn(&mut Summary) -> &mut bool) {
-        let mut pending: Vec<BodyId> = self
-            .summaries
-            .iter_mut()
-            .filter_map(|(id, summary)| flag(summary).then_some(*id))
-            .collect();
+    /// Passes `reaches_check` on from each body to its callers, and from a closure to its maker.
+    fn spread_checks(&mut self) {
+        let mut pending: Vec<BodyId> = self.homes.values().flatten().copied().collect();
         while let Some(id) = pending.pop() {
             let users: Vec<BodyId> = self
                 .callers(id)
@@ -206,7 +184,7 @@ impl<'a> Index<'a> {
             pending.extend(
                 users
                     .into_iter()
-                    .filter(|&user| !std::mem::replace(flag(self.summary(user)), true)),
+                    .filter(|&user| !std::mem::replace(&mut self.entry(user).reaches_check, true)),
             );
         }
     }
@@ -253,10 +231,25 @@ impl<'a> Index<'a> {
 
     /// Why some body whose text passes the test cannot be read.
     pub fn unreadable_with(&self, test: impl Fn(&str) -> bool) -> Option<String> {
-        let id = *self
-            .unreadable
-            .iter()
-            .find(|&&id| test(self.program.text(id)))?;
+        self.unreadable_among(|id| test(self.program.text(id)))
+    }
+
+    /// Why some body cannot be read that can name what is private to a module of a crate, or with
+    /// no module what is public. Such a body may do anything with it.
+    pub fn unreadable_within(&self, krate: usize, module: Option<&str>) -> Option<String> {
+        self.unreadable_among(|id| match module {
+            // A body that is tied to no definition has the crate's root for its module.
+            Some(module) if self.krate(id) == krate => {
+                let own = &self.program.info(id).module;
+                is_inside(own, module) || !own.contains("::")
+            }
+            Some(_) => false,
+            None => self.linked(self.krate(id)).any(|it| it == krate),
+        })
+    }
+
+    fn unreadable_among(&self, test: impl Fn(BodyId) -> bool) -> Option<String> {
+        let id = *self.unreadable.iter().find(|&&id| test(id))?;
         let (name, why) = (&self.program.info(id).name, self.program.body(id).err()?);
         Some(format!("the MIR of `{name}` cannot be read: {why}"))
     }
@@ -273,15 +266,11 @@ impl<'a> Index<'a> {
     }
 
     pub fn checks_in(&self, id: BodyId) -> &[CheckId] {
-        self.summaries
-            .get(&id)
-            .map_or(&[], |summary| &summary.checks)
+        self.entries.get(&id).map_or(&[], |entry| &entry.checks)
     }
 
     pub fn callers(&self, id: BodyId) -> &[CallPoint] {
-        self.summaries
-            .get(&id)
-            .map_or(&[], |summary| &summary.callers)
+        self.entries.get(&id).map_or(&[], |entry| &entry.callers)
     }
 
     /// The workspace's function that a call reaches, whatever the caller's generic arguments are.
@@ -298,42 +287,33 @@ impl<'a> Index<'a> {
         self.points.get(&site).map_or(&[], Vec::as_slice)
     }
 
-    fn runs_unnamed(&self, id: BodyId) -> bool {
-        let info = self.program.info(id);
-        let is_main = last_segment(&info.name) == "main" && info.kind == BodyKind::Function;
-        !is_main
-            && (info.called_implicitly
-                || info.kind != BodyKind::Function
-                || self.summaries[&id].is_value)
-    }
-
     /// Why a function may have a caller that cannot be seen. Calls from other crates aside.
     pub fn hidden_caller(&self, id: BodyId) -> Option<String> {
         let info = self.program.info(id);
-        let name = last_segment(&info.name);
-        if info.called_implicitly || self.runs_unnamed(id) || self.unresolved.contains(name) {
+        if info.called_implicitly
+            || info.is_entry
+            || info.kind != BodyKind::Function
+            || self.entries[&id].is_value
+            || self.unresolved.contains(last_segment(&info.name))
+        {
             return Some(format!("`{}` can be called without being named", info.name));
         }
-        self.unreadable_with(|text| text.contains(name))
+        self.unreadable_within(self.krate(id), info.visible_in.as_deref())
     }
 
     /// Whether [`Index::callers`] lists every caller that a function can ever have.
     pub fn knows_all_callers(&self, id: BodyId) -> bool {
-        let is_exported = self.program.crates[self.krate(id)].is_library
-            && self.program.info(id).visible_in.is_none();
+        let krate = self.krate(id);
+        let is_exported = self.program.krate(krate).is_library
+            && self.program.info(id).visible_in.is_none()
+            && !self.effects.knows_all_users(krate);
         !is_exported && self.hidden_caller(id).is_none()
     }
 
-    pub fn is_wild(&self, id: BodyId) -> bool {
-        self.summaries
-            .get(&id)
-            .is_some_and(|summary| summary.is_wild)
-    }
-
     pub fn reaches_check(&self, id: BodyId) -> bool {
-        self.summaries
+        self.entries
             .get(&id)
-            .is_some_and(|summary| summary.reaches_check)
+            .is_some_and(|entry| entry.reaches_check)
     }
 
     /// A crate, and the workspace's crates that it links to.
@@ -343,20 +323,6 @@ impl<'a> Index<'a> {
             .iter()
             .copied()
             .chain([krate])
-    }
-
-    /// Whether the workspace has a type that may be written to while a `&mut` to it lives.
-    pub fn has_pinned_type(&self) -> bool {
-        let declares = |dump: &CrateDump| dump.expanded.contains("PhantomPinned");
-        *self
-            .has_pinned_type
-            .get_or_init(|| self.program.crates.iter().any(declares))
-    }
-
-    /// Whether an unknown call from this crate may end up in the workspace's own wild code.
-    pub fn hides_wild_code(&self, krate: usize) -> bool {
-        self.linked(krate)
-            .any(|linked| self.hiding_wild_code.contains(&linked))
     }
 }
 

@@ -5,6 +5,7 @@ mod contracts;
 mod describe;
 mod exec;
 mod flow;
+mod footprint;
 mod index;
 pub mod mir;
 mod proof;
@@ -13,11 +14,11 @@ mod rules;
 mod solver;
 mod term;
 mod trial;
-mod wild;
 
 use contract_prof_ir::memo;
 
 pub use answer::{Caller, Decision, Effort, Goal, Outcome, Rule, Validity};
+pub use contract_prof_effects::Footprint;
 pub use mir::{CrateDump, Program};
 pub use prover::{LONGEST_VERIFICATION, MODELS_CRATE, MODELS_SOURCE, Prover};
 pub use rules::NOT_COMPILED;

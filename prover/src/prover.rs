@@ -144,6 +144,12 @@ impl<'a> Prover<'a> {
             .unwrap_or(Validity::Open)
     }
 
+    /// What a check reads, provided that evaluating it does nothing else unless it panics. It may
+    /// read cells and make temporaries. The error says what else it may do. No solver runs.
+    pub fn footprint(&self, check: CheckId) -> Result<crate::Footprint, String> {
+        crate::footprint::footprint(&self.index, check)
+    }
+
     /// How a clause of a contract says less than it seems to, in a sentence.
     pub fn vacuity(&self, check: CheckId, deadline: Instant) -> Option<String> {
         self.apply(check, Effort::LEAST, deadline, &[], |rules| rules.vacuity())?

@@ -2,8 +2,8 @@
 
 use contract_prof_ir::{BodyId, CrateId, Ty};
 
-use crate::{Effect, Effects};
 use crate::standard::{self, Shape};
+use crate::{Effect, Effects};
 
 /// The marker that makes a type `!Unpin`.
 const PINNED: &str = "std::marker::PhantomPinned";
@@ -11,10 +11,11 @@ const PINNED: &str = "std::marker::PhantomPinned";
 impl Effects<'_> {
     /// Whether nothing is known of what is in a struct, enum or union.
     fn is_unknown_adt(&self, krate: CrateId, ty: &Ty) -> bool {
-        ty.adt_path().is_some_and(|path| match standard::is_standard(path) {
-            true => standard::ty(path).is_none(),
-            false => self.program.adt(krate, ty).is_none(),
-        })
+        ty.adt_path()
+            .is_some_and(|path| match standard::is_standard(path) {
+                true => standard::ty(path).is_none(),
+                false => self.program.adt(krate, ty).is_none(),
+            })
     }
 
     fn shape(ty: &Ty) -> Option<Shape> {
@@ -43,7 +44,9 @@ impl Effects<'_> {
         let borrows = |part: &Ty| self.lends(krate, part) && program.may_hold(krate, part, &is_pin);
         self.pinning.get((krate, body), || {
             let locals = program.body(body).map(|it| &it.locals);
-            locals.map_or(true, |all| all.iter().any(|ty| program.may_hold(krate, ty, &borrows)))
+            locals.map_or(true, |all| {
+                all.iter().any(|ty| program.may_hold(krate, ty, &borrows))
+            })
         })
     }
 
@@ -59,15 +62,20 @@ impl Effects<'_> {
         }
     }
 
+    fn owns_memory(part: &Ty) -> bool {
+        let path = part.adt_path().filter(|it| standard::is_standard(it));
+        path.is_some_and(|it| standard::ty(it).is_none_or(|claim| claim.has_heap))
+    }
+
+    /// Whether a value may hold one of the standard library's owners of memory, such as a `Vec`.
+    pub fn may_own_memory(&self, krate: CrateId, ty: &Ty) -> bool {
+        (self.program).may_hold(krate, ty, &Self::owns_memory)
+    }
+
     /// Whether whoever has a copy of a value's bytes may write to or free other memory with it.
     pub(crate) fn may_grant_writes(&self, krate: CrateId, ty: &Ty) -> bool {
-        let may_own = |part: &Ty| {
-            let is_standard = part.adt_path().is_some_and(|it| standard::is_standard(it));
-            is_standard
-                && !matches!(Self::shape(part), Some(Shape::Bytes | Shape::Borrows))
-                && self.program.public_adt(krate, part).is_none()
-        };
-        let grants = |part: &Ty| part.is_abstract() || self.lends(krate, part) || may_own(part);
+        let grants =
+            |part: &Ty| part.is_abstract() || self.lends(krate, part) || Self::owns_memory(part);
         !matches!(ty, Ty::Shared(_) | Ty::Raw(..)) && self.program.may_hold(krate, ty, &grants)
     }
 

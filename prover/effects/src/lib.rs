@@ -44,6 +44,7 @@ pub struct Effects<'a> {
     pinning: Memo<(CrateId, BodyId), bool>,
     distrust: Memo<CrateId, Arc<trust::Distrust>>,
     hiding: Memo<CrateId, bool>,
+    closed: Memo<CrateId, bool>,
     uses: Memo<(), Arc<Uses>>,
 }
 
@@ -60,6 +61,7 @@ impl<'a> Effects<'a> {
             pinning: Memo::default(),
             distrust: Memo::default(),
             hiding: Memo::default(),
+            closed: Memo::default(),
             uses: Memo::default(),
         }
     }

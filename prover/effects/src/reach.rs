@@ -88,10 +88,16 @@ impl Search<'_, '_> {
 
     fn visit(&mut self, code: &Code) {
         let facts = self.effects.facts(self.krate, code);
-        let notable = facts.findings.iter().filter(|it| !Effect::HARMLESS.contains(it.effect));
+        let notable = facts
+            .findings
+            .iter()
+            .filter(|it| !Effect::HARMLESS.contains(it.effect));
         (self.reach.findings).extend(notable.map(|it| (it.effect, it.cause.clone())));
         self.reach.closures.extend(facts.closures_made.clone());
-        facts.edges.iter().for_each(|(code, _)| self.add(code.clone()));
+        facts
+            .edges
+            .iter()
+            .for_each(|(code, _)| self.add(code.clone()));
         facts.demands.iter().for_each(|demand| self.demand(demand));
         if let Code::Body(id, types) = code
             && let Ok(body) = self.effects.program.body(*id)
@@ -125,14 +131,19 @@ impl Search<'_, '_> {
                 self.new_types.push(ty.clone());
                 // Generic code that drops a value drops its fields, which no body need name.
                 let adt = self.effects.program.public_adt(self.krate, ty);
-                let fields = adt.iter().flat_map(|it| &it.variants).flat_map(|it| &it.fields);
+                let fields = adt
+                    .iter()
+                    .flat_map(|it| &it.variants)
+                    .flat_map(|it| &it.fields);
                 if self.types.len() < MOST_REACHED {
                     fields.for_each(|field| self.meet(&field.ty));
                 } else {
                     self.reach.findings.push((Effect::all(), Cause::TooLarge));
                 }
             }
-            Ty::Projection(path, _) if !is_passed_on(ty) => self.demand(&Demand::Member(path.clone())),
+            Ty::Projection(path, _) if !is_passed_on(ty) => {
+                self.demand(&Demand::Member(path.clone()))
+            }
             _ => {}
         }
         ty.parts().into_iter().for_each(|part| self.meet(part));
@@ -157,7 +168,9 @@ impl Search<'_, '_> {
         let is_wanted = |name: &str| match demand {
             Demand::Member(path) => split_path(path).1 == name,
             Demand::Standard(traits) => traits.may_include(found),
-            Demand::Foreign => found.trait_crate.is_none_or(|it| !self.closed.contains(&it)),
+            Demand::Foreign => found
+                .trait_crate
+                .is_none_or(|it| !self.closed.contains(&it)),
             Demand::Every => true,
             Demand::Named(_) => false,
         };

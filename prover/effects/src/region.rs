@@ -110,9 +110,13 @@ impl Effects<'_> {
                     Projection::Field(index, _) | Projection::Overlay(index, _) => {
                         let variant = variant.take();
                         let field = || {
-                            let adt = self.program.adt(krate, &ty).filter(|it| it.krate.is_some())?;
+                            let adt = self
+                                .program
+                                .adt(krate, &ty)
+                                .filter(|it| it.krate.is_some())?;
                             let mut variants = adt.variants.iter();
-                            let own = variants.find(|it| variant.is_none_or(|name| it.name == *name))?;
+                            let own =
+                                variants.find(|it| variant.is_none_or(|name| it.name == *name))?;
                             Some((ty.adt_path()?.clone(), own.fields.get(*index)?.name.clone()))
                         };
                         footprint.fields.extend(field());
@@ -148,7 +152,12 @@ impl Region {
                     cases,
                     otherwise,
                 } if tested.local == begin.destination.local => {
-                    pending.push(cases.iter().find(|it| it.0 == 1).map_or(*otherwise, |it| it.1));
+                    pending.push(
+                        cases
+                            .iter()
+                            .find(|it| it.0 == 1)
+                            .map_or(*otherwise, |it| it.1),
+                    );
                 }
                 _ if block.successors().next().is_none() => return Err(Leak::Jumps),
                 _ => pending.extend(block.successors()),
@@ -186,7 +195,8 @@ impl<'v, 'a> Variables<'v, 'a> {
             aliases: BTreeSet::new(),
         };
         let is_panicking = effects.panicking_blocks(id, body);
-        let outside = (0..body.blocks.len()).filter(|at| !blocks.contains(at) && !is_panicking[*at]);
+        let outside =
+            (0..body.blocks.len()).filter(|at| !blocks.contains(at) && !is_panicking[*at]);
         for block in outside.map(|at| &body.blocks[at]) {
             variables.note_outer(block);
         }
@@ -203,7 +213,11 @@ impl<'v, 'a> Variables<'v, 'a> {
     }
 
     fn name(&self, local: Local) -> Option<Name> {
-        let named = self.body.names.iter().find(|(_, place)| place.local == local);
+        let named = self
+            .body
+            .names
+            .iter()
+            .find(|(_, place)| place.local == local);
         named.map(|(name, _)| name.clone())
     }
 
@@ -215,9 +229,10 @@ impl<'v, 'a> Variables<'v, 'a> {
                 && self.name(place.local).is_none()
         };
         let assigned = block.assignments().filter(|it| !clears_flag(it));
-        let mut places: Vec<_> = (assigned.flat_map(|(place, value)| [vec![place], value.places()]))
-            .flatten()
-            .collect();
+        let mut places: Vec<_> = (assigned
+            .flat_map(|(place, value)| [vec![place], value.places()]))
+        .flatten()
+        .collect();
         match &block.terminator {
             Terminator::Drop { place, .. } if self.is_inert(place) => {}
             other => {
@@ -225,7 +240,8 @@ impl<'v, 'a> Variables<'v, 'a> {
                 places.extend(read.into_iter().chain(written));
             }
         }
-        self.outer.extend(places.into_iter().flat_map(Place::locals));
+        self.outer
+            .extend(places.into_iter().flat_map(Place::locals));
     }
 
     fn is_outer(&self, place: &Place) -> bool {
@@ -241,14 +257,19 @@ impl<'v, 'a> Variables<'v, 'a> {
             blocks().try_for_each(|block| self.block(block))?;
         }
         let outer = blocks().flat_map(reads).flat_map(Place::locals);
-        Ok(outer.filter(|it| self.outer.contains(it)).filter_map(|it| self.name(it)).collect())
+        Ok(outer
+            .filter(|it| self.outer.contains(it))
+            .filter_map(|it| self.name(it))
+            .collect())
     }
 
     fn block(&mut self, block: &Block) -> Result<(), Leak> {
         for (place, value) in block.assignments() {
             self.write(place)?;
             match value {
-                Rvalue::Unique(borrowed) if self.is_outer(borrowed) => return Err(self.change(borrowed)),
+                Rvalue::Unique(borrowed) if self.is_outer(borrowed) => {
+                    return Err(self.change(borrowed));
+                }
                 Rvalue::Use(Operand::Place(from))
                     if place.projections.is_empty()
                         && self.is_outer(from)
@@ -256,10 +277,17 @@ impl<'v, 'a> Variables<'v, 'a> {
                 {
                     self.aliases.insert(place.local);
                 }
-                _ => value.operands().into_iter().try_for_each(|it| self.take(it))?,
+                _ => value
+                    .operands()
+                    .into_iter()
+                    .try_for_each(|it| self.take(it))?,
             }
         }
-        block.terminator.operands().iter().try_for_each(|it| self.take(it))?;
+        block
+            .terminator
+            .operands()
+            .iter()
+            .try_for_each(|it| self.take(it))?;
         match &block.terminator {
             Terminator::Drop { place, .. } => self.write(place),
             // The second mark gives back whether the check has passed.
@@ -279,7 +307,9 @@ impl<'v, 'a> Variables<'v, 'a> {
             true => !self.outer.contains(&place.local),
             false => !self.is_outer(place),
         };
-        (is_own || self.ty(place) == Ty::unit()).then_some(()).ok_or_else(|| self.change(place))
+        (is_own || self.ty(place) == Ty::unit())
+            .then_some(())
+            .ok_or_else(|| self.change(place))
     }
 
     /// To take a value from outside must neither move its destructor nor give a way to write.

@@ -102,7 +102,8 @@ impl Search {
     pub fn run(&mut self, effects: &Effects, krate: CrateId) {
         while let Some((code, when)) = self.pending.pop_front() {
             if self.seen.len() > MOST_CALLED {
-                self.summary.add(Effect::all(), When::Passing, &Cause::TooLarge);
+                self.summary
+                    .add(Effect::all(), When::Passing, &Cause::TooLarge);
                 self.summary.raw_writers.insert(krate);
                 return;
             }
@@ -131,7 +132,10 @@ impl Search {
     }
 
     pub fn into_summary(self) -> Summary {
-        let called = self.closures_called.into_iter().filter(|it| it.1 != When::Later);
+        let called = self
+            .closures_called
+            .into_iter()
+            .filter(|it| it.1 != When::Later);
         Summary {
             given_closures: called.map(|(ty, _)| ty).collect(),
             ..self.summary
@@ -178,7 +182,9 @@ impl Effects<'_> {
             match closure(&ty).map(|code| self.open_summary(krate, &code)) {
                 Some(own) => {
                     summary.absorb(&own);
-                    summary.given_closures.extend_from_slice(&own.given_closures);
+                    summary
+                        .given_closures
+                        .extend_from_slice(&own.given_closures);
                 }
                 None => summary.add(Effect::INDIRECT, When::Passing, &Cause::Type(ty)),
             }
@@ -189,7 +195,8 @@ impl Effects<'_> {
     /// What any of several pieces of code may do, the closures that they are given aside.
     pub(crate) fn joint_summary(&self, krate: CrateId, all: &[Code]) -> Summary {
         let mut search = Search::default();
-        all.iter().for_each(|code| search.reach(code, When::Passing));
+        all.iter()
+            .for_each(|code| search.reach(code, When::Passing));
         search.run(self, krate);
         search.into_summary()
     }

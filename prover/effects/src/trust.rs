@@ -1,14 +1,15 @@
 //! Which raw writes may be wild: hit memory that the writer was not given.
 //!
-//! A dependency that is used through safe functions alone is trusted to keep to its own memory, as
-//! the standard library is. The workspace is not, and nor is the crate under analysis.
+//! A dependency is trusted to keep to its own memory, as the standard library is, if it is used
+//! through safe functions alone and none of its types owns a `Vec`, a `Box` or the like: then there
+//! is nothing that it could rightly write to whose contents are followed.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use contract_prof_ir::{
-    Block, Body, BodyId, BodyKind, CastKind, CrateId, ItemRef, Operand, Place, Projection, Resolution,
-    Rvalue, Statement, Substitution, Ty,
+    Block, Body, BodyId, BodyKind, CastKind, CrateId, ItemRef, Operand, Place, Projection,
+    Resolution, Rvalue, Statement, Substitution, Ty,
 };
 
 use crate::scan::takes_pointer;
@@ -31,7 +32,9 @@ impl Effects<'_> {
     /// that is no cell, when `subject` is the crate under analysis.
     pub fn may_write_wildly(&self, subject: CrateId, summary: &Summary) -> bool {
         let distrust = || self.distrust(subject);
-        let writes_cells = summary.all.intersects(Effect::WRITES_SHARED | Effect::UNSEEN);
+        let writes_cells = summary
+            .all
+            .intersects(Effect::WRITES_SHARED | Effect::UNSEEN);
         self.is_wild_itself(subject, summary)
             || (writes_cells && distrust().conjures_cell)
             || (summary.all.intersects(Effect::UNSEEN) && self.hides_wild_code(subject))
@@ -41,7 +44,9 @@ impl Effects<'_> {
         // A pointer that has come out of shared state may be anyone's.
         !summary.raw_writers.is_empty()
             && (summary.all.contains(Effect::READS_SHARED)
-                || !summary.raw_writers.is_disjoint(&self.distrust(subject).crates))
+                || !summary
+                    .raw_writers
+                    .is_disjoint(&self.distrust(subject).crates))
     }
 
     /// Whether a call of code that is not known may end up in wild code that is.
@@ -67,26 +72,51 @@ impl Effects<'_> {
             };
             let mut pending: Vec<_> = program.crate_ids().filter(is_related).collect();
             pending.push(subject);
+            let in_sight = BTreeSet::from_iter(pending.iter().flat_map(|&it| self.linked(it)));
+            pending.extend(in_sight.into_iter().filter(|&it| self.has_owning_type(it)));
             let mut distrust = Distrust::default();
             while let Some(krate) = pending.pop() {
                 if distrust.crates.insert(krate) {
-                    let own = (program.bodies()).filter(|&id| program.info(id).krate == Some(krate));
-                    own.for_each(|id| self.inspect(krate, id, &mut distrust, &mut pending));
+                    let own =
+                        (program.bodies()).filter(|&id| program.info(id).krate == Some(krate));
+                    let may_run = |&id: &BodyId| {
+                        program.krate(krate).is_member
+                            || self.instances(id).is_none_or(|it| !it.is_empty())
+                    };
+                    own.filter(may_run)
+                        .for_each(|id| self.inspect(krate, id, &mut distrust, &mut pending));
                 }
             }
             Arc::new(distrust)
         })
     }
 
+    fn has_owning_type(&self, krate: CrateId) -> bool {
+        let may_own = |ty: &Ty| {
+            ty.any(&|it| matches!(it, Ty::Opaque(_) | Ty::Unsure(..)))
+                || self.may_own_memory(krate, ty)
+        };
+        self.program.field_types(krate).iter().any(may_own)
+    }
+
     /// Adds what one body does, and notes the crates whose unsafe functions it uses.
-    fn inspect(&self, krate: CrateId, id: BodyId, distrust: &mut Distrust, lent: &mut Vec<CrateId>) {
+    fn inspect(
+        &self,
+        krate: CrateId,
+        id: BodyId,
+        distrust: &mut Distrust,
+        lent: &mut Vec<CrateId>,
+    ) {
         let (program, info) = (self.program, self.program.info(id));
         let is_constant = info.kind == BodyKind::Constant;
         let Ok(body) = program.body(id) else {
             distrust.has_unreadable |= !is_constant;
             return;
         };
-        if !is_constant && !program.is_main(id) && (info.called_implicitly || info.kind != BodyKind::Function) {
+        if !is_constant
+            && !program.is_main(id)
+            && (info.called_implicitly || info.kind != BodyKind::Function)
+        {
             distrust.unnamed.insert(id);
         }
         let callee = |item| match program.resolve(krate, item) {
@@ -94,13 +124,23 @@ impl Effects<'_> {
             _ => None,
         };
         for block in &body.blocks {
-            let values = block.operands().filter_map(Operand::item).filter_map(callee);
+            let values = block
+                .operands()
+                .filter_map(Operand::item)
+                .filter_map(callee);
             for (value, owner) in values {
                 distrust.unnamed.insert(value);
                 lent.push(owner);
             }
-            let risky = block.items().filter(|it| it.is_unsafe || takes_pointer(&it.signature));
-            lent.extend(risky.filter(|_| !is_constant).filter_map(callee).map(|it| it.1));
+            let risky = block
+                .items()
+                .filter(|it| it.is_unsafe || takes_pointer(&it.signature));
+            lent.extend(
+                risky
+                    .filter(|_| !is_constant)
+                    .filter_map(callee)
+                    .map(|it| it.1),
+            );
             distrust.conjures_cell |= self.conjures_cell(krate, body, block);
         }
     }
@@ -109,7 +149,10 @@ impl Effects<'_> {
         let is_raw = |place: &Place| {
             let mut steps = place.steps(body);
             steps.any(|step| {
-                matches!(step, (Ty::Raw(..), Projection::Deref) | (_, Projection::Overlay(..)))
+                matches!(
+                    step,
+                    (Ty::Raw(..), Projection::Deref) | (_, Projection::Overlay(..))
+                )
             })
         };
         let assigned = block.assignments().filter(|(_, value)| match value {
@@ -134,10 +177,13 @@ pub fn handles_pointers(body: &Body) -> bool {
     let has_pointer = |types: &[Ty]| types.iter().any(|ty| ty.any(&Ty::is_pointer));
     let is_raw = |place: &Place| {
         let has_steps = place.projections.contains(&Projection::Deref);
-        place.has_overlay() || (has_steps && place.steps(body).any(|it| matches!(it.0, Ty::Raw(..))))
+        place.has_overlay()
+            || (has_steps && place.steps(body).any(|it| matches!(it.0, Ty::Raw(..))))
     };
     let casts = |statement: &Statement| match statement {
-        Statement::Assign(_, value) => matches!(value, Rvalue::Raw(_) | Rvalue::Cast(CastKind::Other, ..)),
+        Statement::Assign(_, value) => {
+            matches!(value, Rvalue::Raw(_) | Rvalue::Cast(CastKind::Other, ..))
+        }
         Statement::RawWrite => true,
     };
     let is_risky = |item: &ItemRef| {

@@ -36,7 +36,8 @@ impl Uses {
 impl Effects<'_> {
     /// Whether every crate that links to this one is among the dumps.
     pub fn knows_all_users(&self, krate: CrateId) -> bool {
-        self.closed_crates().contains(&krate)
+        self.closed
+            .get(krate, || self.closed_crates().contains(&krate))
     }
 
     /// Every use of a body, if they are all known. With none, it never runs.
@@ -55,14 +56,18 @@ impl Effects<'_> {
         }
         let uses = self.uses();
         let may_run = |(binary, reach): &(CrateId, Reach)| {
-            let is_caught = reach.findings.iter().any(|it| it.0.contains(Effect::CATCHES));
+            let is_caught = reach
+                .findings
+                .iter()
+                .any(|it| it.0.contains(Effect::CATCHES));
             let is_destructor = |code: &&Code| match code {
                 Code::Body(body, _) => self.program.is_destructor(*body),
                 other => matches!(other, Code::Drop(_)),
             };
             let destructors = reach.codes.iter().filter(is_destructor).cloned();
             let unwinding = || self.reach(*binary, destructors);
-            let is_unseen = |it: &(Effect, Cause)| it.0.intersects(Effect::INDIRECT | Effect::UNKNOWN);
+            let is_unseen =
+                |it: &(Effect, Cause)| it.0.intersects(Effect::INDIRECT | Effect::UNKNOWN);
             let sees = |unwinding: Reach| {
                 let calls_closure = |code| !self.facts(*binary, code).closures_called.is_empty();
                 unwinding.findings.iter().any(is_unseen)
@@ -79,10 +84,17 @@ impl Effects<'_> {
     /// The crates that only binaries among the dumps link to, directly or not.
     pub(crate) fn closed_crates(&self) -> BTreeSet<CrateId> {
         let program = self.program;
-        let is_open = |&it: &CrateId| program.krate(it).is_library && program.krate(it).has_unseen_users;
-        let open: BTreeSet<_> = (program.crate_ids().filter(is_open)).flat_map(|it| self.linked(it)).collect();
-        let binaries = program.crate_ids().filter(|&it| !program.krate(it).is_library);
-        (binaries.flat_map(|it| self.linked(it))).filter(|it| !open.contains(it)).collect()
+        let is_open =
+            |&it: &CrateId| program.krate(it).is_library && program.krate(it).has_unseen_users;
+        let open: BTreeSet<_> = (program.crate_ids().filter(is_open))
+            .flat_map(|it| self.linked(it))
+            .collect();
+        let binaries = program
+            .crate_ids()
+            .filter(|&it| !program.krate(it).is_library);
+        (binaries.flat_map(|it| self.linked(it)))
+            .filter(|it| !open.contains(it))
+            .collect()
     }
 
     pub(crate) fn uses(&self) -> Arc<Uses> {
@@ -92,7 +104,10 @@ impl Effects<'_> {
                 known: self.closed_crates(),
                 ..Uses::default()
             };
-            for krate in program.crate_ids().filter(|&it| !program.krate(it).is_library) {
+            for krate in program
+                .crate_ids()
+                .filter(|&it| !program.krate(it).is_library)
+            {
                 let reach = self.reach(krate, self.entries(krate));
                 for (_, cause) in &reach.findings {
                     // What cannot be followed may call all that it can name.
@@ -107,7 +122,10 @@ impl Effects<'_> {
                 }
                 for (body, types) in reach.bodies() {
                     let types = types.clone();
-                    uses.instances.entry(body).or_default().push(Instance { krate, types });
+                    uses.instances
+                        .entry(body)
+                        .or_default()
+                        .push(Instance { krate, types });
                 }
                 uses.binaries.push((krate, reach));
             }
@@ -126,9 +144,12 @@ impl Effects<'_> {
                 BodyKind::Constant => program.may_hold_code(id),
                 BodyKind::Closure(_) | BodyKind::Coroutine => false,
             };
-            info.krate.is_some_and(|it| linked.contains(&it)) && (info.is_entry || may_be_unresolved())
+            info.krate.is_some_and(|it| linked.contains(&it))
+                && (info.is_entry || may_be_unresolved())
         };
         let entries = program.bodies().filter(is_entry);
-        entries.map(|id| Code::Body(id, program.open_types(id))).collect()
+        entries
+            .map(|id| Code::Body(id, program.open_types(id)))
+            .collect()
     }
 }

@@ -30,7 +30,9 @@ fn is_mark(item: &ItemRef) -> bool {
 fn marked<'s>(program: &Program, source: &'s str) -> Vec<(BodyId, &'s str)> {
     let lines = source.lines().filter_map(|line| line.split_once(" //~ "));
     let name = |code: &'s str| code.split_once("fn ")?.1.split(['(', '<']).next();
-    lines.map(|(code, words)| (find(program, name(code).unwrap()), words)).collect()
+    lines
+        .map(|(code, words)| (find(program, name(code).unwrap()), words))
+        .collect()
 }
 
 /// Asserts that a judgement of each marked function gives the words after its mark.
@@ -58,18 +60,27 @@ fn code(body: BodyId) -> Code {
 
 #[test]
 fn effects_of_functions() {
-    expect("", include_str!("programs/effects.rs"), |effects, _, body| {
-        let summary = effects.summary(APP, &code(body), &|_| None);
-        match summary.is_pure() {
-            true => "pure".into(),
-            false => words(summary.passing - Effect::PANICS),
-        }
-    });
+    expect(
+        "",
+        include_str!("programs/effects.rs"),
+        |effects, _, body| {
+            let summary = effects.summary(APP, &code(body), &|_| None);
+            match summary.is_pure() {
+                true => "pure".into(),
+                false => words(summary.passing - Effect::PANICS),
+            }
+        },
+    );
 }
 
 fn wildness(effects: &Effects, _: &Program, body: BodyId) -> String {
     let summary = effects.summary(APP, &code(body), &|_| None);
-    (if effects.may_write_wildly(APP, &summary) { "wild" } else { "tame" }).into()
+    (if effects.may_write_wildly(APP, &summary) {
+        "wild"
+    } else {
+        "tame"
+    })
+    .into()
 }
 
 const BUFFER: &str = include_str!("programs/buffer.rs");
@@ -93,6 +104,16 @@ fn a_dependency_that_is_lent_a_pointer_is_not() {
 }
 
 #[test]
+fn nor_is_one_whose_types_own_memory() {
+    let dependency = format!("{BUFFER} pub struct Owner(Vec<u8>);");
+    let binary = "
+        fn pushes(buffer: &mut dep::Buffer) { buffer.push(1) } //~ wild
+        fn calls(code: &dyn Fn()) { code() } //~ tame
+        fn main() {}";
+    expect(&dependency, binary, wildness);
+}
+
+#[test]
 fn wild_code_of_the_workspace_hides_behind_unknown_calls_only() {
     let binary = "
         struct Poker(*mut u8);
@@ -109,29 +130,45 @@ fn wild_code_of_the_workspace_hides_behind_unknown_calls_only() {
 fn only_the_real_main_is_never_called_unnamed() {
     let calls = "fn calls(code: fn()) { code() } //~ ";
     let write = "unsafe { *std::hint::black_box(8 as *mut u8) = 1 }";
-    expect("", &format!("{calls}tame\nfn main() {{ {write} }}"), wildness);
-    let nested = format!("mod sub {{ pub fn main() {{ {write} }} }} fn main() {{ calls(sub::main) }}");
+    expect(
+        "",
+        &format!("{calls}tame\nfn main() {{ {write} }}"),
+        wildness,
+    );
+    let nested =
+        format!("mod sub {{ pub fn main() {{ {write} }} }} fn main() {{ calls(sub::main) }}");
     expect("", &format!("{calls}wild\n{nested}"), wildness);
 }
 
 #[test]
 fn instances_that_a_binary_uses() {
-    let (dependency, binary) = (include_str!("programs/generic.rs"), include_str!("programs/user.rs"));
+    let (dependency, binary) = (
+        include_str!("programs/generic.rs"),
+        include_str!("programs/user.rs"),
+    );
     expect(dependency, binary, |effects, _, body| {
         let first = |it: &contract_prof_effects::Instance| match &it.types.0[0].1 {
             ty if ty.is_abstract() => "any".to_owned(),
             ty => ty.to_string(),
         };
-        let types = std::collections::BTreeSet::from_iter(effects.instances(body).unwrap().iter().map(first));
+        let types = std::collections::BTreeSet::from_iter(
+            effects.instances(body).unwrap().iter().map(first),
+        );
         format!("[{}]", Vec::from_iter(types).join(" "))
     });
 }
 
 #[test]
 fn a_library_with_unseen_users_has_any_instances() {
-    let mut program = program("pub fn id<T>(it: T) -> T { it }", "fn main() { dep::id(1); }");
+    let mut program = program(
+        "pub fn id<T>(it: T) -> T { it }",
+        "fn main() { dep::id(1); }",
+    );
     program.crates[0].has_unseen_users = true;
-    assert_eq!(Effects::new(&program, is_mark).instances(find(&program, "id")), None);
+    assert_eq!(
+        Effects::new(&program, is_mark).instances(find(&program, "id")),
+        None
+    );
 }
 
 #[test]
@@ -152,7 +189,9 @@ fn what_runs_after_a_panic() {
         let look = find(&program, "look");
         Effects::new(&program, is_mark).may_run_after_panic(APP, &|body| body == look)
     };
-    assert!(!sees("let _it = Quiet; println!(\"{:?}\", std::env::args().nth(1));"));
+    assert!(!sees(
+        "let _it = Quiet; println!(\"{:?}\", std::env::args().nth(1));"
+    ));
     assert!(sees("let _it: Box<dyn Send> = Box::new(Curious);"));
     assert!(sees("let _it = Guard(|| look());"));
     assert!(sees("let _it = std::io::BufWriter::new(Sink);"));
@@ -162,27 +201,34 @@ fn what_runs_after_a_panic() {
 
 #[test]
 fn footprints_of_regions() {
-    expect("", include_str!("programs/regions.rs"), |effects, program, body| {
-        let blocks = &program.body(body).unwrap().blocks;
-        let calls = |name| {
-            (0..blocks.len()).filter(move |&at| {
-                blocks[at].call().and_then(|it| it.callee.item()).is_some_and(|it| it.name() == name)
-            })
-        };
-        let region = Region {
-            body,
-            begin: calls("begin").next().unwrap(),
-            ends: calls("end").collect(),
-        };
-        match effects.footprint(&region) {
-            Ok(footprint) => {
-                let fields = footprint.fields.iter().map(|(_, name)| &**name);
-                let shared = footprint.reads_shared.then_some("shared");
-                Vec::from_iter(["reads"].into_iter().chain(fields).chain(shared)).join(" ")
+    expect(
+        "",
+        include_str!("programs/regions.rs"),
+        |effects, program, body| {
+            let blocks = &program.body(body).unwrap().blocks;
+            let calls = |name| {
+                (0..blocks.len()).filter(move |&at| {
+                    blocks[at]
+                        .call()
+                        .and_then(|it| it.callee.item())
+                        .is_some_and(|it| it.name() == name)
+                })
+            };
+            let region = Region {
+                body,
+                begin: calls("begin").next().unwrap(),
+                ends: calls("end").collect(),
+            };
+            match effects.footprint(&region) {
+                Ok(footprint) => {
+                    let fields = footprint.fields.iter().map(|(_, name)| &**name);
+                    let shared = footprint.reads_shared.then_some("shared");
+                    Vec::from_iter(["reads"].into_iter().chain(fields).chain(shared)).join(" ")
+                }
+                Err(Leak::Jumps) => "jumps".into(),
+                Err(Leak::Changes(_)) => "changes".into(),
+                Err(Leak::Effect(effect, _)) => words(effect),
             }
-            Err(Leak::Jumps) => "jumps".into(),
-            Err(Leak::Changes(_)) => "changes".into(),
-            Err(Leak::Effect(effect, _)) => words(effect),
-        }
-    });
+        },
+    );
 }

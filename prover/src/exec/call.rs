@@ -3,15 +3,17 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use contract_prof_effects::{Effect, Summary};
+
 use super::attempt::TOO_LARGE;
 use super::memory::target;
+use super::pure::application;
 use super::state::{Cell, State};
 use super::unknown::UnknownCall;
-use super::{Executor, Frame, MOST_WORK, Run, library};
+use super::{Executor, Frame, MOST_WORK, Origin, Run, unsupported};
 use crate::index::{CallPoint, Mark};
 use crate::mir::{BodyId, Call, ItemRef, Name, Resolution, Substitution, Ty};
-use crate::term::{self, Handle, Key, Op, Term};
-use crate::wild::is_wild_call;
+use crate::term::{self, Handle, Key, Op, Symbol, Term};
 
 /// Outside checks, calls of the workspace's functions are entered this deep.
 const MOST_NESTED_CALLS: usize = 5;
@@ -85,11 +87,14 @@ impl<'a> Executor<'a> {
             let item = self
                 .program
                 .substitute_item(self.krate, item, &frame.substitution);
-            self.call_item(&calling, state, &item, arguments)?
+            match call.assembly.map(Effect::of_assembly) {
+                Some(effect) => self.assembly(state, &item, effect, &arguments)?,
+                None => self.call_item(&calling, state, &item, arguments)?,
+            }
         } else {
             let callee = self.operand(frame, &mut state, &call.callee)?;
-            let is_unsafe = matches!(frame.body.operand_ty(&call.callee), ty @ Ty::FnPointer(_) if ty.any(&|it| it.is_pointer() || matches!(it, Ty::FnPointer(it) if it.is_unsafe)));
-            self.call_value(&calling, state, callee, arguments, is_unsafe)?
+            let otherwise = Effect::of_pointer_call(&frame.body.operand_ty(&call.callee));
+            self.call_value(&calling, state, callee, arguments, otherwise)?
         };
         let Some((mut state, result)) = returned else {
             return Ok(None);
@@ -126,7 +131,8 @@ impl<'a> Executor<'a> {
             let spread = (0..types.len())
                 .map(|index| tuple.field(&Key::Field(index)))
                 .collect();
-            let mut returned = self.call_value(calling, state, callee.clone(), spread, false)?;
+            let mut returned =
+                self.call_value(calling, state, callee.clone(), spread, Effect::INDIRECT)?;
             if let Some((state, _)) = returned
                 .as_mut()
                 .filter(|_| !self.program.drop_is_inert(self.krate, callee_ty))
@@ -135,7 +141,7 @@ impl<'a> Executor<'a> {
             }
             return Ok(returned);
         }
-        let (mut obstacle, mut is_wild) = (None, is_wild_call(item));
+        let mut obstacle = None;
         match self.program.resolve(self.krate, item) {
             Resolution::Constructor(variant) => {
                 arguments
@@ -148,13 +154,13 @@ impl<'a> Executor<'a> {
                 return Ok(Some((state, value)));
             }
             Resolution::Body(body, substitution) => {
-                is_wild |= self.index.is_wild(body);
-                match self.call_body(calling, &state, body, substitution, &arguments)? {
+                match self.call_body(calling, &state, item, (body, substitution), &arguments)? {
                     Ok(returned) => {
                         self.note_witness(item, &returned);
                         return Ok(returned);
                     }
                     Err(why) => {
+                        self.opaque.insert(body);
                         obstacle = Some(why).filter(|_| self.program.info(body).krate.is_some())
                     }
                 }
@@ -178,13 +184,11 @@ impl<'a> Executor<'a> {
             }
             None => format!("a call of `{name}`, which is not modelled"),
         };
-        let has_certain_effect = library::has_effect(item);
         let call = UnknownCall {
             what: what.into(),
             arguments: &arguments,
             types: &item.signature,
-            is_wild,
-            has_certain_effect,
+            summary: &self.summary_of_call(item),
         };
         let result = self.unknown_call(&mut state, call)?;
         Ok(Some((state, result)))
@@ -195,8 +199,8 @@ impl<'a> Executor<'a> {
         &mut self,
         calling: &Calling<'_, 'a>,
         state: &State,
-        body: BodyId,
-        substitution: Substitution,
+        item: &ItemRef,
+        (body, substitution): (BodyId, Substitution),
         arguments: &[Term],
     ) -> Run<Result<Returned, Name>> {
         let is_model = self.program.info(body).krate.is_none();
@@ -217,10 +221,7 @@ impl<'a> Executor<'a> {
             || activations == 0
             || (activations == 1 && (allows_induction() || is_helper()));
         if !may_enter {
-            self.trace.unentered.push(calls);
-            return Ok(self
-                .call_recursive(state, body, &substitution, arguments)
-                .ok_or_else(|| "is recursive".into()));
+            return Ok(Err("is recursive".into()));
         }
         let leads_to_focus = self.leads_to_focus(&calls);
         let is_essential = is_model || leads_to_focus || self.is_in_check();
@@ -233,6 +234,10 @@ impl<'a> Executor<'a> {
             return Ok(Err("is too far from the check to follow".into()));
         }
         let holds_goals = self.index.reaches_check(body) && self.options.focus.is_none();
+        let is_on_the_way = is_model || leads_to_focus || (holds_goals && !self.is_in_check());
+        if !is_on_the_way && self.keeps_to_itself(item, body) {
+            return Ok(Err("has unsafe code".into()));
+        }
         let allowance = match () {
             () if is_model || leads_to_focus => MOST_WORK,
             () if is_essential || holds_goals => CHECKED_ALLOWANCE,
@@ -243,13 +248,21 @@ impl<'a> Executor<'a> {
                 executor.frame(body, substitution.clone(), calls)?,
                 executor.trace.next_symbol(),
             );
+            let effects = executor.trace.effects.len();
             let returned = executor.enter(frame, state.clone(), arguments.to_vec())?;
+            // An unknown function of the arguments is at least the same each time.
+            if !is_on_the_way
+                && executor.is_vague(&returned, first_symbol, effects)
+                && executor.is_pure_call(item)
+            {
+                return unsupported("code that is not modelled");
+            }
             if let Some(after) = returned.as_ref().filter(|_| !is_model) {
                 executor.note_unfolding(
                     state,
                     after,
                     first_symbol,
-                    (body, &substitution),
+                    (item, body, &substitution),
                     arguments,
                 );
             }
@@ -259,6 +272,43 @@ impl<'a> Executor<'a> {
             self.too_large.insert(calling.point);
         }
         Ok(entered)
+    }
+
+    /// Whether a dependency's function is trusted with its raw writes, which inside it would look wild.
+    fn keeps_to_itself(&self, item: &ItemRef, body: BodyId) -> bool {
+        !self.program.krate(self.index.krate(body)).is_member && {
+            let summary = self.summary_of_call(item);
+            summary.all.contains(Effect::WRITES_RAW) && !self.is_wild(&summary)
+        }
+    }
+
+    /// Whether a call that was entered has left an effect, or a plain result that is not known.
+    fn is_vague(&self, returned: &Returned, first_symbol: Symbol, effects: usize) -> bool {
+        let mut symbols = self.trace.symbols[first_symbol.0 as usize..].iter();
+        let is_plain = self.is_in_check() || returned.as_ref().is_some_and(|it| it.1.is_scalar());
+        self.trace.effects.len() > effects
+            || (is_plain && symbols.any(|it| matches!(it.origin, Origin::Unknown(..))))
+    }
+
+    fn assembly(
+        &mut self,
+        mut state: State,
+        item: &ItemRef,
+        effect: Effect,
+        arguments: &[Term],
+    ) -> Run<Returned> {
+        if effect.is_empty() && !arguments.iter().any(Term::has_handle) {
+            let (outputs, returns) = application(&format!("`asm!`\n{item:?}"), arguments);
+            return Ok(self.unless_panic(state, &returns).map(|it| (it, outputs)));
+        }
+        let call = UnknownCall {
+            what: "inline assembly".into(),
+            arguments,
+            types: &item.signature,
+            summary: &Summary::of(effect, self.krate),
+        };
+        let outputs = self.unknown_call(&mut state, call)?;
+        Ok(Some((state, outputs)))
     }
 
     pub(super) fn enter(
@@ -273,14 +323,15 @@ impl<'a> Executor<'a> {
         Ok(returned)
     }
 
-    /// Calls a closure or function that is a value, or a pointer to one.
+    /// Calls a closure or function that is a value, or a pointer to one. `otherwise` is what it may
+    /// do if it is not known.
     pub(super) fn call_value(
         &mut self,
         calling: &Calling<'_, 'a>,
         mut state: State,
         callee: Term,
         mut arguments: Vec<Term>,
-        is_wild: bool,
+        otherwise: Effect,
     ) -> Run<Returned> {
         let (mut value, mut pointer) = (callee.clone(), None);
         while matches!(value.op(), Op::Handle(handle) if !matches!(handle, Handle::Code(_))) {
@@ -335,8 +386,7 @@ impl<'a> Executor<'a> {
                 what,
                 arguments: &arguments,
                 types: &[],
-                is_wild,
-                has_certain_effect: false,
+                summary: &Summary::of(otherwise, self.krate),
             },
         )?;
         Ok(Some((state, result)))

@@ -1,5 +1,6 @@
 //! Runs what the library runs in one call of a function that carries contracts.
 
+use contract_prof_effects::Effect;
 use contract_prof_instrument::CheckId;
 use contract_prof_instrument::marks::PREDICATE_PARAMETERS;
 
@@ -134,13 +135,19 @@ impl<'a> Executor<'a> {
             Role::Post => (state, vec![argument.clone(), result.clone()]),
             Role::Function => {
                 let clone = self.code(Code::Item(clone_of(&part.types[0]).into()));
-                match self.call_value(calling, state, clone, vec![argument.clone()], false)? {
+                match self.call_value(
+                    calling,
+                    state,
+                    clone,
+                    vec![argument.clone()],
+                    Effect::INDIRECT,
+                )? {
                     Some((state, clone)) => (state, vec![clone]),
                     None => return Ok(None),
                 }
             }
         };
-        self.call_value(calling, state, callee, arguments, false)
+        self.call_value(calling, state, callee, arguments, Effect::INDIRECT)
     }
 }
 

@@ -126,18 +126,13 @@ impl Executor<'_> {
         Ok(pointer)
     }
 
-    fn note_access(&mut self, reference: &Term) {
-        self.follows_unknown_reference |=
-            !(self.owns_parameters && matches!(reference.op(), Op::Symbol(_)));
-    }
-
     pub(super) fn load(&mut self, state: &State, pointer: &Term) -> Term {
         match (pointer.op(), pointer.args()) {
             (Op::Handle(Handle::Local(depth, local)), _) => {
                 state.read(&Cell::Local(*depth, *local))
             }
             (Op::Handle(Handle::Behind), [reference]) => {
-                self.note_access(reference);
+                self.follows_unknown_reference = true;
                 state.read(&Cell::Behind(reference.clone()))
             }
             (Op::Handle(Handle::Frozen), [value]) => value.clone(),
@@ -205,9 +200,7 @@ impl Executor<'_> {
                 let Some(cell) = cell(pointer) else {
                     return unsupported("a write through a shared reference");
                 };
-                if let Cell::Behind(reference) = &cell {
-                    self.note_access(reference);
-                }
+                self.follows_unknown_reference |= matches!(cell, Cell::Behind(_));
                 if matches!(&cell, Cell::Behind(reference) if self.is_made_in_check(reference)) {
                     self.effect(
                         state,

@@ -7,18 +7,17 @@ mod address;
 mod attempt;
 mod blocks;
 mod call;
-mod closures;
 mod constant;
 mod contract;
 mod exits;
 mod focus;
-mod library;
 mod loops;
 mod marks;
 mod memory;
 mod names;
 mod operators;
 mod prim;
+mod pure;
 mod recurrence;
 mod recursion;
 mod result;
@@ -133,16 +132,13 @@ struct Executor<'a> {
     cost: u64,
     started_at: u64,
     work_limit: u64,
-    purity: FxHashMap<(BodyId, Substitution), bool>,
+    /// The pure functions that some call has taken as unknown functions.
+    opaque: FxHashSet<BodyId>,
     constants: FxHashMap<(BodyId, Substitution), Term>,
     /// The calls that were too large to follow. Loops would try each many times.
     too_large: FxHashSet<CallPoint>,
     sorted: Vec<sort::Sorted>,
     follows_unknown_reference: bool,
-    /// Whether what the root's `&mut` parameters point to counts as its own data.
-    owns_parameters: bool,
-    /// The types of the closures that were found to be pure.
-    pure_closures: FxHashSet<Ty>,
     is_unrolling_off: bool,
 }
 
@@ -195,13 +191,11 @@ impl<'a> Executor<'a> {
             cost: 0,
             started_at: term::work(),
             work_limit: term::work() + most_work,
-            purity: FxHashMap::default(),
+            opaque: FxHashSet::default(),
             constants: FxHashMap::default(),
             too_large: FxHashSet::default(),
             sorted: Vec::new(),
             follows_unknown_reference: false,
-            owns_parameters: false,
-            pure_closures: FxHashSet::default(),
             is_unrolling_off: false,
         }
     }

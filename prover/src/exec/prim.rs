@@ -1,5 +1,7 @@
 //! The primitives that the models are written in. `models/prim.rs` says what each means.
 
+use contract_prof_effects::{Effect, Summary};
+
 use super::call::{Calling, Returned};
 use super::memory::{element, field, slice, target, window};
 use super::operators::exact;
@@ -148,8 +150,7 @@ impl<'a> Executor<'a> {
                     what: "code that the standard library may call".into(),
                     arguments,
                     types,
-                    is_wild: false,
-                    has_certain_effect: false,
+                    summary: &Summary::of(Effect::INDIRECT, self.krate),
                 };
                 self.unknown_call(&mut state, call)?
             }
@@ -174,7 +175,7 @@ impl<'a> Executor<'a> {
                 state.clone(),
                 closure.clone(),
                 vec![argument],
-                false,
+                Effect::INDIRECT,
             )
         });
         match returned? {

@@ -227,11 +227,8 @@ impl Executor<'_> {
             (CastKind::Unsize, ..) => {
                 self.opaque_result(state, std::slice::from_ref(value), "a `dyn` value")?
             }
-            _ => self.opaque_result(
-                state,
-                std::slice::from_ref(value),
-                "a pointer cast or transmute",
-            )?,
+            (CastKind::Other, ..) => self.transmute(state, value, from, to)?,
+            _ => self.opaque_result(state, std::slice::from_ref(value), "a cast")?,
         })
     }
 }

@@ -3,8 +3,11 @@
 //! It may change all that its arguments lead to, and keep raw pointers to that for later. Safe
 //! code is trusted to leave alone what others have borrowed; unsafe code is not.
 
+use std::collections::BTreeSet;
+
+use contract_prof_effects::{self as effects, Effect, Summary};
+
 use super::call::Code;
-use super::library::starts_with_any;
 use super::memory::{cell, pointer_to, pointers_in, window};
 use super::state::{Cell, State};
 use super::{Executor, Origin, Run};
@@ -17,29 +20,42 @@ pub(super) struct UnknownCall<'a> {
     pub arguments: &'a [Term],
     /// The arguments' types and then the result's, if they are known.
     pub types: &'a [Ty],
-    /// Whether it may write through raw pointers.
-    pub is_wild: bool,
-    pub has_certain_effect: bool,
+    pub summary: &'a Summary,
 }
 
-fn owns_heap(ty: &Ty) -> bool {
-    let owners = [
-        "std::boxed::",
-        "std::collections::",
-        "std::string::String",
-        "std::vec::Vec",
-    ];
-    matches!(ty, Ty::Adt(path, _) if starts_with_any(path, &owners))
+/// Whether code is there to touch shared state or the outside world, and is not just unknown.
+fn has_certain_effect(summary: &Summary) -> bool {
+    let touching = Effect::READS_SHARED | Effect::WRITES_SHARED | Effect::PROCESS | Effect::SYSTEM;
+    (summary.cause(touching)).is_some_and(|(effect, _)| !effect.contains(Effect::UNKNOWN))
 }
 
 impl Executor<'_> {
+    /// Whether code may write to memory that its arguments do not lead to.
+    pub(super) fn is_wild(&self, summary: &Summary) -> bool {
+        // No crate is trusted while its own code is running.
+        let running = self
+            .stack
+            .iter()
+            .filter_map(|it| self.program.info(it.id).krate);
+        let subjects = BTreeSet::from_iter(running.chain([self.krate]));
+        (subjects.into_iter()).any(|it| self.index.effects.may_write_wildly(it, summary))
+    }
+
+    /// Notes a value that unsafe code has made. As with `Vec::from_raw_parts` and `ptr::read`, it
+    /// may be a second owner of some memory.
+    pub(super) fn note_forged(&mut self, ty: &Ty) {
+        self.has_shared_owner |= self.index.effects.may_own_memory(self.krate, ty);
+    }
+
     pub(super) fn unknown_call(&mut self, state: &mut State, call: UnknownCall) -> Run<Term> {
-        self.effect(state, call.what.clone(), call.has_certain_effect);
-        let mut is_wild = call.is_wild || self.index.hides_wild_code(self.krate);
-        // As `Vec::from_raw_parts` and `ptr::read` do, it may make a second owner of some memory.
-        let result = call.types.last().filter(|_| call.is_wild);
-        self.has_shared_owner |=
-            result.is_some_and(|ty| self.program.may_hold(self.krate, ty, &owns_heap));
+        self.effect(state, call.what.clone(), has_certain_effect(call.summary));
+        let is_wild = self.is_wild(call.summary);
+        if let Some(result) = call.types.last()
+            && is_wild
+            && call.summary.passing.contains(Effect::WRITES_RAW)
+        {
+            self.note_forged(result);
+        }
         let mut inputs = Vec::new();
         for (position, argument) in call.arguments.iter().enumerate() {
             let mut argument = argument.clone();
@@ -54,7 +70,6 @@ impl Executor<'_> {
             } else {
                 inputs.push(argument.clone());
             }
-            is_wild |= self.closures_in(&argument).any(|id| self.index.is_wild(id));
             self.escape_because(state, &argument, &call.what)?;
         }
         self.overwrite(state, &call.what, is_wild)?;
@@ -70,13 +85,11 @@ impl Executor<'_> {
             return Ok(());
         }
         let what = format!("the destructor of a `{}`", crate::describe::ty(ty)).into();
-        let has_certain_effect = self.program.drop_impl(self.krate, ty).is_some();
         let call = UnknownCall {
             what,
             arguments: std::slice::from_ref(value),
             types: &[],
-            is_wild: false,
-            has_certain_effect,
+            summary: &self.summary(&effects::Code::Drop(ty.clone())),
         };
         self.unknown_call(state, call).map(drop)
     }
@@ -89,7 +102,8 @@ impl Executor<'_> {
 
     /// Forgets what is in exposed memory and, after a wild write, on the heap.
     fn overwrite(&mut self, state: &mut State, what: &Name, is_wild: bool) -> Run<()> {
-        if is_wild && self.index.has_pinned_type() {
+        let borrows_pinned = |id| self.index.effects.may_borrow_pinned(self.krate, id);
+        if is_wild && self.stack.iter().any(|frame| borrows_pinned(frame.id)) {
             let borrowed = state
                 .memory
                 .keys()

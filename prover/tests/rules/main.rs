@@ -60,6 +60,12 @@ fn examples_in_the_manual() {
     check(&blocks.collect::<String>());
 }
 
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn purity_x86() {
+    check(include_str!("../cases/purity_x86.rs"));
+}
+
 fn check_here(source: &str) {
     let case = Case::compile(source);
     let prover = Prover::new(&case.program, &case.inventory);
@@ -117,6 +123,7 @@ cases! {
     loops
     panic_ends_program
     panic_is_caught
+    purity
     quantifiers
     range
         tables
@@ -128,5 +135,7 @@ cases! {
     traps_memory
     traps_panic_message
     traps_pinned
+    traps_purity
+    traps_wild
     wrap
 }

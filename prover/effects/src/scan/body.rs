@@ -55,7 +55,11 @@ impl Scan<'_, '_> {
         let is_panicking = self.effects.panicking_blocks(id, body);
         for (at, block) in body.blocks.iter().enumerate() {
             if is_wanted(at) {
-                let when = if is_panicking[at] { When::Panicking } else { When::Passing };
+                let when = if is_panicking[at] {
+                    When::Panicking
+                } else {
+                    When::Passing
+                };
                 self.at_best(when, |scan| scan.block(&instance, block));
             }
         }
@@ -183,7 +187,9 @@ impl Scan<'_, '_> {
             }
             (Constant::Static(address), _) => {
                 self.note(Effect::READS_SHARED, here);
-                let initial = address.body.map(|it| Code::Body(it, Substitution::default()));
+                let initial = address
+                    .body
+                    .map(|it| Code::Body(it, Substitution::default()));
                 self.facts.edges.extend(initial.map(later));
             }
             (Constant::Opaque(_), Ty::Raw(..)) => self.note(Effect::READS_SHARED, here),
@@ -203,7 +209,10 @@ impl Scan<'_, '_> {
             Rvalue::Unique(place) => self.place(instance, place, Access::Write),
             Rvalue::Raw(_) => self.note(Effect::VARIES, here),
             Rvalue::Binary(_, left, _) => {
-                if matches!(instance.body.operand_ty(left), Ty::Raw(..) | Ty::FnPointer(_)) {
+                if matches!(
+                    instance.body.operand_ty(left),
+                    Ty::Raw(..) | Ty::FnPointer(_)
+                ) {
                     self.note(Effect::VARIES, here);
                 }
             }
@@ -217,7 +226,9 @@ impl Scan<'_, '_> {
             }
             Rvalue::Opaque(_, operands) => {
                 let inputs = operands.iter().map(|it| self.operand_ty(instance, it));
-                let types = inputs.chain([self.place_ty(instance, destination)]).collect();
+                let types = inputs
+                    .chain([self.place_ty(instance, destination)])
+                    .collect();
                 if operands.is_empty() || !self.effects.is_bytes(self.krate, &Ty::Tuple(types)) {
                     self.note(Effect::VARIES, here);
                 }
@@ -283,5 +294,9 @@ impl Effect {
 
 /// Whether a function with these parameters and this result is handed a raw pointer.
 pub(crate) fn takes_pointer(signature: &[Ty]) -> bool {
-    signature.iter().rev().skip(1).any(|ty| ty.any(&Ty::is_pointer))
+    signature
+        .iter()
+        .rev()
+        .skip(1)
+        .any(|ty| ty.any(&Ty::is_pointer))
 }

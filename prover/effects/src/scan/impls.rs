@@ -36,11 +36,19 @@ impl Scan<'_, '_> {
             self.drops(ty);
         }
         match ty {
-            Ty::Bool | Ty::Char | Ty::Int(_) | Ty::Float(_) | Ty::Str | Ty::Never | Ty::Value(_) => {}
+            Ty::Bool
+            | Ty::Char
+            | Ty::Int(_)
+            | Ty::Float(_)
+            | Ty::Str
+            | Ty::Never
+            | Ty::Value(_) => {}
             Ty::Shared(target) | Ty::Unique(target) => self.calls(traits, target),
             Ty::Array(part, _) | Ty::Slice(part) => self.calls(traits.for_data(), part),
             // Arguments are passed to a closure as a tuple.
-            Ty::Tuple(parts) => parts.iter().for_each(|it| self.calls(traits.for_data(), it)),
+            Ty::Tuple(parts) => parts
+                .iter()
+                .for_each(|it| self.calls(traits.for_data(), it)),
             Ty::Raw(..) => self.note(Effect::VARIES, cause()),
             Ty::FnPointer(_) if traits.contains(Traits::FN) => {
                 self.note(Effect::of_pointer_call(ty), cause());
@@ -72,7 +80,10 @@ impl Scan<'_, '_> {
             }
         }
         // An impl whose header is in doubt may be for any type.
-        let doubtful = self.effects.impls().in_doubt(self.effects.program, self.krate, ty, &passed_on);
+        let doubtful =
+            self.effects
+                .impls()
+                .in_doubt(self.effects.program, self.krate, ty, &passed_on);
         self.members(traits, ty, doubtful);
     }
 
@@ -123,7 +134,10 @@ impl Scan<'_, '_> {
     }
 
     fn own_impls(&mut self, traits: Traits, ty: &Ty) {
-        let found = self.effects.impls().about(self.effects.program, self.krate, ty, &passed_on);
+        let found = self
+            .effects
+            .impls()
+            .about(self.effects.program, self.krate, ty, &passed_on);
         self.members(traits, ty, found);
     }
 
@@ -135,7 +149,11 @@ impl Scan<'_, '_> {
             }
             for (_, member) in found.members.iter() {
                 match member {
-                    Member::Code { body, types, result } => {
+                    Member::Code {
+                        body,
+                        types,
+                        result,
+                    } => {
                         self.edge(Code::Body(*body, types.clone()));
                         self.given(traits, result.as_ref());
                     }
@@ -178,7 +196,9 @@ impl Scan<'_, '_> {
             _ if is_passed_on(ty) => {}
             _ if ty.is_abstract() => {
                 self.note(Effect::INDIRECT_DROP, Cause::Type(ty.clone()));
-                self.facts.demands.push(Demand::Standard(Traits::DESTRUCTOR));
+                self.facts
+                    .demands
+                    .push(Demand::Standard(Traits::DESTRUCTOR));
             }
             _ => ty.parts().into_iter().for_each(|part| self.drops(part)),
         }

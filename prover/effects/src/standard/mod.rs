@@ -23,10 +23,42 @@ pub const TYPES: &str = include_str!("types.txt");
 /// The modules that `std` takes from `core` and `alloc`, which know nothing of files, threads or
 /// catching a panic. The floats and the hashed collections add to them, and keep to that.
 pub const FREESTANDING: &[&str] = &[
-    "any", "array", "ascii", "borrow", "boxed", "cell", "char", "clone", "cmp", "collections",
-    "convert", "default", "error", "f32", "f64", "fmt", "future", "hash", "hint", "intrinsics",
-    "iter", "marker", "mem", "num", "ops", "option", "pin", "ptr", "rc", "result", "slice", "str",
-    "string", "sync::atomic", "task", "vec",
+    "any",
+    "array",
+    "ascii",
+    "borrow",
+    "boxed",
+    "cell",
+    "char",
+    "clone",
+    "cmp",
+    "collections",
+    "convert",
+    "default",
+    "error",
+    "f32",
+    "f64",
+    "fmt",
+    "future",
+    "hash",
+    "hint",
+    "intrinsics",
+    "iter",
+    "marker",
+    "mem",
+    "num",
+    "ops",
+    "option",
+    "pin",
+    "ptr",
+    "rc",
+    "result",
+    "slice",
+    "str",
+    "string",
+    "sync::atomic",
+    "task",
+    "vec",
 ];
 
 /// How a type stands to its generic arguments.
@@ -56,6 +88,8 @@ pub struct Claim {
     pub only_panics: bool,
     /// For a type: the traits whose impls do not have the effect.
     pub exceptions: Traits,
+    /// For a type: whether it owns memory on the heap.
+    pub has_heap: bool,
     /// For a type.
     pub shape: Shape,
 }
@@ -86,7 +120,9 @@ pub fn is_standard(path: &str) -> bool {
 /// What an item that is not listed may do. It can only catch a panic of code that it is given.
 pub(crate) fn unlisted(path: &str, is_given_code: bool) -> Effect {
     let is_in = |module: &&str| {
-        let rest = path.strip_prefix("std::").and_then(|it| it.strip_prefix(module));
+        let rest = path
+            .strip_prefix("std::")
+            .and_then(|it| it.strip_prefix(module));
         rest.is_some_and(|rest| rest.starts_with("::"))
     };
     match (FREESTANDING.iter().any(is_in), is_given_code) {

@@ -24,7 +24,8 @@ pub fn rows(table: &'static str) -> impl Iterator<Item = Row> {
         let mut entries = line;
         if let Some(heading) = line.strip_prefix('[').and_then(|it| it.split_once(']')) {
             (owner, receiver, entries) = (heading.0, heading.1.trim(), "");
-        } else if let Some((words, rest)) = line.split_once(": ").filter(|_| !line.starts_with(' ')) {
+        } else if let Some((words, rest)) = line.split_once(": ").filter(|_| !line.starts_with(' '))
+        {
             (claim, entries) = (claim_of(words), rest);
         }
         split(entries).map(move |entry| row(owner, receiver, claim, entry))
@@ -60,6 +61,7 @@ fn claim_of(words: &str) -> Claim {
         match (effect_of(word), shape_of(word)) {
             (Some(effect), _) => claim.effect |= effect,
             (_, Some(shape)) => claim.shape = shape,
+            _ if word == "heap" => claim.has_heap = true,
             _ => claim.traits |= traits_of(word),
         }
         claim.only_panics |= word == "never-returns";

@@ -80,7 +80,11 @@ const MEMBERS: &[(&str, &str, Traits)] = {
         ("hash::Hasher", "finish", T::HASH),
         ("hash::BuildHasher", "build_hasher", T::HASH),
         ("clone::Clone", "clone", T::CLONE),
-        ("default::Default", "default", any(&[T::DEFAULT, T::COLLECT, T::HASH])),
+        (
+            "default::Default",
+            "default",
+            any(&[T::DEFAULT, T::COLLECT, T::HASH]),
+        ),
         ("borrow::Borrow", "borrow", any(&[T::BORROW, T::KEY])),
         ("borrow::BorrowMut", "borrow_mut", T::BORROW),
         ("borrow::ToOwned", "to_owned", T::BORROW),

@@ -51,7 +51,9 @@ fn allowed(traits: Traits) -> Vec<&'static str> {
 /// The claims that the types in an example add to its function's.
 fn with_types(mut traits: Traits, types: &[Ty]) -> Traits {
     for ty in types {
-        let own = ty.adt_path().and_then(|it| contract_prof_effects::standard::ty(it));
+        let own = ty
+            .adt_path()
+            .and_then(|it| contract_prof_effects::standard::ty(it));
         let is_called = !(traits - Traits::MODIFIERS).is_empty();
         traits |= own.filter(|_| is_called).unwrap_or_default().traits;
         traits = with_types(traits, &Vec::from_iter(ty.parts().into_iter().cloned()));
@@ -70,7 +72,10 @@ impl Examples {
         let rows: Vec<Row> = rows.filter(applies).collect();
         let mut source = SAMPLES.to_owned();
         for (number, row) in rows.iter().enumerate() {
-            let (setup, value) = row.example.rsplit_once("); ").unwrap_or(("(", &row.example));
+            let (setup, value) = row
+                .example
+                .rsplit_once("); ")
+                .unwrap_or(("(", &row.example));
             let code = format!("{setup}); unsafe {{ (&&Shown(&finish({value}))).show() }}");
             writeln!(source, "fn example_{number}() -> String {{ {code} }}").unwrap();
         }
@@ -90,8 +95,8 @@ impl Examples {
     fn objections(&self, claims: impl Iterator<Item = (usize, Effect, Traits)>) -> String {
         let mut source = format!("{}{TRIALS}\nconst CLAIMS: &[Claim] = &[\n", self.source);
         for (number, effect, traits) in claims {
-            let [panics, varies, writes] =
-                [Effect::PANICS, Effect::VARIES, Effect::WRITES_SHARED].map(|it| effect.contains(it));
+            let [panics, varies, writes] = [Effect::PANICS, Effect::VARIES, Effect::WRITES_SHARED]
+                .map(|it| effect.contains(it));
             let (row, allowed) = (&self.rows[number], allowed(traits));
             let (path, returns) = (&row.path, !row.claim.only_panics);
             writeln!(
@@ -104,11 +109,17 @@ impl Examples {
         std::fs::write(self.folder.path().join("trials.rs"), source + "];").unwrap();
         let run = |command: &mut Command| {
             let output = command.current_dir(self.folder.path()).output().unwrap();
-            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            assert!(
+                output.status.success(),
+                "{}",
+                String::from_utf8_lossy(&output.stderr)
+            );
             String::from_utf8(output.stdout).unwrap()
         };
         let flags = ["trials.rs", "--edition=2024", "--cap-lints=allow"];
-        run(Command::new("rustc").env("RUSTC_BOOTSTRAP", "1").args(flags));
+        run(Command::new("rustc")
+            .env("RUSTC_BOOTSTRAP", "1")
+            .args(flags));
         run(&mut Command::new(self.folder.path().join("trials")))
     }
 }
@@ -121,7 +132,13 @@ fn faults(table: &'static str) -> String {
         let body = program.body(find(&program, &format!("example_{number}")));
         let items = body.iter().flat_map(|it| &it.blocks).flat_map(Block::items);
         let Some(item) = items.into_iter().find(|item| *item.path == *row.path) else {
-            writeln!(faults, "{}: its example does not call it {:?}", row.path, body.err()).unwrap();
+            writeln!(
+                faults,
+                "{}: its example does not call it {:?}",
+                row.path,
+                body.err()
+            )
+            .unwrap();
             continue;
         };
         let types = Vec::from_iter(item.generic_args().cloned());
@@ -131,7 +148,11 @@ fn faults(table: &'static str) -> String {
             traits |= Traits::DROP;
         }
         // There is nothing to test in a claim that it may leave the process.
-        if !row.claim.effect.intersects(Effect::PROCESS | Effect::SYSTEM) {
+        if !row
+            .claim
+            .effect
+            .intersects(Effect::PROCESS | Effect::SYSTEM)
+        {
             claims.push((number, row.claim.effect, traits));
         }
     }
@@ -152,24 +173,41 @@ fn functions_do_no_more_than_is_claimed() {
 fn false_claims_are_noticed() {
     let faults = faults(FALSE_CLAIMS);
     for row in rows(FALSE_CLAIMS) {
-        assert!(faults.contains(&format!("{}: ", row.path)), "{}\n{faults}", row.path);
+        assert!(
+            faults.contains(&format!("{}: ", row.path)),
+            "{}\n{faults}",
+            row.path
+        );
     }
 }
 
 #[test]
 fn types_are_as_claimed() {
     let with_trial = |mut row: Row| {
-        let trial = if row.claim.shape == Shape::Borrows { "drop_borrower" } else { "keep" };
+        let trial = if row.claim.shape == Shape::Borrows {
+            "drop_borrower"
+        } else {
+            "keep"
+        };
         row.example = format!("{trial}({})", row.example);
         row
     };
     let examples = Examples::of(rows(TYPES).map(with_trial));
     let (program, mut claims) = (examples.program(), Vec::new());
     for (number, row) in examples.rows.iter().enumerate() {
-        let body = program.body(find(&program, &format!("example_{number}"))).unwrap();
-        let makes = body.locals.iter().any(|ty| ty.any(&|it| it.is_adt(&row.path)));
+        let body = program
+            .body(find(&program, &format!("example_{number}")))
+            .unwrap();
+        let makes = body
+            .locals
+            .iter()
+            .any(|ty| ty.any(&|it| it.is_adt(&row.path)));
         assert!(makes, "the example of {} does not make one", row.path);
-        if !row.claim.effect.intersects(Effect::PROCESS | Effect::SYSTEM) {
+        if !row
+            .claim
+            .effect
+            .intersects(Effect::PROCESS | Effect::SYSTEM)
+        {
             claims.push((number, row.claim.effect, Traits::ANY));
         }
     }
@@ -180,7 +218,9 @@ fn types_are_as_claimed() {
 fn no_path_has_two_rows() {
     for table in [FUNCTIONS, TYPES] {
         let mut seen = std::collections::BTreeSet::new();
-        let twice = rows(table).map(|row| row.path).filter(|path| !seen.insert(path.clone()));
+        let twice = rows(table)
+            .map(|row| row.path)
+            .filter(|path| !seen.insert(path.clone()));
         assert_eq!(twice.collect::<Vec<_>>(), [""; 0]);
     }
 }
@@ -188,10 +228,15 @@ fn no_path_has_two_rows() {
 #[test]
 fn freestanding_modules_exist_without_std() {
     let mut source = "#![no_std]\n#![feature(core_intrinsics)]\nextern crate alloc;\n".to_owned();
-    source += "mod both { pub use core::*; pub use ::alloc::{boxed, collections, rc, string, vec}; }\n";
+    source +=
+        "mod both { pub use core::*; pub use ::alloc::{boxed, collections, rc, string, vec}; }\n";
     for module in FREESTANDING {
         writeln!(source, "use both::{module} as _;").unwrap();
     }
     let folder = tempfile::tempdir().unwrap();
-    assert!(dump_in(folder.path(), "freestanding", &source, &[]).expanded.contains("both::vec"));
+    assert!(
+        dump_in(folder.path(), "freestanding", &source, &[])
+            .expanded
+            .contains("both::vec")
+    );
 }

@@ -65,14 +65,24 @@ impl TraitImpls {
     /// Indexes a program's impls, less those of the models.
     pub fn new(program: &Program) -> TraitImpls {
         let (items, mut index) = (&program.items, TraitImpls::default());
-        let is_wanted = |it: &&Header| it.of_trait.is_some() && items[it.def].krate != items.models();
+        let is_wanted =
+            |it: &&Header| it.of_trait.is_some() && items[it.def].krate != items.models();
         let mut headers: Vec<_> = program.impls().all().filter(is_wanted).cloned().collect();
         headers.sort_by_key(|header| header.def.0);
         for header in headers {
             let krate = items[header.def].krate;
-            match header.args.iter().find_map(|ty| anchor(program, krate, ty)).cloned() {
+            match header
+                .args
+                .iter()
+                .find_map(|ty| anchor(program, krate, ty))
+                .cloned()
+            {
                 Some(ref ty @ Ty::Adt(ref path, _)) => {
-                    index.anchored.entry(path.clone()).or_default().push((ty.clone(), header));
+                    index
+                        .anchored
+                        .entry(path.clone())
+                        .or_default()
+                        .push((ty.clone(), header));
                 }
                 _ => index.others.push(header),
             }
@@ -108,8 +118,12 @@ impl TraitImpls {
 
     /// Those of them that may be for this type, through a part of the header that is in doubt.
     pub fn in_doubt(&self, program: &Program, krate: CrateId, ty: &Ty, own: Own) -> Vec<TraitImpl> {
-        let may_be_it = |part: &Ty| part.is_doubtful() && Unifier::default().unify(part, ty) != Fit::No;
-        let doubtful = self.others.iter().filter(|it| it.args.iter().any(|arg| arg.any(&may_be_it)));
+        let may_be_it =
+            |part: &Ty| part.is_doubtful() && Unifier::default().unify(part, ty) != Fit::No;
+        let doubtful = self
+            .others
+            .iter()
+            .filter(|it| it.args.iter().any(|arg| arg.any(&may_be_it)));
         let open = |header| program.trait_impl(krate, header, Substitution::default(), own);
         doubtful.filter_map(open).collect()
     }
@@ -132,6 +146,24 @@ impl Program {
         self.bodies().filter(is_named).collect()
     }
 
+    /// The types of the fields of a crate's structs, enums and unions, opaque where they cannot be told.
+    pub fn field_types(&self, krate: CrateId) -> Vec<Ty> {
+        let items = &self.items;
+        let fields = |def: DefId| match &items[def].kind {
+            DefKind::Adt(_, Some(variants)) => {
+                let written = variants.iter().flat_map(|variant| &variant.fields);
+                written.map(|(_, ty, _)| items.ty(def, ty)).collect()
+            }
+            DefKind::Adt(_, None) => vec![Ty::Opaque(items[def].path.clone())],
+            _ => Vec::new(),
+        };
+        items
+            .ids()
+            .filter(|&it| items[it].krate == krate)
+            .flat_map(fields)
+            .collect()
+    }
+
     /// An opaque type for each generic parameter of a body.
     pub fn open_types(&self, body: BodyId) -> Substitution {
         self.opened(body, Substitution::default(), &|it| it)
@@ -141,17 +173,27 @@ impl Program {
     pub fn is_main(&self, body: BodyId) -> bool {
         let (entry, items) = (self.entry(body), &self.items);
         let main = items.lookup_in(items.crates[entry.krate].root, "main", Namespace::Value);
-        let is_exported = |def: DefId| matches!(&items[def].kind, DefKind::Function(it) if it.is_exported);
+        let is_exported =
+            |def: DefId| matches!(&items[def].kind, DefKind::Function(it) if it.is_exported);
         entry.root == body
             && !self.krate(entry.krate).is_library
             && !self.has_global_assembly(entry.krate)
-            && entry.def.is_some_and(|def| main == Some(Target::Def(def)) && !is_exported(def))
+            && entry
+                .def
+                .is_some_and(|def| main == Some(Target::Def(def)) && !is_exported(def))
     }
 
     /// Whether a body is a member of a trait, or of an impl of one.
     pub fn is_trait_member(&self, body: BodyId) -> bool {
-        let owner = self.entry(body).def.and_then(|def| self.items.container(def));
-        owner.is_some_and(|it| self.items[it].as_impl().is_none_or(|it| it.of_trait.is_some()))
+        let owner = self
+            .entry(body)
+            .def
+            .and_then(|def| self.items.container(def));
+        owner.is_some_and(|it| {
+            self.items[it]
+                .as_impl()
+                .is_none_or(|it| it.of_trait.is_some())
+        })
     }
 
     /// Whether a body may be a `Drop::drop`.
@@ -170,18 +212,33 @@ impl Program {
         let holds = |ty| self.may_hold(entry.krate, ty, &is_code);
         entry.root == constant
             && (entry.def).is_none_or(|def| self.items.parameters(def).is_empty())
-            && self.signature(constant).is_none_or(|it| it.types.iter().any(holds))
+            && self
+                .signature(constant)
+                .is_none_or(|it| it.types.iter().any(holds))
     }
 
     fn opened(&self, body: BodyId, mut types: Substitution, own: Own) -> Substitution {
         let (entry, items) = (self.entry(body), &self.items);
         let Some(def) = entry.def else { return types };
-        let outer = items.container(def).map(|it| items.parameters(it)).unwrap_or_default();
-        let unnamed = self.signature(entry.root).map(|it| it.impl_arguments.clone());
-        for name in items.parameters(def).into_iter().chain(unnamed.unwrap_or_default()) {
+        let outer = items
+            .container(def)
+            .map(|it| items.parameters(it))
+            .unwrap_or_default();
+        let unnamed = self
+            .signature(entry.root)
+            .map(|it| it.impl_arguments.clone());
+        for name in items
+            .parameters(def)
+            .into_iter()
+            .chain(unnamed.unwrap_or_default())
+        {
             if types.get(&name).is_none() {
                 let open = Ty::Opaque(format!("the `{name}` of {}", items[def].path).into());
-                let ty = if outer.contains(&name) { open } else { own(open) };
+                let ty = if outer.contains(&name) {
+                    open
+                } else {
+                    own(open)
+                };
                 types.0.push((name, ty));
             }
         }
@@ -196,7 +253,9 @@ impl Program {
         own: Own,
     ) -> Option<TraitImpl> {
         let (items, solver) = (&self.items, self.solver(krate));
-        items.in_sight(krate).find(|&it| it == items[header.def].krate)?;
+        items
+            .in_sight(krate)
+            .find(|&it| it == items[header.def].krate)?;
         for name in items.parameters(header.def) {
             if types.get(&name).is_none() {
                 let open = format!("the `{name}` of {}", items[header.def].path);
@@ -214,7 +273,11 @@ impl Program {
                     let types = self.opened(body, types.clone(), own);
                     let result = self.signature(body).and_then(|it| it.types.last());
                     let result = result.map(|ty| self.substitute(krate, ty, &types));
-                    Member::Code { body, types, result }
+                    Member::Code {
+                        body,
+                        types,
+                        result,
+                    }
                 }
                 (DefKind::Function(it), None) if it.has_body => Member::Lost,
                 (DefKind::Constant(it), None) if it.has_body => Member::Lost,
@@ -223,9 +286,14 @@ impl Program {
             Some((items[def].name.clone(), member))
         };
         let children = |owner: DefId| items[owner].children.iter().copied();
-        let mut members: Vec<_> = children(header.def).filter_map(|it| member(it, &types)).collect();
+        let mut members: Vec<_> = children(header.def)
+            .filter_map(|it| member(it, &types))
+            .collect();
         if let (Some(path), Some(declaration)) = (path, declaration) {
-            let args = header.args.iter().map(|ty| self.substitute(krate, ty, &types));
+            let args = header
+                .args
+                .iter()
+                .map(|ty| self.substitute(krate, ty, &types));
             let types = items.bind(declaration, &solver.complete(path, args.collect(), 0));
             let is_provided = |&def: &DefId| members.iter().all(|it| it.0 != items[def].name);
             let provided: Vec<_> = children(declaration).filter(is_provided).collect();
@@ -233,7 +301,9 @@ impl Program {
         }
         let is_standard = |path: &&Name| path.starts_with("std::") && !path.contains("prelude");
         Some(TraitImpl {
-            of_trait: path.filter(|path| declaration.is_some() || is_standard(path)).cloned(),
+            of_trait: path
+                .filter(|path| declaration.is_some() || is_standard(path))
+                .cloned(),
             trait_crate: declaration.map(|it| items[it].krate),
             members: members.into(),
         })

@@ -2,8 +2,8 @@
 
 pub mod adt;
 pub mod impls;
-pub mod members;
 mod instances;
+pub mod members;
 mod resolve;
 pub mod solver;
 pub mod unify;

@@ -1,11 +1,12 @@
 //! The ways round a type's privacy: unsafe code, and looking at a value after a panic.
 
+use contract_prof_effects::handles_pointers;
+
 use super::without_reference;
 use crate::exec::Watch;
 use crate::index::Mark;
 use crate::mir::{Block, Body, BodyId, ItemRef, Resolution, Ty};
 use crate::rules::Rules;
-use crate::wild::handles_pointers;
 
 impl Rules<'_> {
     /// Whether a body may make or change a value of the type in a way that is not followed.
