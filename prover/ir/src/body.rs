@@ -1,5 +1,7 @@
 //! The subset of MIR that the prover reads.
 
+use std::sync::Arc;
+
 use super::{BodyId, IntTy, ItemRef, Name, Ty};
 
 /// The index of a local: 0 is the result, and the parameters follow.
@@ -209,7 +211,7 @@ pub enum Constant {
     /// A const parameter.
     Param(Name),
     /// A named or associated constant.
-    Item(ItemRef),
+    Item(Arc<ItemRef>),
     /// A promoted or inline constant, which shares the generics of the body that uses it.
     Nested(BodyId),
     /// The address of a static that may change.

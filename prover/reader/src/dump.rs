@@ -1,6 +1,8 @@
 //! What the reader is given.
 
-use crate::CrateId;
+use std::collections::BTreeSet;
+
+use crate::{CrateId, ItemRef, Ty};
 
 /// What one call of rustc printed about one crate.
 #[derive(Clone, Debug)]
@@ -24,7 +26,8 @@ pub struct CrateDump {
     pub overflow_checks: bool,
     /// Whether a panic aborts.
     pub panic_aborts: bool,
-    /// The output of `--emit=mir` under [`CrateDump::MIR_FLAGS`].
+    /// The output of `--emit=mir` under [`CrateDump::MIR_FLAGS`], perhaps
+    /// [condensed](CrateDump::condense).
     pub mir: String,
     /// The output of rustc under [`CrateDump::EXPANDED_FLAGS`].
     pub expanded: String,
@@ -78,6 +81,11 @@ impl CrateDump {
     /// Flags that print the expanded source. They need `RUSTC_BOOTSTRAP=1`.
     pub const EXPANDED_FLAGS: &[&str] = &["-Zunpretty=expanded"];
 
+    /// The same MIR in a fraction of the space, to store and to read in its place.
+    pub fn condense(mir: &str) -> String {
+        crate::text::condense(mir)
+    }
+
     /// A library of the user's that links to the standard library alone, built without overflow checks.
     pub fn library(name: &str, mir: String, expanded: String) -> CrateDump {
         CrateDump {
@@ -101,5 +109,45 @@ impl CrateDump {
         self.externs.push((written.to_owned(), linked));
         self.foreign_crates.push(foreign);
         self
+    }
+}
+
+/// What the reader must not rely on, because the compiler does not behave as expected there.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Distrust {
+    /// The compiler, for people.
+    pub compiler: String,
+    /// Whether no body is read at all.
+    pub everything: bool,
+    /// Operations and casts of MIR, as printed. A body that has one is not read.
+    pub operations: BTreeSet<String>,
+    /// The paths of functions that get no model, and of types whose functions get none.
+    pub paths: BTreeSet<String>,
+}
+
+impl Distrust {
+    /// Why a body with this text is not read.
+    pub(crate) fn refusal(&self, text: &str) -> Option<String> {
+        let is_used = |name: &&String| {
+            text.contains(&format!("= {name}(")) || text.contains(&format!(" ({name})"))
+        };
+        let compiler = &self.compiler;
+        match self.operations.iter().find(is_used) {
+            _ if self.everything => Some(format!("{compiler} fails the prover's self-test")),
+            found => {
+                found.map(|name| format!("`{name}` of {compiler} fails the prover's self-test"))
+            }
+        }
+    }
+
+    /// Whether a call gets no model.
+    pub(crate) fn covers(&self, item: &ItemRef) -> bool {
+        let is_listed = |ty: &Ty| {
+            ty.adt_path()
+                .is_some_and(|path| self.paths.contains(&**path))
+        };
+        !self.paths.is_empty()
+            && (self.paths.contains(&*item.path)
+                || item.signature.iter().any(|ty| ty.any(&is_listed)))
     }
 }

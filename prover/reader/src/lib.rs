@@ -15,6 +15,6 @@ mod traits;
 
 use contract_prof_ir::*;
 
-pub use dump::{CrateDump, ForeignCrate, Linked};
+pub use dump::{CrateDump, Distrust, ForeignCrate, Linked};
 pub use program::Program;
 pub use traits::members::{Member, TraitImpl, TraitImpls};

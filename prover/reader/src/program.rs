@@ -8,7 +8,7 @@ use siphasher::sip128::{Hasher128, SipHasher};
 use crate::link::{Entry, Links};
 use crate::memo::Memo;
 use crate::source::{DefId, DefKind, Items};
-use crate::text::{Dump, Signature, read_body, read_signature};
+use crate::text::{Dump, KnownTypes, Signature, read_body, read_signature};
 use crate::traits::impls::Impls;
 use crate::*;
 
@@ -23,6 +23,8 @@ pub struct Program {
     /// Where the parts of each dump are.
     pub(super) layouts: Vec<Dump>,
     pub(super) links: Links,
+    pub(super) distrust: Distrust,
+    pub(super) known_types: KnownTypes,
     impls: OnceLock<Impls>,
     digests: Vec<OnceLock<u128>>,
     resolved: Memo<(CrateId, ItemRef), Resolution>,
@@ -46,12 +48,33 @@ impl Program {
             items,
             layouts,
             links,
+            distrust: Distrust::default(),
+            known_types: KnownTypes::default(),
             impls: OnceLock::new(),
             resolved: Memo::default(),
             normalised: Memo::default(),
             adts: Memo::default(),
             inert: Memo::default(),
         }
+    }
+
+    /// The same program, less what its compiler cannot be trusted with. Ask it nothing before.
+    pub fn distrusting(self, distrust: Distrust) -> Program {
+        Program { distrust, ..self }
+    }
+
+    /// Every body of the models.
+    pub fn model_bodies(&self) -> impl Iterator<Item = BodyId> {
+        (self.bodies().count() as u32..self.links.entries.len() as u32).map(BodyId)
+    }
+
+    /// The paths of the functions that have a model, in no order.
+    pub fn modelled_functions(&self) -> impl Iterator<Item = &Name> {
+        let is_function = |&def: &DefId| matches!(self.items[def].kind, DefKind::Function(_));
+        let models = self.links.models.iter();
+        models.filter_map(move |(path, defs)| {
+            (path.contains("::") && defs.iter().any(is_function)).then_some(path)
+        })
     }
 
     /// Every crate but the models.
@@ -68,6 +91,7 @@ impl Program {
     /// rest on: its own, its dependencies' and the models'. Code, comments and lines are not in it.
     pub fn declarations(&self, krate: CrateId) -> u128 {
         let mut hasher = SipHasher::new();
+        self.distrust.hash(&mut hasher);
         for each in self.items.in_sight(krate) {
             let digest = self.digests[each].get_or_init(|| self.items.digest(each));
             let dump = self.dump(each);

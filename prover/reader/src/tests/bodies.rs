@@ -355,3 +355,25 @@ fn assembly_is_a_call_with_its_options() {
     let is_entry = |name| program.info(find(&program, name)).is_entry;
     assert_eq!(["global", "neither"].map(is_entry), [true, false]);
 }
+
+#[test]
+fn a_condensed_dump_says_the_same() {
+    let condensed = CrateDump::condense(&DUMP.mir);
+    assert!(condensed.len() < DUMP.mir.len() / 2);
+    assert_eq!(CrateDump::condense(&condensed), condensed);
+    let program = read_dump(CrateDump {
+        mir: condensed,
+        ..DUMP.clone()
+    });
+    assert_eq!(program.bodies().count(), PROGRAM.bodies().count());
+    // Inline assembly is named by its offset in the dump.
+    for id in program
+        .bodies()
+        .filter(|&id| id != find(&program, "assembly"))
+    {
+        assert_eq!(
+            format!("{:?}", program.body(id)),
+            format!("{:?}", PROGRAM.body(id))
+        );
+    }
+}

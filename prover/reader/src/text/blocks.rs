@@ -1,10 +1,13 @@
 //! Reads a body: its header, declarations, statements and terminators.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::Read;
 use super::captures::Variable;
 use super::cursor::Cursor;
+use super::known_types::Table;
 use super::naming::Naming;
 use super::signature::{Signature, first_line, naming, printed_signature, read_signature};
 use super::simplify::simplify;
@@ -32,6 +35,7 @@ pub struct Reader<'a> {
     pub program: &'a Program,
     pub id: BodyId,
     pub naming: Naming<'a>,
+    types: Arc<Table>,
     pub body: Body,
     pub variables: Vec<Variable<'a>>,
     /// The scope around each scope.
@@ -43,18 +47,24 @@ pub struct Reader<'a> {
 }
 
 pub fn read_body(program: &Program, id: BodyId) -> Read<Body> {
+    program
+        .distrust
+        .refusal(program.text(id))
+        .map_or(Ok(()), Err)?;
     let Signature {
         types: mut locals,
         impl_arguments,
     } = read_signature(program, id)?;
     locals.rotate_right(1);
+    let naming = Naming {
+        impl_arguments,
+        ..naming(program, id)?
+    };
     let mut reader = Reader {
         program,
         id,
-        naming: Naming {
-            impl_arguments,
-            ..naming(program, id)?
-        },
+        types: program.known_types.table(&naming),
+        naming,
         body: Body {
             parameters: locals.len() - 1,
             locals,
@@ -75,7 +85,7 @@ pub fn read_body(program: &Program, id: BodyId) -> Read<Body> {
             .text(id)
             .lines()
             .skip(1)
-            .map(str::trim_start)
+            .map(str::trim_ascii_start)
             .collect();
         let is_block = |line: &&str| line.starts_with("bb");
         let code = lines
@@ -86,12 +96,14 @@ pub fn read_body(program: &Program, id: BodyId) -> Read<Body> {
         reader.blocks(&lines[code..])?;
         reader.place_outputs();
     }
+    reader.body.blocks.shrink_to_fit();
     simplify(reader.body)
 }
 
 impl<'a> Reader<'a> {
-    pub fn ty(&self, cursor: &mut Cursor) -> Read<Ty> {
-        self.naming.ty(&cursor.ty()?)
+    /// A type that goes on to a closing bracket or a semicolon.
+    pub fn last_ty(&self, cursor: &mut Cursor) -> Read<Ty> {
+        self.types.read(&self.naming, cursor.last_element())
     }
 
     fn one_line_constant(&mut self, mut cursor: Cursor) -> Read<()> {
@@ -127,7 +139,7 @@ impl<'a> Reader<'a> {
                 let local: Local = cursor.number()?;
                 cursor.expect(": ")?;
                 if local != 0 {
-                    declared.push((local, self.ty(&mut cursor)?));
+                    declared.push((local, self.last_ty(&mut cursor)?));
                 }
             } else if cursor.eat("scope ") {
                 let scope = cursor.number()?;
@@ -190,7 +202,7 @@ impl<'a> Reader<'a> {
             let (terminator, unwind) =
                 self.terminator(Cursor::new(lines[last]), &lines[last + 1..end])?;
             self.body.blocks.push(Block {
-                statements: std::mem::take(&mut self.statements),
+                statements: self.statements.drain(..).collect(),
                 ends_in_overflow_check: is_overflow_check(&terminator),
                 terminator,
                 unwind,

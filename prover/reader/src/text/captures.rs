@@ -96,7 +96,7 @@ impl Reader<'_> {
             });
         let mut borrows: Vec<_> = borrows.take(borrowed).collect();
         for ((index, mut ty, is_borrowed), variable) in captures {
-            let ty = self.ty(&mut ty).ok()?;
+            let ty = self.last_ty(&mut ty).ok()?;
             let place = match (is_borrowed, operands.get(index)) {
                 (true, None) => borrows.pop()?,
                 (true, Some(Operand::Place(printed))) => {

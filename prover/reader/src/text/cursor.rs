@@ -120,6 +120,22 @@ impl<'a> Cursor<'a> {
         self.take(end.map_or(text.len(), |(at, _)| at))
     }
 
+    /// Takes text up to a bracket that it does not open, or to a semicolon outside brackets.
+    pub fn last_element(&mut self) -> &'a str {
+        let (mut depth, mut previous) = (0_usize, 0);
+        for (at, &byte) in self.rest.as_bytes().iter().enumerate() {
+            match byte {
+                b'(' | b'[' | b'{' | b'<' => depth += 1,
+                b'>' if previous == b'-' => {}
+                b')' | b']' | b'}' | b'>' | b';' if depth == 0 => return self.take(at),
+                b')' | b']' | b'}' | b'>' => depth -= 1,
+                _ => {}
+            }
+            previous = byte;
+        }
+        self.take(self.rest.len())
+    }
+
     /// Takes the rest of an open bracket, and its end.
     pub fn close(&mut self, end: &str) -> Read<&'a str> {
         let inside = self.balanced(|_, _| false);

@@ -3,7 +3,9 @@
 mod assembly;
 mod blocks;
 mod captures;
+mod condense;
 mod cursor;
+mod known_types;
 mod naming;
 mod operands;
 mod paths;
@@ -16,6 +18,8 @@ mod terminators;
 mod vec_literals;
 
 pub(super) use blocks::read_body;
+pub(super) use condense::condense;
+pub(super) use known_types::KnownTypes;
 pub(super) use sections::{Dump, Section};
 pub(super) use signature::{Signature, read_signature};
 

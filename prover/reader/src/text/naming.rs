@@ -1,5 +1,8 @@
 //! From printed types to [`Ty`] and [`ItemRef`].
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use super::Read;
 use super::printed::{Function, Printed, Segment};
 use crate::source::{DefId, DefKind, Items, Namespace, is_standard, only};
@@ -18,6 +21,8 @@ pub struct Naming<'a> {
     pub impl_arguments: Vec<Name>,
     /// Whether other parameters may occur, as in the header of an impl around a nested item.
     pub is_lenient: bool,
+    /// How often it, or a clone, has asked for a [`Naming::mention`].
+    pub mentions: Rc<Cell<usize>>,
 }
 
 impl Naming<'_> {
@@ -94,6 +99,7 @@ impl Naming<'_> {
 
     /// Tells where a piece of the dump stands in it.
     pub fn mention(&self, text: &str) -> String {
+        self.mentions.update(|count| count + 1);
         let offset = text.as_ptr().addr().wrapping_sub(self.dump.as_ptr().addr());
         format!("{}:{offset}", self.krate)
     }

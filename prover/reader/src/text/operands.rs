@@ -66,8 +66,8 @@ impl Reader<'_> {
         let index = cursor.number()?;
         cursor.expect(": ")?;
         Ok(match is_of_variant || self.has_plain_fields(ty) {
-            true => Projection::Field(index, self.ty(cursor)?),
-            false => Projection::Overlay(index, self.ty(cursor)?),
+            true => Projection::Field(index, self.last_ty(cursor)?),
+            false => Projection::Overlay(index, self.last_ty(cursor)?),
         })
     }
 
@@ -158,7 +158,7 @@ impl Reader<'_> {
     fn value(&self, cursor: &mut Cursor) -> Read<(Constant, Ty)> {
         let text = cursor.balanced(|_, after| after.starts_with(": "));
         cursor.expect(": ")?;
-        let ty = self.ty(cursor)?;
+        let ty = self.last_ty(cursor)?;
         cursor.expect(")")?;
         let constant = self.known_value(Cursor::new(text), &ty).unwrap_or_else(|| {
             let krate = self.naming.krate;
@@ -220,7 +220,7 @@ impl Reader<'_> {
             && !self.program.may_hold_cell(self.naming.krate, reference);
         match named.body.and_then(|body| self.program.entry(body).def) {
             Some(def) if is_fixed => {
-                Constant::Item(ItemRef::plain(self.naming.items[def].path.clone()))
+                Constant::Item(ItemRef::plain(self.naming.items[def].path.clone()).into())
             }
             _ => Constant::Static(named),
         }
@@ -262,7 +262,7 @@ impl Reader<'_> {
         } else {
             let item = self.naming.item(&path)?;
             let ty = self.declared_ty(&item);
-            (Constant::Item(item), ty)
+            (Constant::Item(item.into()), ty)
         };
         let untold = || {
             self.naming

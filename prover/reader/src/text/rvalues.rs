@@ -80,7 +80,7 @@ impl Reader<'_> {
     }
 
     fn cast(&self, cursor: &mut Cursor, operand: Operand) -> Read<Rvalue> {
-        let ty = self.ty(cursor)?;
+        let ty = self.naming.ty(&cursor.ty()?)?;
         cursor.expect(" (")?;
         let kind = match cursor.close(")")? {
             "Subtype" => return Ok(Rvalue::Use(operand)),

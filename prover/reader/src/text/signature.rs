@@ -45,6 +45,7 @@ pub fn naming(program: &Program, id: BodyId) -> Read<Naming<'_>> {
     let inherited = (entry.root != id).then(|| program.signature(entry.root));
     Ok(Naming {
         is_lenient: false,
+        mentions: Default::default(),
         items,
         krate: entry.krate,
         dump: &program.dump(entry.krate).mir,

@@ -86,14 +86,16 @@ impl Reader<'_> {
             let inputs = arguments
                 .iter()
                 .map(|argument| self.body.operand_ty(argument));
-            std::sync::Arc::make_mut(item).signature =
-                inputs.chain([self.body.place_ty(&destination)]).collect();
+            let signature = Vec::from_iter(inputs.chain([self.body.place_ty(&destination)]));
+            if item.signature != signature {
+                std::sync::Arc::make_mut(item).signature = signature;
+            }
             let span = comments
                 .iter()
                 .find_map(|line| line.strip_prefix("// + span: "));
             callee_end = span
                 .and_then(|span| Cursor::new(span).span().ok())
-                .filter(is_in_users_file);
+                .filter(|it| !is_in_standard_library(&it.file));
         }
         let call = Call {
             callee,
@@ -159,7 +161,14 @@ pub fn block_id(cursor: &mut Cursor) -> Read<BlockId> {
     cursor.number()
 }
 
-fn is_in_users_file(point: &SourcePoint) -> bool {
-    !point.file.starts_with("/rustc/")
-        && !point.file.replace('\\', "/").contains("/rustlib/src/rust/")
+/// Whether a file's path, or a span, is one of the standard library's.
+pub fn is_in_standard_library(file: &str) -> bool {
+    file.starts_with("/rustc/")
+        || [
+            "/rustlib/src/rust/",
+            "\\rustlib/src/rust\\",
+            "\\rustlib\\src\\rust\\",
+        ]
+        .iter()
+        .any(|it| file.contains(it))
 }

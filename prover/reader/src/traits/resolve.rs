@@ -99,7 +99,8 @@ impl Solver<'_> {
             |chosen: &Candidate| self.items.member(chosen.header.def, name, Namespace::Value);
         if real.is_empty() {
             return self.model(item, false).or_else(|| {
-                let chosen = self.select(path, args, &modelled)?;
+                let chosen = (self.select(path, args, &modelled))
+                    .filter(|_| !self.program.distrust.covers(item))?;
                 self.instantiate(defined(chosen)?, chosen.bindings.clone(), item)
             });
         }
@@ -151,6 +152,7 @@ impl Solver<'_> {
     }
 
     fn model(&self, item: &ItemRef, provided: bool) -> Option<Resolution> {
+        (!self.program.distrust.covers(item)).then_some(())?;
         let is_provided = |def: DefId| self.items[def].aliases.iter().any(|it| &**it == PROVIDED);
         let models = self.program.links.models.get(&item.path)?.iter().copied();
         models
