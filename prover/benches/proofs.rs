@@ -91,7 +91,10 @@ fn time(file: &Path) -> Vec<(Rule, Duration)> {
                 skipped.extend((*completely && goal == Goal::Check(check)).then_some(check));
                 format!("{} {:?}", decisions[0].reason, decisions[0].invariants)
             }
-            Outcome::Needed(why) | Outcome::Effectful(why) | Outcome::Unknown(why) => why.clone(),
+            Outcome::Needed(why)
+            | Outcome::NoCaller(why)
+            | Outcome::Effectful(why)
+            | Outcome::Unknown(why) => why.clone(),
             _ => String::new(),
         };
         let kind = if goal == Goal::Check(check) {

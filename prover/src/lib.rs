@@ -1,26 +1,13 @@
 //! Decides from MIR whether a check can be skipped. It reads no files and does not know cargo.
+//!
+//! This crate joins the parts: the reader, the models, the search, and the engine that checks it.
 
-mod answer;
-mod contracts;
-mod describe;
-mod exec;
-mod flow;
-mod footprint;
-mod index;
-pub mod mir;
-mod proof;
-mod prover;
-mod rules;
-mod solver;
-mod term;
-mod trial;
+mod models;
 
-use contract_prof_ir::memo;
-
-pub use answer::{Caller, Decision, Effort, Goal, Outcome, Rule, Validity};
-pub use contract_prof_effects::Footprint;
-pub use mir::{CrateDump, Program};
-pub use prover::{LONGEST_VERIFICATION, MODELS_CRATE, MODELS_SOURCE, Prover};
-pub use rules::NOT_COMPILED;
-pub use solver::version as solver_version;
-pub use trial::{Case, Literals, Parameter, Reach, Shape, Subject, Value};
+pub use contract_prof_engine::check::{Ground, Verified};
+pub use contract_prof_engine::footprint::Footprint;
+pub use contract_prof_engine::mir::{self, CrateDump, MODELS_CRATE, Program};
+pub use contract_prof_engine::smt::version as solver_version;
+pub use contract_prof_engine::term::STACK_BYTES;
+pub use contract_prof_search::*;
+pub use models::MODELS_SOURCE;

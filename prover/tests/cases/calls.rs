@@ -84,7 +84,7 @@ fn only_called_here(digit: u32) -> u32 {
     digit + 48
 }
 
-#[requires(digit < 10)] //~ needed
+#[requires(digit < 10)] //~ no-caller
 fn also_a_value(digit: u32) -> u32 {
     digit + 48
 }

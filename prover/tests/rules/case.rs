@@ -14,8 +14,7 @@ use contract_prof_prover::{
     CrateDump, Effort, Goal, MODELS_CRATE, MODELS_SOURCE, Outcome, Program, Prover,
 };
 
-/// Deep terms are walked by recursion.
-pub const STACK_BYTES: usize = 256 << 20;
+pub use contract_prof_prover::STACK_BYTES;
 
 const LIBRARY: &str = "contract_prof_runtime";
 
@@ -191,10 +190,15 @@ impl Case {
     }
 }
 
+/// Later than the solver's own count of steps allows.
+pub fn deadline() -> Instant {
+    Instant::now() + Duration::from_secs(300)
+}
+
 /// Doubles the effort until the goal is decided.
 pub fn decide(prover: &Prover, goal: Goal) -> Outcome {
     let efforts = std::iter::successors(Some(Effort::LEAST), |effort| effort.doubled());
-    let deadline = Instant::now() + Duration::from_secs(300);
+    let deadline = deadline();
     let mut outcomes = efforts.map(|effort| prover.decide(goal, effort, deadline));
     outcomes
         .find(|outcome| *outcome != Outcome::OutOfEffort)
@@ -207,7 +211,8 @@ pub fn verdict(outcome: &Outcome) -> String {
         Outcome::Skippable { decisions, .. } => format!("{:?}", decisions[0].rule).to_lowercase(),
         Outcome::Needed(_) => "needed".into(),
         Outcome::Effectful(_) => "effectful".into(),
-        Outcome::Unknown(_) | Outcome::OutOfEffort => "unknown".into(),
+        Outcome::NoCaller(_) => "no-caller".into(),
+        Outcome::Unknown(_) | Outcome::Unwritable(_) | Outcome::OutOfEffort => "unknown".into(),
         Outcome::Inactive => "inactive".into(),
     }
 }

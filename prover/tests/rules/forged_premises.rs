@@ -30,7 +30,7 @@ fn no_part_of_an_implication_is_trusted() {
             panic!("{decision:?}");
         };
         edit(premises);
-        prover.verify(&decision).is_ok()
+        prover.check(&decision, crate::case::deadline()).is_ok()
     };
 
     assert!(holds_after(found(even), &|_| {}));

@@ -15,7 +15,7 @@ fn bulk() -> String {
 #[test]
 fn what_comes_after_a_check_need_not_be_followed() {
     crate::check(&format!(
-        "fn small(x: u32) {{ assert!(x < 10); }} //~ needed
+        "fn small(x: u32) {{ assert!(x < 10); }} //~ no-caller
         pub fn large(x: u32, v: &[u32], mut total: u32) {{
             assert!(x % 8 < 8); //~ body
             small(x % 8); //~ site

@@ -89,7 +89,7 @@ fn check_here(source: &str) {
                 faults.extend(
                     decisions
                         .iter()
-                        .filter_map(|decision| prover.verify(decision).err())
+                        .filter_map(|decision| prover.check(decision, case::deadline()).err())
                         .map(|why| format!("{line}: does not verify: {why}")),
                 );
             }

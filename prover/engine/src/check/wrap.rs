@@ -1,0 +1,43 @@
+//! `wrap`: other predicates of a function value, or the function's own code, imply a predicate.
+//!
+//! The implication itself is an ordinary step, on covers in which the premises have run.
+
+use contract_prof_instrument::{CheckId, Premises};
+
+use crate::Engine;
+use crate::contracts::Part;
+use crate::cover::Coverage;
+use crate::index::Index;
+use crate::smt::{Exhausted, Limits};
+
+/// Whether the premise is one predicate that may be evaluated early, or twice.
+pub fn are_movable(
+    engine: &Engine,
+    premises: &Premises,
+    limits: Limits,
+) -> Result<bool, Exhausted> {
+    let (&[premise], None) = (premises.predicates.as_slice(), premises.function) else {
+        return Ok(false);
+    };
+    let Ok(covers) = Coverage::new(engine, premise).of_purity() else {
+        return Ok(false);
+    };
+    for cover in covers {
+        if !(engine.reasoner(&cover.trace, &[], limits)).proves(&cover.obligations(), &[])? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// A compiled copy of a check, if it is a predicate.
+pub fn first_copy<'a>(index: &'a Index, check: CheckId) -> Option<&'a Part> {
+    index.inventory.is_predicate(check).then_some(())?;
+    index
+        .library()
+        .predicates
+        .get(&check)?
+        .as_ref()
+        .ok()?
+        .first()
+}

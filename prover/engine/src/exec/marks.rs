@@ -1,0 +1,260 @@
+//! Turns what runs between a check's marks into an [`Evaluation`].
+
+use contract_prof_instrument::{CheckId, CheckKind, ScopeId};
+
+use super::call::Calling;
+use super::state::{Cell, State};
+use super::trace::{Effect, Evaluation};
+use super::{Executor, Frame, Origin, Run, Stop, unsupported};
+use crate::index::Mark;
+use crate::mir::{BlockId, BodyKind, Call, Ty};
+use crate::term::{Symbol, Term};
+
+/// The checks that have begun and not ended, and the scopes that control has gone through.
+#[derive(Default)]
+pub(super) struct Checks {
+    open: Vec<OpenCheck>,
+    scopes: Vec<(ScopeId, Symbol)>,
+}
+
+/// How many there are of each.
+#[derive(Clone, Copy)]
+pub(super) struct Extent(usize, usize);
+
+impl Checks {
+    pub fn is_any_open(&self) -> bool {
+        !self.open.is_empty()
+    }
+
+    /// Whether a value is newer than the running check. If it is a reference, its target may be older.
+    pub fn is_made_inside(&self, value: &Term) -> bool {
+        (self.open.first()).is_some_and(|outermost| !value.predates(outermost.first_symbol))
+    }
+
+    pub fn extent(&self) -> Extent {
+        Extent(self.open.len(), self.scopes.len())
+    }
+
+    /// Gives up on the ends of the checks that have begun since, whose function has returned.
+    pub fn abandon_since(&mut self, Extent(open, _): Extent) {
+        self.open.truncate(open);
+    }
+
+    pub fn cut_back(&mut self, extent: Extent) {
+        self.abandon_since(extent);
+        self.scopes.truncate(extent.1);
+    }
+}
+
+struct OpenCheck {
+    depth: usize,
+    /// The block of its first mark.
+    block: BlockId,
+    evaluation: usize,
+    before: State,
+    first_symbol: Symbol,
+    effects: usize,
+
+    cost: u64,
+}
+
+impl Executor<'_> {
+    /// Runs a mark, and gives its result.
+    pub(super) fn mark(
+        &mut self,
+        calling: &Calling,
+        state: &mut State,
+        mark: Mark,
+        call: &Call,
+        arguments: &[Term],
+    ) -> Run<Term> {
+        let Some(next) = call.target else {
+            return unsupported("a mark that does not return");
+        };
+        let (frame, edge) = (calling.frame, [calling.point.block, next]);
+        match (mark, arguments) {
+            (Mark::Begin(check), _) => {
+                self.begin(frame, state, check, edge)?;
+                Ok(Term::bool(true))
+            }
+            (Mark::End(check), [_, passed]) => {
+                self.end(frame, state, check, edge, &passed.as_bool())?;
+                Ok(passed.clone())
+            }
+            (Mark::EndCapture(check), [_, _]) => {
+                self.end(frame, state, check, edge, &Term::bool(true))?;
+                Ok(Term::undefined())
+            }
+            (Mark::Scope(scope), _) => {
+                // A poll that resumes inside the scope has not gone through it.
+                let is_resumable = self.program.info(frame.id).kind == BodyKind::Coroutine;
+                if frame.calls.is_empty() && !is_resumable {
+                    // A symbol of its own tells this pass through the scope from any other.
+                    self.checks.scopes.push((scope, self.trace.next_symbol()));
+                    self.fresh(Origin::Counter);
+                }
+                Ok(Term::undefined())
+            }
+            _ => unsupported("a damaged mark"),
+        }
+    }
+
+    fn is_isolated(&self, frame: &Frame, check: CheckId) -> bool {
+        self.options.isolate == Some(check) && frame.calls.is_empty()
+    }
+
+    pub(super) fn begin(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        check: CheckId,
+        [block, next]: [BlockId; 2],
+    ) -> Run<()> {
+        if self.is_isolated(frame, check) {
+            self.trace.isolated = Some(self.trace.next_symbol());
+            let subject = self.fresh(Origin::Input(0));
+            let cell = match self.stack[0].body.locals.get(1) {
+                Some(Ty::Unique(_)) => Cell::Behind(Term::symbol(Symbol(0))),
+                _ => Cell::Local(0, 1),
+            };
+            state.memory.insert(cell, subject);
+            state.path.clear();
+        }
+        self.forget_dead(frame, next, state);
+        self.forget_result(frame, state, check);
+        self.checks.open.push(OpenCheck {
+            depth: frame.depth,
+            block,
+            evaluation: self.trace.evaluations.len(),
+            before: state.clone(),
+            first_symbol: self.trace.next_symbol(),
+            effects: self.trace.effects.len(),
+
+            cost: self.cost,
+        });
+        state.check_start = state.path.len();
+        // It fails unless its end is reached.
+        self.trace.evaluations.push(Evaluation {
+            check,
+            body: frame.id,
+            loops: self.loops.open().to_vec(),
+            follows_loop: self.loops.has_any_run(),
+            calls: frame.calls.clone(),
+            at: self.moment(state),
+            arguments: frame.arguments.get().cloned().unwrap_or_default(),
+            returns: Term::bool(false),
+            effects: Vec::new(),
+
+            cost: 0,
+            scopes: self.checks.scopes.clone(),
+        });
+        Ok(())
+    }
+
+    pub(super) fn end(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        check: CheckId,
+        [block, next]: [BlockId; 2],
+        passed: &Term,
+    ) -> Run<()> {
+        let is_own = |open: &OpenCheck| {
+            open.depth == frame.depth && self.trace.evaluations[open.evaluation].check == check
+        };
+        let Some(open) = self
+            .checks
+            .open
+            .iter()
+            .rposition(is_own)
+            .map(|position| self.checks.open.remove(position))
+        else {
+            return unsupported("a check that ends twice");
+        };
+        // Control can leave the check and come round to it again, so this end is of any one of those
+        // evaluations. They all count as failing.
+        if !frame.flow.share_loops(open.block, block) {
+            self.trace.evaluations[open.evaluation]
+                .effects
+                .push(Effect {
+                    path: vec![Term::bool(true)],
+                    cause: "a jump out of the check".into(),
+                    is_certain: true,
+                });
+            state.check_start = open.before.check_start;
+            return Ok(());
+        }
+        let start = &open.before.path;
+        if !state.path.starts_with(start) {
+            return unsupported("a jump into a check");
+        }
+        self.forget_dead(frame, next, state);
+        let relative = |effect: &Effect| {
+            Some(Effect {
+                path: vec![Term::all(effect.path.strip_prefix(start.as_slice())?)],
+                ..effect.clone()
+            })
+        };
+        // What happens only when the check fails is never skipped.
+        let passing = state.clone().given(passed);
+        let can_pass_with = |condition: &Term| {
+            let state = passing.as_ref();
+            state.is_none_or(|state| state.settles(condition) != Some(false))
+        };
+        let mut effects: Vec<Effect> = self.trace.effects[open.effects..]
+            .iter()
+            .filter_map(relative)
+            .filter(|effect| can_pass_with(&effect.path[0]))
+            .collect();
+        // A variable that the check overwrites was dead when it began. A capture makes one of its own.
+        let is_capture =
+            (self.index.inventory.check(check)).is_some_and(|it| it.kind == CheckKind::Capture);
+        let is_users = |local| {
+            (1..=frame.body.parameters).contains(&local)
+                || (!is_capture && self.variable(frame, local).is_some())
+        };
+        let is_changed = |(cell, value): (&Cell, &Term)| {
+            let existed = match cell {
+                Cell::Local(depth, local) if *depth == frame.depth && is_users(*local) => true,
+                Cell::Local(..) => open.before.memory.contains_key(cell),
+                Cell::Behind(reference) => reference.predates(open.first_symbol),
+            };
+            existed && open.before.read(cell) != *value
+        };
+        if state.memory.iter().any(is_changed) {
+            let cause = "a change to a variable that outlives it".into();
+            effects.push(Effect {
+                path: vec![Term::bool(true)],
+                cause,
+                is_certain: effects.is_empty(),
+            });
+        }
+        // A captured value is dropped later, and so is the temporary of `old(&guard())`.
+        let leaves_destructor = |cell: &Cell| match *cell {
+            Cell::Local(depth, local) if depth == frame.depth => {
+                let is_inert = |ty| self.program.drop_is_inert(self.krate, &self.ty(frame, ty));
+                !open.before.memory.contains_key(cell)
+                    && !frame.body.locals.get(local).is_none_or(is_inert)
+            }
+            _ => false,
+        };
+        if state.memory.keys().any(leaves_destructor) {
+            effects.push(Effect {
+                path: vec![Term::bool(true)],
+                cause: "the destructor of the captured value".into(),
+                is_certain: false,
+            });
+        }
+        let evaluation = &mut self.trace.evaluations[open.evaluation];
+        evaluation.at.facts = self.trace.facts.len();
+        evaluation.returns = state.since(start.len()).and(passed);
+        evaluation.effects = effects;
+        state.check_start = open.before.check_start;
+        evaluation.cost = self.cost - open.cost;
+        if self.is_isolated(frame, check) {
+            self.trace.evaluations.truncate(open.evaluation + 1);
+            return Err(Stop::Isolated);
+        }
+        Ok(())
+    }
+}

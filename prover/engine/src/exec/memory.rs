@@ -1,0 +1,309 @@
+//! Reading and writing places.
+//!
+//! A shared reference is the value that it points to: what is behind it cannot change, except in
+//! cells, whose contents only unknown calls reach. A `&mut` is a pointer into a [`Cell`].
+
+use super::state::{Cell, State};
+use super::{Executor, Frame, Run, unsupported};
+use crate::mir::{Operand, Place, Projection, Ty};
+use crate::term::{Handle, Key, Op, Term};
+
+impl Executor<'_> {
+    pub(super) fn operand(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        operand: &Operand,
+    ) -> Run<Term> {
+        match operand {
+            Operand::Place(place) => self.read(frame, state, place),
+            Operand::Constant(constant, ty) => self.constant(frame, constant, &self.ty(frame, ty)),
+        }
+    }
+
+    pub(super) fn read(&mut self, frame: &Frame, state: &mut State, place: &Place) -> Run<Term> {
+        let ty = self.ty(frame, &frame.body.place_ty(place));
+        let value = match state.memory.get(&Cell::Local(frame.depth, place.local)) {
+            Some(value) if place.projections.is_empty() => value.clone(),
+            _ => {
+                let pointer = self.locate(frame, state, place)?;
+                self.load(state, &pointer)
+            }
+        };
+        Ok(state.refine(self.typed(state.refine(value), &ty)))
+    }
+
+    pub(super) fn assign(
+        &mut self,
+        frame: &Frame,
+        state: &mut State,
+        place: &Place,
+        value: Term,
+    ) -> Run<()> {
+        if place.projections.is_empty() {
+            self.note_holder(&value, |executor| executor.variable(frame, place.local));
+            state
+                .memory
+                .insert(Cell::Local(frame.depth, place.local), value);
+            return Ok(());
+        }
+        let pointer = self.locate(frame, state, place)?;
+        self.write(state, &pointer, value)
+    }
+
+    /// Stores a value where other code may find it.
+    pub(super) fn write(&mut self, state: &mut State, pointer: &Term, value: Term) -> Run<()> {
+        self.lose_closures(&value);
+        self.store(state, pointer, value)?;
+        if self.aliases.has_shared_owner() {
+            self.overwrite_heap(
+                state,
+                &"a write to memory that unsafe code has given two owners".into(),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// A pointer to a place.
+    pub(super) fn locate(&mut self, frame: &Frame, state: &mut State, place: &Place) -> Run<Term> {
+        let mut pointer = Term::handle(Handle::Local(frame.depth, place.local), Vec::new());
+        let mut variant = None;
+        for (ty, projection) in place.steps(frame.body) {
+            let length = |executor: &mut Self| {
+                let sequence = executor.load(state, &pointer);
+                executor.len(&sequence, &executor.ty(frame, &ty))
+            };
+            pointer = match projection {
+                Projection::Deref => match self.ty(frame, &ty) {
+                    Ty::Shared(_) => Term::handle(Handle::Frozen, vec![self.load(state, &pointer)]),
+                    Ty::Unique(_) => {
+                        let target = target(&state.refine(self.load(state, &pointer)));
+                        // From now on a wild write must be seen to change the heap behind it.
+                        if let Some(behind @ Cell::Behind(_)) = cell(&target) {
+                            state
+                                .memory
+                                .entry(behind)
+                                .or_insert_with_key(Cell::unwritten);
+                        }
+                        target
+                    }
+                    Ty::Raw(..) => Term::handle(Handle::Untracked { is_raw: true }, Vec::new()),
+                    ty if ty.is_adt("std::boxed::Box") => field(pointer, Key::Pointee),
+                    _ => return unsupported("a dereference of an unknown type"),
+                },
+                Projection::Downcast(name) => {
+                    variant = Some(name.clone());
+                    continue;
+                }
+                Projection::Field(index, _) => field(
+                    pointer,
+                    variant
+                        .take()
+                        .map_or(Key::Field(*index), |name| Key::Variant(name, *index)),
+                ),
+                Projection::Overlay(..) => {
+                    return unsupported(
+                        "a field of a union, or a private one of the standard library",
+                    );
+                }
+                Projection::Index(local) => {
+                    let index = state
+                        .read(&Cell::Local(frame.depth, *local))
+                        .as_int(&self.program.usize().into());
+                    element(&pointer, &state.refine(index))
+                }
+                Projection::FromStart(offset) => element(&pointer, &Term::int(*offset)),
+                Projection::FromEnd(offset) => {
+                    element(&pointer, &length(self).sub(&Term::int(*offset)))
+                }
+                Projection::Trim(start, end) => window(
+                    &pointer,
+                    &Term::int(*start),
+                    &length(self).sub(&Term::int(start + end)),
+                ),
+            };
+        }
+        Ok(pointer)
+    }
+
+    pub(super) fn load(&mut self, state: &State, pointer: &Term) -> Term {
+        match (pointer.op(), pointer.args()) {
+            (Op::Handle(Handle::Local(depth, local)), _) => {
+                state.read(&Cell::Local(*depth, *local))
+            }
+            (Op::Handle(Handle::Behind), [reference]) => {
+                self.purity.note_unknown_reference();
+                state.read(&Cell::Behind(reference.clone()))
+            }
+            (Op::Handle(Handle::Frozen), [value]) => value.clone(),
+            (Op::Handle(Handle::Field(key)), [whole]) => self.load(state, whole).field(key),
+            (Op::Handle(Handle::Element), [whole, index]) => self.load(state, whole).element(index),
+            (Op::Handle(Handle::Window), [whole, start, length]) => {
+                slice(&self.load(state, whole), start, length)
+            }
+            (Op::Ite, [test, then, otherwise]) => {
+                test.ite(&self.load(state, then), &self.load(state, otherwise))
+            }
+            (Op::Handle(Handle::Untracked { is_raw: true }), _) => {
+                self.unknown("a read of a raw pointer or mutable static")
+            }
+            _ => self.unknown("a reference that is stored in a collection"),
+        }
+    }
+
+    pub(super) fn store(&mut self, state: &mut State, pointer: &Term, mut value: Term) -> Run<()> {
+        let is_in_sequence = matches!(
+            pointer.op(),
+            Op::Handle(Handle::Element | Handle::Untracked { .. })
+        );
+        if is_in_sequence && value.has_handle() {
+            self.escape(state, &value)?;
+            value = self.unknown("a reference or closure that is stored in a collection");
+        }
+        let (whole, changed) = match (pointer.op(), pointer.args()) {
+            (Op::Handle(Handle::Field(key)), [whole]) => {
+                (whole, self.load(state, whole).with([(key.clone(), value)]))
+            }
+            (Op::Handle(Handle::Element), [whole, index]) => {
+                let old = self.load(state, whole);
+                (
+                    whole,
+                    old.with([(Key::Items, old.field(&Key::Items).store(index, &value))]),
+                )
+            }
+            (Op::Handle(Handle::Window), [whole, start, length]) => {
+                let old = self.load(state, whole);
+                let items = match is_whole(&old, start, length) {
+                    true => value.field(&Key::Items),
+                    false => Term::lambda(|i| {
+                        i.within(start, &start.add(length))
+                            .ite(&value.element(&i.sub(start)), &old.element(i))
+                    }),
+                };
+                (whole, old.with([(Key::Items, items)]))
+            }
+            (Op::Ite, [test, then, otherwise]) => {
+                let chosen = test.ite(&value, &self.load(state, then));
+                self.store(state, then, chosen)?;
+                (otherwise, test.ite(&self.load(state, otherwise), &value))
+            }
+            (Op::Handle(Handle::Untracked { is_raw: true }), _) => return self.write_wildly(state),
+            (Op::Handle(Handle::Untracked { .. }), _) => {
+                self.effect(
+                    state,
+                    "a write through a reference that is stored in a collection",
+                    true,
+                );
+                return Ok(());
+            }
+            _ => {
+                let Some(cell) = cell(pointer) else {
+                    return unsupported("a write through a shared reference");
+                };
+                if let Cell::Behind(_) = cell {
+                    self.purity.note_unknown_reference();
+                }
+                if matches!(&cell, Cell::Behind(reference) if self.checks.is_made_inside(reference))
+                {
+                    self.effect(
+                        state,
+                        "a write through a reference of unknown origin",
+                        false,
+                    );
+                }
+                state.memory.insert(cell, value);
+                return Ok(());
+            }
+        };
+        self.store(state, whole, changed)
+    }
+}
+
+/// The cell that a pointer is to, as a whole.
+pub(super) fn cell(pointer: &Term) -> Option<Cell> {
+    match pointer.op() {
+        Op::Handle(Handle::Local(depth, local)) => Some(Cell::Local(*depth, *local)),
+        Op::Handle(Handle::Behind) => Some(Cell::Behind(pointer.args()[0].clone())),
+        _ => None,
+    }
+}
+
+/// The pointers among a value's parts.
+pub(super) fn pointers_in(value: &Term) -> Vec<Term> {
+    let mut pointers = Vec::new();
+    value.walk(&mut |part| match part.op() {
+        Op::Handle(Handle::Code(_)) => false,
+        Op::Handle(_) => {
+            pointers.push(part.clone());
+            false
+        }
+        _ => part.has_handle(),
+    });
+    pointers
+}
+
+/// A pointer to a part of a cell.
+pub(super) fn pointer_to(cell: &Cell, keys: &[Key]) -> Term {
+    let whole = match cell {
+        Cell::Local(depth, local) => Term::handle(Handle::Local(*depth, *local), Vec::new()),
+        Cell::Behind(reference) => Term::handle(Handle::Behind, vec![reference.clone()]),
+    };
+    keys.iter().cloned().fold(whole, field)
+}
+
+/// What a `&mut` points to. One of unknown origin gets a cell of its own, unless it comes out of
+/// a sequence, where two terms can be the same reference.
+pub(super) fn target(reference: &Term) -> Term {
+    fn is_path(term: &Term) -> bool {
+        match term.op() {
+            Op::Symbol(_) => true,
+            Op::Field(_) | Op::Scrambled => is_path(&term.args()[0]),
+            Op::Apply(name) => &**name == super::BEHIND && is_path(&term.args()[0]),
+            _ => false,
+        }
+    }
+    match (reference.op(), reference.args()) {
+        (Op::Handle(_), _) => reference.clone(),
+        (Op::Ite, [test, then, otherwise]) => test.ite(&target(then), &target(otherwise)),
+        _ if is_path(reference) => Term::handle(Handle::Behind, vec![reference.clone()]),
+        _ => Term::handle(Handle::Untracked { is_raw: false }, Vec::new()),
+    }
+}
+
+pub(super) fn field(whole: Term, key: Key) -> Term {
+    Term::handle(Handle::Field(key), vec![whole])
+}
+
+pub(super) fn element(whole: &Term, index: &Term) -> Term {
+    match (whole.op(), whole.args()) {
+        (Op::Handle(Handle::Window), [outer, start, _]) => element(outer, &start.add(index)),
+        _ => Term::handle(Handle::Element, vec![whole.clone(), index.clone()]),
+    }
+}
+
+pub(super) fn window(whole: &Term, start: &Term, length: &Term) -> Term {
+    match (whole.op(), whole.args()) {
+        (Op::Handle(Handle::Window), [outer, offset, _]) => {
+            window(outer, &offset.add(start), length)
+        }
+        _ => Term::handle(
+            Handle::Window,
+            vec![whole.clone(), start.clone(), length.clone()],
+        ),
+    }
+}
+
+fn is_whole(sequence: &Term, start: &Term, length: &Term) -> bool {
+    *start == Term::int(0) && length.uncoerced() == sequence.field(&Key::Len).uncoerced()
+}
+
+/// Part of a sequence, as a value.
+pub(super) fn slice(sequence: &Term, start: &Term, length: &Term) -> Term {
+    if is_whole(sequence, start, length) {
+        return sequence.clone();
+    }
+    Term::sequence(
+        length.clone(),
+        Term::lambda(|i| sequence.element(&i.add(start))),
+    )
+}

@@ -1,0 +1,150 @@
+//! Proves formulas at moments of a trace, given loop invariants that it proves too.
+
+mod hypotheses;
+mod induction;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashSet;
+
+pub use hypotheses::Hypotheses;
+pub use induction::{Arrival, Invariant, arrivals};
+
+use crate::exec::{Evaluation, Moment, Trace};
+use crate::smt::{Exhausted, Limits, Session, satisfy};
+use crate::term::Term;
+
+/// No more theorems than this are remembered.
+const MOST_THEOREMS: usize = 1 << 16;
+
+/// A formula that must hold at a moment.
+#[derive(Clone)]
+pub struct Obligation {
+    pub at: Moment,
+    pub goal: Term,
+}
+
+impl From<&Evaluation> for Obligation {
+    fn from(evaluation: &Evaluation) -> Obligation {
+        Obligation {
+            at: evaluation.at.clone(),
+            goal: evaluation.passes(),
+        }
+    }
+}
+
+/// The queries that had no solution, by digest and effort, so that checking what the search has
+/// just asked about takes no second call of Z3.
+#[derive(Default)]
+pub struct Theorems(Mutex<FxHashSet<(u128, u32)>>);
+
+impl Theorems {
+    fn known(&self) -> MutexGuard<'_, FxHashSet<(u128, u32)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn refute(&self, formulas: &[Term], limits: Limits) -> Result<bool, Exhausted> {
+        let query = (Term::all(formulas).digest(), limits.level);
+        if self.known().contains(&query) {
+            return Ok(true);
+        }
+        let is_refuted = satisfy(formulas, limits)?.is_none();
+        let mut known = self.known();
+        if known.len() > MOST_THEOREMS {
+            known.clear();
+        }
+        known.extend(is_refuted.then_some(query));
+        Ok(is_refuted)
+    }
+}
+
+/// Proves things about one trace.
+#[derive(Clone, Copy)]
+pub struct Reasoner<'a> {
+    pub trace: &'a Trace,
+    pub limits: Limits,
+    /// What is taken to be true of the inputs.
+    assumptions: &'a [Term],
+    theorems: &'a Theorems,
+}
+
+impl<'a> Reasoner<'a> {
+    pub(crate) fn new(
+        trace: &'a Trace,
+        assumptions: &'a [Term],
+        limits: Limits,
+        theorems: &'a Theorems,
+    ) -> Self {
+        Reasoner {
+            trace,
+            limits,
+            assumptions,
+            theorems,
+        }
+    }
+
+    /// Whether the invariants hold whenever their loops are at their heads, and then the
+    /// obligations do.
+    pub fn proves(
+        &self,
+        obligations: &[Obligation],
+        invariants: &[Invariant],
+    ) -> Result<bool, Exhausted> {
+        let Some(steps) = induction::obligations(self.trace, invariants) else {
+            return Ok(false);
+        };
+        for obligation in steps.iter().chain(obligations) {
+            let answer = self.holds_given(obligation, invariants);
+            let is_shown = answer == Ok(true)
+                || (!invariants.is_empty() && self.holds_frugally(obligation, invariants));
+            if !is_shown {
+                return answer;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether an obligation holds without a loop invariant.
+    pub fn holds(&self, obligation: &Obligation) -> Result<bool, Exhausted> {
+        self.holds_given(obligation, &[])
+    }
+
+    /// The same for a formula at a moment.
+    pub fn holds_at(&self, at: &Moment, goal: Term) -> Result<bool, Exhausted> {
+        let at = at.clone();
+        self.holds(&Obligation { at, goal })
+    }
+
+    /// Whether an obligation holds if the invariants do.
+    pub fn holds_given(
+        &self,
+        obligation: &Obligation,
+        invariants: &[Invariant],
+    ) -> Result<bool, Exhausted> {
+        if obligation.goal.is_true() {
+            return Ok(true);
+        }
+        (self.theorems).refute(&self.query(obligation, invariants), self.limits)
+    }
+
+    /// The same with fewer instances of quantifiers, which is how invariants are searched for.
+    fn holds_frugally(&self, obligation: &Obligation, invariants: &[Invariant]) -> bool {
+        let query = self.query(obligation, invariants);
+        let is_refuted = |is_exact| Session::new(&query, &[], is_exact, self.limits).check(&[]);
+        [false, true]
+            .into_iter()
+            .any(|is_exact| is_refuted(is_exact) == Ok(false))
+    }
+
+    pub fn hypotheses(&self, obligation: &Obligation, invariants: &[Invariant]) -> Hypotheses {
+        Hypotheses::of(self.trace, obligation, self.assumptions, invariants)
+    }
+
+    /// Formulas that all hold in any execution that breaks the obligation.
+    pub fn query(&self, obligation: &Obligation, invariants: &[Invariant]) -> Vec<Term> {
+        let known = self.hypotheses(obligation, invariants);
+        let invariants = known.invariants.into_iter().map(|(_, formula)| formula);
+        let given = known.formulas.into_iter().chain(invariants);
+        given.chain([obligation.goal.not()]).collect()
+    }
+}

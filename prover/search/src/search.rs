@@ -1,0 +1,199 @@
+//! What the rules share while they work on one check.
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use contract_prof_instrument::{Check, SiteId, Skip, When};
+
+use crate::check::{self, Certificate, Rejection, Step};
+use crate::cover::{Cover, Coverage};
+use crate::exec::Trace;
+use crate::explain::{self, Describer, Refutation};
+use crate::index::Index;
+use crate::invariants::{Attempt, Depth, InvariantSearch};
+use crate::mir::BodyId;
+use crate::proof::Reasoner;
+use crate::smt::{Exhausted, Limits};
+use crate::term::Term;
+use crate::{Decision, Engine, Rule};
+
+/// Whether more effort might change what has been found.
+#[derive(Default)]
+pub struct Meter(Cell<bool>);
+
+impl Meter {
+    /// An attempt's result, remembering if it ran out.
+    pub fn note<T>(&self, attempt: Attempt<T>) -> Option<T> {
+        self.0.set(self.0.get() || attempt.is_err());
+        attempt.ok().flatten()
+    }
+
+    /// The same for a question of yes or no.
+    pub fn affirms(&self, answer: Result<bool, Exhausted>) -> bool {
+        self.note(answer.map(Some)) == Some(true)
+    }
+
+    pub fn has_run_out(&self) -> bool {
+        self.0.get()
+    }
+
+    /// Runs something whose running out is no reason for more effort.
+    pub fn aside<T>(&self, run: impl FnOnce() -> T) -> T {
+        let before = self.0.get();
+        let result = run();
+        self.0.set(before);
+        result
+    }
+}
+
+/// What one question to the prover leaves behind, apart from its answer.
+#[derive(Default)]
+pub struct Log {
+    pub meter: Meter,
+    pub accepted: RefCell<Vec<(Decision, Certificate)>>,
+}
+
+/// The part of a certificate that says why evaluations pass.
+#[derive(Clone, Default)]
+pub struct Proof {
+    pub unroll: Option<usize>,
+    pub steps: Vec<Step>,
+}
+
+impl Proof {
+    /// That each cover passes with no loop invariant.
+    pub fn plain(covers: &[Cover]) -> Proof {
+        Proof {
+            unroll: covers.first().and_then(|cover| cover.unroll),
+            steps: vec![Step::Trace(Vec::new()); covers.len()],
+        }
+    }
+
+    pub fn of(self, skip: Skip) -> Certificate {
+        let Proof { unroll, steps } = self;
+        Certificate {
+            skip,
+            unroll,
+            steps,
+        }
+    }
+}
+
+impl FromIterator<Step> for Proof {
+    fn from_iter<I: IntoIterator<Item = Step>>(steps: I) -> Proof {
+        Proof {
+            unroll: None,
+            steps: steps.into_iter().collect(),
+        }
+    }
+}
+
+/// The search for one check's proofs.
+pub struct Search<'a> {
+    pub coverage: Coverage<'a>,
+    pub limits: Limits,
+    /// The invariants of a stored decision, as text, to be tried before any others.
+    hints: &'a [String],
+    log: &'a Log,
+    refutation: OnceCell<Refutation>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(coverage: Coverage<'a>, limits: Limits, hints: &'a [String], log: &'a Log) -> Self {
+        Search {
+            coverage,
+            limits,
+            hints,
+            log,
+            refutation: OnceCell::new(),
+        }
+    }
+
+    /// The same search on other covers of the check.
+    pub fn within(&self, coverage: Coverage<'a>) -> Search<'a> {
+        Search::new(coverage, self.limits, self.hints, self.log)
+    }
+
+    pub fn engine(&self) -> &'a Engine<'a> {
+        self.coverage.engine
+    }
+
+    pub fn index(&self) -> &'a Index<'a> {
+        self.coverage.index()
+    }
+
+    pub fn check(&self) -> Option<&'a Check> {
+        self.index().inventory.check(self.coverage.check)
+    }
+
+    pub fn meter(&self) -> &'a Meter {
+        &self.log.meter
+    }
+
+    pub fn reasoner<'t>(&'t self, trace: &'t Trace, assumptions: &'t [Term]) -> Reasoner<'t> {
+        self.engine().reasoner(trace, assumptions, self.limits)
+    }
+
+    pub fn names<'t>(&'t self, root: BodyId, trace: &'t Trace) -> Describer<'t> {
+        Describer {
+            program: self.index().program,
+            krate: self.index().krate(root),
+            trace,
+        }
+    }
+
+    pub fn invariants<'t>(
+        &'t self,
+        (root, trace): (BodyId, &'t Trace),
+        assumptions: &'t [Term],
+        depth: Depth,
+    ) -> InvariantSearch<'t> {
+        InvariantSearch {
+            reasoner: self.reasoner(trace, assumptions),
+            names: self.names(root, trace),
+            hints: self.hints,
+            depth,
+        }
+    }
+
+    /// What stands against the goal's own covers. It is worked out once.
+    pub fn refutation(&self, covers: &[Cover]) -> &Refutation {
+        self.refutation
+            .get_or_init(|| explain::refute(self, covers))
+    }
+
+    /// The function round a body, for a sentence.
+    pub fn name(&self, body: BodyId) -> String {
+        let (index, function) = (self.index(), self.index().function(body));
+        format!("`{}`", crate::describe::function(index.program, function))
+    }
+
+    /// A decision, if the engine accepts its proof.
+    pub fn conclude(
+        &self,
+        (route, when): (&[SiteId], When),
+        rule: Rule,
+        reason: impl Into<String>,
+        proof: Proof,
+    ) -> Option<Decision> {
+        let skip = Skip {
+            check: self.coverage.check,
+            route: route.to_vec(),
+            when,
+        };
+        let certificate = proof.of(skip.clone());
+        self.meter().note(
+            match check::check(self.engine(), &certificate, self.limits) {
+                Err(Rejection::Exhausted) => Err(Exhausted),
+                verdict => Ok(verdict.ok()),
+            },
+        )?;
+        let decision = Decision {
+            skip,
+            rule,
+            reason: reason.into(),
+            invariants: explain::invariants(self, &certificate),
+        };
+        (self.log.accepted.borrow_mut()).push((decision.clone(), certificate));
+        Some(decision)
+    }
+}
