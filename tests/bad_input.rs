@@ -65,7 +65,7 @@ fn an_unknown_or_wrong_setting_is_an_error() {
 #[test]
 fn a_damaged_or_newer_prune_file_is_named_and_left_as_it_is() {
     let project = Project::with_main(HALF);
-    for text in ["<<<<<<< HEAD\n{", "", r#"{"format": 2, "builds": []}"#] {
+    for text in ["<<<<<<< HEAD\n{", "", r#"{"format": 3, "builds": []}"#] {
         project.write(PRUNE_FILE, text);
         for command in ["run", "run --pruned", "build", "check", "diff"] {
             assert_eq!(project.tool(command).exits(2).says(PRUNE_FILE).stdout, "");

@@ -3,6 +3,7 @@
 mod awkward;
 mod bad_input;
 mod case_study;
+mod committed_report;
 mod decisions;
 mod falsify;
 mod first_run;
@@ -14,3 +15,4 @@ mod profiles;
 mod project;
 mod soundness;
 mod unseen_code;
+mod verdicts;

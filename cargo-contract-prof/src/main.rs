@@ -11,7 +11,7 @@ mod formats;
 mod parallel;
 mod process;
 mod profile;
-mod prune_store;
+mod prune_report;
 mod runs;
 mod schedule;
 mod solve;
@@ -48,6 +48,7 @@ fn main() {
 
 fn run_command(cli: Cli) -> Result<Exit> {
     ui::configure(cli.verbosity(), cli.color);
+    parallel::configure(cli.workspace.threads());
     process::handle_signals()?;
     let thread = std::thread::Builder::new().stack_size(parallel::queue::STACK_BYTES);
     let command = thread.spawn(|| cli.command.run(cli.workspace))?;

@@ -10,9 +10,9 @@ use crate::build::{Builder, Built, Variant};
 use crate::digest::Digest;
 use crate::formats::report::Report;
 use crate::profile::{self, Profile, RawFolder};
-use crate::workspace::Workspace;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
+use crate::workspace::{Workspace, root_file};
 use crate::{files, parallel, ui};
 
 /// A build with probes.
@@ -26,6 +26,9 @@ pub struct ProbedBuild {
     pub files: BTreeSet<String>,
     /// Those that lost their probes, and why.
     pub without_probes: BTreeMap<String, String>,
+    /// Those whose crates cargo built without debug assertions.
+    #[serde(default)]
+    pub without_debug_assertions: BTreeSet<String>,
     /// Its executables.
     pub executables: Vec<PathBuf>,
 }
@@ -56,6 +59,7 @@ impl ProbedBuild {
             extra: extra.to_vec(),
             files: builder.files_of(variant, built),
             without_probes: built.left_alone(builder),
+            without_debug_assertions: without_debug_assertions(builder, built),
             executables: built.executables(),
         }
     }
@@ -64,6 +68,16 @@ impl ProbedBuild {
     pub fn path(workspace: &Workspace) -> PathBuf {
         workspace.scratch.join("probed-build.json")
     }
+}
+
+fn without_debug_assertions(builder: &Builder, built: &Built) -> BTreeSet<String> {
+    let mut roots = BTreeMap::<PathBuf, bool>::new();
+    for artifact in &built.heard.artifacts {
+        *roots.entry(root_file(&artifact.target)).or_default() |= artifact.profile.debug_assertions;
+    }
+    let crates = builder.sources.inventory.crates();
+    let off = crates.filter(|(root, _)| roots.get(root) == Some(&false));
+    off.flat_map(|(_, files)| files).map(From::from).collect()
 }
 
 impl Run {

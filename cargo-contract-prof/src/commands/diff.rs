@@ -41,7 +41,8 @@ impl Arguments {
         let file = PruneFile::read(workspace)?;
         let (lock, sources) = Sources::locked(workspace)?;
         let builder = Builder::new(workspace, &sources, &request);
-        let skips = Pruning::verify(&builder, &file, &[])?.skips;
+        let pruning = Pruning::verify(&builder, &file, &[])?;
+        let skips = pruning.skips();
         drop(lock);
         if skips.is_empty() {
             ui::note(
@@ -51,9 +52,12 @@ impl Arguments {
         }
         let inventory = &sources.inventory;
         let pruned = match self.exact {
-            true => inventory.rewrite(Flavour::Pruned(&skips), &sources.excluded(workspace)),
-            false => inventory.readable(&skips),
+            true => inventory.rewrite(Flavour::Pruned(skips), &sources.excluded(workspace)),
+            false => inventory.readable(skips),
         };
+        if !self.exact {
+            ui::note(crate::view::words::DIFF_KEY);
+        }
         let originals: BTreeMap<&str, &str> = inventory.files().collect();
         for (file, text) in &pruned {
             let diff = TextDiff::from_lines(originals[file.as_str()], text);

@@ -53,6 +53,7 @@ impl Arguments {
                 extra: Vec::new(),
                 files: sources.included(workspace),
                 without_probes: Default::default(),
+                without_debug_assertions: Default::default(),
                 executables: recorded.map(|it| it.executables).unwrap_or_default(),
             },
         };

@@ -7,15 +7,18 @@ use super::summary::decide_and_summarize;
 use crate::cli::cargo_flags::Selection;
 use crate::cli::{SolverFlags, TestCodeFlag};
 use crate::exit::Exit;
-use crate::formats::prune::CargoCommand;
+use crate::formats::prune::{CargoCommand, PruneFile};
+use crate::prune_report::why_vanished;
 use crate::runs::Run;
 use crate::schedule::Limits;
+use crate::ui;
 use crate::workspace::Workspace;
 use crate::workspace::sources::Sources;
 
 const EXAMPLES: &str = "\
 Each stored profile of the current sources is decided for the build that it came from. With flags
-that select a build, the latest profile is decided for that build instead.
+that select a build, the latest profile is decided for that build instead. Even without a
+profile, builds that no longer exist are dropped, and prune.md is written again.
 
 Examples:
   cargo contract-prof prune --budget 600  Give the solver more time
@@ -39,6 +42,14 @@ impl Arguments {
         let mut runs = Run::all(workspace);
         let stored = runs.len();
         runs.retain(|run| run.profile.sources == sources.fingerprint.as_str());
+        if !self.selection.is_given() {
+            runs.retain(|run| why_vanished(workspace, &run.build.request.configuration).is_none());
+        }
+        let has_report = PruneFile::path(workspace).exists();
+        if runs.is_empty() && has_report && PruneFile::update(workspace, |_| ())? {
+            ui::note("there is no profile of these sources, so no new proof was sought");
+            return Ok(Exit::Success);
+        }
         ensure!(
             !runs.is_empty(),
             "there is no profile {}; make one with `cargo contract-prof run`, `test` or `merge`",

@@ -10,7 +10,7 @@ use crate::cli::TestCodeFlag;
 use crate::exit::Exit;
 use crate::formats::report::{Report, SourceFile, SourceFiles, Verdict};
 use crate::runs::LastReport;
-use crate::solve::decisions::skips;
+use crate::solve::proofs::with_inactive_readers;
 use crate::workspace::Workspace;
 use crate::workspace::sources::Sources;
 use crate::{files, ui, view};
@@ -110,11 +110,16 @@ pub fn quoted_files(report: &Report, sources: Option<&Sources>) -> SourceFiles {
         .iter()
         .filter(|it| it.finding.verdict == Verdict::Inactive);
     let inactive: BTreeSet<_> = inactive.map(|it| it.source.id).collect();
-    let mut pruned = inventory.readable(&skips(inventory, decisions, |it| inactive.contains(&it)));
+    let skips = decisions.clone().map(|it| it.decision.skip()).collect();
+    let skips = with_inactive_readers(inventory, skips, |it| inactive.contains(&it));
+    let mut pruned = inventory.readable(&skips);
+    let facts = decisions
+        .flat_map(|it| &it.facts)
+        .flat_map(|it| &it.position);
     let places = report.checks.iter().flat_map(|check| {
         (check.sites.iter().map(|site| &site.position)).chain([&check.source.position])
     });
-    let named: BTreeSet<&str> = places.map(|it| it.file.as_str()).collect();
+    let named: BTreeSet<&str> = places.chain(facts).map(|it| it.file.as_str()).collect();
     let quote = |(file, text): (&str, &str)| {
         let pruned = pruned.remove(file);
         (pruned.is_some() || named.contains(file)).then(|| {

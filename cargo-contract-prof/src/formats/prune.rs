@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use contract_prof_instrument::CheckKind;
-use contract_prof_prover::Decision;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use super::decision::Decision;
 
 /// Which checks pruned builds skip. Every build proves each decision again before it uses it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -15,6 +16,26 @@ pub struct PruneFile {
     pub format: u32,
     /// One for each configuration that has decisions, sorted.
     pub builds: Vec<PrunedBuild>,
+}
+
+impl PruneFile {
+    /// The version of the layout that this program writes. Format 1 has no `package`, `version`,
+    /// `calls` or `facts`, and its `prune.md` holds timings.
+    pub const FORMAT: u32 = 2;
+
+    /// The decisions for every build.
+    pub fn decisions(&self) -> impl Iterator<Item = &StoredDecision> {
+        self.builds.iter().flat_map(|build| &build.decisions)
+    }
+}
+
+impl Default for PruneFile {
+    fn default() -> Self {
+        PruneFile {
+            format: Self::FORMAT,
+            builds: Vec::new(),
+        }
+    }
 }
 
 /// The decisions that were made for one configuration.
@@ -91,7 +112,13 @@ pub struct Configuration {
 /// A decision, with what tells a reader which check it is about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct StoredDecision {
-    /// The check's file, from the workspace root.
+    /// The package that holds the check.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub package: Option<String>,
+    /// The package's version, unless it is a member of the workspace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// The check's file, from the workspace root. A dependency's starts with `name@version/`.
     pub file: String,
     /// The path of the check's function.
     pub function: String,
@@ -102,4 +129,31 @@ pub struct StoredDecision {
     /// What is skipped, and why.
     #[serde(flatten)]
     pub decision: Decision,
+    /// Where each call of the route is.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<StoredCall>,
+    /// What the proof rests on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub facts: Vec<StoredFact>,
+}
+
+/// One call of a route.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StoredCall {
+    /// The file that holds it.
+    pub file: String,
+    /// The path of the function that makes it.
+    pub caller: String,
+}
+
+/// Something that a proof rests on. It has no line, so that edits elsewhere leave it alone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StoredFact {
+    /// The fact, in words.
+    pub text: String,
+    /// The file that it comes from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
 }

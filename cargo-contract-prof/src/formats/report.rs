@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 
 use contract_prof_instrument::{Check, CheckId, CheckKind, Position};
-use contract_prof_prover::{Decision, Rule};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::formats::prune::Configuration;
+use super::decision::{Decision, Rule};
+use super::prune::Configuration;
 
 /// The checks of one run, what they cost, and what became of them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -29,6 +29,8 @@ pub struct Report {
     pub budget_ns: u64,
     /// The time that getting and reading MIR took. It counts against the budget.
     pub analysis_ns: u64,
+    /// The wall time that this command spent on MIR and proofs, `analysis_ns` included.
+    pub proving_ns: u64,
     /// Costliest first.
     pub checks: Vec<CheckReport>,
     /// What the user should know about the run as a whole, one sentence each.
@@ -57,6 +59,10 @@ pub struct Listing {
 pub struct ListedCheck {
     /// Its name, which survives edits elsewhere in the file.
     pub id: CheckId,
+    /// The package that holds it.
+    pub package: String,
+    /// The package's version, unless it is a member of the workspace.
+    pub version: Option<String>,
     /// Where its condition starts.
     #[serde(flatten)]
     pub position: Position,
@@ -64,6 +70,11 @@ pub struct ListedCheck {
     pub function: String,
     /// What it guards.
     pub kind: CheckKind,
+    /// For an assertion, its macro, such as `debug_assert_eq`.
+    #[serde(rename = "macro")]
+    pub macro_name: Option<String>,
+    /// Whether only builds with debug assertions evaluate it.
+    pub is_debug: bool,
     /// The text of its condition.
     pub condition: String,
     /// Whether it is part of a test, and so is never pruned.
@@ -76,6 +87,10 @@ impl From<&Check> for ListedCheck {
     fn from(check: &Check) -> ListedCheck {
         ListedCheck {
             id: check.id,
+            package: check.package.name.clone(),
+            version: check.package.version.clone(),
+            macro_name: check.macro_name.clone(),
+            is_debug: check.is_debug,
             position: check.position.clone(),
             function: check.function.clone(),
             kind: check.kind,
@@ -99,11 +114,65 @@ pub struct CheckReport {
     #[serde(flatten)]
     pub cost: Cost,
     /// The proved skips, those for single call sites included.
-    pub decisions: Vec<Decision>,
+    pub decisions: Vec<ProvedDecision>,
     /// The places that call its function, costliest first. Their figures are estimates.
     pub sites: Vec<SiteReport>,
+    /// What the sites lack to add up to the check: the evaluations whose caller no sample shows.
+    pub unplaced: Option<Cost>,
     /// Ways in which it says less than it seems to, one sentence each.
     pub vacuity: Vec<String>,
+    /// After `harden`, what the hardened build does with it.
+    #[serde(flatten)]
+    pub hardening: Option<Hardening>,
+}
+
+/// A decision, with the lines that it is about.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ProvedDecision {
+    /// What is skipped, and why.
+    #[serde(flatten)]
+    pub decision: Decision,
+    /// Where each call of the route is.
+    pub calls: Vec<Position>,
+    /// What the proof rests on.
+    pub facts: Vec<Fact>,
+}
+
+/// Something that a proof rests on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Fact {
+    /// The fact, in words.
+    pub text: String,
+    /// The line that it comes from.
+    #[serde(flatten)]
+    pub position: Option<Position>,
+}
+
+/// What the hardened build does with a check.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Hardening {
+    /// Whether it is evaluated.
+    pub mode: Mode,
+    /// For `sampled`, about how many times it is reached for each evaluation.
+    pub one_in: Option<u32>,
+    /// Why, in a sentence.
+    pub mode_reason: Option<String>,
+}
+
+/// Whether the hardened build evaluates a check.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    /// Never, since it cannot fail.
+    Proved,
+    /// Wherever it is not proved.
+    On,
+    /// Now and then.
+    Sampled,
+    /// As in the release build.
+    Off,
 }
 
 /// One check, as reached from one call of its function.
@@ -143,13 +212,13 @@ pub enum Verdict {
     Pruned,
     /// It is skipped behind a test, or at some call sites.
     Guarded,
-    /// Some arguments break it, and no caller rules them out.
+    /// An input can reach it and break it.
     Needed,
     /// Evaluating it has an effect.
     Effectful,
     /// Something blocked the proof.
     Unknown,
-    /// A proof would cost more than it saves, or the budget ran out first.
+    /// A proof or a rewrite would cost more than it saves, or the budget ran out first.
     NotAmortized,
     /// The run did not evaluate it.
     Unreached,
@@ -164,13 +233,16 @@ pub struct Cost {
     pub evaluations: u64,
     /// Its own time, without that of checks that it calls.
     pub total_ns: u64,
+    /// How far `total_ns` may be off, either way, in 19 runs of 20.
+    pub margin_ns: u64,
     /// Whether one evaluation is too quick for the clock, so that `total_ns` is an upper bound.
     pub below_resolution: bool,
     /// The part of `total_ns` that the pruned build is expected not to spend.
     pub saved_ns: u64,
-    /// The solver's time, from when the answer was first found.
+    /// The processor time that the solver spent on it, in this command or an earlier one.
     pub solver_ns: u64,
-    /// The number of evaluations after which the proof has paid for itself.
+    /// The number of evaluations after which the proof has paid for itself. A saving within the
+    /// margin, or one that is only a bound, has none.
     pub break_even_calls: Option<u64>,
     /// The sampled times of single evaluations, quickest first.
     pub histogram: Vec<Bucket>,
@@ -180,6 +252,15 @@ impl Cost {
     /// The time that the pruned build still spends.
     pub fn remaining_ns(&self) -> u64 {
         self.total_ns.saturating_sub(self.saved_ns)
+    }
+
+    /// How far `saved_ns` may be off. A bound may be off by all of itself.
+    pub fn saved_margin_ns(&self) -> u64 {
+        let share = self.saved_ns as f64 / self.total_ns.max(1) as f64;
+        match self.below_resolution {
+            true => self.saved_ns,
+            false => (self.margin_ns as f64 * share).ceil() as u64,
+        }
     }
 }
 

@@ -1,13 +1,27 @@
-//! Spreads work on a long list over the cores.
+//! Spreads work over as many threads as `-j` allows.
 
 pub mod queue;
 
-/// Cuts the items into one part for each core, and returns what `work` makes of each, in order.
+use std::sync::OnceLock;
+
+static THREADS: OnceLock<usize> = OnceLock::new();
+
+/// Applies `-j`.
+pub fn configure(threads: usize) {
+    THREADS.get_or_init(|| threads);
+}
+
+/// The most threads that may work at once.
+pub fn threads() -> usize {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    THREADS.get().copied().unwrap_or_else(cores)
+}
+
+/// Cuts the items into one part for each thread, and returns what `work` makes of each, in order.
 pub fn map_parts<T: Sync, R: Send>(items: &[T], work: impl Fn(&[T]) -> R + Sync) -> Vec<R> {
     /// Fewer items than this do not pay for a thread.
     const LEAST_PART: usize = 1000;
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let mut parts = items.chunks(items.len().div_ceil(cores).max(LEAST_PART));
+    let mut parts = items.chunks(items.len().div_ceil(threads()).max(LEAST_PART));
     let first = parts.next();
     std::thread::scope(|scope| {
         let others: Vec<_> = parts.map(|part| scope.spawn(|| work(part))).collect();

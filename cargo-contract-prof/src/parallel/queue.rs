@@ -1,7 +1,10 @@
 //! Work for many threads, greatest first, where a job may lead to more.
 
+use std::any::Any;
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::{Condvar, Mutex};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Condvar, Mutex, OnceLock};
 
 use crate::ui;
 
@@ -11,9 +14,12 @@ pub const STACK_BYTES: usize = 256 << 20;
 struct State<J> {
     waiting: BinaryHeap<J>,
     busy: usize,
+    /// Once a job has panicked, no other is begun.
+    panic: Option<Box<dyn Any + Send>>,
 }
 
 /// Calls `work` with each job and the thread's number, until no job is left, new ones included.
+/// A panic in a job is raised again here, once the jobs that are under way have ended.
 pub fn drain<J: Ord + Send>(
     verb: &'static str,
     threads: usize,
@@ -27,6 +33,7 @@ pub fn drain<J: Ord + Send>(
     let state = Mutex::new(State {
         waiting: jobs.into(),
         busy: 0,
+        panic: None,
     });
     let changed = Condvar::new();
     let take = || {
@@ -36,11 +43,19 @@ pub fn drain<J: Ord + Send>(
     };
     let worker = |thread| {
         while let Some(job) = take() {
-            let more = work(job, thread);
-            bar.inc_length(more.len() as u64);
-            bar.inc(1);
+            let done = catch_unwind(AssertUnwindSafe(|| work(job, thread)));
             let mut state = state.lock().expect("nothing panics while it is held");
-            state.waiting.extend(more);
+            match done {
+                Ok(more) => {
+                    bar.inc_length(more.len() as u64);
+                    state.waiting.extend(more);
+                }
+                Err(panic) => state.panic = Some(panic),
+            }
+            if state.panic.is_some() {
+                state.waiting.clear();
+            }
+            bar.inc(1);
             state.busy -= 1;
             changed.notify_all();
         }
@@ -53,6 +68,27 @@ pub fn drain<J: Ord + Send>(
         }
         worker(0);
     });
+    if let Some(panic) = state.into_inner().ok().and_then(|state| state.panic) {
+        resume_unwind(panic);
+    }
+}
+
+/// What `work` makes of each item, in order. For items whose work varies much.
+pub fn map<T: Sync, R: Send + Sync>(
+    verb: &'static str,
+    items: &[T],
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
+    let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
+    let jobs = (0..items.len()).map(Reverse).collect();
+    drain(verb, super::threads(), jobs, |Reverse(at), _| {
+        results[at].get_or_init(|| work(&items[at]));
+        Vec::new()
+    });
+    results
+        .into_iter()
+        .filter_map(OnceLock::into_inner)
+        .collect()
 }
 
 #[cfg(test)]
@@ -78,5 +114,17 @@ mod tests {
         let mut done = order(8);
         done.sort();
         assert_eq!(done, [1, 1, 2, 3, 4, 8]);
+    }
+
+    #[test]
+    fn a_panic_in_any_job_reaches_the_caller() {
+        for faulty in 0..6 {
+            let work = |job, _| {
+                assert_ne!(job, faulty);
+                Vec::new()
+            };
+            let drained = catch_unwind(|| drain("Testing", 3, (0..6).collect(), work));
+            assert!(drained.is_err());
+        }
     }
 }

@@ -1,33 +1,36 @@
 //! From a profile to verdicts: decides where the solver pays, and keeps the prune file up to date.
+//! Nothing here is trusted, since every build verifies what it finds in that file.
 
-mod savings;
+mod credit;
+mod goals;
+mod limits;
+mod prospects;
 mod search;
 pub mod vacuity;
 mod verdicts;
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use contract_prof_instrument::{Check, CheckKind};
-use contract_prof_prover::{Decision, Goal};
 
 use crate::build::Builder;
 use crate::formats::prune::PruneFile;
-use crate::formats::report::{CheckReport, Report, TimelineSpan, Track};
-use crate::prune_store::Revision;
+use crate::formats::report::Report;
+use crate::prune_report::Revision;
 use crate::runs::Run;
 use crate::solve::analysis::Analysis;
-use crate::solve::decisions::Decisions;
+use crate::solve::claim::Claim;
+use crate::solve::proofs::{Proof, Proofs};
 use crate::solve::prover::{CachedProver, with_prover};
-use crate::solve::pruning;
-use crate::solve::status::{Standing, needed_files, protection};
+use crate::solve::status::{self, Reviewed, Status};
 use crate::ui;
 use crate::workspace::Workspace;
 use crate::workspace::sources::Sources;
-pub use savings::Limits;
-use search::Schedule;
+use goals::Goals;
+pub use limits::Limits;
+use prospects::Prospects;
+use search::Search;
 use verdicts::{Absence, Evidence};
 
 /// The deciding of one run.
@@ -35,9 +38,8 @@ struct Session<'a> {
     builder: Builder<'a>,
     run: &'a Run,
     limits: Limits,
-    file: PruneFile,
-    /// The checks in the files that were built.
-    checks: Vec<&'a Check>,
+    claims: &'a [Claim<'a>],
+    prospects: Prospects<'a>,
 }
 
 /// Proves what pays, updates the prune file, and returns the run's report. The caller holds the
@@ -48,195 +50,126 @@ pub fn decide(
     run: &Run,
     limits: Limits,
 ) -> Result<Report> {
-    let is_built = |check: &&Check| run.build.files.contains(&check.position.file);
-    let session = Session {
-        builder: Builder::new(workspace, sources, &run.build.request),
-        file: PruneFile::read(workspace)?,
-        checks: sources.inventory.checks().filter(is_built).collect(),
-        run,
-        limits,
-    };
-    let (report, mut revision) = match session.needs_solver().then(|| session.solve()) {
-        Some(Ok(solved)) => solved,
-        Some(Err(error)) => {
-            let why = format!("{error:#}");
-            ui::warn(format_args!("nothing can be proved: {why}"));
-            session.without_solver(Absence::Failed(&why))
-        }
-        None => session.without_solver(Absence::NotWorthIt),
-    };
-    for stored in session.file.decisions() {
-        if let Err(why) = needed_files(workspace, &sources.inventory, &stored.decision.skip) {
-            ui::note(pruning::stays(&sources.inventory, stored, &why));
-            revision.void.insert(stored.decision.clone());
-        }
-    }
-    if !(session.checks.is_empty() && revision.void.is_empty()) {
-        revision.apply(&session.builder, &report)?;
+    let builder = Builder::new(workspace, sources, &run.build.request);
+    let file = PruneFile::read(workspace)?;
+    let (report, revision) = propose(builder, run, limits, &file, &|_| true);
+    if !(report.checks.is_empty() && file.builds.is_empty()) {
+        PruneFile::update(workspace, |file| revision.apply(file, builder.request))?;
     }
     Ok(report)
 }
 
+/// The run's report, and how it would change some stored decisions. No proof is sought for a check
+/// that is not a candidate.
+pub fn propose(
+    builder: Builder,
+    run: &Run,
+    limits: Limits,
+    file: &PruneFile,
+    is_candidate: &dyn Fn(&Check) -> bool,
+) -> (Report, Revision) {
+    let claims = Claim::all(&builder, file);
+    let session = Session {
+        prospects: Prospects::new(builder, run, &claims, limits, is_candidate),
+        claims: &claims,
+        builder,
+        run,
+        limits,
+    };
+    if limits.budget.is_zero() {
+        return session.without_prover(Absence::NoBudget);
+    }
+    if session.prospects.files.is_empty() {
+        return session.without_prover(Absence::NotWorthIt);
+    }
+    let started = Instant::now();
+    let (mut report, revision) = session.with_prover(started).unwrap_or_else(|error| {
+        let why = format!("{error:#}");
+        ui::warn(format_args!("nothing can be proved: {why}"));
+        session.without_prover(Absence::Failed(&why))
+    });
+    report.proving_ns = nanoseconds(started.elapsed());
+    (report, revision)
+}
+
 impl Session<'_> {
-    fn candidates(&self) -> impl Iterator<Item = &Check> {
-        let checks = self.checks.iter().copied();
-        checks.filter(|check| protection(self.builder.workspace, check).is_none())
+    fn without_prover(&self, absence: Absence) -> (Report, Revision) {
+        let reviewed = status::without_prover(self.claims, &Status::NotBuilt);
+        self.conclude(Err(absence), &reviewed, &Proofs::default())
     }
 
-    /// Whether a stored decision needs verifying, or the checks cost more than MIR would.
-    fn needs_solver(&self) -> bool {
-        let (workspace, inventory) = (self.builder.workspace, &self.builder.sources.inventory);
-        let is_built = |file: &str| self.run.build.files.contains(file);
-        let has_decisions = self.file.decisions().any(|stored| {
-            needed_files(workspace, inventory, &stored.decision.skip)
-                .is_ok_and(|files| files.into_iter().all(is_built))
-        });
-        let times = self
-            .candidates()
-            .map(|check| savings::run_ns(&self.run.profile, check.id));
-        let bytes = inventory
-            .files()
-            .filter(|(file, _)| is_built(file))
-            .map(|(_, text)| text.len());
-        !self.limits.budget.is_zero()
-            && (has_decisions || self.limits.pay_for_mir(times, bytes.sum()))
-    }
-
-    fn without_solver(&self, absence: Absence) -> (Report, Revision) {
-        (
-            self.report(Err(absence), &Decisions::default()),
-            Revision::default(),
-        )
-    }
-
-    fn solve(&self) -> Result<(Report, Revision)> {
-        let started = Instant::now();
-        let checks = ui::count(self.candidates().count(), "check");
+    fn with_prover(&self, started: Instant) -> Result<(Report, Revision)> {
+        let (checks, budget) = (self.prospects.candidates.len(), self.limits.budget);
+        let checks = ui::count(checks, "check");
         ui::status(
             "Proving",
-            format_args!(
-                "{checks} where it pays, for at most {:?}",
-                self.limits.budget
-            ),
+            format_args!("{checks} where it pays, for at most {budget:?}"),
         );
         let analysis = Analysis::run(&self.builder, &self.run.build.extra)?;
         let dumping = started.elapsed();
-        with_prover(&self.builder, &analysis, |solver| {
-            let reviewed = pruning::review(&self.builder, solver, &self.file);
-            let mut decisions = pruning::holding(&reviewed);
-            let schedule = Schedule::new(solver, &self.run.profile, self.limits, started);
+        with_prover(&self.builder, &analysis, |prover| {
+            let reviewed = status::review(prover, self.claims, Some(started + budget));
+            let mut proofs = status::holding(&reviewed);
+            let goals = Goals { prover };
+            let search = Search::new(goals, &self.run.profile, self.limits, started);
             // A capture can go only once the checks that read it have.
             for captures in [false, true] {
-                let open: Vec<_> = (self.candidates())
+                let open = (self.prospects.candidates.iter())
                     .filter(|it| (it.kind == CheckKind::Capture) == captures)
                     .filter(|it| !analysis.unseen.contains_key(&it.position.file))
                     .map(|check| check.id)
-                    .filter(|&id| !decisions.drop_whole(id) && decisions.leave_unread(solver, id))
-                    .collect();
-                schedule.run(open.iter().copied(), self.builder.workspace.flags.threads());
-                for check in open {
-                    let sites = solver
-                        .recall_callers(check)
-                        .into_iter()
-                        .filter_map(|it| it.site);
-                    let goals = [Goal::Check(check)]
-                        .into_iter()
-                        .chain(sites.map(|site| Goal::Site(check, site)));
-                    for progress in goals.filter_map(|goal| solver.recall(goal)) {
-                        progress
-                            .decisions()
-                            .iter()
-                            .for_each(|it| decisions.add(it.clone()));
-                    }
-                }
+                    .filter(|&id| !proofs.drop_whole(id) && proofs.leave_unread(prover, id));
+                let found = search.run(open).into_iter();
+                (found.filter(|it| self.is_worth_recording(it))).for_each(|it| proofs.add(it));
             }
-            self.look_for_inactive(solver);
-            let mut report = self.report(Ok(solver), &decisions);
-            vacuity::add_proved(&mut report, solver, self.limits, started.elapsed());
-            report.analysis_ns = nanoseconds(dumping + solver.reading_time().unwrap_or_default());
-            report.timeline.extend(schedule.into_timeline());
-            (report, self.revision(&reviewed, &decisions))
+            self.look_for_inactive(prover);
+            let (mut report, revision) = self.conclude(Ok(goals), &reviewed, &proofs);
+            vacuity::add_proved(&mut report, prover, self.limits, started.elapsed());
+            report.analysis_ns = nanoseconds(dumping + prover.reading_time().unwrap_or_default());
+            report.timeline.extend(search.into_timeline());
+            (report, revision)
         })
+    }
+
+    fn is_worth_recording(&self, proof: &Proof) -> bool {
+        let inventory = &self.builder.sources.inventory;
+        credit::is_worth_recording(inventory, &self.run.profile, self.limits, proof.skip())
     }
 
     /// Tells checks that are compiled out from those that the run missed. Nothing pays for this, so
     /// it gets a moment only, and only once MIR has been read for another reason.
-    fn look_for_inactive(&self, solver: &CachedProver) {
+    fn look_for_inactive(&self, prover: &CachedProver) {
         const MOMENT: Duration = Duration::from_millis(250);
         let deadline = Instant::now() + MOMENT;
-        let unreached = self
-            .candidates()
-            .filter(|it| !self.run.profile.checks.contains_key(&it.id));
-        for check in
-            unreached.take_while(|_| solver.reading_time().is_some() && Instant::now() < deadline)
-        {
-            solver.is_inactive_by(check.id, deadline);
+        let has_time = |_: &_| prover.reading_time().is_some() && Instant::now() < deadline;
+        let unreached = (self.prospects.candidates.iter().map(|it| it.id))
+            .filter(|id| !self.run.profile.checks.contains_key(id))
+            .filter(|id| !self.prospects.switched_off.contains(id));
+        for check in unreached.take_while(has_time) {
+            prover.is_inactive_by(check, deadline);
         }
     }
 
-    /// This build's own decisions give way to those that hold now.
-    fn revision(&self, reviewed: &[pruning::Reviewed], decisions: &Decisions) -> Revision {
-        let holding: BTreeSet<Decision> = decisions.iter().cloned().collect();
-        let mut outdated = BTreeSet::new();
-        for own in reviewed.iter().filter(|it| it.is_home) {
-            match &own.standing {
-                Standing::Stale(why) => ui::note(pruning::stays(
-                    &self.builder.sources.inventory,
-                    own.stored,
-                    why,
-                )),
-                Standing::Holds if !holding.contains(&own.stored.decision) => {}
-                _ => continue,
-            }
-            outdated.insert(own.stored.decision.clone());
-        }
-        Revision {
-            holding,
-            outdated,
-            void: BTreeSet::new(),
-        }
-    }
-
-    fn report(&self, solver: Result<&CachedProver, Absence>, decisions: &Decisions) -> Report {
-        let (run, profile) = (self.run, &self.run.profile);
+    fn conclude(
+        &self,
+        goals: Result<Goals, Absence>,
+        reviewed: &[Reviewed],
+        proofs: &Proofs,
+    ) -> (Report, Revision) {
+        let inventory = &self.builder.sources.inventory;
         let evidence = Evidence {
             workspace: self.builder.workspace,
-            run,
+            run: self.run,
             limits: self.limits,
-            solver,
-            decisions,
+            prospects: &self.prospects,
+            inventory,
+            goals,
+            proofs,
         };
-        let mut checks: Vec<CheckReport> =
-            self.checks.iter().map(|it| evidence.report(it)).collect();
-        checks.sort_by(|a, b| {
-            let weight = |it: &CheckReport| Reverse((it.cost.total_ns, it.cost.evaluations));
-            (weight(a), &a.source.position).cmp(&(weight(b), &b.source.position))
+        let revision = Revision::new(inventory, reviewed, proofs, |it| {
+            self.is_worth_recording(it)
         });
-        // The probes that count idle quantifiers stand for no check.
-        let is_of_check = |id| self.builder.sources.inventory.check(id).is_some();
-        let spans = profile.spans.iter().filter(|span| is_of_check(span.check));
-        let spans = spans.map(|span| TimelineSpan {
-            track: Track::Program {
-                process: span.process,
-                thread: span.thread,
-            },
-            check: span.check,
-            start_ns: span.start_ns,
-            duration_ns: span.duration_ns,
-        });
-        Report {
-            format: Report::FORMAT,
-            command: run.build.request.describe(),
-            configuration: run.build.request.configuration.clone(),
-            run_ns: profile.cpu_ns,
-            resolution_ns: profile.resolution_ns,
-            horizon: self.limits.horizon,
-            budget_ns: nanoseconds(self.limits.budget),
-            analysis_ns: 0,
-            checks,
-            notes: profile.notes.clone(),
-            timeline: spans.collect(),
-        }
+        (evidence.report(), revision)
     }
 }
 

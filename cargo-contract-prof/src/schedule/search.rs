@@ -1,97 +1,106 @@
-//! Spends the solver's time where it pays: a cheap try at every goal, costliest first, before a
-//! dearer try at any. The answers are left in the solver.
+//! Spends the solver's time where the program's is. The next try is always the one that may save
+//! most for what it costs, so a hot call site comes before a long search for a general proof.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use contract_prof_instrument::{CheckId, SiteId};
 use contract_prof_prover::{Effort, Goal, Outcome};
 
-use super::savings::{self, LEAST_STAKE, Limits};
+use super::credit;
+use super::goals::{Goals, Progress};
+use super::limits::{Limits, SHORTEST_PROOF};
 use crate::formats::report::{TimelineSpan, Track};
-use crate::parallel::queue;
+use crate::parallel::{self, queue};
 use crate::profile::Profile;
-use crate::solve::prover::{CachedProver, Progress};
+use crate::solve::proofs::Proof;
 
-/// A first try is never broken off before this, and each later one gets twice as long.
+/// A check's first try, which is enough for the cheap rules. Its call sites come after it.
+const GLANCE: Duration = Duration::from_millis(500);
+/// No other try is broken off before this, and each gets twice as long as the last.
 const SHORTEST_TURN: Duration = Duration::from_secs(2);
 /// A goal's share of the time that is left is for about so many tries, its call sites' included.
 const TRIES_IN_A_SHARE: u32 = 4;
 
 /// Hands out one run's budget.
-pub struct Schedule<'a, 's> {
-    solver: &'a CachedProver<'s>,
+pub struct Search<'a, 'p> {
+    goals: Goals<'a, 'p>,
     profile: &'a Profile,
     limits: Limits,
     started: Instant,
+    findings: Mutex<Findings>,
+}
+
+#[derive(Default)]
+struct Findings {
+    /// By goal, so that their order is not that in which threads happened to finish.
+    proofs: BTreeMap<(CheckId, Option<SiteId>), Vec<Proof>>,
     /// For each check, the time in one run that proofs for single sites have already won.
-    won_ns: Mutex<BTreeMap<CheckId, u64>>,
-    timeline: Mutex<Vec<TimelineSpan>>,
+    won_ns: BTreeMap<CheckId, u64>,
+    timeline: Vec<TimelineSpan>,
 }
 
 /// One try at a goal. The greatest goes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Job {
-    /// The number of earlier tries.
-    round: Reverse<u32>,
-    /// A check's own try goes before those of call sites, which can be many.
-    is_whole: bool,
-    run_ns: u64,
+    priority: Priority,
     check: CheckId,
     site: Option<SiteId>,
+    run_ns: u64,
     effort: Effort,
+    /// The number of earlier tries.
+    round: u32,
 }
 
-impl<'a, 's> Schedule<'a, 's> {
+type Priority = (Reverse<u32>, u64);
+
+impl<'a, 'p> Search<'a, 'p> {
     /// The budget runs from `started`.
     pub fn new(
-        solver: &'a CachedProver<'s>,
+        goals: Goals<'a, 'p>,
         profile: &'a Profile,
         limits: Limits,
         started: Instant,
     ) -> Self {
-        Schedule {
-            solver,
+        Search {
+            goals,
             profile,
             limits,
             started,
-            won_ns: Mutex::default(),
-            timeline: Mutex::default(),
+            findings: Mutex::default(),
         }
     }
 
     /// Works on these checks and their call sites, until each is decided or not worth more.
-    pub fn run(&self, checks: impl Iterator<Item = CheckId>, threads: usize) {
+    pub fn run(&self, checks: impl Iterator<Item = CheckId>) -> Vec<Proof> {
         let jobs: Vec<Job> = checks
-            .filter_map(|check| self.first_job(check, None, savings::run_ns(self.profile, check)))
+            .filter_map(|check| self.first_job(check, None, credit::run_ns(self.profile, check)))
             .collect();
-        let open = AtomicUsize::new(jobs.len());
+        let (open, threads) = (AtomicUsize::new(jobs.len()), parallel::threads());
         queue::drain("Proving", threads, jobs, |job, thread| {
-            let goals_per_thread = open
-                .load(Relaxed)
-                .div_ceil(threads)
-                .try_into()
-                .unwrap_or(u32::MAX);
-            let more = self.work(job, thread, goals_per_thread);
+            let goals_per_thread = open.load(Relaxed).div_ceil(threads);
+            let more = self.work(job, thread, goals_per_thread.try_into().unwrap_or(u32::MAX));
             open.fetch_add(more.len(), Relaxed);
             open.fetch_sub(1, Relaxed);
             more
         });
+        let proofs = std::mem::take(&mut self.findings().proofs);
+        proofs.into_values().flatten().collect()
     }
 
     /// When each try began and ended.
     pub fn into_timeline(self) -> Vec<TimelineSpan> {
-        self.timeline.into_inner().unwrap_or_default()
+        std::mem::take(&mut self.findings().timeline)
     }
 
     fn first_job(&self, check: CheckId, site: Option<SiteId>, run_ns: u64) -> Option<Job> {
-        (self.limits.stake(run_ns) >= LEAST_STAKE).then_some(Job {
-            round: Reverse(0),
-            is_whole: site.is_none(),
+        self.limits.pay_for_proof(run_ns).then(|| Job {
+            priority: priority(self.limits, run_ns, 0),
             effort: Effort::LEAST,
+            round: 0,
             run_ns,
             check,
             site,
@@ -99,92 +108,122 @@ impl<'a, 's> Schedule<'a, 's> {
     }
 
     fn work(&self, job: Job, thread: u32, goals_per_thread: u32) -> Vec<Job> {
-        let whole = || self.solver.recall(Goal::Check(job.check));
-        if Instant::now() >= self.started + self.limits.budget
-            || whole().is_some_and(|it| it.is_complete())
+        let is_gone = |proofs: &Vec<Proof>| proofs.iter().any(|it| it.skip().is_total());
+        if self
+            .findings()
+            .proofs
+            .get(&(job.check, None))
+            .is_some_and(is_gone)
         {
             return Vec::new();
         }
         let Some((progress, was_tried)) = self.advance(job, thread, goals_per_thread) else {
             return Vec::new();
         };
+        let proofs = progress.decisions().iter().filter_map(|it| {
+            let prover = self.goals.prover;
+            (prover.verify(it, None).ok()).filter(|_| prover.obstacle_to(&it.skip).is_none())
+        });
+        let proofs: Vec<Proof> = proofs.collect();
+        let is_open = !(progress.is_complete() && proofs.len() == progress.decisions().len())
+            && progress.outcome != Outcome::Inactive;
+        if !proofs.is_empty() {
+            let mut findings = self.findings();
+            findings.proofs.insert((job.check, job.site), proofs);
+            if job.site.is_some() && !is_open {
+                *findings.won_ns.entry(job.check).or_default() += job.run_ns;
+            }
+        }
         let next = progress.next.filter(|&next| was_tried || next > job.effort);
         let mut more = Vec::from_iter(next.map(|effort| Job {
-            round: Reverse(job.round.0 + 1),
+            priority: priority(self.limits, job.run_ns, job.round + 1),
+            round: job.round + 1,
             effort,
             ..job
         }));
-        let is_open = !progress.is_complete() && progress.outcome != Outcome::Inactive;
-        match job.site {
-            None if is_open && job.round.0 == 0 => more.extend(self.site_jobs(job.check)),
-            Some(_) if !progress.decisions().is_empty() => {
-                *lock(&self.won_ns).entry(job.check).or_default() += job.run_ns;
-            }
-            _ => {}
+        if is_open && job.site.is_none() && job.round == 0 && !self.time_left().is_zero() {
+            more.extend(self.site_jobs(job.check));
         }
         more
     }
 
-    /// Makes the try, unless an earlier run has, or the goal's stake is spent. Says which.
+    /// Makes the try, unless an earlier run has, or the goal is not worth more time. Says which.
     fn advance(&self, job: Job, thread: u32, goals_per_thread: u32) -> Option<(Progress, bool)> {
         let (goal, won_ns) = match job.site {
-            Some(site) => (Goal::Site(job.check, site), 0),
+            Some(site) => (Goal::Site(job.check, site), None),
             None => (
                 Goal::Check(job.check),
-                lock(&self.won_ns).get(&job.check).copied().unwrap_or(0),
+                self.findings().won_ns.get(&job.check).copied(),
             ),
         };
-        let earlier = self.solver.recall(goal);
+        if self.time_left().is_zero() {
+            return self.goals.peek(goal).map(|progress| (progress, false));
+        }
+        let earlier = self.goals.recall(goal);
         let (next, spent) = (earlier.as_ref())
             .map_or((Some(Effort::LEAST), Duration::ZERO), |it| {
                 (it.next, it.spent)
             });
+        let at_stake_ns = job.run_ns.saturating_sub(won_ns.unwrap_or(0));
         let allowance = self
             .limits
-            .stake(job.run_ns.saturating_sub(won_ns))
+            .expected_saving(at_stake_ns)
             .saturating_sub(spent);
-        if next != Some(job.effort) || allowance < LEAST_STAKE {
+        if next != Some(job.effort) || allowance < SHORTEST_PROOF {
             return earlier.map(|progress| (progress, false));
         }
-        let deadline = self.started + self.limits.budget;
-        let turn = turn(
-            job.round.0,
-            deadline.saturating_duration_since(Instant::now()),
-            goals_per_thread,
-        );
-        let (progress, began) = self
-            .solver
+        let turn = match (job.site, job.round) {
+            (None, 0) => GLANCE,
+            (None, round) => turn(round - 1, self.time_left(), goals_per_thread),
+            (Some(_), round) => turn(round, self.time_left(), goals_per_thread),
+        };
+        let (began, deadline) = (Instant::now(), self.started + self.limits.budget);
+        let progress = self
+            .goals
             .decide(goal, job.effort, allowance.min(turn), deadline);
-        lock(&self.timeline).push(TimelineSpan {
+        self.findings().timeline.push(TimelineSpan {
             track: Track::Solver(thread),
             check: job.check,
-            start_ns: (began - self.started).as_nanos() as u64,
-            duration_ns: (progress.spent - spent).as_nanos() as u64,
+            start_ns: super::nanoseconds(began - self.started),
+            duration_ns: super::nanoseconds(began.elapsed()),
         });
         Some((progress, true))
     }
 
     fn site_jobs(&self, check: CheckId) -> Vec<Job> {
-        let callers = self.solver.callers(check);
-        let times = savings::run_ns_by_caller(self.profile, check, &callers);
-        let sites: BTreeMap<SiteId, u64> = (callers.iter().zip(times))
+        let callers = self.goals.callers(check);
+        let times = credit::run_ns_by_caller(self.profile, check, &callers);
+        let mut sites: BTreeMap<SiteId, u64> = (callers.iter().zip(times))
             .filter_map(|(caller, run_ns)| Some((caller.site?, run_ns)))
             .collect();
-        (sites
-            .into_iter()
-            .filter_map(|(site, run_ns)| self.first_job(check, Some(site), run_ns)))
-        .collect()
+        sites.retain(|_, run_ns| self.limits.pay_for_entry(*run_ns, self.profile.run_ns()));
+        let job = |(site, run_ns)| self.first_job(check, Some(site), run_ns);
+        sites.into_iter().filter_map(job).collect()
+    }
+
+    fn time_left(&self) -> Duration {
+        self.limits.budget.saturating_sub(self.started.elapsed())
+    }
+
+    fn findings(&self) -> MutexGuard<'_, Findings> {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Each try costs twice the last, and is about half as likely to succeed. Where costs are ignored,
+/// every goal gets a try before any gets another.
+fn priority(limits: Limits, run_ns: u64, round: u32) -> Priority {
+    match limits.prune_all {
+        true => (Reverse(round), run_ns),
+        false => (Reverse(0), run_ns.unbounded_shr(2 * round)),
     }
 }
 
 /// How long a try may take, so that no goal keeps the others from theirs.
 fn turn(round: u32, time_left: Duration, goals_per_thread: u32) -> Duration {
     let share = time_left / goals_per_thread.max(1) / TRIES_IN_A_SHARE;
-    share.max(SHORTEST_TURN.saturating_mul(2u32.saturating_pow(round)))
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().expect("nothing panics while it is held")
+    let doubled = SHORTEST_TURN.saturating_mul(2u32.saturating_pow(round));
+    share.max(doubled).min(time_left)
 }
 
 #[cfg(test)]
@@ -195,6 +234,21 @@ mod tests {
     fn a_turn_shrinks_with_the_crowd_and_grows_with_each_try() {
         let seconds = |round, goals| turn(round, Duration::from_secs(60), goals).as_secs();
         assert_eq!([1, 3, 100].map(|goals| seconds(0, goals)), [15, 5, 2]);
-        assert_eq!([0, 1, 4].map(|round| seconds(round, 100)), [2, 4, 32]);
+        assert_eq!(
+            [0, 1, 4, 99].map(|round| seconds(round, 100)),
+            [2, 4, 32, 60]
+        );
+    }
+
+    #[test]
+    fn a_hot_site_comes_before_its_checks_second_try_and_that_before_a_cold_check() {
+        let limits = Limits {
+            prune_all: false,
+            horizon: 1000,
+            budget: Duration::MAX,
+        };
+        let order = [(900, 0), (1000, 1), (100, 0), (1000, 2)];
+        let priorities = order.map(|(run_ns, round)| priority(limits, run_ns, round));
+        assert!(priorities.is_sorted_by(|a, b| a > b), "{priorities:?}");
     }
 }

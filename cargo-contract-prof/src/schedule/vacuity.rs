@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use contract_prof_instrument::{CheckId, CheckKind};
 
-use super::savings::Limits;
+use super::Limits;
 use crate::formats::report::Report;
 use crate::profile::Profile;
 use crate::solve::prover::CachedProver;
@@ -25,8 +25,8 @@ pub fn in_profile(profile: &Profile, check: CheckId) -> Option<String> {
 }
 
 /// Adds what the solver can prove, within what is left of the budget. No saving pays for this, so
-/// unless stakes are ignored it gets a moment only, and the next run goes on from there.
-pub fn add_proved(report: &mut Report, solver: &CachedProver, limits: Limits, spent: Duration) {
+/// without `--prune-all` it gets a moment only, and the next run goes on from there.
+pub fn add_proved(report: &mut Report, prover: &CachedProver, limits: Limits, spent: Duration) {
     const MOMENT: Duration = Duration::from_secs(1);
     let left = limits.budget.saturating_sub(spent);
     let allowance = if limits.prune_all {
@@ -36,12 +36,29 @@ pub fn add_proved(report: &mut Report, solver: &CachedProver, limits: Limits, sp
     };
     let last_start = Instant::now() + allowance;
     let mut checks: Vec<_> = report.checks.iter_mut().collect();
-    checks.retain(|it| !it.source.in_test_code && solver.inventory.is_clause(it.source.id));
+    checks.retain(|it| !it.source.in_test_code && prover.inventory.is_clause(it.source.id));
     // A precondition that nothing satisfies ends a run at its first evaluation.
     checks.retain(|it| it.source.kind == CheckKind::Ensures || it.cost.evaluations <= 1);
     for check in checks {
         check
             .vacuity
-            .extend(solver.vacuity(check.source.id, last_start));
+            .extend(proved(prover, check.source.id, last_start));
     }
+}
+
+/// How a clause of a contract is vacuous. No new question is begun after `last_start`.
+fn proved(prover: &CachedProver, check: CheckId, last_start: Instant) -> Option<String> {
+    /// The solver's count of steps ends the question long before this.
+    const LONGEST: Duration = Duration::from_secs(5);
+    let question = format!("vacuity {check}");
+    if Instant::now() > last_start {
+        return prover.peek(&question)?;
+    }
+    prover.recall(&question).unwrap_or_else(|| {
+        let deadline = Instant::now() + LONGEST;
+        let is_fact = |_: &_| Instant::now() < deadline;
+        prover
+            .learn(&question, |it| it.vacuity(check, deadline), is_fact)
+            .ok()?
+    })
 }

@@ -1,9 +1,17 @@
 //! Verifies stored decisions for the build at hand. A pruned build skips what this module approves
 //! and nothing else, so it is trusted, and knows nothing of profiles or reports.
+//!
+//! A [claim](claim::Claim) is a stored decision as the sources alone let it be read. The
+//! [prover](prover::CachedProver) gives each a [status](status::Status), and those that hold are
+//! a build's [pruning](pruning::Pruning).
 
 pub mod analysis;
-pub mod decisions;
+mod answers;
+pub mod claim;
+mod journal;
+mod moved;
 mod overflow;
+pub mod proofs;
 pub mod prover;
 pub mod pruning;
 pub mod status;

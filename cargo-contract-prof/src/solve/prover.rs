@@ -1,25 +1,38 @@
 //! The prover behind its cache. MIR is read only for a question that has no stored answer.
 
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use contract_prof_instrument::{CheckId, Inventory, Skip};
-use contract_prof_prover::{
-    Caller, Decision, Effort, Goal, LONGEST_VERIFICATION, Outcome, Program, Prover,
-};
+use contract_prof_prover::{Decision, LONGEST_VERIFICATION, NOT_COMPILED, Program, Prover};
+use cpu_time::ThreadTime;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::analysis::Analysis;
+use super::answers::Answers;
+use super::proofs::Proof;
 use crate::build::Builder;
 use crate::digest::Digest;
-use crate::files;
 use crate::ui::{self, Verbosity};
 
 const CRASHED: &str = "the prover crashed, which is a bug";
+
+/// Why a decision has no proof.
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
+pub enum Refusal {
+    /// Its check, or a call that it is about, is not in the build.
+    #[error("it is not compiled in this build")]
+    NotCompiled,
+    /// It does not hold, for this reason.
+    #[error("{0}")]
+    DoesNotHold(String),
+    /// The prover could not finish, for this reason.
+    #[error("{0}")]
+    CouldNotTell(String),
+}
 
 /// Answers questions about one analysed build. Threads can share it.
 pub struct CachedProver<'a> {
@@ -28,335 +41,154 @@ pub struct CachedProver<'a> {
     /// Its checks.
     pub inventory: &'a Inventory,
     program: &'a OnceLock<Program>,
-    prover: OnceLock<Result<Prover<'a>, String>>,
-    reading: OnceLock<Duration>,
-    answers: Mutex<Answers>,
+    /// The prover, and the time that reading MIR took.
+    prover: OnceLock<(Result<Prover<'a>, String>, Duration)>,
+    answers: Answers,
 }
 
-/// What the prover has said about one build.
-#[derive(Debug, Default, Serialize, Deserialize)]
-struct Answers {
-    goals: BTreeMap<String, Progress>,
-    verifications: BTreeMap<Digest, Verification>,
-    callers: BTreeMap<CheckId, Vec<Caller>>,
-    inactive: BTreeMap<CheckId, bool>,
-    vacuity: BTreeMap<CheckId, Option<String>>,
-}
-
-/// How far the prover has got with a goal, over all runs.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Progress {
-    /// The latest answer.
-    pub outcome: Outcome,
-    /// The effort to try next, unless more would not help.
-    pub next: Option<Effort>,
-    /// The time that it has taken.
-    pub spent: Duration,
-}
-
-/// Whether a decision holds.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Verification {
-    /// If not, why.
-    pub result: Result<(), String>,
-    /// The time that its proof took.
-    pub spent: Duration,
-}
-
-impl Progress {
-    /// Whether no evaluation that the goal covers is left.
-    pub fn is_complete(&self) -> bool {
-        matches!(
-            self.outcome,
-            Outcome::Skippable {
-                completely: true,
-                ..
-            }
-        )
-    }
-
-    /// The decisions that it has led to.
-    pub fn decisions(&self) -> &[Decision] {
-        match &self.outcome {
-            Outcome::Skippable { decisions, .. } => decisions,
-            _ => &[],
-        }
-    }
-}
-
-/// Lends a solver for the build, and then stores what it has learnt.
+/// Lends a prover for the build. Fails if the work needed MIR that could not be read.
 pub fn with_prover<T>(
     builder: &Builder,
     analysis: &Analysis,
     work: impl FnOnce(&CachedProver) -> T,
 ) -> Result<T> {
-    /// The number of builds whose answers are kept.
-    const KEPT: usize = 100;
     analysis.announce();
-    let folder: PathBuf = builder.workspace.scratch.join("proofs");
-    let path = folder.join(format!("{}.json", analysis.identity));
     let program = OnceLock::new();
-    let solver = CachedProver {
+    let prover = CachedProver {
         analysis,
         inventory: &builder.sources.inventory,
         program: &program,
         prover: OnceLock::new(),
-        reading: OnceLock::new(),
-        answers: Mutex::new(files::load(&path).unwrap_or_default()),
+        answers: Answers::open(&builder.workspace.scratch.join("proofs"), analysis),
     };
-    let result = work(&solver);
-    match solver.prover.get() {
-        None => {}
-        Some(Err(why)) => anyhow::bail!("cannot read MIR: {why}"),
-        Some(Ok(_)) => {
-            files::save(&path, &*solver.answers())?;
-            files::keep_newest(&folder, KEPT)?;
-        }
+    let result = work(&prover);
+    if let Some((Err(why), _)) = prover.prover.get() {
+        bail!("cannot read MIR: {why}");
     }
     Ok(result)
 }
 
 impl<'a> CachedProver<'a> {
-    /// How far a goal has got, without asking the prover.
-    pub fn recall(&self, goal: Goal) -> Option<Progress> {
-        self.answers().goals.get(&name_of(goal)).cloned()
-    }
-
-    /// Tries a goal, for at most `allowance` and until `deadline`. Also returns when it began.
-    pub fn decide(
-        &self,
-        goal: Goal,
-        effort: Effort,
-        allowance: Duration,
-        deadline: Instant,
-    ) -> (Progress, Instant) {
-        let _ = self.prover();
-        let started = Instant::now();
-        let deadline = started
-            .checked_add(allowance)
-            .map_or(deadline, |end| end.min(deadline));
-        let outcome = self.ask(|prover| prover.decide(goal, effort, deadline));
-        let outcome = self.applicable_part(outcome.unwrap_or_else(Outcome::Unknown));
-        let took = started.elapsed();
-        ui::status_at(
-            Verbosity::Debug,
-            "Decided",
-            format_args!(
-                "{} at {effort:?} in {took:.1?}: {outcome:?}",
-                self.describe(goal)
-            ),
-        );
-        let progress = Progress {
-            next: match outcome {
-                Outcome::OutOfEffort if Instant::now() >= deadline => Some(effort),
-                Outcome::OutOfEffort => effort.doubled(),
-                _ => None,
-            },
-            spent: took
-                + self
-                    .recall(goal)
-                    .map_or(Duration::ZERO, |earlier| earlier.spent),
-            outcome,
-        };
-        let mut answers = self.answers();
-        for decision in progress.decisions() {
-            let proved = Verification {
-                result: Ok(()),
-                spent: progress.spent,
-            };
-            answers.verifications.insert(Digest::of(decision), proved);
+    /// Proves a decision, unless that takes past the deadline. Nothing in it is trusted.
+    pub fn verify(&self, decision: &Decision, deadline: Option<Instant>) -> Result<Proof, Refusal> {
+        let question = format!("verify {}", Digest::of(decision));
+        if let Some(answer) = self.recall(&question) {
+            return answer;
         }
-        answers.goals.insert(name_of(goal), progress.clone());
-        (progress, started)
+        if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            return Err(Refusal::CouldNotTell("the budget ran out".to_owned()));
+        }
+        let verify = |prover: &Prover| {
+            let started = ThreadTime::now();
+            let result = prover.verify(decision);
+            let spent = started.elapsed();
+            ui::status_at(
+                Verbosity::Debug,
+                "Verified",
+                format_args!("{:?} in {spent:.1?}: {result:?}", decision.skip),
+            );
+            let decision = decision.clone();
+            match result {
+                Ok(()) => Ok(Proof { decision, spent }),
+                Err(why) if why == NOT_COMPILED => Err(Refusal::NotCompiled),
+                Err(why) if why == "the solver reached its limit" => {
+                    Err(Refusal::CouldNotTell(why))
+                }
+                Err(why) => Err(Refusal::DoesNotHold(why)),
+            }
+        };
+        let is_fact = |it: &Result<_, _>| !matches!(it, Err(Refusal::CouldNotTell(_)));
+        (self.learn(&question, verify, is_fact))
+            .unwrap_or_else(|why| Err(Refusal::CouldNotTell(why)))
     }
 
-    /// Proves a stored decision again.
-    pub fn verify(&self, decision: &Decision) -> Verification {
-        self.remembered(
-            |answers| &mut answers.verifications,
-            Digest::of(decision),
-            || {
-                let _ = self.prover();
-                let started = Instant::now();
-                let result = self.ask(|prover| prover.verify(decision)).flatten();
-                let spent = started.elapsed();
-                ui::status_at(
-                    Verbosity::Debug,
-                    "Verified",
-                    format_args!("{:?} in {spent:.1?}: {result:?}", decision.skip),
-                );
-                Verification { result, spent }
-            },
-        )
-    }
-
-    /// The direct calls of a check's function.
-    pub fn callers(&self, check: CheckId) -> Vec<Caller> {
-        self.remembered(
-            |answers| &mut answers.callers,
-            check,
-            || self.ask(|prover| prover.callers(check)).unwrap_or_default(),
-        )
-    }
-
-    /// Those calls, if they have been asked for.
-    pub fn recall_callers(&self, check: CheckId) -> Vec<Caller> {
-        self.answers()
-            .callers
-            .get(&check)
-            .cloned()
-            .unwrap_or_default()
-    }
-
-    /// Whether a check is compiled out.
+    /// Whether a check is shown to be compiled out.
     pub fn is_inactive(&self, check: CheckId) -> bool {
         self.is_inactive_by(check, Instant::now() + LONGEST_VERIFICATION)
     }
 
-    /// Whether a check is found to be compiled out before a deadline.
+    /// Whether that is shown before a deadline.
     pub fn is_inactive_by(&self, check: CheckId, deadline: Instant) -> bool {
-        let decided = self.recall(Goal::Check(check));
-        if let Some(progress) = decided.filter(|it| it.outcome != Outcome::OutOfEffort) {
-            return progress.outcome == Outcome::Inactive;
-        }
-        let stored = self.answers().inactive.get(&check).copied();
-        let found = || {
-            let answer = self.ask(|it| it.is_inactive(check, deadline)).ok()??;
-            self.answers().inactive.insert(check, answer);
-            Some(answer)
-        };
+        let question = inactivity(check);
+        let ask = |prover: &Prover| prover.is_inactive(check, deadline);
+        let stored: Option<bool> = self.recall(&question).flatten();
+        let found = || self.learn(&question, ask, Option::is_some).ok()?;
         stored.or_else(found).unwrap_or(false)
     }
 
-    /// How a clause of a contract is vacuous. No new question is begun after `last_start`.
-    pub fn vacuity(&self, check: CheckId, last_start: Instant) -> Option<String> {
-        /// The solver's count of steps ends the question long before this.
-        const LONGEST: Duration = Duration::from_secs(5);
-        if Instant::now() > last_start {
-            return self.answers().vacuity.get(&check).cloned().flatten();
-        }
-        let vacuity = |prover: &Prover| prover.vacuity(check, Instant::now() + LONGEST);
-        self.remembered(
-            |answers| &mut answers.vacuity,
-            check,
-            || self.ask(vacuity).ok()?,
-        )
-    }
-
-    /// Whether a check has been found to be compiled out.
+    /// Whether that has been shown already.
     pub fn recall_inactive(&self, check: CheckId) -> bool {
-        self.answers().inactive.get(&check) == Some(&true)
-            || self
-                .recall(Goal::Check(check))
-                .is_some_and(|it| it.outcome == Outcome::Inactive)
+        self.peek(&inactivity(check)) == Some(true)
     }
 
-    /// The time that reading MIR took, if this run has needed to.
-    pub fn reading_time(&self) -> Option<Duration> {
-        self.reading.get().copied()
+    /// Why a skip could not be carried out, even with a proof.
+    pub fn obstacle_to(&self, skip: &Skip) -> Option<String> {
+        let unwritable = || self.inventory.can_apply(skip).err();
+        self.blind_spot(skip).cloned().or_else(unwritable)
     }
 
     /// Why the prover cannot see into a file that a skip changes.
     pub fn blind_spot(&self, skip: &Skip) -> Option<&'a String> {
-        let own = self
-            .inventory
-            .check(skip.check)
-            .map(|check| check.position.file.as_str());
-        let mut files = own.into_iter().chain(self.inventory.files_changed_by(skip));
+        let mut files = self.inventory.files_changed_by(skip).into_iter();
         files.find_map(|file| self.analysis.unseen.get(file))
     }
 
-    /// An outcome without the decisions that the pruned flavour cannot carry out.
-    fn applicable_part(&self, outcome: Outcome) -> Outcome {
-        let Outcome::Skippable {
-            mut decisions,
-            completely,
-        } = outcome
-        else {
-            return outcome;
-        };
-        let mut obstacle = None;
-        decisions.retain(|Decision { skip, .. }| {
-            let refusal = self
-                .blind_spot(skip)
-                .cloned()
-                .or(self.inventory.can_apply(skip).err());
-            refusal.map(|why| obstacle = Some(why)).is_none()
-        });
-        match obstacle {
-            Some(why) if decisions.is_empty() => {
-                Outcome::Unknown(format!("it is proved, but cannot be left out: {why}"))
-            }
-            _ => Outcome::Skippable {
-                decisions,
-                completely: completely && obstacle.is_none(),
-            },
-        }
+    /// The answer that is at hand, without reading MIR.
+    pub fn peek<A: DeserializeOwned>(&self, question: &str) -> Option<A> {
+        self.answers.get(question)
     }
 
-    fn remembered<K: Ord, V: Clone>(
+    /// An earlier answer that still holds.
+    pub fn recall<A: DeserializeOwned>(&self, question: &str) -> Option<A> {
+        self.peek(question)
+    }
+
+    /// Asks the prover. Only a fact outlives the command: never what the clock or a crash decided.
+    pub fn learn<A: Serialize>(
         &self,
-        table: impl Fn(&mut Answers) -> &mut BTreeMap<K, V>,
-        key: K,
-        compute: impl FnOnce() -> V,
-    ) -> V {
-        let stored = table(&mut self.answers()).get(&key).cloned();
-        stored.unwrap_or_else(|| {
-            let value = compute();
-            table(&mut self.answers()).insert(key, value.clone());
-            value
-        })
+        question: &str,
+        ask: impl FnOnce(&Prover<'a>) -> A,
+        is_fact: impl FnOnce(&A) -> bool,
+    ) -> Result<A, String> {
+        let answer = self.ask(ask)?;
+        match is_fact(&answer) {
+            true => self.answers.store(question, &answer),
+            false => self.answers.note(question, &answer),
+        }
+        Ok(answer)
     }
 
-    /// A crash of the prover costs one answer, and never the run.
+    /// Stands in for an answer until the command ends.
+    pub fn note(&self, question: &str, answer: &impl Serialize) {
+        self.answers.note(question, answer);
+    }
+
+    /// Asks without the cache. A crash of the prover costs one answer, and never the run.
     pub fn ask<T>(&self, question: impl FnOnce(&Prover<'a>) -> T) -> Result<T, String> {
         let prover = self.prover().as_ref()?;
         catch_unwind(AssertUnwindSafe(|| question(prover))).map_err(|_| CRASHED.to_owned())
     }
 
+    /// The time that reading MIR took, if this command has needed to.
+    pub fn reading_time(&self) -> Option<Duration> {
+        self.prover.get().map(|(_, time)| *time)
+    }
+
     fn prover(&self) -> &Result<Prover<'a>, String> {
         let read = || {
-            let program = self
-                .analysis
-                .program()
-                .map_err(|error| format!("{error:#}"))?;
-            Ok(Prover::new(
-                self.program.get_or_init(|| program),
-                self.inventory,
-            ))
+            let program = (self.analysis.program()).map_err(|error| format!("{error:#}"))?;
+            let program = self.program.get_or_init(|| program);
+            Ok(Prover::new(program, self.inventory))
         };
-        self.prover.get_or_init(|| {
+        let (prover, _) = self.prover.get_or_init(|| {
             let started = Instant::now();
             let prover = catch_unwind(AssertUnwindSafe(read)).unwrap_or(Err(CRASHED.to_owned()));
-            self.reading.get_or_init(|| started.elapsed());
-            prover
-        })
-    }
-
-    fn answers(&self) -> MutexGuard<'_, Answers> {
-        self.answers
-            .lock()
-            .expect("nothing panics while it is held")
-    }
-
-    fn describe(&self, goal: Goal) -> String {
-        let check = |id| {
-            self.inventory
-                .check(id)
-                .map(|it| format!("`{}` ({})", it.condition, it.position))
-        };
-        match goal {
-            Goal::Check(id) => check(id),
-            Goal::Site(id, site) => (check(id).zip(self.inventory.site(site)))
-                .map(|(check, site)| format!("{check} from {}", site.position)),
-        }
-        .unwrap_or_else(|| name_of(goal))
+            (prover, started.elapsed())
+        });
+        prover
     }
 }
 
-fn name_of(goal: Goal) -> String {
-    match goal {
-        Goal::Check(check) => check.to_string(),
-        Goal::Site(check, site) => format!("{check}@{site}"),
-    }
+fn inactivity(check: CheckId) -> String {
+    format!("inactive {check}")
 }

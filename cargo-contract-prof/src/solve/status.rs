@@ -1,123 +1,188 @@
-//! Whether stored decisions hold in the build at hand. Nothing in the prune file is trusted.
+//! Whether stored decisions hold in the build at hand.
 
-use std::sync::OnceLock;
+use std::time::Instant;
 
-use contract_prof_instrument::{Check, Inventory, Skip};
-use contract_prof_prover::{Decision, NOT_COMPILED};
+use contract_prof_instrument::Inventory;
+use contract_prof_prover::Decision;
 
-use super::decisions::Decisions;
-use super::prover::CachedProver;
+use super::claim::{Claim, GONE, Reading, files_of};
+use super::proofs::{Proof, Proofs, readers};
+use super::prover::{CachedProver, Refusal};
+use crate::formats::prune::StoredDecision;
 use crate::parallel::queue;
-use crate::workspace::Workspace;
 
-/// What a stored decision is worth in one build.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Standing {
-    /// It has been proved again.
-    Holds,
+/// What a stored decision is worth in one build. Only `Void` and `Fails` can take it out of the
+/// prune file.
+#[derive(Clone, Debug)]
+pub enum Status {
+    /// It has been proved again. If its code has moved, there is a proof for each new place.
+    Holds(Vec<Proof>),
     /// Its check, or a call that it needs, is not compiled in this build.
     NotBuilt,
-    /// It cannot hold in any build, for this reason.
+    /// It is shown to hold in no build, for this reason.
     Void(String),
-    /// It does not hold in this build, for this reason.
-    Stale(String),
-    /// The prover cannot look at it, for this reason.
-    Unseen(String),
+    /// It is shown not to hold in this build, for this reason.
+    Fails(String),
+    /// Something could not be read, built or finished, so nothing is shown.
+    Undetermined(String),
 }
 
-impl Standing {
+impl Status {
     /// Why a check that was meant to be skipped stays.
     pub fn fault(&self) -> Option<&str> {
         match self {
-            Standing::Holds | Standing::NotBuilt => None,
-            Standing::Void(why) | Standing::Stale(why) | Standing::Unseen(why) => Some(why),
+            Status::Holds(_) | Status::NotBuilt => None,
+            Status::Void(why) | Status::Fails(why) | Status::Undetermined(why) => Some(why),
+        }
+    }
+
+    /// What has been proved.
+    pub fn proofs(&self) -> &[Proof] {
+        match self {
+            Status::Holds(proofs) => proofs,
+            _ => &[],
         }
     }
 }
 
-/// Why a check must never be pruned, whatever can be proved.
-pub fn protection(workspace: &Workspace, check: &Check) -> Option<&'static str> {
-    if check.in_test_code {
-        Some("test code is never pruned")
-    } else if workspace.settings.keeps(check) {
-        Some("the `keep` setting names it")
-    } else if workspace.settings.excludes(&check.position.file) {
-        Some("the `exclude` setting names its file")
-    } else {
-        None
+/// A stored decision with its status.
+#[derive(Debug)]
+pub struct Reviewed<'a> {
+    /// The decision.
+    pub stored: &'a StoredDecision,
+    /// Whether it was made for this build.
+    pub is_home: bool,
+    /// Whether it holds.
+    pub status: Status,
+}
+
+impl Reviewed<'_> {
+    /// Whether it holds somewhere else than the prune file says.
+    pub fn has_moved(&self) -> bool {
+        let skip = self.stored.decision.skip();
+        self.status.proofs().iter().any(|it| *it.skip() != skip)
+    }
+
+    /// The line of its check, if that is still there.
+    pub fn line(&self, inventory: &Inventory) -> Option<u32> {
+        let check = inventory.check(self.stored.decision.check);
+        check.map(|it| it.position.line)
+    }
+
+    /// Says that it is not carried out, and why.
+    pub fn complaint(&self, inventory: &Inventory) -> Option<String> {
+        let StoredDecision {
+            file,
+            function,
+            condition,
+            ..
+        } = self.stored;
+        let line = self.line(inventory).map(|line| format!(":{line}"));
+        let what = match self.status {
+            Status::Undetermined(_) => "could not be verified",
+            _ => "is not pruned as recorded",
+        };
+        Some(format!(
+            "{file}{}: `{condition}` in `{function}` {what}: {}",
+            line.unwrap_or_default(),
+            self.status.fault()?
+        ))
     }
 }
 
-/// What can be told about a skip from the sources alone: why it is void, or the files that it needs.
-pub fn needed_files<'a>(
-    workspace: &Workspace,
-    inventory: &'a Inventory,
-    skip: &Skip,
-) -> Result<Vec<&'a str>, String> {
-    let check = inventory
-        .check(skip.check)
-        .ok_or("its check has been edited, moved or removed")?;
-    if let Some(why) = protection(workspace, check) {
-        return Err(why.to_owned());
-    }
-    let mut files = vec![check.position.file.as_str()];
-    for &site in &skip.route {
-        let site = inventory
-            .site(site)
-            .ok_or("a call that it is about has been edited or removed")?;
-        files.push(&site.position.file);
-    }
-    inventory.can_apply(skip)?;
-    Ok(files)
+/// The proofs of the decisions that hold.
+pub fn holding(reviewed: &[Reviewed]) -> Proofs {
+    let proofs = reviewed.iter().flat_map(|it| it.status.proofs());
+    proofs.cloned().collect()
 }
 
-/// The standing of each decision.
-pub fn standings(
-    workspace: &Workspace,
-    solver: &CachedProver,
-    decisions: &[&Decision],
-) -> Vec<Standing> {
-    let results: Vec<OnceLock<Standing>> = vec![OnceLock::new(); decisions.len()];
-    let jobs = (0..decisions.len()).collect();
-    queue::drain("Verifying", workspace.flags.threads(), jobs, |index, _| {
-        results[index].get_or_init(|| standing(workspace, solver, decisions[index]));
-        Vec::new()
+/// The statuses when the prover is not asked. Each claim that would need it gets `otherwise`.
+pub fn without_prover<'a>(claims: &[Claim<'a>], otherwise: &Status) -> Vec<Reviewed<'a>> {
+    let statuses = claims.iter().map(|claim| match &claim.reading {
+        Reading::Settled(status) => status.clone(),
+        _ => otherwise.clone(),
     });
-    let mut results: Vec<Standing> = results
-        .into_iter()
-        .filter_map(OnceLock::into_inner)
-        .collect();
-    let holding = decisions
-        .iter()
-        .zip(&results)
-        .filter(|(_, it)| **it == Standing::Holds);
-    let holding: Decisions = holding.map(|(decision, _)| (*decision).clone()).collect();
-    for (decision, standing) in decisions.iter().zip(&mut results) {
-        if *standing == Standing::Holds && !holding.leave_unread(solver, decision.skip.check) {
-            *standing = Standing::Stale("a check that stays reads the captured value".to_owned());
-        }
-    }
-    results
+    paired(claims, statuses.collect())
 }
 
-fn standing(workspace: &Workspace, solver: &CachedProver, decision: &Decision) -> Standing {
-    let skip = &decision.skip;
-    let files = match needed_files(workspace, solver.inventory, skip) {
-        Ok(files) => files,
-        Err(why) => return Standing::Void(why),
+/// Verifies the claims. None is begun after the deadline.
+pub fn review<'a>(
+    prover: &CachedProver,
+    claims: &[Claim<'a>],
+    deadline: Option<Instant>,
+) -> Vec<Reviewed<'a>> {
+    let statuses = queue::map("Verifying", claims, |claim| match &claim.reading {
+        Reading::Settled(status) => status.clone(),
+        Reading::AsStored(decision) => status(prover, decision, deadline),
+        Reading::Moved(guesses) => best(
+            guesses
+                .iter()
+                .map(|it| status(prover, it, deadline))
+                .collect(),
+        ),
+    });
+    let mut reviewed = paired(claims, statuses);
+    withhold_read_captures(prover, &mut reviewed);
+    reviewed
+}
+
+fn paired<'a>(claims: &[Claim<'a>], statuses: Vec<Status>) -> Vec<Reviewed<'a>> {
+    let pair = |(claim, status): (&Claim<'a>, Status)| Reviewed {
+        stored: claim.stored,
+        is_home: claim.is_home,
+        status,
     };
-    if !files
-        .iter()
-        .all(|&file| solver.analysis.files.contains(file))
-    {
-        return Standing::NotBuilt;
+    claims.iter().zip(statuses).map(pair).collect()
+}
+
+fn status(prover: &CachedProver, decision: &Decision, deadline: Option<Instant>) -> Status {
+    let (skip, analysis) = (&decision.skip, prover.analysis);
+    let files = files_of(prover.inventory, skip);
+    if !files.iter().all(|&file| analysis.files.contains(file)) {
+        return Status::NotBuilt;
     }
-    if let Some(why) = solver.blind_spot(skip) {
-        return Standing::Unseen(why.clone());
+    if let Some(why) = prover.blind_spot(skip) {
+        return Status::Undetermined(why.clone());
     }
-    match solver.verify(decision).result {
-        Ok(()) => Standing::Holds,
-        Err(why) if why == NOT_COMPILED || solver.is_inactive(skip.check) => Standing::NotBuilt,
-        Err(why) => Standing::Stale(why),
+    match prover.verify(decision, deadline) {
+        Ok(proof) => Status::Holds(vec![proof]),
+        Err(Refusal::NotCompiled) => Status::NotBuilt,
+        Err(Refusal::CouldNotTell(why)) => Status::Undetermined(why),
+        Err(Refusal::DoesNotHold(_)) if prover.is_inactive(skip.check) => Status::NotBuilt,
+        // The proof may need code that the prover was not shown, in any crate.
+        Err(Refusal::DoesNotHold(why)) => match analysis.unseen.values().next() {
+            Some(cause) => Status::Undetermined(format!("{why}, perhaps because {cause}")),
+            None => Status::Fails(why),
+        },
+    }
+}
+
+/// Of the guesses at a decision that has moved. It is lost only if every one of them fails.
+fn best(statuses: Vec<Status>) -> Status {
+    let proofs: Vec<Proof> = statuses.iter().flat_map(Status::proofs).cloned().collect();
+    if !proofs.is_empty() {
+        return Status::Holds(proofs);
+    }
+    let mut open = statuses.into_iter();
+    (open.find(|it| !matches!(it, Status::Fails(_)))).unwrap_or(Status::Fails(GONE.to_owned()))
+}
+
+/// A capture can go only with all that read it.
+fn withhold_read_captures(prover: &CachedProver, reviewed: &mut [Reviewed]) {
+    const READ: &str = "a check that stays reads the captured value";
+    let holding = holding(reviewed);
+    let undetermined: Vec<_> = (reviewed.iter())
+        .filter(|it| matches!(it.status, Status::Undetermined(_)))
+        .map(|it| it.stored.decision.check)
+        .collect();
+    for Reviewed { status, .. } in reviewed {
+        let mut checks = status.proofs().iter().map(|it| it.skip().check);
+        if let Some(capture) = checks.find(|&it| !holding.leave_unread(prover, it)) {
+            *status = match readers(prover.inventory, capture).any(|it| undetermined.contains(&it))
+            {
+                true => Status::Undetermined(READ.to_owned()),
+                false => Status::Fails(READ.to_owned()),
+            };
+        }
     }
 }

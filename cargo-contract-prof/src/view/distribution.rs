@@ -96,18 +96,21 @@ pub fn shares(counts: &[u64]) -> impl Iterator<Item = String> {
     })
 }
 
-/// The median and the tail, such as `p50 90 ns, p90 120 ns, p99 1.1 µs, max 3 µs`.
-pub fn percentiles(buckets: &[Bucket]) -> String {
+/// The median and the tail, each by its name.
+pub fn landmarks(buckets: &[Bucket]) -> [(&'static str, u64); 4] {
     let total: u64 = buckets.iter().map(|bucket| bucket.evaluations).sum();
-    let figures =
-        [("p50", 50), ("p90", 90), ("p99", 99), ("max", 100)].map(|(name, hundredths)| {
-            let mut seen = 0;
-            let bucket = buckets.iter().find(|bucket| {
-                seen += bucket.evaluations;
-                seen * 100 >= total * hundredths
-            });
-            let time = bucket.map_or(0, |bucket| bucket.up_to_ns);
-            format!("{name} {}", duration(time as f64))
+    [("p50", 50), ("p90", 90), ("p99", 99), ("max", 100)].map(|(name, hundredths)| {
+        let mut seen = 0;
+        let bucket = buckets.iter().find(|bucket| {
+            seen += bucket.evaluations;
+            seen * 100 >= total * hundredths
         });
+        (name, bucket.map_or(0, |bucket| bucket.up_to_ns))
+    })
+}
+
+/// The same in words, such as `p50 90 ns, p90 120 ns, p99 1.1 µs, max 3 µs`.
+pub fn percentiles(buckets: &[Bucket]) -> String {
+    let figures = landmarks(buckets).map(|(name, ns)| format!("{name} {}", duration(ns as f64)));
     figures.join(", ")
 }

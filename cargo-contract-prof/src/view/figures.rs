@@ -10,10 +10,14 @@ pub fn duration(nanoseconds: f64) -> String {
     three_digits(nanoseconds, &[" ns", " µs", " ms", " s"])
 }
 
-/// A time for a sentence, which says so if it is only an upper bound.
-pub fn time(nanoseconds: u64, is_upper_bound: bool) -> String {
-    let bound = if is_upper_bound { "at most " } else { "" };
-    format!("{bound}{}", duration(nanoseconds as f64))
+/// A time for a sentence, with its margin, or with a word that it is only an upper bound.
+pub fn estimate(nanoseconds: u64, margin_ns: u64, is_upper_bound: bool) -> String {
+    let time = duration(nanoseconds as f64);
+    match margin_ns {
+        _ if is_upper_bound => format!("at most {time}"),
+        0 => time,
+        _ => format!("{time} ± {}", duration(margin_ns as f64)),
+    }
 }
 
 /// A count in a few characters, such as `1.2M`.

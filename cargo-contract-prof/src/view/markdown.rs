@@ -1,82 +1,83 @@
-//! `prune.md`: the decisions for a reviewer. It is a list with one fact a line, so that a change
-//! to one decision is a small diff.
+//! `prune.md`: the decisions for a reviewer. Each line depends on one decision alone, and none counts
+//! or times anything, so two branches merge here whenever they merge in `prune.json`.
 
-use std::collections::BTreeMap;
-
-use contract_prof_instrument::CheckId;
-
-use super::figures::counted;
+use super::explanation::what_is_skipped;
 use super::words;
-use crate::formats::prune::{PruneFile, PrunedBuild, StoredDecision};
-use crate::formats::report::Cost;
+use crate::formats::prune::{PruneFile, StoredDecision};
 
 const INTRODUCTION: &str = "\
 # Pruned checks
 
 `cargo contract-prof` writes this file from `prune.json`. A pruned build skips a check only where it
 is proved to pass, without panic or effect, and it proves each decision again for the sources that it
-builds. Times are from the run that last changed a decision.";
+builds. `cargo contract-prof report` shows what each one saves.";
 
-/// `prune.md`. A check has no costs if it was last measured on another machine.
-pub fn prune_markdown(file: &PruneFile, costs: &BTreeMap<CheckId, Cost>) -> String {
+/// `prune.md`.
+pub fn prune_markdown(file: &PruneFile) -> String {
     let mut blocks = vec![INTRODUCTION.to_owned()];
     for build in &file.builds {
-        blocks.extend(section(build, costs));
-    }
-    if file.builds.is_empty() {
-        blocks.push("No check is pruned.".to_owned());
+        blocks.push(format!("## {}", code(&words::cargo_command(build))));
+        for of_file in build.decisions.chunk_by(|a, b| a.file == b.file) {
+            blocks.push(format!("### {}", link(&of_file[0].file)));
+            let checks = of_file.chunk_by(|a, b| a.decision.check == b.decision.check);
+            blocks.push(checks.map(item).collect::<Vec<_>>().join("\n"));
+        }
     }
     blocks.join("\n\n") + "\n"
 }
 
-fn section(build: &PrunedBuild, costs: &BTreeMap<CheckId, Cost>) -> Vec<String> {
-    let mut files: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
-    for stored in &build.decisions {
-        let check = (&stored.function, stored.decision.skip.check);
-        files
-            .entry(&stored.file)
-            .or_default()
-            .entry(check)
-            .or_default()
-            .push(stored);
-    }
-    let checks: usize = files.values().map(BTreeMap::len).sum();
-    let command = build.command.name();
-    let flags = words::build_flags(&build.configuration);
-    let mut blocks = vec![
-        format!("## {}", code(&format!("cargo {command} {flags}"))),
-        format!(
-            "{} skipped, in whole or in part.",
-            counted(checks as u64, "check")
-        ),
-    ];
-    for (file, checks) in files {
-        blocks.push(format!("### {}", code(file)));
-        let items = checks
-            .iter()
-            .map(|((_, id), decisions)| item(decisions, costs.get(id)));
-        blocks.push(items.collect::<Vec<_>>().join("\n"));
-    }
-    blocks
-}
-
-fn item(decisions: &[&StoredDecision], cost: Option<&Cost>) -> String {
+/// The decisions for one check.
+fn item(decisions: &[StoredDecision]) -> String {
     let StoredDecision {
         function,
         kind,
         condition,
         ..
-    } = decisions[0];
+    } = &decisions[0];
     let kind = words::kind(*kind);
     let mut lines = vec![format!("- {}: {kind} {}", code(function), code(condition))];
-    for proof in words::proofs(decisions.iter().map(|stored| &stored.decision)) {
-        lines.push(format!("  - {}", prose(&proof.text)));
-        let invariants = proof.invariants.iter();
+    for StoredDecision {
+        decision,
+        calls,
+        facts,
+        ..
+    } in decisions
+    {
+        let callers = Vec::from_iter(calls.iter().map(|call| format!("`{}`", call.caller)));
+        let route = match (&decision.route[..], &callers[..]) {
+            ([], _) => String::new(),
+            (_, []) => " for some calls".to_owned(),
+            _ => format!(" when called from {}", callers.join(" through ")),
+        };
+        lines.push(format!("  - {}", prose(&what_is_skipped(decision, &route))));
+        let invariants = decision.invariants.iter();
         lines.extend(invariants.map(|invariant| format!("    - Invariant: {}", code(invariant))));
+        lines.extend(facts.iter().map(|fact| {
+            let source = fact
+                .file
+                .as_deref()
+                .map(|file| format!(" ({})", link(file)));
+            format!(
+                "    - {}{}",
+                prose(&words::sentence(&fact.text)),
+                source.unwrap_or_default()
+            )
+        }));
     }
-    let payoff = cost.map(words::payoff).filter(|payoff| !payoff.is_empty());
-    lines.extend(payoff.map(|payoff| format!("  - {payoff}")));
     lines.join("\n")
+}
+
+/// A file's name, as a link if it is in the workspace.
+fn link(file: &str) -> String {
+    if crate::formats::dependency_of(file).is_some() {
+        return code(file);
+    }
+    let encoded = file.bytes().map(|byte| match byte {
+        b'/' | b'.' | b'-' | b'_' => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    });
+    format!("[{}](../{})", code(file), encoded.collect::<String>())
 }
 
 /// A code span, fenced with more backticks than the text has in a row.

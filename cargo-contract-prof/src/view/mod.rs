@@ -2,6 +2,7 @@
 //! through `anstream`, which strips them where colour is off.
 
 mod distribution;
+mod explanation;
 pub mod figures;
 mod html;
 mod markdown;

@@ -3,47 +3,44 @@
 use std::collections::BTreeMap;
 
 use contract_prof_instrument::CheckKind;
-use contract_prof_prover::Rule;
 
-use super::figures::{counted, duration, exact_count, percent, time};
+use super::figures::{counted, duration, estimate, exact_count, percent};
 use super::words;
-use crate::formats::report::{CheckReport, Report, Verdict};
+use crate::formats::decision::Rule;
+use crate::formats::report::{CheckReport, Cost, Report, Verdict};
+use crate::profile::Measure;
 
-/// Sums over a report's checks.
-#[derive(Default)]
+/// Sums over some checks.
 pub struct Totals {
     /// The time of all the checks.
     pub checks_ns: u64,
     /// The part of it that the pruned build does not spend.
     pub saved_ns: u64,
-    /// The part of it that is only an upper bound, and the number of those checks.
+    margin_ns: u64,
+    saved_margin_ns: u64,
+    /// The part of the time that is only an upper bound.
     bounded_ns: u64,
-    bounded_checks: u64,
     evaluations: u64,
-    solver_ns: u64,
     pub verdicts: BTreeMap<Verdict, u64>,
 }
 
 impl Totals {
-    pub fn of(report: &Report) -> Totals {
-        let mut totals = Totals::default();
-        for CheckReport { cost, finding, .. } in &report.checks {
-            *totals.verdicts.entry(finding.verdict).or_default() += 1;
-            totals.checks_ns += cost.total_ns;
-            totals.saved_ns += cost.total_ns - cost.remaining_ns();
-            totals.evaluations += cost.evaluations;
-            totals.solver_ns += cost.solver_ns;
-            if cost.below_resolution && cost.evaluations > 0 {
-                totals.bounded_ns += cost.total_ns;
-                totals.bounded_checks += 1;
-            }
+    pub fn of<'a>(checks: impl IntoIterator<Item = &'a CheckReport>) -> Totals {
+        let checks = Vec::from_iter(checks);
+        let each = |figure: fn(&Cost) -> u64| checks.iter().map(move |it| figure(&it.cost));
+        let mut verdicts = BTreeMap::new();
+        for check in &checks {
+            *verdicts.entry(check.finding.verdict).or_default() += 1;
         }
-        totals
-    }
-
-    /// Whether upper bounds make up enough of the totals to matter: a tenth.
-    fn is_upper_bound(&self) -> bool {
-        self.bounded_ns * 10 >= self.checks_ns
+        Totals {
+            checks_ns: each(|it| it.total_ns).sum(),
+            saved_ns: each(|it| it.total_ns - it.remaining_ns()).sum(),
+            margin_ns: Measure::margin_of_sum(each(|it| it.margin_ns)),
+            saved_margin_ns: Measure::margin_of_sum(each(Cost::saved_margin_ns)),
+            bounded_ns: each(|it| it.total_ns * u64::from(it.below_resolution)).sum(),
+            evaluations: each(|it| it.evaluations).sum(),
+            verdicts,
+        }
     }
 
     /// What the checks cost, and how much of it is gone.
@@ -59,51 +56,88 @@ impl Totals {
             0 => "none".to_owned(),
             saved => percent(saved, self.checks_ns),
         };
-        let time = time(self.checks_ns, self.is_upper_bound());
+        // Bounds matter once they make up a tenth.
+        let is_bound = self.bounded_ns * 10 > self.checks_ns;
+        let time = estimate(self.checks_ns, self.margin_ns, is_bound);
         format!("Checks took {time}{share}. Pruning removes {gone} of that.")
     }
 
-    /// The verdicts, the solver's time, and how sure the headline is.
+    /// The verdicts, whose checks took the time, and what the solver spent.
     pub fn details(&self, report: &Report) -> Vec<String> {
-        let mut details = Vec::new();
         let verdicts = self.verdicts.iter().map(|(&verdict, &count)| {
             format!("{} {}", exact_count(count), words::verdict(verdict))
         });
         let verdicts = verdicts.collect::<Vec<_>>().join(", ");
-        if !verdicts.is_empty() {
-            details.push(format!(
-                "{}: {verdicts}.",
-                counted(report.checks.len() as u64, "check")
-            ));
-        }
-        if self.bounded_checks > 0 {
-            details.push(format!(
-                "{} is an upper bound (≤), for {} too quick for the clock.",
-                duration(self.bounded_ns as f64),
-                counted(self.bounded_checks, "check"),
-            ));
-        }
-        let proving_ns = self.solver_ns + report.analysis_ns;
-        if proving_ns > 0 {
-            let payback = match self.saved_ns {
-                0 => String::new(),
-                saved => format!(
-                    ", paid back in {}{}",
-                    if self.is_upper_bound() {
-                        "at least "
-                    } else {
-                        ""
-                    },
-                    counted(proving_ns.div_ceil(saved), "run")
-                ),
-            };
-            details.push(format!(
-                "Analysis and proofs took {}{payback}.",
-                duration(proving_ns as f64)
-            ));
-        }
-        details
+        let checks = counted(report.checks.len() as u64, "check");
+        let verdicts = (!verdicts.is_empty()).then(|| format!("{checks}: {verdicts}."));
+        let bounded = (self.bounded_ns > 0).then(|| {
+            let time = duration(self.bounded_ns as f64);
+            format!("{time} is an upper bound (≤), for checks too quick for the clock.")
+        });
+        let lines = [
+            verdicts,
+            costliest_packages(report),
+            self.debug_part(report),
+            bounded,
+        ];
+        lines
+            .into_iter()
+            .chain([self.proving(report)])
+            .flatten()
+            .collect()
     }
+
+    fn debug_part(&self, report: &Report) -> Option<String> {
+        let debug = report.checks.iter().filter(|it| it.source.is_debug);
+        let debug_ns: u64 = debug.map(|it| it.cost.total_ns).sum();
+        (debug_ns > 0).then(|| {
+            let (debug, others) = (debug_ns as f64, (self.checks_ns - debug_ns) as f64);
+            format!(
+                "Debug checks took {}, and those that a release build pays for {}.",
+                duration(debug),
+                duration(others)
+            )
+        })
+    }
+
+    fn proving(&self, report: &Report) -> Option<String> {
+        let payback = match self.saved_ns {
+            0 => String::new(),
+            saved if saved <= self.saved_margin_ns => {
+                ", for a saving too small to tell from none".to_owned()
+            }
+            saved => {
+                let runs = counted(report.proving_ns.div_ceil(saved), "run");
+                format!(", paid back in about {runs}")
+            }
+        };
+        let time = duration(report.proving_ns as f64);
+        (report.proving_ns > 0).then(|| format!("Analysis and proofs took {time}{payback}."))
+    }
+}
+
+/// The totals of each package that has checks, costliest first.
+pub fn by_package(report: &Report) -> Vec<(String, Totals)> {
+    let mut checks = BTreeMap::<_, Vec<_>>::new();
+    for check in &report.checks {
+        let package = (&check.source.package, &check.source.version);
+        checks.entry(package).or_default().push(check);
+    }
+    let total = |checks: Vec<&CheckReport>| (words::package(&checks[0].source), Totals::of(checks));
+    let mut packages = Vec::from_iter(checks.into_values().map(total));
+    packages.sort_by_key(|(_, totals)| std::cmp::Reverse(totals.checks_ns));
+    packages
+}
+
+fn costliest_packages(report: &Report) -> Option<String> {
+    const MOST: usize = 5;
+    let mut packages = by_package(report);
+    packages.retain(|(_, totals)| totals.evaluations > 0);
+    let named = packages.iter().take(MOST);
+    let named = named.map(|(name, it)| format!("{name} {}", duration(it.checks_ns as f64)));
+    let more = (packages.len() > MOST).then(|| format!("{} more", packages.len() - MOST));
+    let list = Vec::from_iter(named.chain(more)).join(", ");
+    (packages.len() > 1).then(|| format!("By package: {list}."))
 }
 
 /// The check that the pruned build spends most on, if that is a thousandth of the run.
@@ -116,56 +150,23 @@ pub fn costliest_left(report: &Report) -> Option<&CheckReport> {
     left.max_by_key(|check| check.cost.remaining_ns())
 }
 
-/// What the user can do about a check that stays.
-pub fn advice(check: &CheckReport) -> Option<String> {
-    let sites = check
-        .sites
-        .iter()
-        .filter(|site| site.finding.verdict != Verdict::Pruned);
-    let hottest = sites.max_by_key(|site| site.cost.remaining_ns());
-    let caller = hottest.map(|site| words::place(&site.position));
+/// What the user can do about a check that stays. No edit is suggested, since the prover has not
+/// confirmed that any would lead to a proof.
+pub fn advice(check: &CheckReport) -> Option<&'static str> {
     let is_promise = matches!(
         check.source.kind,
         CheckKind::Ensures | CheckKind::InvariantExit
     );
-
-    Some(match (check.finding.verdict, caller) {
-        _ if check.source.in_test_code || check.cost.remaining_ns() == 0 => return None,
-        (Verdict::Pruned | Verdict::Unreached | Verdict::Inactive, _) => return None,
-        (Verdict::Guarded, _) if check.finding.rule == Some(Rule::Wrap) => {
+    match check.finding.verdict {
+        _ if check.source.in_test_code || check.cost.remaining_ns() == 0 => None,
+        Verdict::Guarded if check.finding.rule == Some(Rule::Wrap) => Some(
             "It stays on function values that do not imply it. The profile cannot tell those from \
-             the others, so no saving is claimed: `compare` measures it."
-                .to_owned()
+             the others, so no saving is claimed: `compare` measures it.",
+        ),
+        Verdict::Needed if is_promise => Some("If those arguments are valid, that is a bug."),
+        Verdict::NotAmortized => {
+            Some("To try it anyway, raise `--horizon` or `--budget`, or pass `--prune-all`.")
         }
-        (Verdict::Needed | Verdict::Guarded | Verdict::Unknown, Some(caller)) if !is_promise => {
-            format!(
-                "Establish it before the call at {caller}, with a check outside the loop or a \
-             precondition on that caller, and the call can skip it."
-            )
-        }
-        (Verdict::Needed, _) if !is_promise => {
-            "It does its job. Only a cheaper condition, or a type that cannot hold a bad value, \
-             would save its time."
-                .to_owned()
-        }
-        (Verdict::Needed, _) => {
-            "If those arguments are valid, that is a bug. If not, rule them out with a \
-             precondition, and the check may be proved."
-                .to_owned()
-        }
-        (Verdict::Guarded, _) => {
-            "A precondition that rules out the remaining cases would let it go altogether."
-                .to_owned()
-        }
-        (Verdict::Effectful, _) => {
-            "Move the effect out of the condition, and what is left may be proved.".to_owned()
-        }
-        (Verdict::Unknown, _) => {
-            "Restate it without what blocked the proof, or split off the part that can be proved."
-                .to_owned()
-        }
-        (Verdict::NotAmortized, _) => {
-            "To try it anyway, raise `--horizon` or `--budget`, or pass `--prune-all`.".to_owned()
-        }
-    })
+        _ => None,
+    }
 }

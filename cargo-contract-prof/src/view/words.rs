@@ -1,14 +1,16 @@
 //! The wording that all views share.
 
-use std::collections::BTreeMap;
+use contract_prof_instrument::{CheckKind, Position};
 
-use contract_prof_instrument::{CheckKind, Position, When};
-use contract_prof_prover::{Decision, Rule};
-use serde::Serialize;
+use super::figures::{counted, duration, estimate, percent};
+use crate::formats::decision::Rule;
+use crate::formats::prune::{Configuration, PrunedBuild};
+use crate::formats::report::{Cost, Finding, ListedCheck, Verdict};
 
-use super::figures::{counted, duration, percent, time};
-use crate::formats::prune::Configuration;
-use crate::formats::report::{CheckReport, Cost, Finding, ListedCheck, Verdict};
+/// What the comments in a readable diff stand for.
+pub const DIFF_KEY: &str = "A comment such as `/* pruned */` stands for generated code: the check \
+    beside it stays in the file, and is not evaluated in the cases that the comment names. \
+    `cargo contract-prof diff --exact` shows that code.";
 
 /// Users' text on one line, without characters that would steer a terminal.
 pub fn one_line(text: &str) -> String {
@@ -40,14 +42,27 @@ pub fn title(check: &ListedCheck) -> String {
     format!("{} {}", role(check), one_line(&check.condition))
 }
 
-/// A check's kind. An invariant has one place for all its methods, so it names the method.
+/// A check's macro or kind. An invariant has one place for all its methods, so it names the method.
 pub fn role(check: &ListedCheck) -> String {
     let method = one_line(check.function.rsplit("::").next().unwrap_or_default());
-    match check.kind {
-        CheckKind::InvariantEntry => format!("invariant (before {method})"),
-        CheckKind::InvariantExit => format!("invariant (after {method})"),
-        other => kind(other).to_owned(),
+    let role = match (check.kind, &check.macro_name) {
+        (CheckKind::InvariantEntry, _) => format!("invariant (before {method})"),
+        (CheckKind::InvariantExit, _) => format!("invariant (after {method})"),
+        (CheckKind::Assert, Some(name)) => one_line(name),
+        (other, _) => kind(other).to_owned(),
+    };
+    match check.is_debug && !role.starts_with("debug") {
+        true => format!("debug {role}"),
+        false => role,
     }
+}
+
+/// A check's package, with the version of a dependency.
+pub fn package(check: &ListedCheck) -> String {
+    one_line(&match &check.version {
+        Some(version) => format!("{}@{version}", check.package),
+        None => check.package.clone(),
+    })
 }
 
 pub fn kind(kind: CheckKind) -> &'static str {
@@ -104,74 +119,6 @@ pub fn grounds(finding: &Finding) -> String {
     }
 }
 
-/// A paragraph on why a check goes or stays, and the loop invariants that it rests on.
-#[derive(Serialize)]
-pub struct Explanation {
-    pub text: String,
-    pub invariants: Vec<String>,
-}
-
-/// A check's proofs, after the grounds of its verdict unless they say the same.
-pub fn explanations(check: &CheckReport) -> Vec<Explanation> {
-    let mut explanations = proofs(&check.decisions);
-    let Finding {
-        reason,
-        counterexample,
-        ..
-    } = &check.finding;
-    let plain = |text| Explanation {
-        text,
-        invariants: Vec::new(),
-    };
-    if !explanations
-        .iter()
-        .any(|proof| proof.text.contains(&sentence(reason)))
-    {
-        explanations.insert(0, plain(grounds(&check.finding)));
-    } else if let Some(input) = counterexample {
-        explanations.push(plain(format!(
-            "Elsewhere it fails for {}.",
-            one_line(input)
-        )));
-    }
-    explanations
-}
-
-/// One check's decisions. Those that differ only in their call sites are told once.
-pub fn proofs<'a>(decisions: impl IntoIterator<Item = &'a Decision>) -> Vec<Explanation> {
-    let mut alike: BTreeMap<_, (&Decision, u64)> = BTreeMap::new();
-    for decision in decisions {
-        let key = (proof(decision, 1), &decision.invariants);
-        alike.entry(key).or_insert((decision, 0)).1 += 1;
-    }
-    let explain = |(decision, routes): (&Decision, u64)| Explanation {
-        text: proof(decision, routes),
-        invariants: decision.invariants.iter().map(|it| one_line(it)).collect(),
-    };
-    alike.into_values().map(explain).collect()
-}
-
-/// Which evaluations a decision leaves out, and why that is safe.
-fn proof(decision: &Decision, routes: u64) -> String {
-    let when = match &decision.skip.when {
-        _ if decision.skip.is_total() => "Never evaluated".to_owned(),
-        When::Always => "Skipped".to_owned(),
-        When::InRange(guard) => format!("Skipped while `{guard}`"),
-        When::Implied(premises) => match &premises.guard {
-            Some(guard) => format!("Skipped on a function value that implies it, while `{guard}`"),
-            None => "Skipped on a function value that implies it".to_owned(),
-        },
-        When::AfterFirst(_) => "Skipped after its first pass in a loop".to_owned(),
-    };
-    let route = match decision.skip.route.len() {
-        0 => String::new(),
-        1 => format!(" at {}", counted(routes, "call site")),
-        calls => format!(" along {} of {calls} calls", counted(routes, "chain")),
-    };
-    let (rule, reason) = (rule(decision.rule), sentence(&decision.reason));
-    one_line(&format!("{when}{route} (rule `{rule}`). {reason}"))
-}
-
 /// What the evaluations cost. Empty if there were none.
 pub fn overhead(cost: &Cost, run_ns: u64) -> String {
     if cost.evaluations == 0 {
@@ -182,6 +129,7 @@ pub fn overhead(cost: &Cost, run_ns: u64) -> String {
     if cost.below_resolution {
         return format!("{evaluations} took at most {total}: each is too quick for the clock.");
     }
+    let total = estimate(cost.total_ns, cost.margin_ns, false);
     let each = duration(cost.total_ns as f64 / cost.evaluations as f64);
     match run_ns {
         0 => format!("{evaluations} took {total}, {each} each."),
@@ -196,7 +144,7 @@ pub fn overhead(cost: &Cost, run_ns: u64) -> String {
 pub fn payoff(cost: &Cost) -> String {
     let mut sentences = Vec::new();
     if cost.saved_ns > 0 {
-        let saved = time(cost.saved_ns, cost.below_resolution);
+        let saved = estimate(cost.saved_ns, cost.saved_margin_ns(), cost.below_resolution);
         sentences.push(format!("Pruning saves {saved} a run."));
     }
     if cost.solver_ns > 0 {
@@ -210,6 +158,21 @@ pub fn payoff(cost: &Cost) -> String {
         });
     }
     sentences.join(" ")
+}
+
+/// Says that a build left out checks, and how to have them.
+pub fn switched_off(checks: u64, command: &str, profile: &str) -> String {
+    format!(
+        "this build has debug assertions off, which leaves out {}; to profile with them, run \
+         `cargo contract-prof {command} --config profile.{profile}.debug-assertions=true`",
+        counted(checks, "debug check")
+    )
+}
+
+/// The cargo command of a build that has decisions.
+pub fn cargo_command(build: &PrunedBuild) -> String {
+    let flags = build_flags(&build.configuration);
+    format!("cargo {} {flags}", build.command.name())
 }
 
 /// The cargo flags that select a build.

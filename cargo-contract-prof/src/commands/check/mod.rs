@@ -9,17 +9,20 @@ use clap::{Args, ValueEnum};
 use crate::build::Builder;
 use crate::cli::cargo_flags::Selection;
 use crate::exit::Exit;
-use crate::formats::prune::{CargoCommand, PruneFile, StoredDecision};
-use crate::solve::analysis::Analysis;
-use crate::solve::prover::with_prover;
-use crate::solve::pruning::stays;
-use crate::solve::status::{Standing, needed_files, standings};
+use crate::formats::prune::{CargoCommand, PruneFile, PrunedBuild};
+use crate::prune_report::{JSON, MARKDOWN, why_vanished};
+use crate::solve::claim::Claim;
+use crate::solve::pruning::Pruning;
+use crate::solve::status::{Reviewed, Status};
 use crate::ui;
+use crate::view::words;
 use crate::workspace::Workspace;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
 use failure::{Failure, github_annotation};
 use overhead::{check_overhead, parse_percent};
+
+const UPDATE: &str = "`cargo contract-prof prune` updates the report.";
 
 const EXAMPLES: &str = "\
 Each decision is verified in the build that it was made for. With flags that select a build, the
@@ -55,14 +58,21 @@ impl Arguments {
         if let Some(limit) = self.max_overhead {
             failures.extend(check_overhead(workspace, &sources, limit)?);
         }
+        if let Some(fault) = file.fault_in_markdown(workspace)? {
+            failures.push(Failure {
+                message: format!("{MARKDOWN} is wrong: {fault}.\n{UPDATE}"),
+                file: MARKDOWN.to_owned(),
+                line: None,
+            });
+        }
         if file.builds.is_empty() {
             ui::note(
                 "there are no decisions to verify; `cargo contract-prof run` or `test` makes them",
             );
         }
-        for (request, decisions) in self.builds(workspace, &file)? {
+        for (request, parts) in self.builds(workspace, &file, &mut failures)? {
             let builder = Builder::new(workspace, &sources, &request);
-            failures.extend(check_decisions(&builder, &decisions)?);
+            failures.extend(check_decisions(&builder, &parts)?);
         }
         for failure in &failures {
             match self.annotations {
@@ -79,78 +89,78 @@ impl Arguments {
         })
     }
 
-    /// Each build to look at, with the decisions that must hold in it.
+    /// Each build to look at, with the parts of the file that must hold in it.
     fn builds<'a>(
         &self,
         workspace: &Workspace,
         file: &'a PruneFile,
-    ) -> Result<Vec<(Request, Vec<&'a StoredDecision>)>> {
-        if !self.selection.is_given() {
-            let parts = file.builds.iter();
-            return (parts.map(|it| {
-                Ok((
-                    Request::for_stored(workspace, it)?,
-                    it.decisions.iter().collect(),
-                ))
-            }))
-            .collect();
+        failures: &mut Vec<Failure>,
+    ) -> Result<Vec<(Request, Vec<&'a PrunedBuild>)>> {
+        if self.selection.is_given() {
+            let request = self.selection.request(workspace, CargoCommand::Build)?;
+            let has_own = file.builds.iter().any(|it| request.is_home_of(it));
+            let parts = (file.builds.iter()).filter(|it| !has_own || request.is_home_of(it));
+            let parts = parts.collect();
+            return Ok(vec![(request, parts)]);
         }
-        let request = self.selection.request(workspace, CargoCommand::Build)?;
-        let has_own = file.builds.iter().any(|it| request.is_home_of(it));
-        let parts = file
-            .builds
-            .iter()
-            .filter(|it| !has_own || request.is_home_of(it));
-        let decisions = parts.flat_map(|it| &it.decisions).collect();
-        Ok(vec![(request, decisions)])
+        let mut builds = Vec::new();
+        for part in &file.builds {
+            match why_vanished(workspace, &part.configuration) {
+                None => builds.push((Request::for_stored(workspace, part)?, vec![part])),
+                Some(why) => failures.push(Failure {
+                    message: format!(
+                        "{JSON} has decisions for `{}`, but {why}.\n{UPDATE}",
+                        words::cargo_command(part)
+                    ),
+                    file: JSON.to_owned(),
+                    line: None,
+                }),
+            }
+        }
+        Ok(builds)
     }
 }
 
-fn check_decisions(builder: &Builder, stored: &[&StoredDecision]) -> Result<Vec<Failure>> {
-    let (workspace, inventory) = (builder.workspace, &builder.sources.inventory);
-    let decisions: Vec<_> = stored.iter().map(|it| &it.decision).collect();
-    let void = decisions.iter().map(|it| {
-        needed_files(workspace, inventory, &it.skip)
-            .err()
-            .map(Standing::Void)
-    });
+fn check_decisions(builder: &Builder, parts: &[&PrunedBuild]) -> Result<Vec<Failure>> {
+    let inventory = &builder.sources.inventory;
+    let claims = Claim::of(builder, parts.iter().copied());
     let (command, all) = (
         builder.request.describe(),
-        ui::count(stored.len(), "decision"),
+        ui::count(claims.len(), "decision"),
     );
     ui::status("Verifying", format_args!("{all} for `{command}`"));
-    let standings = match void.collect() {
-        Some(all_void) => all_void,
-        None => {
-            let analysis = Analysis::run(builder, &[])?;
-            with_prover(builder, &analysis, |solver| {
-                standings(workspace, solver, &decisions)
-            })?
-        }
-    };
-    let count = |wanted| standings.iter().filter(|it| **it == wanted).count();
+    let (_, reviewed) = Pruning::of(builder, &claims, &[])?;
 
-    let absent = match count(Standing::NotBuilt) {
+    let count =
+        |is_counted: fn(&Reviewed) -> bool| reviewed.iter().filter(|it| is_counted(it)).count();
+    let holding = count(|it| matches!(it.status, Status::Holds(_)));
+    let absent = match count(|it| matches!(it.status, Status::NotBuilt)) {
         0 => String::new(),
         absent => format!(", and {absent} not compiled there"),
     };
-    ui::status(
-        "Verified",
-        format_args!("{} of {all}{absent}", count(Standing::Holds)),
-    );
-    let failure = |(stored, standing): (&&StoredDecision, &Standing)| {
-        let what = stays(inventory, stored, standing.fault()?);
+    ui::status("Verified", format_args!("{holding} of {all}{absent}"));
+    if let moved @ 1.. = count(|it| it.has_moved()) {
+        ui::note(format_args!(
+            "the code of {} has moved; `cargo contract-prof {command}` records where to",
+            ui::count(moved, "decision")
+        ));
+    }
+    let failure = |each: &Reviewed| {
+        let remedy = match each.status {
+            Status::Undetermined(_) => {
+                "The decision is kept, and the next command tries it again.".to_owned()
+            }
+            _ => format!("`cargo contract-prof {command}` updates the report."),
+        };
         Some(Failure {
             message: format!(
-                "{what}\nIt was pruned because {}.\nThe check runs again, so this is safe. \
-                 `cargo contract-prof {command}` updates the report.",
-                stored.decision.reason.trim_end_matches('.')
+                "{}\nIt was pruned because {}.\nThe check runs again, so this is safe. {remedy}",
+                each.complaint(inventory)?,
+                each.stored.decision.reason.trim_end_matches('.')
             ),
-            file: stored.file.clone(),
-            line: inventory
-                .check(stored.decision.skip.check)
-                .map(|it| it.position.line),
+            file: each.stored.file.clone(),
+            line: each.line(inventory),
         })
     };
-    Ok(stored.iter().zip(&standings).filter_map(failure).collect())
+    Ok(reviewed.iter().filter_map(failure).collect())
 }

@@ -1,9 +1,10 @@
 // Building elements. Strings only ever become text nodes or attribute values.
 
-/** @typedef {Node | string | null | false} Child */
+/** @typedef {Node | string | null | undefined | false} Child */
 
 /** @type {Page} */
 const page = JSON.parse(byId("data").textContent ?? "");
+const checksById = new Map(page.checks.map((check) => [check.id, check]));
 
 /** @param {string} id */
 function byId(id) {
@@ -37,17 +38,32 @@ function svg(tag, attributes, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** A paragraph in which backticks set off code. @param {string | null} text */
-function prose(text, style = "") {
-  if (!text) return null;
+/** Text in which backticks set off code. @param {string} text @returns {Child[]} */
+function withCode(text) {
   const pieces = text.split("`");
-  if (pieces.length % 2 === 0) return h("p", { class: style }, text);
-  return h("p", { class: style }, ...pieces.map((it, at) => (at % 2 ? h("code", {}, it) : it)));
+  return pieces.length % 2 === 0 ? [text] : pieces.map((it, at) => (at % 2 ? h("code", {}, it) : it));
 }
 
-/** @param {Measure} measure */
-function badge(measure) {
-  return h("span", { class: `badge ${measure.verdict}` }, measure.outcome);
+/** The same as a paragraph. @param {string | null} text */
+function prose(text, style = "") {
+  return text?.trim() ? h("p", { class: style }, ...withCode(text)) : null;
+}
+
+/** @param {string} label @param {() => void} action @param {Record<string, string>} attributes */
+function button(label, action, attributes = {}) {
+  const element = h("button", { type: "button", ...attributes }, label);
+  element.addEventListener("click", action);
+  return element;
+}
+
+/** @param {number} count */
+function exact(count) {
+  return count.toLocaleString("en");
+}
+
+/** @param {Finding} finding */
+function badge(finding) {
+  return h("span", { class: `badge ${finding.verdict}` }, finding.outcome);
 }
 
 /** @param {Place} place */
@@ -58,32 +74,4 @@ function placeName(place) {
 /** @param {Check} check */
 function title(check) {
   return `${check.kind} ${check.condition}`;
-}
-
-/** Draws a long list a page at a time, with a button for the next page. @template T */
-class Pager {
-  /** @param {HTMLElement} list @param {HTMLElement} more @param {number} size */
-  constructor(list, more, size) {
-    this.list = list;
-    this.more = more;
-    this.size = size;
-    /** @type {T[]} */
-    this.waiting = [];
-    /** @type {(item: T) => Node} */
-    this.draw = () => new Text();
-    more.addEventListener("click", () => this.next());
-  }
-
-  /** @param {T[]} items @param {(item: T) => Node} draw */
-  show(items, draw) {
-    this.waiting = [...items];
-    this.draw = draw;
-    this.list.replaceChildren();
-    this.next();
-  }
-
-  next() {
-    this.list.append(...this.waiting.splice(0, this.size).map(this.draw));
-    this.more.hidden = this.waiting.length === 0;
-  }
 }

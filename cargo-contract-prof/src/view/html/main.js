@@ -1,4 +1,4 @@
-// Draws the page, and follows its links.
+// Draws the page from its address.
 
 function drawOverview() {
   document.title = `Contract profile: ${page.command}`;
@@ -6,24 +6,41 @@ function drawOverview() {
   byId("headline").textContent = page.headline;
   const notes = page.notes.map((note) => prose(`Note: ${note}`, "warning"));
   fill(byId("overview"), {}, [splitBar(), prose(page.details.join(" "), "muted"), ...notes]);
-  const left = page.checks.find((check) => check.id === page.costliestLeft);
+  const left = checksById.get(page.costliestLeft ?? "");
   if (left) {
-    const link = h("a", { href: `#${left.id}` }, h("code", {}, title(left)));
+    const link = linkToCheck(h("a", {}, h("code", {}, title(left))), left);
     fill(byId("overview"), {}, [h("h3", {}, "Costliest left: ", link), ...explanation(left)]);
   }
   byId("plot").append(breakEvenPlot());
 }
 
-drawOverview();
-setUpChecks();
-setUpSource();
-reveal(location.hash.slice(1));
+function draw() {
+  const view = currentView();
+  const unknown = openIds(view).filter((id) => !checksById.has(id));
+  byId("message").hidden = unknown.length === 0;
+  byId("message").textContent = `This report has no check with the id ${unknown.join(" or ")}. An id changes when its check is edited or moved.`;
+  drawTable(view);
+  drawSource(view);
+}
 
-addEventListener("hashchange", () => reveal(location.hash.slice(1)));
-// Following the same link twice changes no hash.
-addEventListener("click", ({ target }) => {
-  const link = target instanceof Element && target.closest("a")?.getAttribute("href");
-  if (link === location.hash) reveal(link.slice(1));
+/** Draws an address that came from outside the page, and goes to what it names. */
+function arrive() {
+  draw();
+  const view = currentView();
+  const check = currentCheck(view);
+  if (view.at) revealSource();
+  else if (check) revealRow(check);
+}
+
+drawOverview();
+setUpTable();
+setUpSource();
+arrive();
+
+addEventListener("hashchange", arrive);
+byId("clear").addEventListener("click", () => {
+  go(NO_FILTER);
+  byId("filter").focus();
 });
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target instanceof HTMLInputElement) return;

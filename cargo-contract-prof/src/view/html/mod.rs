@@ -15,9 +15,12 @@ pub fn html(report: &Report, files: &SourceFiles) -> String {
         style = include_str!("style.css"),
         script = concat!(
             include_str!("dom.js"),
-            include_str!("charts.js"),
+            include_str!("address.js"),
+            include_str!("histogram.js"),
+            include_str!("plot.js"),
             include_str!("source.js"),
-            include_str!("checks.js"),
+            include_str!("details.js"),
+            include_str!("table.js"),
             include_str!("main.js"),
         ),
         // Without a `<`, nothing in the data can end its element.

@@ -1,19 +1,26 @@
 // The data that model.rs writes into the page.
 
-/** A number to sort by, and its text. */
-type Figure = [number, string];
+/** A number to sort by, unless there is none, and its text. */
+type Figure = [number | null, string];
+
+/** Nanoseconds, and their text. */
+type Time = [number, string];
 
 interface Measure {
   evaluations: Figure;
   time: Figure;
-  share: string;
+  share: Figure;
   solver: Figure;
   breakEven: Figure;
-  verdict: string;
-  outcome: string;
   /** The evaluations in each of the check's bins. */
   counts: number[];
   percentiles: string | null;
+}
+
+interface Finding {
+  verdict: string;
+  outcome: string;
+  grounds: string;
 }
 
 interface Place {
@@ -23,25 +30,35 @@ interface Place {
 
 interface Site extends Place {
   measure: Measure;
-  grounds: string;
+  finding: Finding;
 }
 
-interface Check extends Place {
+interface Fact extends Partial<Place> {
+  text: string;
+}
+
+interface Check extends Site {
   id: string;
+  package: string;
   function: string;
   kind: string;
   condition: string;
-  measure: Measure;
+  /** In the hardened build. */
+  mode: string | null;
   /** Heights on the axis that all checks share. */
   spread: number[];
   /** The upper edges of its own bins. */
-  bins: string[];
+  bins: Time[];
+  /** Percentiles by name, in nanoseconds. */
+  landmarks: [string, number][];
+  samples: string;
   overhead: string;
   payoff: string;
-  explanations: { text: string; invariants: string[] }[];
+  explanations: { text: string; invariants: string[]; facts: Fact[] }[];
   advice: string | null;
   warnings: string[];
   sites: Site[];
+  unplaced: Measure | null;
 }
 
 interface SourceFile {
@@ -61,10 +78,14 @@ interface Page {
   costliestLeft: string | null;
   horizon: number;
   horizonText: string;
+  resolution: Time;
   /** The names of 1 ns, 10 ns, 100 ns and so on. */
   decades: string[];
   extent: string;
+  diffKey: string;
   verdicts: { name: string; count: string }[];
+  /** Costliest first. */
+  packages: { name: string; summary: string }[];
   checks: Check[];
   files: SourceFile[];
 }

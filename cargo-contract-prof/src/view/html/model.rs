@@ -2,25 +2,32 @@
 
 use serde_json::{Value, json};
 
-use crate::formats::report::{
-    CheckReport, Cost, Finding, Report, SiteReport, SourceFile, SourceFiles,
-};
-use crate::view::distribution::{Axis, heights, percentiles};
-use crate::view::figures::{Columns, counted, duration, exact_count, percent};
-use crate::view::overview::{Totals, advice, costliest_left};
+use crate::formats::report::{CheckReport, Cost, Finding, Report, SourceFile, SourceFiles};
+use crate::view::distribution::{Axis, heights, landmarks, percentiles};
+use crate::view::explanation::explanations;
+use crate::view::figures::{Columns, NONE, counted, duration, exact_count, percent};
+use crate::view::overview::{Totals, advice, by_package, costliest_left};
 use crate::view::words;
 
 const SMALL_BINS: usize = 14;
-const LARGE_BINS: usize = 24;
+const LARGE_BINS: usize = 16;
 
 pub fn page(report: &Report, files: &SourceFiles) -> Value {
-    let totals = Totals::of(report);
+    let totals = Totals::of(&report.checks);
     let axis = Axis::covering(
         report.checks.iter().flat_map(|it| &it.cost.histogram),
         SMALL_BINS,
     );
     let verdicts = totals.verdicts.iter().map(|(&verdict, &count)| {
         json!({ "name": words::verdict(verdict), "count": exact_count(count) })
+    });
+    let packages = by_package(report).into_iter().map(|(name, totals)| {
+        let checks = counted(totals.verdicts.values().sum(), "check");
+        let (time, saved) = (
+            duration(totals.checks_ns as f64),
+            duration(totals.saved_ns as f64),
+        );
+        json!({ "name": name, "summary": format!("{checks}, {time}, of which {saved} pruned") })
     });
     json!({
         "command": format!("cargo contract-prof {}", report.command),
@@ -32,9 +39,12 @@ pub fn page(report: &Report, files: &SourceFiles) -> Value {
         "costliestLeft": costliest_left(report).map(|check| check.source.id),
         "horizon": report.horizon,
         "horizonText": counted(report.horizon, "run"),
+        "resolution": time(report.resolution_ns),
         "decades": array((0..16).map(|power| duration(10_f64.powi(power)).into())),
         "extent": axis.extent(),
+        "diffKey": words::DIFF_KEY,
         "verdicts": array(verdicts),
+        "packages": array(packages),
         "checks": array(report.checks.iter().map(|it| check(it, &axis, report.run_ns))),
         "files": array(files.iter().map(|(path, source)| file(path, source))),
     })
@@ -42,6 +52,10 @@ pub fn page(report: &Report, files: &SourceFiles) -> Value {
 
 fn array(items: impl Iterator<Item = Value>) -> Value {
     items.collect()
+}
+
+fn time(ns: u64) -> Value {
+    json!([ns, duration(ns as f64)])
 }
 
 fn split(report: &Report, totals: &Totals) -> Value {
@@ -62,45 +76,58 @@ fn check(check: &CheckReport, overall: &Axis, run_ns: u64) -> Value {
     let (source, cost) = (&check.source, &check.cost);
     let own = Axis::covering(&cost.histogram, LARGE_BINS);
     let spread: Vec<_> = heights(&overall.count(&cost.histogram), 9).collect();
+    let sites = check.sites.iter().map(|site| {
+        json!({
+            "file": site.position.file,
+            "line": site.position.line,
+            "measure": measure(&site.cost, &own, run_ns),
+            "finding": finding(&site.finding),
+        })
+    });
+    let samples = cost.histogram.iter().map(|bucket| bucket.samples).sum();
     json!({
         "id": source.id,
+        "package": words::package(source),
         "file": source.position.file,
         "line": source.position.line,
         "function": source.function,
         "kind": words::role(source),
         "condition": words::one_line(&source.condition),
-        "measure": measure(cost, &check.finding, &own, run_ns),
+        "measure": measure(cost, &own, run_ns),
+        "finding": finding(&check.finding),
+        "mode": check.hardening.as_ref().map(|it| it.mode),
         "spread": spread,
-        "bins": own.labels(),
+        "bins": array(own.edges.iter().copied().map(time)),
+        "landmarks": landmarks(&cost.histogram),
+        "samples": counted(samples, "sample"),
         "overhead": words::overhead(cost, run_ns),
         "payoff": words::payoff(cost),
-        "explanations": words::explanations(check),
+        "explanations": explanations(check),
         "advice": advice(check),
         "warnings": check.vacuity,
-        "sites": array(check.sites.iter().map(|it| site(it, &own, run_ns))),
+        "sites": array(sites),
+        "unplaced": check.unplaced.as_ref().map(|it| measure(it, &own, run_ns)),
     })
 }
 
-fn site(site: &SiteReport, axis: &Axis, run_ns: u64) -> Value {
+fn finding(finding: &Finding) -> Value {
     json!({
-        "file": site.position.file,
-        "line": site.position.line,
-        "measure": measure(&site.cost, &site.finding, axis, run_ns),
-        "grounds": words::grounds(&site.finding),
-    })
-}
-
-/// Each figure is a number to sort by, and its text.
-fn measure(cost: &Cost, finding: &Finding, axis: &Axis, run_ns: u64) -> Value {
-    let text = Columns::new(cost, run_ns);
-    json!({
-        "evaluations": [cost.evaluations, text.evaluations],
-        "time": [cost.total_ns, text.time],
-        "share": text.share,
-        "solver": [cost.solver_ns, text.solver],
-        "breakEven": [cost.break_even_calls.unwrap_or(0), text.break_even],
         "verdict": words::verdict(finding.verdict),
         "outcome": words::outcome(finding),
+        "grounds": words::grounds(finding),
+    })
+}
+
+/// Each figure is a number to sort by, unless there is none, and its text.
+fn measure(cost: &Cost, axis: &Axis, run_ns: u64) -> Value {
+    let text = Columns::new(cost, run_ns);
+    let figure = |number: u64, text: String| json!([(text != NONE).then_some(number), text]);
+    json!({
+        "evaluations": figure(cost.evaluations, text.evaluations),
+        "time": figure(cost.total_ns, text.time),
+        "share": figure(cost.total_ns, text.share),
+        "solver": figure(cost.solver_ns, text.solver),
+        "breakEven": figure(cost.break_even_calls.unwrap_or(0), text.break_even),
         "counts": axis.count(&cost.histogram),
         "percentiles": (!cost.histogram.is_empty()).then(|| percentiles(&cost.histogram)),
     })

@@ -29,6 +29,10 @@ impl CostTable {
     }
 
     pub fn row(&self, cost: &Cost, finding: &Finding) -> String {
+        self.figures(cost, &outcome(finding))
+    }
+
+    pub fn figures(&self, cost: &Cost, verdict: &str) -> String {
         const BLOCKS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
         let counts = self.axis.count(&cost.histogram);
         let bars: String = heights(&counts, 8).map(|height| BLOCKS[height]).collect();
@@ -40,7 +44,7 @@ impl CostTable {
             break_even,
         } = Columns::new(cost, self.run_ns);
         let figures = [&evaluations, &time, &share, &solver, &break_even].map(String::as_str);
-        self.align(figures, &styled(ACCENT, &bars), &outcome(finding))
+        self.align(figures, &styled(ACCENT, &bars), verdict)
     }
 
     fn align(&self, figures: [&str; 5], spread: &str, verdict: &str) -> String {

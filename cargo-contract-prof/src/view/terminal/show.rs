@@ -4,6 +4,7 @@ use super::costs::CostTable;
 use super::layout::{ACCENT, BOLD, DIM, Screen, WARNING, clipped, outcome, styled};
 use crate::formats::report::{Bucket, CheckReport, Report, SourceFiles};
 use crate::view::distribution::{Axis, heights, percentiles, shares};
+use crate::view::explanation::explanations;
 use crate::view::figures::counted;
 use crate::view::overview::advice;
 use crate::view::words;
@@ -59,13 +60,23 @@ fn snippet(screen: &mut Screen, source: &str, line: usize) {
 }
 
 fn verdict(screen: &mut Screen, check: &CheckReport) {
-    for explanation in words::explanations(check) {
+    for explanation in explanations(check) {
         screen.paragraph("  ", &explanation.text);
         for invariant in &explanation.invariants {
             screen.paragraph("    invariant: ", invariant);
         }
+        for fact in &explanation.facts {
+            let place = fact
+                .position
+                .as_ref()
+                .map(|it| format!(" ({})", words::place(it)));
+            screen.paragraph(
+                "    - ",
+                &format!("{}{}", fact.text, place.unwrap_or_default()),
+            );
+        }
     }
-    screen.paragraph("  ", &advice(check).unwrap_or_default());
+    screen.paragraph("  ", advice(check).unwrap_or_default());
     for warning in &check.vacuity {
         screen.paragraph(&styled(WARNING, "  warning: "), &words::one_line(warning));
     }
@@ -102,5 +113,9 @@ fn call_sites(screen: &mut Screen, check: &CheckReport, run_ns: u64) {
         if site.finding != check.finding {
             screen.paragraph("    ", &words::grounds(&site.finding));
         }
+    }
+    if let Some(cost) = &check.unplaced {
+        screen.line("  callers that the samples do not show");
+        screen.line(&costs.figures(cost, ""));
     }
 }

@@ -5,7 +5,7 @@ use textwrap::core::display_width;
 use super::costs::CostTable;
 use super::layout::{BOLD, DIM, Screen, WARNING, clipped, padded, styled};
 use crate::formats::report::{CheckReport, Report};
-use crate::view::figures::{counted, time};
+use crate::view::figures::{counted, estimate};
 use crate::view::overview::{Totals, advice, costliest_left};
 use crate::view::words;
 
@@ -46,7 +46,7 @@ pub fn summary(report: &Report, width: usize, rows: Option<usize>) -> String {
     for warning in warnings.take(rows.unwrap_or(usize::MAX)) {
         screen.paragraph(&styled(WARNING, "warning: "), &warning);
     }
-    let totals = Totals::of(report);
+    let totals = Totals::of(&report.checks);
     screen.gap();
     screen.paragraph("", &styled(BOLD, &totals.headline(report)));
     for detail in totals.details(report) {
@@ -117,13 +117,13 @@ fn table(screen: &mut Screen, checks: &[&CheckReport], run_ns: u64) {
 }
 
 fn next_step(screen: &mut Screen, check: &CheckReport) {
-    let left = time(check.cost.remaining_ns(), check.cost.below_resolution);
+    let left = estimate(check.cost.remaining_ns(), 0, check.cost.below_resolution);
     let left = format!("Costliest left ({left}): ");
     let room = screen.width.saturating_sub(display_width(&left));
     screen.gap();
     screen.line(&(styled(BOLD, &left) + &clipped(&words::title(&check.source), room)));
     screen.paragraph("  ", &words::grounds(&check.finding));
-    screen.paragraph("  ", &advice(check).unwrap_or_default());
+    screen.paragraph("  ", advice(check).unwrap_or_default());
     let place = words::place(&check.source.position);
     screen.line(&format!("  More: cargo contract-prof show {place}"));
 }

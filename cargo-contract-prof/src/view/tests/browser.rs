@@ -1,12 +1,11 @@
-//! The HTML report, used in headless Chromium.
+//! Drives the HTML report in headless Chromium.
 
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::process::Command;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::sample;
 use crate::formats::report::{Report, SourceFiles};
 use crate::view::html;
 
@@ -24,27 +23,26 @@ fn chromium() -> Option<PathBuf> {
     found
 }
 
-/// Opens the page, runs the body of a function in it, and gives back what that returns.
-fn visit((report, files): (Report, SourceFiles), steps: &str) -> Option<Value> {
+/// How the page is opened.
+pub struct Window {
+    /// In pixels.
+    pub width: u32,
+    /// What follows the page's address.
+    pub hash: &'static str,
+}
+
+/// Opens the page, runs the body of an async function in it, and gives back what that returns. The
+/// body can use what `driver.js` defines.
+pub fn visit((report, files): (Report, SourceFiles), window: Window, steps: &str) -> Option<Value> {
     let mut browser = Command::new(chromium()?);
     let folder = tempfile::tempdir().unwrap();
     let page = folder.path().join("report.html");
-    let driver = format!(
-        r#"<script>
-        const all = (selector) => [...document.querySelectorAll(selector)];
-        const texts = (selector) => all(selector).map((element) => element.textContent);
-        const choose = (id, value, event) => {{
-          document.getElementById(id).value = value;
-          document.getElementById(id).dispatchEvent(new Event(event));
-        }};
-        let seen;
-        try {{ seen = (() => {{ {steps} }})(); }} catch (error) {{ seen = String(error); }}
-        document.documentElement.textContent = JSON.stringify(seen).replace(/[<>&]/g,
-          (letter) => "\\u00" + letter.charCodeAt(0).toString(16));
-        </script>"#
-    );
-    std::fs::write(&page, html(&report, &files) + &driver).unwrap();
+    let driver = include_str!("driver.js");
+    let script = format!("<script>{driver}\nreportOn(async () => {{ {steps} }});</script>");
+    std::fs::write(&page, html(&report, &files) + &script).unwrap();
 
+    browser.arg(format!("--window-size={},900", window.width));
+    browser.arg("--virtual-time-budget=60000");
     browser.args([
         "--headless",
         "--disable-gpu",
@@ -64,62 +62,15 @@ fn visit((report, files): (Report, SourceFiles), steps: &str) -> Option<Value> {
     if page.metadata().unwrap().uid() == 0 {
         browser.arg("--no-sandbox");
     }
-    let output = browser.arg("--dump-dom").arg(&page).output().unwrap();
+    let address = format!("file://{}{}", page.display(), window.hash);
+    let output = browser.arg("--dump-dom").arg(address).output().unwrap();
     let dom = String::from_utf8_lossy(&output.stdout);
     let seen = dom
         .split_once("<html lang=\"en\">")
         .and_then(|(_, rest)| rest.split_once("</html>"));
     let (seen, _) = seen.unwrap_or_else(|| panic!("{}", String::from_utf8_lossy(&output.stderr)));
-    Some(seen.parse().unwrap())
-}
-
-#[test]
-fn the_page_sorts_filters_and_keeps_conditions_as_text() {
-    let steps = r##"
-        const seen = { split: texts(".legend li"), points: all("#plot circle").length };
-        all("th button").find((button) => button.textContent === "Place").click();
-        seen.byPlace = texts(".place");
-        choose("verdict", "guarded", "input");
-        all(".name button").forEach((button) => button.click());
-        seen.histograms = all(".details .histogram").length;
-        choose("filter", "IMG render", "input");
-        all(".name button")[0].click();
-        seen.filtered = texts(".name code");
-        seen.images = all("img").length;
-        choose("excerpt", "rewrites", "change");
-        seen.diff = texts("#lines .line code");
-        dispatchEvent(new KeyboardEvent("keydown", { key: "/" }));
-        seen.focus = document.activeElement.id;
-        return seen;"##;
-    let Some(seen) = visit(sample::report(), steps) else {
-        return;
-    };
-    let expected = json!({
-        "split": ["Program323 ms23%", "Kept checks90 ms6.4%", "Pruned checks987 ms70%"],
-        "points": 4,
-        "byPlace": ([1, 2, 7, 9, 12].map(|line| format!("src/main.rs:{line}"))),
-        "histograms": 4,
-        "filtered": [sample::AWKWARD],
-        "images": 0,
-        "diff": ["    search(&table, 7);", "    search_unchecked(&table, 7);"],
-        "focus": "filter",
-    });
-    assert_eq!(seen, expected);
-}
-
-#[test]
-fn ten_thousand_checks_are_drawn_a_page_at_a_time() {
-    let steps = r##"
-        const seen = { small: all("*").length < 20000, matches: texts("#matches") };
-        all("#more-rows")[0].click();
-        seen.rows = all(".check").length;
-        reveal(page.checks.at(-1).id);
-        seen.opened = texts(".details h3 code");
-        return seen;"##;
-    let Some(seen) = visit(sample::large_report(10_000), steps) else {
-        return;
-    };
-    let expected =
-        json!({ "small": true, "matches": ["10,000 of 10,000"], "rows": 200, "opened": ["half"] });
-    assert_eq!(seen, expected);
+    Some(
+        seen.parse()
+            .unwrap_or_else(|_| panic!("the steps did not end: {seen:.200}")),
+    )
 }

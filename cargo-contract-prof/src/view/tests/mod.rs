@@ -1,6 +1,7 @@
 //! The views of a made-up report.
 
 mod browser;
+mod page;
 mod sample;
 
 use textwrap::core::display_width;
@@ -75,13 +76,31 @@ fn a_run_without_checks_says_so() {
 #[test]
 fn the_prune_report_reads_as_expected() {
     let (report, _) = sample::report();
-    let costs = report
-        .checks
-        .iter()
-        .map(|it| (it.source.id, it.cost.clone()));
-    assert_view(
-        "prune.md",
-        &prune_markdown(&sample::prune_file(&report), &costs.collect()),
+    assert_view("prune.md", &prune_markdown(&sample::prune_file(&report)));
+}
+
+#[test]
+fn the_summary_tells_packages_and_debug_checks_apart() {
+    let text = plain(&summary(&sample::with_dependency().0, 200, None));
+    for part in [
+        "debug_assert_eq self.summary == self.summarize()",
+        "By package: demo 1.2 s, rope@1.2.0 120 ms.",
+        "Debug checks took 120 ms, and those that a release build pays for 1.2 s.",
+    ] {
+        assert!(text.contains(part), "no `{part}` in:\n{text}");
+    }
+}
+
+#[test]
+fn no_payback_is_claimed_for_a_saving_within_its_margin() {
+    let (mut report, _) = sample::report();
+    for check in &mut report.checks {
+        check.cost.margin_ns = 2 * check.cost.total_ns;
+    }
+    let text = plain(&summary(&report, 200, None));
+    assert!(
+        text.contains("took 870 ms, for a saving too small to tell from none."),
+        "{text}"
     );
 }
 

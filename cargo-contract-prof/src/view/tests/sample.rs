@@ -1,14 +1,14 @@
 //! A report with one check of each sort, and awkward text in one of them.
 
-use contract_prof_instrument::{
-    Access, CheckId, CheckKind, Guard, Position, RangeTest, SiteId, Skip, When,
-};
-use contract_prof_prover::{Decision, Rule};
+use contract_prof_instrument::{CheckId, CheckKind, Position, SiteId};
 
-use crate::formats::prune::{Configuration, PruneFile, PrunedBuild, StoredDecision};
+use crate::formats::decision::{Access, Decision, RangeTest, Rule, When};
+use crate::formats::prune::{
+    Configuration, PruneFile, PrunedBuild, StoredCall, StoredDecision, StoredFact,
+};
 use crate::formats::report::{
-    Bucket, CheckReport, Cost, Finding, ListedCheck, Report, SiteReport, SourceFile, SourceFiles,
-    TimelineSpan, Track, Verdict,
+    Bucket, CheckReport, Cost, Fact, Finding, ListedCheck, ProvedDecision, Report, SiteReport,
+    SourceFile, SourceFiles, TimelineSpan, Track, Verdict,
 };
 
 pub const AWKWARD: &str = r#"tag != "</script><img src=x>" || tag == "``|`<!--""#;
@@ -34,7 +34,10 @@ fn main() {
 "#;
 
 pub fn report() -> (Report, SourceFiles) {
-    let pruned = SOURCE.replace("search(&table", "search_unchecked(&table");
+    let pruned = SOURCE.replace(
+        "search(&table",
+        "search/* skips `is_sorted(values)` */ (&table",
+    );
     let file = SourceFile {
         original: SOURCE.to_owned(),
         pruned: Some(pruned),
@@ -53,7 +56,9 @@ pub fn report() -> (Report, SourceFiles) {
         },
         run_ns: 1_400_000_000,
         horizon: 1_000,
+        resolution_ns: 20,
         analysis_ns: 800_000_000,
+        proving_ns: 870_000_000,
         checks: vec![sorted(), first(), awkward(), even(), unprobed()],
         notes: vec!["one child process left no profile".to_owned()],
         timeline: vec![
@@ -91,14 +96,56 @@ pub fn large_report(checks: u64) -> (Report, SourceFiles) {
     (report, files)
 }
 
+/// The sample, with a debug check in a dependency.
+pub fn with_dependency() -> (Report, SourceFiles) {
+    const FILE: &str = "rope@1.2.0/src/tree/node/internal.rs";
+    let (mut report, mut files) = report();
+    let mut check = check(
+        3,
+        "Node::push",
+        CheckKind::Assert,
+        "self.summary == self.summarize()",
+    );
+    check.source = ListedCheck {
+        package: "rope".to_owned(),
+        version: Some("1.2.0".to_owned()),
+        macro_name: Some("debug_assert_eq".to_owned()),
+        is_debug: true,
+        ..check.source
+    };
+    check.source.position.file = FILE.to_owned();
+    check.finding = finding(Verdict::Unknown, None, "it calls a vectorised counter");
+    check.cost = cost(40_000, 3_000, 0);
+    report.checks.insert(2, check);
+    let original = "impl Node {\n    fn push(&mut self) {\n        debug_assert_eq!(self.summary, self.summarize());\n";
+    let file = SourceFile {
+        original: original.to_owned(),
+        pruned: None,
+    };
+    files.insert(FILE.to_owned(), file);
+    (report, files)
+}
+
 pub fn prune_file(report: &Report) -> PruneFile {
+    let call = |position: &Position| StoredCall {
+        file: position.file.clone(),
+        caller: "main".to_owned(),
+    };
+    let fact = |fact: &Fact| StoredFact {
+        text: fact.text.clone(),
+        file: Some("src/my (odd) é.rs".to_owned()),
+    };
     let decisions = report.checks.iter().flat_map(|check| {
-        check.decisions.iter().map(|decision| StoredDecision {
+        check.decisions.iter().map(|proved| StoredDecision {
+            package: Some(check.source.package.clone()),
+            version: None,
             file: FILE.to_owned(),
             function: check.source.function.clone(),
             kind: check.source.kind,
             condition: check.source.condition.clone(),
-            decision: decision.clone(),
+            decision: proved.decision.clone(),
+            calls: proved.calls.iter().map(call).collect(),
+            facts: proved.facts.iter().map(fact).collect(),
         })
     });
     let build = PrunedBuild {
@@ -108,8 +155,8 @@ pub fn prune_file(report: &Report) -> PruneFile {
         decisions: decisions.collect(),
     };
     PruneFile {
-        format: 1,
         builds: vec![build],
+        ..PruneFile::default()
     }
 }
 
@@ -132,10 +179,15 @@ fn sorted() -> CheckReport {
     );
     check.cost = cost(100_000, 8_500, 90);
     check.decisions = vec![decision(&check, &proved, When::Always)];
-    check.decisions[0].skip.route = vec![SiteId(15)];
+    check.decisions[0].decision.route = vec![SiteId(15)];
+    check.decisions[0].calls = vec![position(15)];
+    check.decisions[0].facts = vec![Fact {
+        text: "`main` sorts `table`".to_owned(),
+        position: Some(position(14)),
+    }];
     check.sites = [
         (15, proved, cost(90_000, 8_500, 100)),
-        (16, missing, cost(10_000, 8_500, 0)),
+        (16, missing, cost(10_000, 21_250, 0)),
     ]
     .map(|(line, finding, cost)| SiteReport {
         position: position(line),
@@ -143,6 +195,11 @@ fn sorted() -> CheckReport {
         cost,
     })
     .into();
+    // The sites add up to their check.
+    let [hot, cold] = [0, 1].map(|at| check.sites[at].cost.clone());
+    check.cost.total_ns = hot.total_ns + cold.total_ns;
+    check.cost.histogram = [hot.histogram, cold.histogram].concat();
+    check.cost.histogram.sort_by_key(|bucket| bucket.up_to_ns);
     check
 }
 
@@ -156,7 +213,7 @@ fn first() -> CheckReport {
     );
     check.cost = cost(100_000, 2_100, 100);
     check.decisions = vec![decision(&check, &check.finding, When::Always)];
-    check.decisions[0].invariants = vec!["values[k] < target for all k < low".to_owned()];
+    check.decisions[0].decision.invariants = vec!["values[k] < target for all k < low".to_owned()];
     check.vacuity = vec!["a result of `None` always satisfies it".to_owned()];
     check
 }
@@ -176,11 +233,7 @@ fn awkward() -> CheckReport {
         min: None,
         max: Some("19".to_owned()),
     };
-    check.decisions = vec![decision(
-        &check,
-        &check.finding,
-        When::InRange(Guard(vec![short])),
-    )];
+    check.decisions = vec![decision(&check, &check.finding, When::InRange(vec![short]))];
     check
 }
 
@@ -197,7 +250,8 @@ fn even() -> CheckReport {
 
 fn unprobed() -> CheckReport {
     let mut check = check(12, "half", CheckKind::Assert, "n > 0");
-    check.source.unprobed = Some("a `const fn` cannot call a probe".to_owned());
+    check.source.unprobed = Some("it is evaluated at compile time".to_owned());
+    check.cost.solver_ns = 300_000;
     check
 }
 
@@ -205,6 +259,10 @@ fn check(line: u32, function: &str, kind: CheckKind, condition: &str) -> CheckRe
     CheckReport {
         source: ListedCheck {
             id: CheckId(line.into()),
+            package: "demo".to_owned(),
+            version: None,
+            macro_name: None,
+            is_debug: false,
             position: position(line),
             function: function.to_owned(),
             kind,
@@ -216,7 +274,9 @@ fn check(line: u32, function: &str, kind: CheckKind, condition: &str) -> CheckRe
         cost: Cost::default(),
         decisions: Vec::new(),
         sites: Vec::new(),
+        unplaced: None,
         vacuity: Vec::new(),
+        hardening: None,
     }
 }
 
@@ -236,16 +296,18 @@ fn finding(verdict: Verdict, rule: Option<Rule>, reason: &str) -> Finding {
     }
 }
 
-fn decision(check: &CheckReport, finding: &Finding, when: When) -> Decision {
-    Decision {
-        skip: Skip {
+fn decision(check: &CheckReport, finding: &Finding, when: When) -> ProvedDecision {
+    ProvedDecision {
+        decision: Decision {
             check: check.source.id,
             route: Vec::new(),
             when,
+            rule: finding.rule.expect("a finding with a proof"),
+            reason: finding.reason.clone(),
+            invariants: Vec::new(),
         },
-        rule: finding.rule.expect("a finding with a proof"),
-        reason: finding.reason.clone(),
-        invariants: Vec::new(),
+        calls: Vec::new(),
+        facts: Vec::new(),
     }
 }
 
@@ -262,6 +324,7 @@ fn cost(evaluations: u64, each_ns: u64, percent_saved: u64) -> Cost {
     Cost {
         evaluations,
         total_ns: evaluations * each_ns,
+        margin_ns: evaluations * each_ns / 20,
         below_resolution: false,
         saved_ns: evaluations * each_ns * percent_saved / 100,
         solver_ns,

@@ -1,0 +1,145 @@
+//! The search for proofs, one try at a time. Each try goes on from those of earlier commands.
+
+use std::time::{Duration, Instant};
+
+use contract_prof_instrument::CheckId;
+use contract_prof_prover::{Caller, Decision, Effort, Goal, Outcome, Prover};
+use cpu_time::ThreadTime;
+use serde::{Deserialize, Serialize};
+
+use crate::solve::prover::CachedProver;
+use crate::ui::{self, Verbosity};
+
+/// How far the prover has got with a goal, over all runs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Progress {
+    /// The latest answer.
+    pub outcome: Outcome,
+    /// The effort to try next, unless more would not help. A try that the clock ended is made again.
+    pub next: Option<Effort>,
+    /// The processor time that it has taken, which a pause or a busy machine does not add to.
+    pub spent: Duration,
+}
+
+impl Progress {
+    /// Whether no evaluation that the goal covers is left.
+    pub fn is_complete(&self) -> bool {
+        matches!(
+            self.outcome,
+            Outcome::Skippable {
+                completely: true,
+                ..
+            }
+        )
+    }
+
+    /// The decisions that it has led to.
+    pub fn decisions(&self) -> &[Decision] {
+        match &self.outcome {
+            Outcome::Skippable { decisions, .. } => decisions,
+            _ => &[],
+        }
+    }
+}
+
+/// The questions that the search puts to a prover.
+#[derive(Clone, Copy)]
+pub struct Goals<'a, 'p> {
+    /// Who answers them.
+    pub prover: &'a CachedProver<'p>,
+}
+
+impl Goals<'_, '_> {
+    /// How far a goal has got, as far as is known without reading MIR.
+    pub fn peek(&self, goal: Goal) -> Option<Progress> {
+        self.prover.peek(&name_of(goal))
+    }
+
+    /// How far it has got in any earlier build whose answer still holds.
+    pub fn recall(&self, goal: Goal) -> Option<Progress> {
+        self.prover.recall(&name_of(goal))
+    }
+
+    /// Tries a goal, for at most `turn` and until `deadline`.
+    pub fn decide(
+        &self,
+        goal: Goal,
+        effort: Effort,
+        turn: Duration,
+        deadline: Instant,
+    ) -> Progress {
+        let earlier = self.peek(goal).map_or(Duration::ZERO, |it| it.spent);
+        let decide = |prover: &Prover| {
+            let (started, deadline) = (ThreadTime::now(), deadline.min(Instant::now() + turn));
+            let outcome = prover.decide(goal, effort, deadline);
+            let took = started.elapsed();
+            ui::status_at(
+                Verbosity::Debug,
+                "Decided",
+                format_args!(
+                    "{} at {effort:?} in {took:.1?}: {outcome:?}",
+                    self.describe(goal)
+                ),
+            );
+            Progress {
+                next: match outcome {
+                    Outcome::OutOfEffort if Instant::now() >= deadline => Some(effort),
+                    Outcome::OutOfEffort => effort.doubled(),
+                    _ => None,
+                },
+                spent: earlier + took,
+                outcome,
+            }
+        };
+        let question = name_of(goal);
+        (self.prover.learn(&question, decide, |_| true)).unwrap_or_else(|why| {
+            let given_up = Progress {
+                outcome: Outcome::Unknown(why),
+                next: None,
+                spent: earlier,
+            };
+            self.prover.note(&question, &given_up);
+            given_up
+        })
+    }
+
+    /// The direct calls of a check's function.
+    pub fn callers(&self, check: CheckId) -> Vec<Caller> {
+        let ask = || {
+            self.prover
+                .learn(&callers_of(check), |it| it.callers(check), |_| true)
+        };
+        self.peek_callers(check)
+            .or_else(|| ask().ok())
+            .unwrap_or_default()
+    }
+
+    /// Those calls, if they have been asked for.
+    pub fn peek_callers(&self, check: CheckId) -> Option<Vec<Caller>> {
+        self.prover.peek(&callers_of(check))
+    }
+
+    fn describe(&self, goal: Goal) -> String {
+        let inventory = self.prover.inventory;
+        let (Goal::Check(id) | Goal::Site(id, _)) = goal;
+        let check = inventory.check(id);
+        let check = check.map(|it| format!("`{}` ({})", it.condition, it.position));
+        match goal {
+            Goal::Check(_) => check,
+            Goal::Site(_, site) => (check.zip(inventory.site(site)))
+                .map(|(check, site)| format!("{check} from {}", site.position)),
+        }
+        .unwrap_or_else(|| name_of(goal))
+    }
+}
+
+fn name_of(goal: Goal) -> String {
+    match goal {
+        Goal::Check(check) => format!("decide {check}"),
+        Goal::Site(check, site) => format!("decide {check} from {site}"),
+    }
+}
+
+fn callers_of(check: CheckId) -> String {
+    format!("callers {check}")
+}

@@ -1,0 +1,93 @@
+//! A report says only what was measured, tried or proved.
+
+use serde_json::Value;
+
+use crate::project::{PRUNE_FILE, Project};
+
+/// `lookup` is called by `hot`, which never checks, and by `rare` and `unused`, which do.
+const ROUTES: &str = r#"use std::hint::black_box;
+fn is_sorted(v: &[u32]) -> bool { v.windows(2).all(|w| w[0] <= w[1]) }
+#[inline(never)]
+fn rank(v: &[u32]) -> usize { assert!(is_sorted(v)); v.len() }
+#[inline(never)]
+fn lookup(v: &[u32]) -> usize { black_box(rank(v)) }
+#[inline(never)]
+fn rare(v: &[u32]) -> usize { if is_sorted(v) { black_box(lookup(v)) } else { 0 } }
+#[inline(never)]
+fn unused(v: &[u32]) -> usize { if is_sorted(v) { black_box(lookup(v)) } else { 1 } }
+fn main() {
+    let v: Vec<u32> = std::env::args().flat_map(|_| 0..500).collect();
+    for round in 0..100_000 {
+        black_box(lookup(black_box(&v)));
+        if round % 4 == 0 { black_box(rare(black_box(&v))); }
+    }
+    if black_box(false) { unused(black_box(&v)); }
+}
+"#;
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+fn a_route_is_credited_with_its_own_evaluations_and_one_that_saves_nothing_is_not_recorded() {
+    let project = Project::with_main(ROUTES);
+    project.tool("run").succeeds();
+    let check = project.check("is_sorted(v)");
+    let share = number(&check["saved_ns"]) / number(&check["total_ns"]);
+    assert!(
+        (0.08..0.4).contains(&share),
+        "a fifth came through `rare`, not {share}"
+    );
+    assert_eq!(check["sites"][0]["evaluations"], check["evaluations"]);
+    let recorded = |caller| {
+        project
+            .read(PRUNE_FILE)
+            .contains(&format!("\"caller\": \"{caller}\""))
+    };
+    assert_eq!(["rare", "unused"].map(recorded), [true, false]);
+    project.tool("prune --prune-all").succeeds();
+    assert_eq!(["rare", "unused"].map(recorded), [true, true]);
+}
+
+#[test]
+fn a_call_that_was_not_tried_does_not_get_its_checks_counterexample() {
+    let project = Project::with_main(
+        "use std::hint::black_box;
+        #[inline(never)]
+        fn low(n: u64) -> u64 { assert!(n < 4); n }
+        fn main() {
+            for n in std::env::args().flat_map(|_| 0..30_000_000) { black_box(low(black_box(n >> 23))); }
+            if black_box(false) { low(0); }
+        }",
+    );
+    project.tool("run --horizon 1000000").succeeds();
+    let check = project.check("n < 4");
+    let sites = check["sites"].as_array().unwrap();
+    let cold = sites.iter().find(|site| site["line"] == 6).unwrap();
+    assert!(
+        cold["reason"].as_str().unwrap().contains("not tried"),
+        "{check:#}"
+    );
+    assert_eq!(cold["counterexample"], Value::Null);
+}
+
+#[test]
+fn a_run_names_the_command_that_turns_debug_checks_on() {
+    let project = Project::with_main("fn main() { debug_assert_eq!(std::env::args().count(), 1) }");
+    let ran = project.tool("run").succeeds().says("1 debug check");
+    assert_eq!(project.checks()[0]["verdict"], "inactive");
+    let (_, command) = ran.stderr.split_once("`cargo").unwrap();
+    let (_, command) = command
+        .split_once('`')
+        .unwrap()
+        .0
+        .split_once("contract-prof")
+        .unwrap();
+    (project.tool(command).succeeds().says("debug_assert_eq")).never_says("1 debug check");
+    let check = &project.checks()[0];
+    assert_eq!(
+        (&check["evaluations"], &check["is_debug"]),
+        (&1.into(), &true.into())
+    );
+}
