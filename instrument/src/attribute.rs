@@ -66,6 +66,24 @@ pub fn mark_test_code(attributes: &[Attribute]) -> bool {
         })
 }
 
+/// Where the `cfg` attributes say `debug_assertions`.
+pub fn debug_words(attributes: &[Attribute]) -> Vec<Range<usize>> {
+    let predicates = metas(attributes).filter(|meta| meta.name() == "cfg");
+    predicates
+        .flat_map(|it| debug_words_in(&it.arguments))
+        .collect()
+}
+
+pub fn debug_words_in(predicate: &[TokenTree]) -> Vec<Range<usize>> {
+    let words = |token: &TokenTree| match token {
+        TokenTree::Group(group) => debug_words_in(&tokens::trees(group.stream())),
+        _ => Vec::from_iter(
+            is_word(Some(token), "debug_assertions").then(|| token.span().byte_range()),
+        ),
+    };
+    predicate.iter().flat_map(words).collect()
+}
+
 /// Whether a `cfg` predicate holds only if one of the options is set.
 pub fn implies(predicate: &[TokenTree], options: &[&str]) -> bool {
     let Some(operands) = inside(predicate.get(1), Delimiter::Parenthesis) else {

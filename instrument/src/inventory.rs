@@ -1,6 +1,6 @@
 //! What discovery finds. Nothing here says which dialect a check came from.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::layout::Layout;
+use crate::layout::{Form, Layout};
 use crate::rewrite::SiteEnds;
 use crate::{CheckId, FunctionId, PackageName, ScopeId, SiteId, normalize};
 
@@ -20,6 +20,7 @@ pub struct Inventory {
     pub(crate) warnings: Vec<Warning>,
     pub(crate) layout: Layout,
     pub(crate) all_users_are_proved: bool,
+    pub(crate) switched_on: BTreeSet<CheckId>,
     #[serde(skip)]
     site_ends: OnceLock<SiteEnds>,
     #[serde(skip)]
@@ -74,6 +75,9 @@ pub struct Check {
     pub macro_name: Option<String>,
     /// The scopes whose loop or closure encloses it in its function, outermost first.
     pub scopes: Vec<ScopeId>,
+    /// The passage that it is part of. A passage is a run of statements that only check, such as an
+    /// assertion with the loop round it. It is a check too, and skipping it skips all within it.
+    pub within: Option<CheckId>,
     /// For a capture, the checks that read it.
     pub serves: Vec<CheckId>,
     /// Whether it is part of a test, and so is never pruned.
@@ -98,7 +102,7 @@ pub enum CheckKind {
     InvariantEntry,
     /// An invariant, on exit.
     InvariantExit,
-    /// One of the `assert!` family.
+    /// One of the `assert!` family, or a [passage](Check::within).
     Assert,
     /// A value taken on entry for a postcondition.
     Capture,
@@ -194,6 +198,16 @@ impl Inventory {
     /// macros be skipped.
     pub fn assume_all_users_are_proved(&mut self) {
         self.all_users_are_proved = true;
+    }
+
+    /// Whether a check is a [passage](Check::within).
+    pub fn is_passage(&self, id: CheckId) -> bool {
+        let place = self.layout.checks.get(&id);
+        place.is_some_and(|place| matches!(place.form, Form::Passage(_)))
+    }
+
+    pub(crate) fn forget_marked_flavour(&mut self) {
+        self.site_ends.take();
     }
 
     pub(crate) fn fix_checks_of_frozen_files(&mut self) {

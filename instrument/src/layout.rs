@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::dialect::asserts::Assert;
 use crate::package::Tree;
 use crate::{CheckId, FunctionId, PackageName, ScopeId, SiteId, Target};
 
@@ -47,27 +48,104 @@ pub struct CheckPlace {
     pub nesting: Nesting,
     /// Whether other crates can expand it, as part of a macro.
     pub exported: bool,
+    /// Whether it may be evaluated at compile time too.
+    pub may_be_const: bool,
     /// Why no flavour touches it.
     pub fixed: Option<String>,
+    /// How it is switched on in a release build, or why it is not.
+    pub switch: Result<Switch, String>,
+}
+
+impl CheckPlace {
+    /// All of an assertion or a passage, and the start of any other check.
+    pub fn range(&self) -> Range<usize> {
+        match &self.form {
+            Form::Assertion(Assertion { range, .. }) | Form::Passage(Passage { range, .. }) => {
+                range.clone()
+            }
+            _ => self.offset..self.offset + 1,
+        }
+    }
+}
+
+/// What a debug check needs in a release build, beside `assert!` in place of `debug_assert!`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Switch {
+    /// The file and place of each `debug_assertions` that must be true.
+    pub debug_words: Vec<(String, Range<usize>)>,
+    /// Those of the debug-only functions that this brings in.
+    pub functions: Vec<(String, Range<usize>)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Form {
     /// A macro call, which is wrapped as text.
-    Assertion {
-        range: Range<usize>,
-        /// Whether only debug assertions turn it on.
-        debug: bool,
-        /// Whether its operands' temporaries outlive it. A block round it would drop them early,
-        /// and marks cannot enclose their drops, so it is never pruned.
-        leaves_temporaries: bool,
-    },
+    Assertion(Assertion),
+    /// Statements that only check, likewise.
+    Passage(Passage),
     /// Part of an attribute, wrapped after expansion. It names each capture that it reads.
     Condition { reads: Vec<(CheckId, String)> },
     /// Likewise, with the reason why it cannot be skipped.
     Capture { kept: Option<String> },
     /// An argument of the call that makes a function contract.
     Predicate { call: Range<usize> },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Assertion {
+    pub assert: Assert,
+    pub range: Range<usize>,
+    /// Where the macro's path ends.
+    pub path_end: usize,
+    /// Whether it is a bare name, which an import that we cannot see may have given to another macro.
+    pub is_from_prelude: bool,
+    /// Whether its operands' temporaries outlive it. A block round it would drop them early,
+    /// and marks cannot enclose their drops, so it is never pruned.
+    pub leaves_temporaries: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Passage {
+    /// From the first statement's attributes.
+    pub range: Range<usize>,
+    /// Whether another statement needs a `;` before it.
+    pub needs_semicolon: bool,
+    pub bindings: Vec<Binding>,
+    pub debug: Option<DebugOnly>,
+}
+
+/// A `let` among the statements of a passage.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Binding {
+    /// From `let` up to `=`.
+    pub head: Range<usize>,
+    /// Just after its `;`.
+    pub end: usize,
+    /// Its pattern and type, on one line.
+    pub declaration: String,
+    /// Its variables, as the left side of an assignment.
+    pub target: String,
+}
+
+/// Why a passage cannot fail in a release build.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum DebugOnly {
+    /// It is under `#[cfg(PREDICATE)]`.
+    Attribute(String),
+    /// It is `if cfg!(PREDICATE) {..}`.
+    Test(String),
+    /// All its assertions are debug ones. The rest of it is part of every build.
+    Assertions,
+}
+
+impl DebugOnly {
+    /// The `cfg` predicate under which it checks anything.
+    pub fn predicate(&self) -> &str {
+        match self {
+            Self::Attribute(predicate) | Self::Test(predicate) => predicate,
+            Self::Assertions => "debug_assertions",
+        }
+    }
 }
 
 /// What lies between a check or call and its function's own frame.

@@ -21,6 +21,6 @@ pub use discover::{MAX_FILE_BYTES, MAX_NESTING, discover, discover_dependency, d
 pub use id::{CheckId, FunctionId, ScopeId, SiteId};
 pub use inventory::{CallSite, Check, CheckKind, Inventory, Position, Warning};
 pub use package::{Package, PackageName, normalize};
-pub use rewrite::{Flavour, Harnesses};
+pub use rewrite::{Flavour, Gate, Harnesses};
 pub use skip::{Access, Guard, Premises, RangeTest, Skip, When};
 pub use target::{Dependency, Target, TargetKind};

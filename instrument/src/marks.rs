@@ -5,12 +5,14 @@
 //! | in the source | marked |
 //! | --- | --- |
 //! | a check that is a statement | `if begin(ID) { original; end(ID, true); }` |
+//! | a passage | `begin(ID); original; end(ID, true);` |
 //! | a check that is a `bool` | `if begin(ID) { end(ID, original) } else { true }` |
 //! | a capture | `begin(ID); let old = original; end_capture(ID, &old);` |
 //! | a statement with a loop or closure | `scope(ID); original` |
 //! | a function contract | `predicate(ID, predicate(ID, original))`, once for each predicate |
 //!
-//! What lies between `begin` and `end` is exactly what a skip leaves out.
+//! What lies between `begin` and `end` is exactly what a skip leaves out. A passage holds the
+//! marks of its assertions, and may declare variables, which are dropped after its `end`.
 
 /// The crate that defines the marks.
 pub const CRATE: &str = "contract_prof_support";

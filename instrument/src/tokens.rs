@@ -1,5 +1,8 @@
 //! Reading token trees, for code that has no syntax tree: macros and attributes.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use proc_macro2::{Delimiter, Group, LineColumn, Span, TokenStream, TokenTree};
 
 pub fn trees(stream: TokenStream) -> Vec<TokenTree> {
@@ -83,6 +86,24 @@ pub fn any(tokens: &[TokenTree], test: &impl Fn(&TokenTree) -> bool) -> bool {
     })
 }
 
+/// Whether any identifier, at any depth, passes the test.
+pub fn has_word(tokens: &[TokenTree], test: impl Fn(&str) -> bool) -> bool {
+    any(tokens, &|token| {
+        word(Some(token)).is_some_and(|it| test(&it))
+    })
+}
+
+/// The identifiers at any depth, and the words in literals, since a format string names variables.
+pub fn words(tokens: &[TokenTree]) -> BTreeSet<String> {
+    let text = TokenStream::from_iter(tokens.iter().cloned()).to_string();
+    words_in(&text).map(String::from).collect()
+}
+
+pub fn words_in(text: &str) -> impl Iterator<Item = &str> {
+    let parts = text.split(|it: char| it.is_ascii() && it != '_' && !it.is_alphanumeric());
+    parts.filter(|word| !word.is_empty())
+}
+
 /// Splits at commas, except those between the angle brackets of a path.
 pub fn expressions(tokens: &[TokenTree]) -> Vec<&[TokenTree]> {
     let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0);
@@ -149,6 +170,11 @@ impl Writer {
         self.text.push_str(piece);
         self.end = Some(span.end());
     }
+}
+
+/// Where some tokens lie. There must be at least one.
+pub fn range(tokens: &[TokenTree]) -> Range<usize> {
+    start(tokens[0].span())..end(tokens[tokens.len() - 1].span())
 }
 
 pub fn start(span: Span) -> usize {

@@ -2,8 +2,8 @@
 
 use proc_macro2::{Delimiter, TokenTree};
 
-use super::{Capture, Clause, Role, Spec};
-use crate::attribute::Meta;
+use super::{Capture, Clause, Mode, Role, Spec};
+use crate::attribute::{Meta, debug_words_in};
 use crate::tokens::{self, expressions, inside, is_punct, word};
 
 pub fn read(name: &str, arguments: &[TokenTree]) -> Option<Spec> {
@@ -16,10 +16,12 @@ pub fn read(name: &str, arguments: &[TokenTree]) -> Option<Spec> {
     };
     let mut captures = Vec::new();
     for mut field in expressions(arguments) {
-        let mut is_debug = false;
+        let mut debug_words = Vec::new();
         while is_punct(field.first(), '#') {
-            is_debug |=
-                Meta::new(&inside(field.get(1), Delimiter::Bracket)?, false).implies_debug();
+            let meta = Meta::new(&inside(field.get(1), Delimiter::Bracket)?, false);
+            if meta.implies_debug() {
+                debug_words.extend(debug_words_in(&meta.arguments));
+            }
             field = field.get(2..)?;
         }
         let value = field.get(2..).unwrap_or_default();
@@ -42,12 +44,17 @@ pub fn read(name: &str, arguments: &[TokenTree]) -> Option<Spec> {
             }
             _ => continue,
         };
+        let is_alone = conditions.len() * role.kinds().len() == 1;
+        let mode = match debug_words.is_empty() {
+            true => Mode::Always,
+            false => Mode::Configured(is_alone.then_some(debug_words)),
+        };
         let conditions = conditions
             .into_iter()
             .filter(|condition| !condition.is_empty());
         spec.clauses.extend(conditions.map(|condition| Clause {
             role,
-            is_debug,
+            mode: mode.clone(),
             condition,
         }));
     }

@@ -1,46 +1,74 @@
 //! The standard `assert!` family.
 
 use proc_macro2::TokenTree;
+use serde::{Deserialize, Serialize};
 
 use crate::tokens::{expressions, text};
 
 /// One of the six macros.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Assert {
     /// Whether only debug assertions turn it on.
-    pub debug: bool,
-    /// The operator between its two operands, if it compares.
-    operator: Option<&'static str>,
+    pub is_debug: bool,
+    test: Test,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum Test {
+    True,
+    Equal,
+    Unequal,
 }
 
 impl Assert {
     pub fn named(name: &str) -> Option<Self> {
         let plain = name.strip_prefix("debug_");
-        let operator = match plain.unwrap_or(name) {
-            "assert" => None,
-            "assert_eq" => Some("=="),
-            "assert_ne" => Some("!="),
+        let test = match plain.unwrap_or(name) {
+            "assert" => Test::True,
+            "assert_eq" => Test::Equal,
+            "assert_ne" => Test::Unequal,
             _ => return None,
         };
         Some(Self {
-            debug: plain.is_some(),
-            operator,
+            is_debug: plain.is_some(),
+            test,
         })
+    }
+
+    /// The one that a path from `std` or `core` names.
+    pub fn at(path: &[String]) -> Option<Self> {
+        match path {
+            [root, name] if root == "std" || root == "core" => Self::named(name),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> String {
+        let prefix = if self.is_debug { "debug_" } else { "" };
+        format!("{prefix}{}", self.release_name())
+    }
+
+    /// The name of the macro that does the same in every build.
+    pub fn release_name(self) -> &'static str {
+        match self.test {
+            Test::True => "assert",
+            Test::Equal => "assert_eq",
+            Test::Unequal => "assert_ne",
+        }
     }
 
     /// What a call with these arguments tests.
     pub fn condition(self, arguments: &[TokenTree]) -> String {
-        match (self.operator, &expressions(arguments)[..]) {
-            (Some(operator), [left, right, ..]) => {
-                format!("{} {operator} {}", text(left), text(right))
-            }
-            (None, [condition, ..]) => text(condition),
+        match (self.test, &expressions(arguments)[..]) {
+            (Test::True, [condition, ..]) => text(condition),
+            (Test::Equal, [left, right, ..]) => format!("{} == {}", text(left), text(right)),
+            (Test::Unequal, [left, right, ..]) => format!("{} != {}", text(left), text(right)),
             _ => text(arguments),
         }
     }
 
     /// Whether it expands to a bare `match`, whose temporaries live until its statement ends.
     pub fn leaves_temporaries(self) -> bool {
-        self.operator.is_some() && !self.debug
+        self.test != Test::True && !self.is_debug
     }
 }

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, TokenTree};
 
-use super::{Capture, Clause, Role, Spec};
+use super::{Capture, Clause, Mode, Role, Spec};
 use crate::attribute::Meta;
 use crate::tokens::{
     self, before, follows_separator, inside, is_punct, is_word, macro_call, trees,
@@ -59,7 +59,11 @@ fn add_clauses(
         }
         spec.clauses.push(Clause {
             role,
-            is_debug: name.starts_with("debug_"),
+            mode: if name.starts_with("debug_") {
+                Mode::Debug
+            } else {
+                Mode::Always
+            },
             condition: condition.to_vec(),
         });
     }

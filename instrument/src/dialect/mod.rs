@@ -5,6 +5,8 @@ pub mod asserts;
 mod contracts;
 pub mod library;
 
+use std::ops::Range;
+
 use proc_macro2::TokenTree;
 
 use crate::CheckKind;
@@ -23,10 +25,19 @@ pub struct Spec {
 #[derive(Clone)]
 pub struct Clause {
     pub role: Role,
-    /// Whether only debug assertions turn it on.
-    pub is_debug: bool,
+    pub mode: Mode,
     /// Never empty.
     pub condition: Vec<TokenTree>,
+}
+
+/// Whether a clause needs debug assertions.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Mode {
+    Always,
+    /// It expands to `debug_assert!`.
+    Debug,
+    /// It is under a `cfg`. If that covers no other check, with where it says `debug_assertions`.
+    Configured(Option<Vec<Range<usize>>>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

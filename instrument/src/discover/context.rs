@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::FunctionId;
 use crate::attribute::{Attribute, Meta, mark_test_code, metas};
 use crate::dialect::Spec;
 use crate::layout::Home;
+use crate::{CheckId, FunctionId};
 
 #[derive(Clone)]
 pub struct Context {
@@ -17,6 +17,7 @@ pub struct Context {
     pub is_debug: bool,
     /// Whether its function is `unsafe`, or holds an `unsafe` block.
     pub near_unsafe: bool,
+    pub within: Option<Within>,
     pub time: Time,
     pub quoted: Option<Quotation>,
     /// Whether it is in the definition of a macro.
@@ -24,15 +25,23 @@ pub struct Context {
     pub exported: bool,
 }
 
+/// The innermost passage round some code.
+#[derive(Clone, Copy)]
+pub struct Within {
+    pub passage: CheckId,
+    /// Whether a `cfg` keeps all of it out of a release build.
+    pub is_guarded: bool,
+    /// How many loops and closures enclose it.
+    pub repeats: usize,
+}
+
 /// When code runs.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Time {
     Run,
-    /// In a `const fn`.
+    /// In a `const fn`, or in a macro, which may be called in one.
     Either,
     Compile,
-    /// Whenever the code that calls this macro does.
-    OfCaller(Rc<str>),
 }
 
 /// Code whose text may end up in a message, and so cannot be edited.
@@ -62,6 +71,7 @@ impl Context {
             in_test_code,
             is_debug: false,
             near_unsafe: false,
+            within: None,
             time: Time::Run,
             quoted: None,
             in_macro: false,
@@ -88,6 +98,7 @@ impl Context {
         Self {
             path,
             function: None,
+            within: None,
             ..self.clone()
         }
     }

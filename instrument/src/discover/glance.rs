@@ -18,13 +18,12 @@ pub fn may_hold_check(text: &str) -> bool {
 pub fn may_matter(text: &str) -> bool {
     may_hold_check(text)
         || mentions(text, |word| {
-            matches!(word, "mod" | "include" | "macro_rules" | "trait")
+            matches!(word, "mod" | "include" | "macro_rules" | "trait" | "self")
         })
 }
 
 /// Whether any word passes the test, leaving out the lines that are comments.
 pub fn mentions(text: &str, test: impl Fn(&str) -> bool) -> bool {
     let code = (text.lines()).filter(|line| !line.trim_start().starts_with("//"));
-    code.flat_map(|line| line.split(|it: char| it != '_' && !it.is_alphanumeric()))
-        .any(|word| !word.is_empty() && test(word))
+    code.flat_map(crate::tokens::words_in).any(test)
 }

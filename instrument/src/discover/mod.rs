@@ -9,7 +9,9 @@ mod context;
 mod glance;
 mod join;
 mod modules;
+mod names;
 mod outline;
+mod passage;
 mod recorder;
 mod signature;
 mod source;
@@ -83,7 +85,9 @@ fn read_dependency(mut inventory: Inventory) -> Inventory {
         let callees = trim::names_leading_to_checks(inventory);
         let is_wanted = |file: &String, _: &mut Module| {
             let text = &inventory.layout.files[file].text;
-            glance::may_hold_check(text) || glance::mentions(text, |word| callees.contains(word))
+            let leads_on =
+                |word: &str| callees.contains(word) || names.helpers.macro_named(word).is_some();
+            glance::may_hold_check(text) || glance::mentions(text, leads_on)
         };
         let wanted: BTreeMap<_, _> = unscanned.extract_if(.., is_wanted).collect();
         if wanted.is_empty() {
@@ -100,7 +104,7 @@ fn scan(recorder: &mut Recorder, file: String, module: Module) {
         return;
     };
     let context = Context::file(module.in_test_code);
-    source::with_syntax(&tokens, |tree| match tree {
+    source::with_syntax(&tokens, |tree: Option<&syn::File>| match tree {
         Some(tree) => syntax::scan(recorder, context, tree),
         None => unparsed::scan(recorder, &context, &tokens),
     });

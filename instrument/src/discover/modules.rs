@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use super::outline::{self, Child, Link, Names, Outline};
+use super::names::Names;
+use super::outline::{self, Child, Link, Outline};
 use super::{glance, source};
 use crate::layout::SourceFile;
 use crate::{Inventory, TargetKind, Warning};
@@ -38,10 +39,11 @@ pub fn walk(inventory: &mut Inventory) -> (BTreeMap<String, Module>, Names) {
     }
     let Walker {
         modules,
-        names,
+        mut names,
         inventory,
     } = walker;
     let layout = &mut inventory.layout;
+    names.helpers.settle();
     layout.aliases = names.aliases.clone();
     for file in layout.files.values_mut() {
         if file
@@ -144,7 +146,7 @@ impl Walker<'_> {
                 ..SourceFile::default()
             },
         );
-        let outline = outline::read(&tokens?, &mut self.names);
+        let outline = outline::read(&visit.file, &tokens?, &mut self.names);
         let module = Module {
             path: visit.path.clone(),
             in_test_code: true,

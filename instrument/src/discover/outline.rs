@@ -1,27 +1,11 @@
 //! What a file declares, read from its tokens so that macros such as `cfg_if!` hide nothing.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::TokenTree;
 
-use super::statements::{Statement, after_visibility, statements};
+use super::names::Names;
+use super::statements::{Statement, statements};
 use crate::attribute::{mark_test_code, metas};
-use crate::layout::Aliases;
-use crate::tokens::{self, is_punct, is_word, macro_call, trees, word};
-
-/// Names declared anywhere in the workspace.
-#[derive(Default)]
-pub struct Names {
-    pub aliases: Aliases,
-    /// Those defined with `macro_rules!`.
-    pub macros: BTreeSet<String>,
-    /// Those of them whose expansion can bind a name for the code after it.
-    pub binding_macros: BTreeSet<String>,
-    pub types: BTreeSet<String>,
-    pub traits: BTreeSet<String>,
-    /// Traits that mention `track_caller`, which their implementations inherit.
-    pub tracking_traits: BTreeSet<String>,
-}
+use crate::tokens::{self, is_punct, macro_call, trees, word};
 
 #[derive(Default)]
 pub struct Outline {
@@ -54,8 +38,9 @@ pub struct Module {
     pub always_has_path: bool,
 }
 
-pub fn read(tokens: &[TokenTree], names: &mut Names) -> Outline {
+pub fn read(file: &str, tokens: &[TokenTree], names: &mut Names) -> Outline {
     let mut reader = Reader {
+        file,
         names,
         within: Vec::new(),
         children: Vec::new(),
@@ -68,6 +53,7 @@ pub fn read(tokens: &[TokenTree], names: &mut Names) -> Outline {
 }
 
 struct Reader<'a> {
+    file: &'a str,
     names: &'a mut Names,
     within: Vec<Module>,
     children: Vec<Child>,
@@ -81,7 +67,7 @@ impl Reader<'_> {
             if statement.inner {
                 in_test_code = is_test;
             }
-            self.names_in(&statement);
+            self.names.declare(self.file, &statement, is_test);
             match (module(&statement), statement.block()) {
                 (Some(module), Some(block)) => {
                     self.within.push(module);
@@ -114,57 +100,6 @@ impl Reader<'_> {
             link,
             in_test_code,
         });
-    }
-
-    fn names_in(&mut self, statement: &Statement) {
-        let declared = |keyword| word(statement.tokens.get(statement.declares(keyword)? + 1));
-        self.names
-            .types
-            .extend(["struct", "enum", "union"].into_iter().filter_map(declared));
-        if is_word(statement.tokens.first(), "macro_rules") {
-            let name = word(statement.tokens.get(2));
-            let children = |token: &TokenTree| match token {
-                TokenTree::Group(group) => trees(group.stream()),
-                _ => Vec::new(),
-            };
-            let rules = statement.tokens.iter().flat_map(children);
-            let binds = rules
-                .flat_map(|part| children(&part))
-                .any(|token| is_word(Some(&token), "let"));
-            self.names
-                .binding_macros
-                .extend(name.clone().filter(|_| binds));
-            self.names.macros.extend(name);
-        }
-        if let Some(name) = declared("trait") {
-            if tokens::any(statement.tokens, &|token| {
-                is_word(Some(token), "track_caller")
-            }) {
-                self.names.tracking_traits.insert(name.clone());
-            }
-            self.names.traits.insert(name);
-        }
-        if is_word(after_visibility(statement.tokens).first(), "use") {
-            self.aliases_in(statement.tokens);
-        }
-    }
-
-    fn aliases_in(&mut self, tokens: &[TokenTree]) {
-        for (index, token) in tokens.iter().enumerate() {
-            if let TokenTree::Group(group) = token {
-                self.aliases_in(&trees(group.stream()));
-            } else if is_word(tokens.get(index + 1), "as")
-                && let (Some(original), Some(alias)) =
-                    (word(Some(token)), word(tokens.get(index + 2)))
-            {
-                self.names
-                    .aliases
-                    .0
-                    .entry(alias)
-                    .or_default()
-                    .insert(original);
-            }
-        }
     }
 }
 

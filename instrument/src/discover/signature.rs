@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{FnArg, GenericParam, Generics, ImplItem, ItemImpl, Pat, Signature, Type, Visibility};
 
-use super::outline::Names;
+use super::names::Names;
 use crate::layout::{Entry, Home, TraitImpl};
 use crate::tokens;
 

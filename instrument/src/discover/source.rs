@@ -86,15 +86,18 @@ fn is_nested_deeper(tokens: &[TokenTree], limit: usize) -> bool {
 
 /// Lends out the syntax tree, unless it is too deep or uses syntax that only old editions allow.
 /// The stack grows to fit, so that only a deep file takes much address space.
-pub fn with_syntax(tokens: &[TokenTree], visit: impl FnOnce(Option<&syn::File>)) {
+pub fn with_syntax<T: syn::parse::Parse, R>(
+    tokens: &[TokenTree],
+    visit: impl FnOnce(Option<&T>) -> R,
+) -> R {
     let depth = depth_bound(tokens);
     if depth > MAX_TREE_DEPTH {
         return visit(None);
     }
     let bytes = (depth + MAX_NESTING / 2) * STACK_BYTES_PER_LEVEL;
     stacker::maybe_grow(bytes, bytes, || {
-        visit(syn::parse2(tokens.iter().cloned().collect()).ok().as_ref());
-    });
+        visit(syn::parse2(tokens.iter().cloned().collect()).ok().as_ref())
+    })
 }
 
 /// An upper bound on the depth of a syntax tree, which chains such as `a + b + ..` and `&&..T`

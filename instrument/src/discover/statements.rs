@@ -1,6 +1,6 @@
 //! Cuts bare tokens into items and statements, without parsing them.
 
-use proc_macro2::{Delimiter, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenTree};
 
 use crate::attribute::Attribute;
 use crate::tokens::{self, inside, is_punct, is_word, word};
@@ -37,6 +37,22 @@ pub fn statements(mut rest: &[TokenTree]) -> impl Iterator<Item = Statement<'_>>
             tokens,
         })
     })
+}
+
+/// What follows any attributes.
+pub fn without_attributes(mut tokens: &[TokenTree]) -> &[TokenTree] {
+    while let Some((_, length)) = attribute(tokens) {
+        tokens = &tokens[length..];
+    }
+    tokens
+}
+
+/// The right-hand side of each rule of a `macro_rules!`.
+pub fn rule_bodies(rules: &[TokenTree]) -> impl Iterator<Item = &Group> {
+    let arrows = rules
+        .windows(3)
+        .filter(|it| is_punct(it.first(), '=') && is_punct(it.get(1), '>'));
+    arrows.filter_map(|rule| tokens::group(rule.last()))
 }
 
 /// `#[..]`, `#![..]` or `$(#[..])*`, and how many tokens it takes.
@@ -101,6 +117,14 @@ impl Statement<'_> {
             is_word(pair.first(), keyword)
                 && (word(pair.get(1)).is_some() || is_punct(pair.get(1), '$'))
         })
+    }
+
+    /// The name and the rules of the macro that it defines.
+    pub fn macro_rules(&self) -> Option<(String, &Group)> {
+        (is_word(self.tokens.first(), "macro_rules") && is_punct(self.tokens.get(1), '!'))
+            .then_some(())?;
+        let rules = self.tokens.iter().find_map(|it| tokens::group(Some(it)))?;
+        Some((self.name_at(2), rules))
     }
 
     /// The name, or macro variable, at `index`.

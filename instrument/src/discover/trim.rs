@@ -67,7 +67,10 @@ fn orphans(inventory: &mut Inventory) {
     let (mut functions, mut scopes) = (BTreeSet::new(), BTreeSet::<&_>::new());
     for check in checks.values() {
         functions.extend(check.function_id);
-        if matches!(layout.checks[&check.id].form, Form::Assertion { .. }) {
+        if matches!(
+            layout.checks[&check.id].form,
+            Form::Assertion(_) | Form::Passage(_)
+        ) {
             scopes.extend(&check.scopes);
         }
     }
@@ -86,7 +89,9 @@ fn orphans(inventory: &mut Inventory) {
 pub fn idle_files_of_dependencies(inventory: &mut Inventory) {
     let layout = &inventory.layout;
     let checks = inventory.checks().map(|check| &check.position.file);
+    let switches = layout.checks.values().flat_map(|place| &place.switch);
     let mut busy: HashSet<_> = checks
+        .chain(switches.flat_map(|it| &it.functions).map(|(file, _)| file))
         .chain(layout.functions.values().map(|function| &function.file))
         .collect();
     let targets = busy.iter().flat_map(|file| &layout.files[*file].targets);

@@ -1,10 +1,10 @@
 //! Finds checks in bare tokens: in macros' bodies and arguments, and in files that have no syntax tree.
 
-use proc_macro2::{Delimiter, Group, TokenTree};
+use proc_macro2::{Delimiter, TokenTree};
 
 use super::context::{Container, Context, Time};
 use super::recorder::{Declaration, MacroCall, Recorder};
-use super::statements::{Statement, after_visibility, declares_constant, statements};
+use super::statements::{Statement, after_visibility, declares_constant, rule_bodies, statements};
 use crate::attribute::{Attribute, metas};
 use crate::tokens::{
     self, before, follows_separator, inside, is_keyword, is_punct, is_word, macro_call, trees, word,
@@ -27,16 +27,11 @@ pub fn definition(
     let mut context = context
         .under(attributes)
         .item(&format!("{name}!"))
-        .at(Time::OfCaller(name.into()));
+        .at(Time::Either);
     context.in_macro = true;
     context.exported |= metas(attributes).any(|meta| matches!(meta.name(), "macro_export" | ""));
-    for rule in rules.windows(3) {
-        if let [equals, arrow, TokenTree::Group(body)] = rule
-            && is_punct(Some(equals), '=')
-            && is_punct(Some(arrow), '>')
-        {
-            scan(recorder, &context, &trees(body.stream()));
-        }
+    for body in rule_bodies(rules) {
+        scan(recorder, &context, &trees(body.stream()));
     }
 }
 
@@ -51,7 +46,7 @@ fn block(
         let context = enclosing.under(&statement.attributes);
         if statement.inner {
             enclosing = context;
-        } else if let Some((name, rules)) = macro_rules(&statement) {
+        } else if let Some((name, rules)) = statement.macro_rules() {
             definition(
                 recorder,
                 &context,
@@ -82,16 +77,6 @@ fn block(
             );
         }
     }
-}
-
-fn macro_rules<'a>(statement: &Statement<'a>) -> Option<(String, &'a Group)> {
-    (is_word(statement.tokens.first(), "macro_rules") && is_punct(statement.tokens.get(1), '!'))
-        .then_some(())?;
-    let rules = statement
-        .tokens
-        .iter()
-        .find_map(|token| tokens::group(Some(token)))?;
-    Some((statement.name_at(2), rules))
 }
 
 /// The name of a trait, or of the type of an `impl`, and whether it is a trait.
@@ -154,7 +139,7 @@ fn function(
         is_const: qualifiers
             .iter()
             .any(|token| is_word(Some(token), "const") || is_punct(Some(token), '$')),
-        has_unsafe: tokens::any(tokens, &|token| is_word(Some(token), "unsafe")),
+        has_unsafe: tokens::has_word(tokens, |word| word == "unsafe"),
         parameters: Err(NO_TREE.to_owned()),
         entry: Err(NO_TREE.to_owned()),
     };
@@ -174,14 +159,14 @@ fn expression(
     while let Some(token) = tokens.get(index) {
         let previous = before(tokens, index, 1);
         if let Some((name, arguments)) = macro_call(tokens, index) {
-            let name = if is_punct(previous, '$') {
-                format!("${name}")
-            } else {
-                name
+            let written = &tokens[path_start(tokens, index)..=index];
+            let path = match is_punct(previous, '$') {
+                true => vec![format!("${name}")],
+                false => path_of(written),
             };
             let call = MacroCall {
-                name: &name,
-                start: tokens[path_start(tokens, index)].span(),
+                path: &path,
+                path_range: tokens::range(written),
                 end: arguments.span_close(),
                 arguments: &trees(arguments.stream()),
                 terminated: is_punct(tokens.get(index + 3), ';'),
@@ -203,6 +188,15 @@ fn expression(
         }
         index += 1;
     }
+}
+
+/// The segments of a path, as they are written: `$crate` keeps its `$`.
+fn path_of(written: &[TokenTree]) -> Vec<String> {
+    let segments = written.split(|token| is_punct(Some(token), ':'));
+    segments
+        .filter(|it| !it.is_empty())
+        .map(tokens::text)
+        .collect()
 }
 
 /// Where the path that ends at `index` starts.

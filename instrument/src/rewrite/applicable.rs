@@ -72,13 +72,7 @@ impl Inventory {
         }
         match (&place.form, skip.is_total()) {
             (Form::Capture { kept: Some(reason) }, _) => return Err(reason.clone()),
-            (
-                Form::Assertion {
-                    leaves_temporaries: true,
-                    ..
-                },
-                _,
-            ) => {
+            (Form::Assertion(call), _) if call.leaves_temporaries => {
                 return Err(
                     "its temporaries are dropped after it ends; put a `;` after it".to_owned(),
                 );

@@ -3,13 +3,16 @@
 //! Words that start with two underscores and no `contract_prof` are placeholders, which
 //! `support/macros` fills in.
 
+use super::Gate;
 use super::plan::{Test, Ticket};
 use crate::marks::{BEGIN, END, END_CAPTURE, SCOPE};
-use crate::support::{CFG, HARNESS, LIBRARY, MACROS, RUNTIME};
+use crate::support::{HARNESS, LIBRARY, MACROS, RUNTIME};
 use crate::{CheckId, ScopeId};
 
 /// An inlined probe takes several times as long to compile as a small check does.
 const MAX_INLINED_PROBES: usize = 256;
+
+const BY_CALL: &str = ", by_call";
 
 const WAS_IDLE: &str = "__is_quantified && __contract_prof_met.is_lowered()";
 
@@ -18,18 +21,13 @@ pub const TOKEN: &str = "__contract_prof_token";
 /// What is done to one check.
 #[derive(Clone, Copy)]
 pub enum Treatment<'a> {
+    /// Nothing but to switch it on.
+    Plain,
     Probe,
     Mark,
     Skip,
-    SkipIf(&'a [Test]),
-}
-
-/// How an assertion is written.
-#[derive(Clone, Copy)]
-pub struct Assertion {
-    pub debug: bool,
-    pub exported: bool,
-    pub leaves_temporaries: bool,
+    /// It is skipped if any test holds, or if its gate is shut.
+    SkipIf(&'a [Test], Option<&'a Gate>),
 }
 
 /// What goes before the name of a crate. In 2015 a leading `::` would mean this crate's root, and
@@ -47,83 +45,60 @@ pub fn literal(id: u64) -> String {
 #[derive(Clone, Copy)]
 pub struct Code {
     root: &'static str,
-    /// Whether probes are called, and not inlined.
-    calls_probes: bool,
+    /// What a probe takes after the id.
+    probe: &'static str,
 }
 
 impl Code {
     pub fn new(edition: u16, probes: usize) -> Self {
         Self {
             root: root(edition),
-            calls_probes: probes > MAX_INLINED_PROBES,
+            probe: if probes > MAX_INLINED_PROBES {
+                BY_CALL
+            } else {
+                ""
+            },
         }
     }
 
-    /// What goes before and after the macro call.
-    pub fn assertion(
-        self,
-        id: CheckId,
-        treatment: Treatment,
-        assertion: Assertion,
-    ) -> (String, String) {
-        // Where the gate is shut, only the original is left.
-        let gates = [
-            assertion.debug.then_some("debug_assertions"),
-            assertion.exported.then_some(CFG),
-        ];
-        let gates = gates.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        let gate = if gates.is_empty() {
-            String::new()
+    /// For a check that may be evaluated at compile time, or not.
+    pub fn in_const(self, may_be_const: bool) -> Self {
+        let probe = if may_be_const {
+            ", in_const"
         } else {
-            format!("#[cfg(all({gates}))] ")
+            self.probe
         };
-        let gated_or = |value: String, otherwise: &str| match gates.is_empty() {
-            true => value,
-            false => {
-                format!("{{ {gate}{{ {value} }} #[cfg(not(all({gates})))] {{ {otherwise} }} }}")
-            }
+        Self { probe, ..self }
+    }
+
+    /// For a check that may be skipped: whether to evaluate it, and the statements that follow it
+    /// once it has passed.
+    pub fn runs(self, treatment: Treatment) -> (String, String) {
+        let Treatment::SkipIf(tests, gate) = treatment else {
+            return ("false".to_owned(), String::new());
         };
-        let (enter, leave) = self.probe(id);
-        let (before, after) = match treatment {
-            Treatment::Probe if assertion.leaves_temporaries => (
-                format!("match ({}, ", gated_or(enter, "")),
-                format!(") {{ ({TOKEN}, ()) => {{ {gate}{leave}; }} }}"),
-            ),
-            Treatment::Probe => (
-                format!("{{ {gate}let {TOKEN} = {enter}; "),
-                format!("; {gate}{leave}; }}"),
-            ),
-            Treatment::Mark if assertion.leaves_temporaries => (
-                format!("match ({}, ", gated_or(self.mark(BEGIN, id.0, ""), "")),
-                format!(
-                    ") {{ (_, ()) => {{ {gate}{}; }} }}",
-                    self.mark(END, id.0, ", true")
-                ),
-            ),
-            Treatment::Mark => (
-                format!("{{ if {} {{ ", gated_or(self.mark(BEGIN, id.0, ""), "true")),
-                format!("; {gate}{}; }} }}", self.mark(END, id.0, ", true")),
-            ),
-            Treatment::Skip if assertion.exported => (
-                format!(
-                    "match {} {{ false => (), true => ",
-                    gated_or("false".to_owned(), "true")
-                ),
-                " }".to_owned(),
-            ),
-            Treatment::Skip => ("{ if false { ".to_owned(), "; } }".to_owned()),
-            Treatment::SkipIf(tests) => (
-                format!("{{ if !({}) {{ ", self.any(tests)),
-                format!("; {}}} }}", self.passed(tests)),
-            ),
-        };
-        match assertion.exported {
-            true => (
-                format!("{{ #[allow(unexpected_cfgs)] {before}"),
-                format!("{after} }}"),
-            ),
-            false => (before, after),
+        let mut runs: Vec<_> = tests
+            .iter()
+            .map(|it| format!("!{}", self.test(it)))
+            .collect();
+        let mut passed = self.passed(tests);
+        // With debug assertions on, the check is one of the build's own, and no gate may stop it.
+        if let Some(Gate { test, after }) = gate {
+            let release = "#[cfg(not(debug_assertions))]";
+            runs.push(format!(
+                "({{ #[cfg(debug_assertions)] {{ true }} {release} {{ {test} }} }})"
+            ));
+            passed += &format!("{release} {{ {after}; }} ");
         }
+        (runs.join(" && "), passed)
+    }
+
+    pub fn begin(self, id: CheckId) -> String {
+        self.mark(BEGIN, id.0, "")
+    }
+
+    pub fn end(self, id: CheckId, passed: &str) -> String {
+        self.mark(END, id.0, &format!(", {passed}"))
     }
 
     /// The template of a condition in an attribute. It names the skipped captures that it reads.
@@ -133,11 +108,9 @@ impl Code {
                 let (enter, leave) = self.probe(id);
                 format!("{{ let {TOKEN} = {enter}; __evaluate; {leave}; __passed }}")
             }
+            Treatment::Plain => "{ __evaluate; __passed }".to_owned(),
             Treatment::Mark => {
-                let (begin, end) = (
-                    self.mark(BEGIN, id.0, ""),
-                    self.mark(END, id.0, ", __passed"),
-                );
+                let (begin, end) = (self.begin(id), self.end(id, "__passed"));
                 format!("if {begin} {{ __evaluate; {end} }} else {{ true }}")
             }
             Treatment::Skip => {
@@ -150,10 +123,10 @@ impl Code {
                 let recalls: String = skipped_captures.iter().map(recall).collect();
                 format!("if false {{ {recalls}__evaluate; __passed }} else {{ true }}")
             }
-            Treatment::SkipIf(tests) => {
-                let (any, passed) = (self.any(tests), self.passed(tests));
+            Treatment::SkipIf(..) => {
+                let (runs, passed) = self.runs(treatment);
                 format!(
-                    "if {any} {{ true }} else {{ __evaluate; if __passed {{ {passed}}} __passed }}"
+                    "if {runs} {{ __evaluate; if __passed {{ {passed}}} __passed }} else {{ true }}"
                 )
             }
         }
@@ -164,7 +137,7 @@ impl Code {
     pub fn quantified_condition(self, id: CheckId) -> String {
         let (declare, (enter, leave)) = (self.declare_met(), self.probe(id));
         let (idle, _) = Code {
-            calls_probes: true,
+            probe: BY_CALL,
             ..self
         }
         .probe(id.idle());
@@ -210,7 +183,9 @@ impl Code {
                     "let __name = if false {{ {capture}::Taken(__value) }} else {{ {capture}::Skipped }};"
                 )
             }
-            Treatment::SkipIf(_) => unreachable!("a capture is skipped always or never"),
+            Treatment::Plain | Treatment::SkipIf(..) => {
+                unreachable!("a capture is skipped always or never")
+            }
         }
     }
 
@@ -260,24 +235,22 @@ impl Code {
     }
 
     pub fn probe(self, id: CheckId) -> (String, String) {
-        let root = self.root;
-        let how = if self.calls_probes { ", by_call" } else { "" };
+        let (root, how) = (self.root, self.probe);
         (
             format!("{root}{RUNTIME}::enter!({}{how})", literal(id.0)),
             format!("{root}{RUNTIME}::leave!({TOKEN})"),
         )
     }
 
-    fn any(self, tests: &[Test]) -> String {
-        let code = |test: &Test| match *test {
+    fn test(self, test: &Test) -> String {
+        match *test {
             Test::Guard(number) => format!("__contract_prof_guard_{number}"),
             Test::Ticket(ticket) => format!(
                 "{}({})",
                 self.library("Ticket::skips"),
                 self.ticket(Some(ticket))
             ),
-        };
-        tests.iter().map(code).collect::<Vec<_>>().join(" || ")
+        }
     }
 
     fn passed(self, tests: &[Test]) -> String {

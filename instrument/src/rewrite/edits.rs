@@ -9,12 +9,18 @@ use crate::layout::SitePlace;
 pub enum Rank {
     /// Closes what lies before.
     After,
+    /// Closes a passage, after the last assertion in it.
+    AfterPassage,
     /// Adds to a list that ends here.
     Arguments,
     /// A statement or attribute of its own.
     Between,
-    /// Opens, or replaces, what follows.
+    /// Opens a passage.
+    BeforePassage,
+    /// Opens what follows.
     Before,
+    /// Takes the place of what follows.
+    Instead,
 }
 
 struct Edit {
@@ -40,7 +46,7 @@ impl Edits {
     pub fn replace(&mut self, range: Range<usize>, text: String) {
         self.0.push(Edit {
             range,
-            rank: Rank::Before,
+            rank: Rank::Instead,
             text,
         });
     }

@@ -31,6 +31,7 @@ impl Inventory {
         let id = check.function_id.ok_or("it is written in a macro")?;
         match (&check.unprobed, &self.layout.functions[&id].entry) {
             (Some(why), _) => Err(why.clone()),
+            _ if self.layout.checks[&clause].may_be_const => Err("it is a `const fn`".into()),
             (_, Ok(entry)) if entry.is_unsafe => Err("it is `unsafe`".into()),
             _ => Ok(()),
         }

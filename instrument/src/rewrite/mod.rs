@@ -10,17 +10,21 @@ mod library;
 mod plan;
 mod readable;
 mod site_ends;
+mod switch;
+mod wrap;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 pub use harness::Harnesses;
 pub use site_ends::SiteEnds;
+pub use switch::Gate;
 
 use crate::layout::{Form, Function, Layout};
 use crate::support::CFG;
+use crate::tokens::words_in;
 use crate::{CheckId, CheckKind, FunctionId, Inventory, Skip};
-use code::{Assertion, Code, Treatment};
+use code::{Code, Treatment};
 use edits::{Edits, Rank};
 use plan::Plan;
 
@@ -34,7 +38,16 @@ pub enum Flavour<'a> {
     /// Carries out the skips. Any that [`Inventory::can_apply`] refuses is ignored, and any subset
     /// of sound skips is sound, so one that does not compile can simply be left out.
     Pruned(&'a [Skip]),
-    /// Evaluates no check or capture outside tests.
+    /// Like `Pruned`, and evaluates some checks that are [switched on](Inventory::switch_on) only
+    /// when their gates say so. A gate for any other check is ignored.
+    Gated {
+        /// What is proved.
+        skips: &'a [Skip],
+        /// What is left to chance.
+        gates: &'a BTreeMap<CheckId, Gate>,
+    },
+    /// Evaluates no check or capture outside tests, but for passages that a release build has too:
+    /// only a proof can show that the program does without those.
     Unchecked,
     /// Lets some functions be called from outside, and reports on their contracts.
     Harnessed(&'a Harnesses),
@@ -91,7 +104,9 @@ impl<'a> Rewriter<'a> {
         let layout = &inventory.layout;
         let untouched = untouched_files(layout, left_out);
         let plan = match flavour {
-            Flavour::Pruned(skips) => Plan::new(inventory, skips, &untouched),
+            Flavour::Pruned(skips) | Flavour::Gated { skips, .. } => {
+                Plan::new(inventory, skips, &untouched)
+            }
             Flavour::Unchecked => Plan::unchecked(inventory),
             Flavour::Probed | Flavour::Marked | Flavour::Harnessed(_) => Plan::default(),
         };
@@ -107,7 +122,8 @@ impl<'a> Rewriter<'a> {
             probes,
         };
         let mut files = Files::new();
-        rewriter.assertions(&mut files);
+        rewriter.statements(&mut files);
+        rewriter.switches(&mut files);
         rewriter.attributes(&mut files);
         rewriter.predicates(&mut files);
         rewriter.scopes(&mut files);
@@ -129,43 +145,27 @@ impl<'a> Rewriter<'a> {
         )
     }
 
-    fn treatment(&self, id: CheckId) -> Option<Treatment<'_>> {
-        match self.flavour {
-            _ if self.layout.checks[&id].fixed.is_some() => None,
-            Flavour::Probed => self.inventory.checks[&id]
-                .unprobed
-                .is_none()
-                .then_some(Treatment::Probe),
-            Flavour::Marked => Some(Treatment::Mark),
-            _ if self.plan.always.contains(&id) => Some(Treatment::Skip),
-            _ => self
-                .plan
-                .tests
-                .get(&id)
-                .map(|tests| Treatment::SkipIf(tests)),
-        }
+    fn code_of(&self, check: CheckId) -> Code {
+        let code = self.code(&self.inventory.checks[&check].position.file);
+        code.in_const(self.layout.checks[&check].may_be_const)
     }
 
-    fn assertions(&self, files: &mut Files<'a>) {
-        for (&id, place) in &self.layout.checks {
-            if let Form::Assertion {
-                ref range,
-                debug,
-                leaves_temporaries,
-            } = place.form
-                && let Some(treatment) = self.treatment(id)
-            {
-                let file = self.inventory.checks[&id].position.file.as_str();
-                let assertion = Assertion {
-                    debug,
-                    exported: place.exported,
-                    leaves_temporaries,
-                };
-                let (before, after) = self.code(file).assertion(id, treatment, assertion);
-                let edits = files.entry(file).or_default();
-                edits.insert(range.start, Rank::Before, before);
-                edits.insert(range.end, Rank::After, after);
-            }
+    fn treatment(&self, id: CheckId) -> Option<Treatment<'_>> {
+        let is_switched_on = self.inventory.is_switched_on(id);
+        let gate = match self.flavour {
+            Flavour::Gated { gates, .. } if is_switched_on => gates.get(&id),
+            _ => None,
+        };
+        // Only what a release build lacks as a whole may be left out by chance.
+        let gate = gate.filter(|_| self.inventory.can_switch_on(id).is_ok());
+        let tests = self.plan.tests.get(&id).map_or(&[][..], Vec::as_slice);
+        match self.flavour {
+            _ if self.layout.checks[&id].fixed.is_some() => None,
+            Flavour::Probed => Some(Treatment::Probe),
+            Flavour::Marked => Some(Treatment::Mark),
+            _ if self.plan.always.contains(&id) => Some(Treatment::Skip),
+            _ if gate.is_some() || !tests.is_empty() => Some(Treatment::SkipIf(tests, gate)),
+            _ => is_switched_on.then_some(Treatment::Plain),
         }
     }
 
@@ -235,7 +235,7 @@ impl<'a> Rewriter<'a> {
                 };
                 let templates: String = checks
                     .iter()
-                    .map(|&check| format!("{{ {} }}", self.template(code, check)))
+                    .map(|&check| format!("{{ {} }}", self.template(check)))
                     .collect();
                 _ = write!(request, "{keyword} {} [{templates}] ", first.position.line);
             }
@@ -253,32 +253,42 @@ impl<'a> Rewriter<'a> {
         request
     }
 
-    fn template(&self, code: Code, id: CheckId) -> String {
+    fn template(&self, id: CheckId) -> String {
+        let code = self.code_of(id);
         if matches!(self.flavour, Flavour::Harnessed(_)) && self.inventory.is_clause(id) {
             return code.watched_condition(id);
         }
         let Some(treatment) = self.treatment(id) else {
             return String::new();
         };
-        let Form::Condition { reads } = &self.layout.checks[&id].form else {
+        let place = &self.layout.checks[&id];
+        let Form::Condition { reads } = &place.form else {
             return code.capture(id, treatment);
         };
-        let mut words = self.inventory.checks[&id]
-            .condition
-            .split(|c: char| !c.is_alphanumeric());
-        if matches!(treatment, Treatment::Probe)
-            && words.any(|word| matches!(word, "all" | "any" | "forall" | "exists"))
-        {
-            return code.quantified_condition(id);
+        let is_quantified = words_in(&self.inventory.checks[&id].condition)
+            .any(|word| matches!(word, "all" | "any" | "forall" | "exists"));
+        let template = match treatment {
+            Treatment::Probe if is_quantified && !place.may_be_const => {
+                code.quantified_condition(id)
+            }
+            _ => {
+                let skipped = reads.iter().filter(|(it, _)| self.plan.always.contains(it));
+                code.condition(
+                    id,
+                    treatment,
+                    &Vec::from_iter(skipped.map(|it| it.1.as_str())),
+                )
+            }
+        };
+        let needs_renaming = self.inventory.is_switched_on(id)
+            && place
+                .switch
+                .as_ref()
+                .is_ok_and(|it| it.debug_words.is_empty());
+        match needs_renaming {
+            true => format!("__switched_on {template}"),
+            false => template,
         }
-        let skipped = reads
-            .iter()
-            .filter(|(capture, _)| self.plan.always.contains(capture));
-        code.condition(
-            id,
-            treatment,
-            &skipped.map(|(_, name)| name.as_str()).collect::<Vec<_>>(),
-        )
     }
 
     fn scopes(&self, files: &mut Files<'a>) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::applicable::Step;
 use super::guard;
-use crate::layout::Form;
+use crate::layout::{DebugOnly, Form};
 use crate::{CheckId, FunctionId, Inventory, ScopeId, SiteId, Skip, When};
 
 #[derive(Default)]
@@ -56,8 +56,13 @@ impl<'a> Plan<'a> {
     /// Skips every check that can be.
     pub fn unchecked(inventory: &Inventory) -> Self {
         let checks = inventory.layout.checks.iter();
-        let skippable =
-            checks.filter(|(_, place)| !matches!(place.form, Form::Capture { kept: Some(_) }));
+        let skippable = checks.filter(|(_, place)| match &place.form {
+            Form::Capture { kept } => kept.is_none(),
+            Form::Passage(it) => {
+                matches!(it.debug, Some(DebugOnly::Attribute(_) | DebugOnly::Test(_)))
+            }
+            _ => true,
+        });
         Self {
             always: skippable.map(|(id, _)| *id).collect(),
             ..Self::default()

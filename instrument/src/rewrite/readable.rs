@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::edits::{Edits, Rank};
 use super::plan::Plan;
-use crate::layout::Form;
 use crate::{Check, CheckKind, Inventory, Skip, When};
 
 impl Inventory {
@@ -14,10 +13,7 @@ impl Inventory {
         let mut notes: BTreeMap<(&str, usize), Vec<String>> = BTreeMap::new();
         for skip in Plan::new(self, skips, &BTreeSet::new()).skips {
             let (check, place) = (&self.checks[&skip.check], &self.layout.checks[&skip.check]);
-            let offset = match &place.form {
-                Form::Assertion { range, .. } => range.start,
-                _ => place.offset,
-            };
+            let offset = place.range().start;
             let when = match &skip.when {
                 When::Always => String::new(),
                 When::InRange(guard) => format!(" if {guard} on entry"),

@@ -4,6 +4,33 @@
 use core::cell::Cell;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+/// For each macro of the `assert!` family, a module that holds it alone.
+pub mod standard {
+    macro_rules! modules {
+        ($($name:ident)*) => {$(
+            /// For a glob import.
+            pub mod $name {
+                pub use core::$name;
+            }
+        )*};
+    }
+    modules!(assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne);
+}
+
+/// Compiles only where a name means the standard macro: if a glob import and an outer scope give a
+/// macro's name different meanings, then it is ambiguous. Each name is spelt out, so that the
+/// import follows this crate's edition and not the caller's.
+#[macro_export]
+#[rustfmt::skip]
+macro_rules! is_standard {
+    (assert) => {{ use $crate::standard::assert::*; use assert as _; }};
+    (assert_eq) => {{ use $crate::standard::assert_eq::*; use assert_eq as _; }};
+    (assert_ne) => {{ use $crate::standard::assert_ne::*; use assert_ne as _; }};
+    (debug_assert) => {{ use $crate::standard::debug_assert::*; use debug_assert as _; }};
+    (debug_assert_eq) => {{ use $crate::standard::debug_assert_eq::*; use debug_assert_eq as _; }};
+    (debug_assert_ne) => {{ use $crate::standard::debug_assert_ne::*; use debug_assert_ne as _; }};
+}
+
 /// Opens a check.
 #[inline(always)]
 pub const fn begin(_check: u64) -> bool {

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use proc_macro::TokenTree;
+use proc_macro::{Ident, TokenTree};
 
 use crate::expansion::{Finder, Found, OLD_PREFIX, Shape, with_logged_condition};
 use crate::quantifiers::noting;
 use crate::request::{Request, Row, Template};
-use crate::tokens::{code, fill, fill_with, replace};
+use crate::tokens::{after, code, fill, fill_with, replace};
 
 /// The body with each check in its template.
 ///
@@ -82,29 +82,35 @@ fn apply(
     original: &[TokenTree],
     observe: bool,
 ) -> Vec<TokenTree> {
+    let (template, is_switched_on) = match after(template, "__switched_on") {
+        Some(template) => (template, true),
+        None => (&template[..], false),
+    };
     match shape {
         Shape::Assertion { debug } => {
-            let wrapped = fill_check(template, original, "true");
-            if !(*debug && observe) {
-                return wrapped;
+            let mut check = original.to_vec();
+            if *debug && is_switched_on {
+                check[0] = Ident::new("assert", check[0].span()).into();
             }
-            // A crate's own `debug_assert!` may be on all the same. It then runs a stand-in that
-            // never passes, so that the check is not taken to be compiled out.
-            let either = code(
-                "#[cfg(debug_assertions)] { __on; } #[cfg(not(debug_assertions))] { __macro({ __stand_in; true }); __off; }",
+            // The dialect leaves it to the user's scope what `assert!` means.
+            let either = match *debug && !is_switched_on && observe {
+                true => {
+                    "#[cfg(debug_assertions)] { __wrapped; } #[cfg(not(debug_assertions))] { __original; }"
+                }
+                false => "__wrapped;",
+            };
+            let confirmed = format!(
+                "{{ ::contract_prof_support::is_standard!({}); {either} }}",
+                check[0]
             );
-            let name = &original[..original.len() - 1];
-            let stand_in = fill_check(template, &code("()"), "false");
+            let wrapped = fill_check(template, &check, "true");
             fill_with(
-                &either,
-                &[
-                    ("__on", &wrapped),
-                    ("__macro", name),
-                    ("__stand_in", &stand_in),
-                    ("__off", original),
-                ],
+                &code(&confirmed),
+                &[("__wrapped", &wrapped), ("__original", original)],
             )
         }
+        // It is evaluated in every build, whatever its attribute is called.
+        Shape::Logged if is_switched_on => original.to_vec(),
         Shape::Condition => fill_condition(template, original),
         Shape::Logged => {
             with_logged_condition(original, |condition| fill_condition(template, &condition))
@@ -124,7 +130,7 @@ fn apply(
     }
 }
 
-fn fill_condition(template: &Template, condition: &[TokenTree]) -> Vec<TokenTree> {
+fn fill_condition(template: &[TokenTree], condition: &[TokenTree]) -> Vec<TokenTree> {
     let binding = [&code("let __contract_prof_passed ="), condition].concat();
     let wrapped = fill_check(template, &binding, "__contract_prof_passed");
     fill_with(&code("(__wrapped)"), &[("__wrapped", &wrapped)])
@@ -132,7 +138,7 @@ fn fill_condition(template: &Template, condition: &[TokenTree]) -> Vec<TokenTree
 
 /// `__evaluate` is a statement, `__passed` its outcome, and `__old_N` the Nth `old()` that it reads.
 /// `__evaluate_noting` also notes whether a quantifier met an item, if `__is_quantified`.
-fn fill_check(template: &Template, evaluate: &[TokenTree], passed: &str) -> Vec<TokenTree> {
+fn fill_check(template: &[TokenTree], evaluate: &[TokenTree], passed: &str) -> Vec<TokenTree> {
     fill(template, &|word| match word {
         "__evaluate" => Some(evaluate.to_vec()),
         "__evaluate_noting" => noting(evaluate).or_else(|| Some(evaluate.to_vec())),

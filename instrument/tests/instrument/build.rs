@@ -17,8 +17,11 @@ const PROBES: SupportCrate = SupportCrate {
     crate_type: "rlib",
     files: &[(
         "lib.rs",
-        r#"pub fn note(what: &str, id: u64) -> u64 { eprintln!("{what} {id:016x}"); id }
-        #[macro_export] macro_rules! enter { ($id:expr) => { $crate::note("enter", $id) } }
+        r#"#![feature(core_intrinsics, const_eval_select)]
+        fn print(what: &str, id: u64) { eprintln!("{what} {id:016x}") }
+        const fn ignore(_: &str, _: u64) {}
+        pub const fn note(what: &str, id: u64) -> u64 { std::intrinsics::const_eval_select((what, id), ignore, print); id }
+        #[macro_export] macro_rules! enter { ($id:expr $(, $how:ident)?) => { $crate::note("enter", $id) } }
         #[macro_export] macro_rules! leave { ($id:expr) => {{ $crate::note("leave", $id); }} }"#,
     )],
 };
@@ -36,6 +39,7 @@ static SUPPORT: LazyLock<Vec<String>> = LazyLock::new(|| {
             .for_each(|(name, text)| write(&folder.join(name), text));
         let mut rustc = Command::new("rustc");
         rustc
+            .env("RUSTC_BOOTSTRAP", "1")
             .arg(folder.join(source.files[0].0))
             .arg("--out-dir")
             .arg(scratch("support"));
@@ -91,13 +95,15 @@ fn scratch(name: &str) -> PathBuf {
 }
 
 fn succeed(command: &mut Command) -> String {
+    run(command).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn run(command: &mut Command) -> Result<String, String> {
     let output = command.output().unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    String::from_utf8(output.stdout).unwrap()
+    match output.status.success() {
+        true => Ok(String::from_utf8(output.stdout).unwrap()),
+        false => Err(String::from_utf8_lossy(&output.stderr).into_owned()),
+    }
 }
 
 pub struct Program(TempDir);
@@ -114,6 +120,11 @@ pub struct Behaviour {
 impl Workspace {
     /// With no flavour, the checked build.
     pub fn build(&self, flavour: Option<Flavour>, flags: &[&str]) -> Program {
+        self.try_build(flavour, flags)
+            .unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    pub fn try_build(&self, flavour: Option<Flavour>, flags: &[&str]) -> Result<Program, String> {
         let folder = TempDir::new().unwrap();
         let changed = flavour
             .map(|flavour| self.rewrite(flavour))
@@ -143,10 +154,10 @@ impl Workspace {
             rustc
         };
         if has_library {
-            succeed(rustc("lib.rs").args(["--crate-type=rlib", "--crate-name=demo"]));
+            run(rustc("lib.rs").args(["--crate-type=rlib", "--crate-name=demo"]))?;
         }
-        succeed(rustc("main.rs").args(has_library.then_some("--extern=demo=libdemo.rlib")));
-        Program(folder)
+        run(rustc("main.rs").args(has_library.then_some("--extern=demo=libdemo.rlib")))?;
+        Ok(Program(folder))
     }
 
     /// Every one of the skips must be accepted.

@@ -78,13 +78,13 @@ fn what_cannot_be_probed_is_listed_with_the_reason() {
         const K: () = outer!();
         #[spec(maintains: i)] struct L;",
         &[
-            "1 f Assert a [a `const fn` cannot call a probe]",
+            "1 f Assert a",
             "2 S Assert b",
             "3 g Assert c [it runs at compile time]",
             "3 g Assert d [it is inside another check, whose message quotes it]",
             "3 g Assert { assert!(d); true }",
             "4 h Requires e [it is in the arguments of another macro, which may quote them]",
-            "5 inner! Assert f [`inner!` is also called in a `const` context]",
+            "5 inner! Assert f",
             "6 outer! Assert h [it runs at compile time]",
             "6 outer!::i Assert g",
             "8 L InvariantEntry i [it belongs to a type or a loop, and not to a function]",

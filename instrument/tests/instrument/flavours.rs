@@ -54,14 +54,9 @@ fn assert_flavours_agree(workspace: &Workspace, flags: &[&str], inactive: &[&str
         );
         assert_eq!(count("enter"), count("leave"), "{check:?}");
         let is_marked = mir.contains(&format!("begin(const {}_u64)", check.id.0));
-        let is_quoted_or_constant = check
-            .unprobed
-            .as_ref()
-            .is_some_and(|reason| !reason.contains("`const"));
-        let has_stand_in = check.kind != CheckKind::Assert && is_named(check, &["debug"]);
         assert_eq!(
             is_marked,
-            (is_active || has_stand_in) && !is_quoted_or_constant,
+            is_active && check.unprobed.is_none(),
             "{check:?}"
         );
     }

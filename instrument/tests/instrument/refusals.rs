@@ -20,7 +20,7 @@ fn some_checks_are_never_skipped() {
         ("const _: () = assert!(c);", "compile time"),
         (
             "macro_rules! assert { ($x:ident) => { let Some($x) = $x else { panic!() }; } } fn f() { assert!(c); }",
-            "bind",
+            "not the standard",
         ),
         ("fn f() { let a; assert_eq!(c, 1) }", "temporaries"),
         (

@@ -17,7 +17,9 @@ fn marks_have_the_documented_form() {
     let expected = [
         "fn f() {".to_owned(),
         format!("scope(0x{scope}_u64); loop {{"),
-        format!("{{ if begin(0x{id}_u64) {{ assert!(a); end(0x{id}_u64, true); }} }};"),
+        format!(
+            "{{ is_standard!(assert); if begin(0x{id}_u64) {{ assert!(a); end(0x{id}_u64, true); }} }};"
+        ),
         "}".to_owned(),
         "}".to_owned(),
     ];
@@ -83,7 +85,7 @@ fn a_file_that_is_read_as_text_is_left_alone() {
 fn an_exported_macro_is_its_old_self_in_a_crate_without_the_support_crates() {
     let program =
         "#![deny(warnings)] #[macro_export] macro_rules! m { ($c:expr) => { assert!($c) } }
-        const _: () = USE; fn main() { m!(std::env::args().count() > 0) }";
+        const _: () = USE; fn main() { let () = m!(std::env::args().count() > 0); }";
     let workspace = Workspace::program(&program.replace("USE", "{ /* elsewhere */ }"));
     for flavour in [Flavour::Probed, Flavour::Marked, Flavour::Unchecked] {
         let text = &workspace.rewrite(flavour)["main.rs"];

@@ -78,6 +78,7 @@ mod old {
 }
 
 fn main() {
+    constant(1);
     use std::future::Future;
     println!("{}", plain(1));
     one_line();

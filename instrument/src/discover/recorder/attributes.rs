@@ -1,10 +1,13 @@
 //! Records functions, and the checks in their attributes.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use proc_macro2::{Span, TokenTree};
 
 use super::{Found, Recorder};
 use crate::attribute::{Attribute, metas};
-use crate::dialect::{Role, Spec};
+use crate::dialect::{Mode, Role, Spec};
 use crate::discover::context::{Container, Context, Quotation, Time};
 use crate::discover::unparsed;
 use crate::layout::{Entry, Form, Function, Home};
@@ -138,10 +141,25 @@ impl Recorder<'_> {
         Some(foreign.path.join("::"))
     }
 
+    fn switch_clause(&mut self, id: CheckId, debug_words: &Option<Vec<Range<usize>>>) {
+        match debug_words {
+            // The dialect compiles the clause in every build, so it names nothing that one lacks.
+            Some(words) => self.switch(id, words.clone(), &BTreeSet::new(), &BTreeSet::new()),
+            None => {
+                let place = self.inventory.layout.checks.entry(id);
+                place.and_modify(|it| {
+                    it.switch = Err("it shares its `cfg` with other checks".into())
+                });
+            }
+        }
+    }
+
     /// Returns the checks of each clause and capture.
     fn spec(&mut self, context: &Context, spec: &Spec, fixed: Option<&str>) -> Vec<Vec<CheckId>> {
         let found = |kind, tokens: &[TokenTree], form, is_debug| Found {
             kind,
+            label: None,
+            macro_name: None,
             condition: tokens::text(tokens),
             start: tokens[0].span(),
             form,
@@ -151,15 +169,13 @@ impl Recorder<'_> {
         let mut conditions = Vec::new();
         for clause in &spec.clauses {
             let check = |&kind| {
-                self.check(
-                    context,
-                    found(
-                        kind,
-                        &clause.condition,
-                        Form::Condition { reads: Vec::new() },
-                        clause.is_debug,
-                    ),
-                )
+                let form = Form::Condition { reads: Vec::new() };
+                let is_debug = clause.mode != Mode::Always;
+                let id = self.check(context, found(kind, &clause.condition, form, is_debug));
+                if let Mode::Configured(words) = &clause.mode {
+                    self.switch_clause(id, words);
+                }
+                id
             };
             conditions.push(clause.role.kinds().iter().map(check).collect::<Vec<_>>());
             unparsed::scan(

@@ -30,6 +30,8 @@ impl Recorder<'_> {
             let predicate = tokens::trees(predicate.to_token_stream());
             let found = Found {
                 kind,
+                label: None,
+                macro_name: None,
                 condition: tokens::text(&predicate),
                 start: predicate[0].span(),
                 form: Form::Predicate {
@@ -50,6 +52,8 @@ impl Recorder<'_> {
         {
             let found = Found {
                 kind: CheckKind::Requires,
+                label: None,
+                macro_name: None,
                 condition: tokens::text(&arguments),
                 start: group.span(),
                 form: Form::Predicate {

@@ -1,21 +1,22 @@
-//! Records macro calls: assertions, inclusions of source files, and calls from `const` contexts.
+//! Records macro calls: assertions, and inclusions of source files.
 
-use std::collections::BTreeSet;
+use std::ops::Range;
 
 use proc_macro2::{Span, TokenTree};
 
 use super::{Found, Recorder};
 use crate::dialect::asserts::Assert;
-use crate::discover::context::{Context, Quotation, Time};
+use crate::discover::context::{Context, Quotation};
 use crate::discover::unparsed;
-use crate::layout::Form;
+use crate::layout::{Assertion, Form};
 use crate::{CheckId, CheckKind, tokens};
 
+const NOT_STANDARD: &str = "its macro is not the standard one, and may expand to anything";
+
 pub struct MacroCall<'a> {
-    /// The last segment of its path.
-    pub name: &'a str,
-    /// The first token of its path.
-    pub start: Span,
+    /// The names in its path. Never empty.
+    pub path: &'a [String],
+    pub path_range: Range<usize>,
     /// The closing bracket.
     pub end: Span,
     pub arguments: &'a [TokenTree],
@@ -23,61 +24,84 @@ pub struct MacroCall<'a> {
     pub terminated: bool,
 }
 
+/// What shows that a macro is the standard one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Evidence {
+    /// Its path or its import starts at `std` or `core`.
+    Path,
+    /// Nothing in sight overrides its name. The compiler must confirm that.
+    Prelude,
+    None,
+}
+
 impl Recorder<'_> {
     /// Returns the check, if the call is an assertion.
     pub fn macro_call(&mut self, context: &Context, call: &MacroCall) -> Option<CheckId> {
-        let meanings = self.names.aliases.meanings(call.name);
-        if context.time != Time::Run {
-            for name in &meanings {
-                self.macro_calls
-                    .entry((*name).to_owned())
-                    .or_default()
-                    .push(context.time.clone());
-            }
-        }
-        if matches!(call.name, "include_str" | "include_bytes") && !context.in_test_code {
+        let name = &call.path[call.path.len() - 1];
+        if matches!(&**name, "include_str" | "include_bytes") && !context.in_test_code {
             self.inclusion(call.arguments);
         }
-        // An alias holds only where it is imported, and a macro that is defined is not an alias.
-        let meanings = if self.names.macros.contains(call.name) {
-            &meanings[..1]
-        } else {
-            &meanings[..]
-        };
-        let assert = meanings
-            .iter()
-            .find_map(|name| Assert::named(name))
-            .zip(call.arguments.first());
-        let Some((assert, first)) = assert else {
-            unparsed::scan(
-                self,
-                &context.quoting(Quotation::MacroArguments),
-                call.arguments,
-            );
+        // An unknown macro in a passage is listed as part of that.
+        let assertion = (self.assertion_at(call.path))
+            .filter(|(_, evidence)| *evidence != Evidence::None || context.within.is_none());
+        let Some(((assert, evidence), first)) = assertion.zip(call.arguments.first()) else {
+            let context = context.quoting(Quotation::MacroArguments);
+            unparsed::scan(self, &context, call.arguments);
             return None;
         };
-        let form = Form::Assertion {
-            range: tokens::start(call.start)..tokens::end(call.end),
-            debug: assert.debug,
+        let form = Form::Assertion(Assertion {
+            assert,
+            range: call.path_range.start..tokens::end(call.end),
+            path_end: call.path_range.end,
+            is_from_prelude: evidence == Evidence::Prelude,
             leaves_temporaries: assert.leaves_temporaries() && !call.terminated,
-        };
-        let condition = assert.condition(call.arguments);
-        // It is only named like an assertion, and braces round it would end the binding.
-        let binds =
-            self.names.binding_macros.contains(call.name) || tokens::is_word(Some(first), "let");
+        });
         let found = Found {
             kind: CheckKind::Assert,
-            condition,
+            label: None,
+            condition: assert.condition(call.arguments),
+            macro_name: Some(name.clone()),
             start: first.span(),
             form,
-            is_debug: assert.debug,
-            fixed: binds.then_some("the macro may bind a name"),
+            is_debug: assert.is_debug && evidence != Evidence::None,
+            fixed: (evidence == Evidence::None).then_some(NOT_STANDARD),
         };
         let id = self.check(context, found);
-        let check = self.inventory.checks.entry(id);
-        check.and_modify(|check| check.macro_name = Some(call.name.to_owned()));
         unparsed::scan(self, &context.quoting(Quotation::Condition), call.arguments);
         Some(id)
+    }
+
+    /// The assertion that a path is named after.
+    fn assertion_at(&self, path: &[String]) -> Option<(Assert, Evidence)> {
+        let name = path.last()?;
+        let is_bare = path.len() == 1;
+        let import = (self.names.imported_assertions).get(&(self.file.clone(), name.clone()));
+        let is_defined = self.is_macro_of_crate(name);
+        let imported = import.copied().flatten().filter(|_| is_bare && !is_defined);
+        if let Some(assert) = Assert::at(path).or(imported) {
+            return Some((assert, Evidence::Path));
+        }
+        match Assert::named(name) {
+            Some(assert) if is_bare && !is_defined && import.is_none() => {
+                Some((assert, Evidence::Prelude))
+            }
+            Some(assert) => Some((assert, Evidence::None)),
+            None if is_defined => None,
+            None => {
+                let meanings = self.names.aliases.meanings(name);
+                Some((
+                    meanings.into_iter().find_map(Assert::named)?,
+                    Evidence::None,
+                ))
+            }
+        }
+    }
+
+    /// Whether a crate that this file is part of defines the macro.
+    fn is_macro_of_crate(&self, name: &str) -> bool {
+        let files = &self.inventory.layout.files;
+        let mut definitions = self.names.macros.get(name).into_iter().flatten();
+        definitions.any(|file| !files[file].targets.is_disjoint(&files[&self.file].targets))
     }
 
     /// A program that includes one of its source files as text must get the original. The build
@@ -92,26 +116,6 @@ impl Recorder<'_> {
         if let Some(file) = layout.files.get_mut(&layout.tree.name_of(&path)) {
             let reason = format!("{} includes its file as text", self.file);
             file.frozen.get_or_insert(reason);
-        }
-    }
-
-    /// The macros that are called in a `const` context, directly or through other macros.
-    pub(super) fn macros_called_in_constants(&self) -> BTreeSet<String> {
-        let mut constant = BTreeSet::new();
-        loop {
-            let is_constant = |time: &Time| match time {
-                Time::OfCaller(name) => constant.contains(&**name),
-                _ => true,
-            };
-            let called = self
-                .macro_calls
-                .iter()
-                .filter(|(_, times)| times.iter().any(is_constant));
-            let called: BTreeSet<_> = called.map(|(name, _)| name.clone()).collect();
-            if called.len() == constant.len() {
-                return constant;
-            }
-            constant = called;
         }
     }
 }

@@ -3,9 +3,9 @@
 mod attributes;
 mod library;
 mod macros;
+mod passages;
 
-use std::collections::{BTreeMap, HashMap};
-use std::rc::Rc;
+use std::collections::HashMap;
 
 use proc_macro2::Span;
 
@@ -13,9 +13,9 @@ pub use attributes::Declaration;
 pub use macros::MacroCall;
 
 use super::context::{Context, Time};
-use super::outline::Names;
+use super::names::Names;
 use crate::dialect::Dialects;
-use crate::layout::{CheckPlace, Form, Nesting, ScopePlace, SitePlace};
+use crate::layout::{CheckPlace, Form, Nesting, ScopePlace, SitePlace, Switch};
 use crate::{
     CallSite, Check, CheckId, CheckKind, FunctionId, Inventory, Position, ScopeId, SiteId, tokens,
 };
@@ -28,16 +28,15 @@ pub struct Recorder<'a> {
     module: Vec<String>,
     /// How often each description has been given a name.
     ordinals: HashMap<blake3::Hash, u32>,
-    /// Each macro that is called, with the times at which those calls run.
-    macro_calls: BTreeMap<String, Vec<Time>>,
-    /// Checks that run whenever the caller of a macro does.
-    expanded: Vec<(CheckId, Rc<str>)>,
 }
 
 /// A check that is yet to be named.
 struct Found<'a> {
     kind: CheckKind,
+    /// What goes into its id in place of the kind.
+    label: Option<&'a str>,
     condition: String,
+    macro_name: Option<String>,
     start: Span,
     form: Form,
     is_debug: bool,
@@ -63,8 +62,6 @@ impl<'a> Recorder<'a> {
             file: String::new(),
             module: Vec::new(),
             ordinals: HashMap::new(),
-            macro_calls: BTreeMap::new(),
-            expanded: Vec::new(),
         }
     }
 
@@ -86,16 +83,6 @@ impl<'a> Recorder<'a> {
 
     /// Settles what depends on more than one file.
     pub fn finish(mut self) -> Inventory {
-        let constant = self.macros_called_in_constants();
-        let checks = &mut self.inventory.checks;
-        for (id, name) in &self.expanded {
-            if constant.contains(&**name) {
-                let check = checks.get_mut(id).expect("it was recorded");
-                check.unprobed.get_or_insert_with(|| {
-                    format!("`{name}!` is also called in a `const` context")
-                });
-            }
-        }
         self.inventory.fix_checks_of_frozen_files();
         self.inventory
     }
@@ -141,13 +128,10 @@ impl<'a> Recorder<'a> {
     fn check(&mut self, context: &Context, found: Found) -> CheckId {
         // Formatting the sources must not rename a check.
         let condition: String = found.condition.split_whitespace().collect();
-        let id = CheckId(self.name(context, &[&format!("{:?}", found.kind), &condition]));
+        let kind = format!("{:?}", found.kind);
+        let id = CheckId(self.name(context, &[found.label.unwrap_or(&kind), &condition]));
         let fixed = found.fixed.or(context.fixed());
-        let in_const_fn =
-            (context.time == Time::Either).then_some("a `const fn` cannot call a probe");
-        if let Time::OfCaller(name) = &context.time {
-            self.expanded.push((id, name.clone()));
-        }
+        let switch = switch(context, &found);
         let check = Check {
             id,
             position: self.position(found.start),
@@ -156,19 +140,22 @@ impl<'a> Recorder<'a> {
             function_id: context.function.filter(|_| !context.in_macro),
             kind: found.kind,
             condition: found.condition,
-            macro_name: None,
+            macro_name: found.macro_name,
+            within: context.within.map(|within| within.passage),
             scopes: Vec::new(),
             serves: Vec::new(),
             in_test_code: context.in_test_code,
             is_debug: found.is_debug || context.is_debug,
             near_unsafe: context.near_unsafe,
-            unprobed: fixed.or(in_const_fn).map(str::to_owned),
+            unprobed: fixed.map(str::to_owned),
         };
         let place = CheckPlace {
             offset: tokens::start(found.start),
             form: found.form,
             nesting: Nesting::default(),
             exported: context.exported,
+            may_be_const: context.time == Time::Either,
+            switch,
             fixed: fixed.map(str::to_owned),
         };
         self.inventory.checks.insert(id, check);
@@ -176,7 +163,7 @@ impl<'a> Recorder<'a> {
         id
     }
 
-    /// Says what lies between an assertion and its function.
+    /// Says what lies between an assertion or a passage and its function.
     pub fn enclose(&mut self, id: CheckId, scopes: Vec<ScopeId>, nesting: Nesting) {
         self.inventory
             .checks
@@ -221,4 +208,18 @@ impl<'a> Recorder<'a> {
         );
         id
     }
+}
+
+/// How a check is switched on, unless it turns out to be under a `cfg` of its own.
+fn switch(context: &Context, found: &Found) -> Result<Switch, String> {
+    Err(match found.form {
+        _ if context.within.is_some_and(|it| it.is_guarded) => {
+            "it is switched with the debug code round it"
+        }
+        Form::Passage(_) if found.is_debug => "its assertions are switched one by one",
+        _ if found.is_debug => return Ok(Switch::default()),
+        _ if context.is_debug => "it runs whenever the debug code round it does",
+        _ => "a release build evaluates it already",
+    }
+    .to_owned())
 }

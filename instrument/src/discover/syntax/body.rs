@@ -1,5 +1,7 @@
 //! Tracks the statements, loops and closures that enclose a point in a function's body.
 
+use std::collections::BTreeSet;
+
 use quote::ToTokens;
 use syn::Stmt;
 
@@ -13,12 +15,14 @@ use crate::tokens;
 pub struct Body<'ast> {
     statements: Vec<Open<'ast>>,
     pub state: State,
+    /// The variables so far that a release build lacks.
+    pub debug_variables: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct State {
     /// How many loops and closures are open.
-    repeats: usize,
+    pub repeats: usize,
     detached: bool,
     /// How many statements were open at the innermost `move` closure or `async` block.
     sealed: usize,
@@ -35,11 +39,11 @@ impl<'ast> Body<'ast> {
     /// A body that is `detached` runs in another frame than its function's attributes.
     pub fn new(detached: bool) -> Self {
         Self {
-            statements: Vec::new(),
             state: State {
                 detached,
                 ..State::default()
             },
+            ..Self::default()
         }
     }
 

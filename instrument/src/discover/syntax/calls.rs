@@ -7,7 +7,7 @@ use syn::token::{Comma, Paren};
 use syn::{Expr, ExprCall, ExprMethodCall, Ident};
 
 use crate::layout::{Callee, Nesting, SitePlace};
-use crate::tokens::{end, start, trees};
+use crate::tokens::{range, start, trees};
 
 pub fn by_method(call: &ExprMethodCall) -> SitePlace {
     place(&call.method, Callee::Method, &call.paren_token, &call.args)
@@ -28,7 +28,7 @@ pub fn by_path(call: &ExprCall) -> Option<(&Ident, SitePlace)> {
     let tokens = trees(callee.to_token_stream());
     let qualifier = callee.qself.as_ref();
     let callee = Callee::Path {
-        range: start(tokens.first()?.span())..end(tokens.last()?.span()),
+        range: range(&tokens),
         parent: names
             .next()
             .filter(|_| qualifier.is_none())

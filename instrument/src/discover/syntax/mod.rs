@@ -1,5 +1,6 @@
 //! Finds checks, calls and scopes in a file's syntax tree.
 
+mod blocks;
 mod body;
 mod calls;
 mod nodes;
@@ -8,15 +9,16 @@ use std::mem::replace;
 use std::rc::Rc;
 
 use quote::ToTokens;
-use syn::visit::{self, Visit};
-use syn::{Block, Expr, Signature, Stmt, Visibility};
+use syn::ext::IdentExt;
+use syn::visit::Visit;
+use syn::{Block, Expr, Signature, Visibility};
 
 use super::context::{Container, Context, Time};
 use super::recorder::{Declaration, MacroCall, Recorder};
 use super::signature;
 use crate::attribute::Attribute;
 use crate::layout::{Home, Nesting, SitePlace};
-use crate::{ScopeId, tokens};
+use crate::{CheckId, ScopeId, tokens};
 use body::{Body, State};
 
 pub fn scan(recorder: &mut Recorder, context: Context, file: &syn::File) {
@@ -137,17 +139,23 @@ impl<'ast> Scanner<'_, '_, 'ast> {
         }
     }
 
-    fn macro_call(&mut self, call: &syn::Macro, terminated: bool) {
+    fn macro_call(&mut self, call: &syn::Macro, terminated: bool) -> Option<CheckId> {
+        let segments = call.path.segments.iter();
+        let written = tokens::trees(call.path.to_token_stream());
         let call = MacroCall {
-            name: &signature::last_name(&call.path),
-            start: tokens::trees(call.path.to_token_stream())[0].span(),
+            path: &Vec::from_iter(segments.map(|segment| segment.ident.unraw().to_string())),
+            path_range: tokens::range(&written),
             end: call.delimiter.span().close(),
             arguments: &tokens::trees(call.tokens.clone()),
             terminated,
         };
-        if let Some(check) = self.recorder.macro_call(&self.context, &call)
-            && let Some((scopes, nesting)) = self.enclosing()
-        {
+        let check = self.recorder.macro_call(&self.context, &call)?;
+        self.enclose(check);
+        Some(check)
+    }
+
+    fn enclose(&mut self, check: CheckId) {
+        if let Some((scopes, nesting)) = self.enclosing() {
             self.recorder.enclose(check, scopes, nesting);
         }
     }
@@ -155,34 +163,11 @@ impl<'ast> Scanner<'_, '_, 'ast> {
     /// An expression whose temporaries are dropped as soon as it ends.
     fn terminated(&mut self, expression: &'ast Expr) {
         match expression {
-            Expr::Macro(call) => self.under(&call.attrs, |this| this.macro_call(&call.mac, true)),
+            Expr::Macro(call) => {
+                self.under(&call.attrs, |this| _ = this.macro_call(&call.mac, true))
+            }
             Expr::Block(block) => self.under(&block.attrs, |this| this.visit_block(&block.block)),
             _ => self.visit_expr(expression),
-        }
-    }
-
-    /// `ends_temporaries` says that those of the block's value go no further than its end.
-    fn block(&mut self, block: &'ast Block, ends_temporaries: bool) {
-        let is_local = |statement: &Stmt| matches!(statement, Stmt::Local(_));
-        // Before 2024, the value's temporaries are dropped after the block's variables.
-        let tail_is_terminated =
-            self.edition >= 2024 || (ends_temporaries && !block.stmts.iter().any(is_local));
-        for (index, statement) in block.stmts.iter().enumerate() {
-            let is_terminated = tail_is_terminated || index + 1 < block.stmts.len();
-            self.body.open(statement);
-            match statement {
-                Stmt::Macro(call) => self.under(&call.attrs, |this| {
-                    this.macro_call(&call.mac, is_terminated || call.semi_token.is_some())
-                }),
-                Stmt::Local(local) => {
-                    self.under(&local.attrs, |this| visit::visit_local(this, local))
-                }
-                Stmt::Expr(expression, end) if is_terminated || end.is_some() => {
-                    self.terminated(expression)
-                }
-                _ => visit::visit_stmt(self, statement),
-            }
-            self.body.close();
         }
     }
 }

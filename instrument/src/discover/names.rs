@@ -1,0 +1,172 @@
+//! What the sources declare, by name alone. The first pass collects it for the second.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use proc_macro2::{Delimiter, TokenTree};
+
+use super::passage::Helpers;
+use super::statements::{Statement, after_visibility};
+use crate::attribute::{debug_words, metas};
+use crate::dialect::asserts::Assert;
+use crate::layout::Aliases;
+use crate::tokens::{self, inside, is_punct, is_word, trees, word};
+
+/// Names declared anywhere in the workspace, or in one dependency.
+#[derive(Default)]
+pub struct Names {
+    pub aliases: Aliases,
+    pub types: BTreeSet<String>,
+    pub traits: BTreeSet<String>,
+    /// Traits that mention `track_caller`, which their implementations inherit.
+    pub tracking_traits: BTreeSet<String>,
+    /// The files that define each macro, outside test code.
+    pub macros: BTreeMap<String, BTreeSet<String>>,
+    /// By file and local name, what is imported as an assertion: the standard one, or another.
+    pub imported_assertions: BTreeMap<(String, String), Option<Assert>>,
+    pub helpers: Helpers,
+    /// The items and fields that exist only with debug assertions.
+    debug_only: BTreeMap<String, Option<DebugFunction>>,
+}
+
+/// A function under `#[cfg(debug_assertions)]`.
+pub struct DebugFunction {
+    pub file: String,
+    pub range: Range<usize>,
+    /// Where its attributes say `debug_assertions`.
+    pub debug_words: Vec<Range<usize>>,
+    pub mentions: BTreeSet<String>,
+}
+
+impl Names {
+    pub fn declare(&mut self, file: &str, statement: &Statement, in_test_code: bool) {
+        let declared = |keyword| word(statement.tokens.get(statement.declares(keyword)? + 1));
+        self.types
+            .extend(["struct", "enum", "union"].into_iter().filter_map(declared));
+        if let Some(name) = declared("trait") {
+            let is_tracking = |token: &TokenTree| is_word(Some(token), "track_caller");
+            if tokens::any(statement.tokens, &is_tracking) {
+                self.tracking_traits.insert(name.clone());
+            }
+            self.traits.insert(name);
+        }
+        let imports = imports(statement.tokens);
+        for (original, local) in imports.iter().filter(|(original, local)| original != local) {
+            let originals = self.aliases.0.entry(local.clone()).or_default();
+            originals.insert(original.clone());
+        }
+        if in_test_code {
+            return;
+        }
+        self.import_assertions(file, statement.tokens, &imports);
+        if let Some((name, rules)) = statement.macro_rules() {
+            self.helpers.declare_macro(&name, &trees(rules.stream()));
+            self.macros.entry(name).or_default().insert(file.into());
+        }
+        let function = statement.declares("fn");
+        if let Some(keyword) = function {
+            self.helpers
+                .declare_function(&statement.tokens[keyword + 1..]);
+        }
+        if metas(&statement.attributes).any(|meta| meta.implies_debug()) {
+            match declared("fn") {
+                Some(name) => self.declare_debug_function(file, name, statement),
+                None => {
+                    let imported = imports.into_iter().map(|(_, local)| local);
+                    let names = imported.chain(items_and_fields(statement));
+                    self.debug_only.extend(names.map(|name| (name, None)));
+                }
+            }
+        }
+    }
+
+    fn import_assertions(
+        &mut self,
+        file: &str,
+        tokens: &[TokenTree],
+        imports: &[(String, String)],
+    ) {
+        let mut path = after_visibility(tokens).iter().skip(1);
+        let root = path.find_map(|token| word(Some(token)));
+        for (original, local) in imports {
+            if Assert::named(original).or(Assert::named(local)).is_some() {
+                let path = [root.clone().unwrap_or_default(), original.clone()];
+                (self.imported_assertions).insert((file.into(), local.clone()), Assert::at(&path));
+            }
+        }
+    }
+
+    fn declare_debug_function(&mut self, file: &str, name: String, statement: &Statement) {
+        let function = DebugFunction {
+            file: file.to_owned(),
+            range: tokens::range(statement.tokens),
+            debug_words: debug_words(&statement.attributes),
+            mentions: tokens::words(statement.tokens),
+        };
+        self.debug_only.entry(name).or_insert(Some(function));
+    }
+
+    /// The debug-only functions that code with these words needs, directly or not. Fails with the
+    /// name of anything else that it needs and that a release build lacks.
+    pub fn debug_functions_for(
+        &self,
+        mentions: &BTreeSet<String>,
+    ) -> Result<Vec<&DebugFunction>, String> {
+        let (mut needed, mut pending) = (BTreeMap::new(), Vec::from_iter(mentions));
+        while let Some(name) = pending.pop() {
+            match self.debug_only.get(name) {
+                None => {}
+                Some(_) if needed.contains_key(name) => {}
+                // With a namesake, adding the function could change what another call means.
+                Some(Some(function)) if self.helpers.is_declared_once(name) => {
+                    needed.insert(name, function);
+                    pending.extend(&function.mentions);
+                }
+                Some(_) => return Err(name.clone()),
+            }
+        }
+        Ok(needed.into_values().collect())
+    }
+}
+
+/// For a `use`, each name that it imports, with what it calls it.
+fn imports(statement: &[TokenTree]) -> Vec<(String, String)> {
+    fn leaves(tree: &[TokenTree], found: &mut Vec<(String, String)>) {
+        for path in tree.split(|it| is_punct(Some(it), ',') || is_punct(Some(it), ';')) {
+            let (original, local) = match path {
+                [.., TokenTree::Group(group)] => {
+                    leaves(&trees(group.stream()), found);
+                    continue;
+                }
+                [.., original, keyword, local] if is_word(Some(keyword), "as") => (original, local),
+                [.., name] => (name, name),
+                [] => continue,
+            };
+            let local = word(Some(local)).filter(|local| local != "self");
+            found.extend(word(Some(original)).zip(local));
+        }
+    }
+    let (tokens, mut found) = (after_visibility(statement), Vec::new());
+    if is_word(tokens.first(), "use") {
+        leaves(&tokens[1..], &mut found);
+    }
+    found
+}
+
+/// What a statement declares, if it is an item or a field. An `impl` declares its functions.
+fn items_and_fields(statement: &Statement) -> Vec<String> {
+    let tokens = after_visibility(statement.tokens);
+    let name = match word(tokens.first()).as_deref() {
+        Some("impl") => {
+            let members = inside(tokens.last(), Delimiter::Brace).unwrap_or_default();
+            let functions = members.windows(2).filter(|it| is_word(it.first(), "fn"));
+            return functions.filter_map(|it| word(it.last())).collect();
+        }
+        Some("struct" | "enum" | "union" | "trait" | "type" | "mod" | "const" | "static") => {
+            tokens[1..].iter().find(|it| !is_word(Some(it), "mut"))
+        }
+        _ if is_punct(tokens.get(1), ':') && !is_punct(tokens.get(2), ':') => tokens.first(),
+        _ => None,
+    };
+    Vec::from_iter(word(name))
+}

@@ -1,0 +1,111 @@
+//! Walks the statements of a block, and records the passages among them.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use syn::visit;
+use syn::{Block, Stmt};
+
+use super::Scanner;
+use crate::CheckId;
+use crate::attribute::{Attribute, debug_words};
+use crate::discover::context::{Context, Within};
+use crate::discover::passage::{self, Found, Guard};
+
+impl<'ast> Scanner<'_, '_, 'ast> {
+    /// `ends_temporaries` says that those of the block's value go no further than its end.
+    pub(super) fn block(&mut self, block: &'ast Block, ends_temporaries: bool) {
+        let is_local = |statement: &Stmt| matches!(statement, Stmt::Local(_));
+        // Before 2024, the value's temporaries are dropped after the block's variables.
+        let tail_is_terminated =
+            self.edition >= 2024 || (ends_temporaries && !block.stmts.iter().any(is_local));
+        let visit = |this: &mut Self, range: Range<usize>| {
+            for index in range {
+                let is_terminated = tail_is_terminated || index + 1 < block.stmts.len();
+                this.statement(&block.stmts[index], is_terminated);
+            }
+        };
+        let mut next = 0;
+        for found in self.passages(&block.stmts, tail_is_terminated) {
+            let range = found.statements.clone();
+            visit(self, next..range.start);
+            next = range.end;
+            let context = self.passage(found, &block.stmts[range.clone()]);
+            self.within(context, |this| visit(this, range));
+        }
+        visit(self, next..block.stmts.len());
+    }
+
+    /// Within a passage, another is worth a name only if it is repeated, or needs its own switch.
+    fn passages(&self, statements: &[Stmt], tail_is_terminated: bool) -> Vec<Found> {
+        let within = self.context.within;
+        if self.context.fixed().is_some() || within.is_some_and(|it| it.is_guarded) {
+            return Vec::new();
+        }
+        let mut found = passage::find(statements, tail_is_terminated, &self.recorder.names.helpers);
+        if within.is_some_and(|it| it.repeats == self.body.state.repeats) {
+            found.retain(|it| it.guard.is_some());
+        }
+        found
+    }
+
+    /// Returns the context of its statements.
+    fn passage(&mut self, mut found: Found, statements: &[Stmt]) -> Context {
+        let (guard, words) = (found.guard.clone(), std::mem::take(&mut found.debug_words));
+        let id = self.recorder.passage(&self.context, found, statements);
+        self.enclose(id);
+        if let Some(guard) = &guard {
+            self.switch(id, guard, words, statements);
+        }
+        let mut context = self.context.clone();
+        context.is_debug |= guard.is_some();
+        context.within = Some(Within {
+            passage: id,
+            is_guarded: guard.is_some(),
+            repeats: self.body.state.repeats,
+        });
+        context
+    }
+
+    fn switch(&mut self, id: CheckId, guard: &Guard, words: Vec<Range<usize>>, code: &[Stmt]) {
+        let mut mentions = BTreeSet::new();
+        if guard.is_attribute || words.len() > 1 {
+            mentions.extend(code.iter().flat_map(passage::words_of));
+        }
+        (self.recorder).switch(id, words, &mentions, &self.body.debug_variables);
+    }
+
+    fn statement(&mut self, statement: &'ast Stmt, is_terminated: bool) {
+        let is_switched_whole = self.context.within.is_some_and(|it| it.is_guarded);
+        let guard = || {
+            Guard::of(statement)
+                .ok()
+                .flatten()
+                .filter(|_| !is_switched_whole)
+        };
+        self.body.open(statement);
+        match statement {
+            Stmt::Macro(call) => self.under(&call.attrs, |this| {
+                let check = this.macro_call(&call.mac, is_terminated || call.semi_token.is_some());
+                if let Some((id, guard)) = check.zip(guard()) {
+                    let words = debug_words(&Attribute::all(&call.attrs));
+                    this.switch(id, &guard, words, std::slice::from_ref(statement));
+                }
+            }),
+            Stmt::Local(local) => {
+                self.under(&local.attrs, |this| visit::visit_local(this, local));
+                if guard().is_some() {
+                    let names = passage::variables(&local.pat);
+                    let names =
+                        names.map_or_else(|| passage::words_of(&local.pat), BTreeSet::from_iter);
+                    self.body.debug_variables.extend(names);
+                }
+            }
+            Stmt::Expr(expression, end) if is_terminated || end.is_some() => {
+                self.terminated(expression)
+            }
+            _ => visit::visit_stmt(self, statement),
+        }
+        self.body.close();
+    }
+}

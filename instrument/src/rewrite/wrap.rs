@@ -1,0 +1,187 @@
+//! What each flavour puts round an assertion or a passage.
+
+use super::code::{Code, TOKEN, Treatment};
+use super::edits::{Edits, Rank};
+use super::{Files, Rewriter};
+use crate::CheckId;
+use crate::layout::{Assertion, DebugOnly, Form, Passage};
+use crate::support::CFG;
+
+/// The `cfg` predicates under which a check is live. Elsewhere only the original is left.
+#[derive(Default)]
+struct Liveness(Vec<String>);
+
+impl Liveness {
+    /// Goes before a statement.
+    fn attribute(&self) -> String {
+        match self.0.is_empty() {
+            true => String::new(),
+            false => format!("#[cfg(all({}))] ", self.0.join(", ")),
+        }
+    }
+
+    fn choose(&self, live: &str, otherwise: &str) -> String {
+        let (attribute, all) = (self.attribute(), self.0.join(", "));
+        match self.0.is_empty() {
+            true => live.to_owned(),
+            false => {
+                format!("{{ {attribute}{{ {live} }} #[cfg(not(all({all})))] {{ {otherwise} }} }}")
+            }
+        }
+    }
+}
+
+impl<'a> Rewriter<'a> {
+    pub(super) fn statements(&self, files: &mut Files<'a>) {
+        for (&id, place) in &self.layout.checks {
+            let Some(treatment) = self.treatment(id) else {
+                continue;
+            };
+            let file = self.inventory.checks[&id].position.file.as_str();
+            match &place.form {
+                Form::Assertion(call) => {
+                    self.assertion(files.entry(file).or_default(), id, treatment, call)
+                }
+                Form::Passage(passage) => {
+                    self.passage(files.entry(file).or_default(), id, treatment, passage)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn assertion(&self, edits: &mut Edits, id: CheckId, treatment: Treatment, call: &Assertion) {
+        let (code, exported) = (self.code_of(id), self.layout.checks[&id].exported);
+        let is_debug = call.assert.is_debug && !self.inventory.is_switched_on(id);
+        let linked = Liveness(Vec::from_iter(exported.then(|| CFG.to_owned())));
+        let live = Liveness(
+            [
+                &linked.0[..],
+                &Vec::from_iter(is_debug.then(|| "debug_assertions".to_owned())),
+            ]
+            .concat(),
+        );
+        // The compiler refuses this if the name means another macro here.
+        let confirm = match call.is_from_prelude {
+            true => format!(
+                "{}{}!({}); ",
+                linked.attribute(),
+                code.library("is_standard"),
+                call.assert.name()
+            ),
+            false => String::new(),
+        };
+        let (before, after) = match call.leaves_temporaries {
+            true => keeping_temporaries(code, id, treatment, &live, &confirm),
+            false => {
+                let (before, after) = in_block(code, id, treatment, &live, exported);
+                (format!("{{ {confirm}{before}"), format!("; {after}}}"))
+            }
+        };
+        let (before, after) = match exported {
+            true => (
+                format!("{{ #[allow(unexpected_cfgs)] {before}"),
+                format!("{after} }}"),
+            ),
+            false => (before, after),
+        };
+        edits.insert(call.range.start, Rank::Before, before);
+        edits.insert(call.range.end, Rank::After, after);
+    }
+
+    /// Probes and marks go beside its statements, so that no scope changes. To be skipped they must
+    /// go in a block, and its variables are then declared before that, to be dropped when they were.
+    fn passage(&self, edits: &mut Edits, id: CheckId, treatment: Treatment, passage: &Passage) {
+        let code = self.code_of(id);
+        let predicate = passage.debug.as_ref().map(DebugOnly::predicate);
+        let live = Liveness(Vec::from_iter(predicate.map(|it| self.predicate(id, it))));
+        let attribute = live.attribute();
+        let (before, after) = match treatment {
+            Treatment::Plain => return,
+            Treatment::Probe => probed(code, id, &attribute),
+            Treatment::Mark => (
+                format!("{attribute}{}; ", code.begin(id)),
+                format!("{attribute}{}; ", code.end(id, "true")),
+            ),
+            Treatment::Skip | Treatment::SkipIf(..) => {
+                let (runs, passed) = code.runs(treatment);
+                // If it is not compiled, the statement before it may be its block's value.
+                let is_compiled = match passage.debug {
+                    Some(DebugOnly::Attribute(_)) => attribute.as_str(),
+                    _ => "",
+                };
+                let mut before = String::new();
+                for binding in &passage.bindings {
+                    before += &format!("{is_compiled}let {}; ", binding.declaration);
+                    edits.replace(binding.head.clone(), format!("{{ {} ", binding.target));
+                    edits.insert(binding.end, Rank::After, " }".to_owned());
+                }
+                before += &format!("{is_compiled}if {} {{ ", live.choose(&runs, "true"));
+                (before, format!("{passed}}}"))
+            }
+        };
+        let end = if passage.needs_semicolon { "; " } else { " " };
+        edits.insert(passage.range.start, Rank::BeforePassage, before);
+        edits.insert(
+            passage.range.end,
+            Rank::AfterPassage,
+            format!("{end}{after}"),
+        );
+    }
+}
+
+fn probed(code: Code, id: CheckId, attribute: &str) -> (String, String) {
+    let (enter, leave) = code.probe(id);
+    (
+        format!("{attribute}let {TOKEN} = {enter}; "),
+        format!("{attribute}{leave}; "),
+    )
+}
+
+/// The statements before and after an assertion, in a block of their own.
+fn in_block(
+    code: Code,
+    id: CheckId,
+    treatment: Treatment,
+    live: &Liveness,
+    exported: bool,
+) -> (String, String) {
+    let attribute = live.attribute();
+    let (runs, after) = match treatment {
+        Treatment::Plain => return Default::default(),
+        Treatment::Probe => return probed(code, id, &attribute),
+        Treatment::Mark => (
+            live.choose(&code.begin(id), "true"),
+            format!("{attribute}{}; ", code.end(id, "true")),
+        ),
+        Treatment::Skip if exported => (live.choose("false", "true"), String::new()),
+        Treatment::Skip | Treatment::SkipIf(..) => code.runs(treatment),
+    };
+    (format!("if {runs} {{ "), format!("{after}}} "))
+}
+
+/// A block would drop the operands' temporaries early. Only the unchecked flavour skips such a call.
+fn keeping_temporaries(
+    code: Code,
+    id: CheckId,
+    treatment: Treatment,
+    live: &Liveness,
+    confirm: &str,
+) -> (String, String) {
+    let (first, last) = match treatment {
+        Treatment::Probe => code.probe(id),
+        Treatment::Mark => (code.begin(id), code.end(id, "true")),
+        Treatment::Skip => {
+            let runs = live.choose("false", "true");
+            return (
+                format!("match {{ {confirm}{runs} }} {{ false => (), true => "),
+                " }".to_owned(),
+            );
+        }
+        Treatment::Plain | Treatment::SkipIf(..) => return Default::default(),
+    };
+    (
+        format!("match ({{ {confirm}{} }}, ", live.choose(&first, "")),
+        format!(") {{ ({TOKEN}, ()) => {{ {}{last}; }} }}", live.attribute()),
+    )
+}

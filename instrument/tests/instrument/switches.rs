@@ -1,0 +1,98 @@
+//! Debug checks that are switched on in a release build.
+
+use std::collections::BTreeMap;
+
+use contract_prof_instrument::{Flavour, Gate};
+
+use crate::flavours::COMMON;
+use crate::passages;
+use crate::workspace::Workspace;
+
+const RELEASE: &[&str] = &["-Cdebug-assertions=no"];
+
+fn with_all_on(mut workspace: Workspace) -> Workspace {
+    let checks: Vec<_> = workspace.inventory.checks().map(|check| check.id).collect();
+    workspace.inventory.switch_on(checks);
+    workspace
+}
+
+fn gates(workspace: &Workspace, test: &str) -> BTreeMap<contract_prof_instrument::CheckId, Gate> {
+    let gate = Gate {
+        test: test.into(),
+        after: r#"println!("!")"#.into(),
+    };
+    let checks = workspace.inventory.checks();
+    checks.map(|check| (check.id, gate.clone())).collect()
+}
+
+#[test]
+fn checks_are_switched_on_and_other_debug_code_is_not() {
+    let workspace = with_all_on(passages::workspace(2015));
+    let debug = workspace.build(None, &[]);
+    let expected = debug
+        .words()
+        .replace(" development", "")
+        .replace(" ?field", "");
+    for flavour in [Flavour::Probed, Flavour::Marked, Flavour::Pruned(&[])] {
+        let switched = workspace.build(Some(flavour), RELEASE);
+        assert_eq!(switched.words(), expected);
+        for name in [
+            "fed",
+            "if_let",
+            "block",
+            "in_block",
+            "audit",
+            "guarded",
+            "attribute",
+        ] {
+            assert_eq!(switched.run(name).panic, debug.run(name).panic);
+        }
+    }
+    let refusal = workspace
+        .inventory
+        .can_switch_on(workspace.check("audits").id);
+    assert_eq!(
+        refusal.unwrap_err(),
+        "it names `audits`, which a release build lacks"
+    );
+    let blamed = |line| workspace.inventory.switched_on_at("main.rs", line);
+    assert_eq!(blamed(29), [workspace.check("ledger.audit()").id]);
+    assert_eq!(blamed(24), []);
+}
+
+#[test]
+fn a_shut_gate_leaves_the_release_build() {
+    let workspace = with_all_on(passages::workspace(2021));
+    let gates = gates(&workspace, "false");
+    let gated = Flavour::Gated {
+        skips: &[],
+        gates: &gates,
+    };
+    for flags in [RELEASE, &[]] {
+        let expected = workspace.build(None, flags).words();
+        assert_eq!(workspace.build(Some(gated), flags).words(), expected);
+    }
+}
+
+#[test]
+fn the_debug_modes_of_contracts_are_switched_on() {
+    let program = r#"mod common; use common::seen;
+        #[contracts::debug_requires(seen("contracts"))]
+        #[contracts::requires(seen("always"))]
+        fn f() {}
+        #[anodized::spec(#[cfg(debug_assertions)] requires: seen("anodized"))]
+        fn g() {}
+        fn main() { f(); g(); }"#;
+    let workspace = with_all_on(Workspace::new(2021, &[("main.rs", program), COMMON]));
+    let gates = gates(&workspace, "true");
+    let flavour = Flavour::Gated {
+        skips: &[],
+        gates: &gates,
+    };
+    let gated = workspace.build(Some(flavour), RELEASE);
+    assert_eq!(gated.words(), "?contracts ! ?always ?anodized !");
+    let debug = workspace.build(None, &[]);
+    for name in ["contracts", "anodized"] {
+        assert_eq!(gated.run(name).panic, debug.run(name).panic);
+    }
+}
