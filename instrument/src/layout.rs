@@ -175,12 +175,23 @@ pub struct Function {
     pub entry: Result<Entry, String>,
 }
 
-/// The parts of a function that forwards to a hidden entry, each as code on one line.
+/// The parts of a function that only passes its arguments on, each as code on one line:
+/// `VISIBILITY QUALIFIERS NAME GENERICS(PARAMETERS) RESULT { OTHER TURBOFISH(ARGUMENTS) }`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entry {
-    pub signature: String,
-    /// Its type and const parameters, as a turbofish.
+    pub visibility: String,
+    /// Up to and including `fn`.
+    pub qualifiers: String,
+    pub name: String,
     pub generics: String,
+    /// Each with a comma after it.
+    pub parameters: String,
+    /// With any `where` clause.
+    pub result: String,
+    /// Whether its result holds an `impl Trait`.
+    pub returns_opaque: bool,
+    /// Its type and const parameters.
+    pub turbofish: String,
     pub arguments: Vec<String>,
     pub is_unsafe: bool,
     pub home: Home,

@@ -61,9 +61,25 @@ pub fn entry(visibility: &Visibility, signature: &Signature, home: Home) -> Resu
             }
         });
     }
+    let Signature {
+        constness,
+        unsafety,
+        generics,
+        output,
+        ..
+    } = signature;
+    let (inputs, bounds) = (forwarder.inputs.iter(), &generics.where_clause);
     Ok(Entry {
-        signature: one_line(quote!(#visibility #forwarder))?,
-        generics: format!(
+        visibility: one_line(visibility)?,
+        qualifiers: one_line(quote!(#constness #unsafety fn))?,
+        name: signature.ident.to_string(),
+        generics: one_line(generics)?,
+        parameters: one_line(quote!(#(#inputs,)*))?,
+        result: one_line(quote!(#output #bounds))?,
+        returns_opaque: tokens::has_word(&tokens::trees(output.to_token_stream()), |it| {
+            it == "impl"
+        }),
+        turbofish: format!(
             "::<{}>",
             explicit_parameters(&signature.generics).join(", ")
         ),

@@ -11,6 +11,7 @@ mod plan;
 mod readable;
 mod site_ends;
 mod switch;
+mod versions;
 mod wrap;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,6 +27,7 @@ use crate::tokens::words_in;
 use crate::{CheckId, CheckKind, FunctionId, Inventory, Skip};
 use code::{Code, Treatment};
 use edits::{Edits, Rank};
+use entry::Entries;
 use plan::Plan;
 
 /// One of the programs that the sources can be turned into.
@@ -89,6 +91,7 @@ struct Rewriter<'a> {
     layout: &'a Layout,
     flavour: Flavour<'a>,
     plan: Plan<'a>,
+    entries: Entries,
     /// How many checks of each file can be probed.
     probes: BTreeMap<&'a str, usize>,
 }
@@ -118,6 +121,7 @@ impl<'a> Rewriter<'a> {
             inventory,
             layout,
             flavour,
+            entries: Entries::of(&plan, layout),
             plan,
             probes,
         };
@@ -247,9 +251,7 @@ impl<'a> Rewriter<'a> {
                 .collect();
             _ = write!(request, "prologue {{ {guards}}} ");
         }
-        if let (Some(slots), Ok(entry)) = (self.plan.entries.get(&id), &function.entry) {
-            request.push_str(&entry::request(code, id, function, entry, slots.len()));
-        }
+        request.extend(self.entry_request(id, function));
         request
     }
 
@@ -306,36 +308,6 @@ impl<'a> Rewriter<'a> {
                 .entry(&place.file)
                 .or_default()
                 .insert(place.offset, Rank::Between, text);
-        }
-    }
-
-    fn calls(&self, files: &mut Files<'a>) {
-        let mut with_free_entries = BTreeSet::new();
-        for call in self.plan.calls.values() {
-            let (file, callee) = (
-                call.step.site.position.file.as_str(),
-                &self.layout.functions[&call.step.callee],
-            );
-            let tickets = self.plan.entries[&call.step.callee].len();
-            entry::redirect(
-                files.entry(file).or_default(),
-                self.code(file),
-                call,
-                callee,
-                tickets,
-            );
-            with_free_entries.extend(call.step.callee_crate.as_ref().map(|_| &callee.file));
-        }
-        let roots: BTreeSet<_> = with_free_entries
-            .into_iter()
-            .flat_map(|file| self.inventory.roots_of(file))
-            .collect();
-        for root in roots {
-            files.entry(root).or_default().insert(
-                self.layout.files[root].text.len(),
-                Rank::Before,
-                entry::holder(),
-            );
         }
     }
 }

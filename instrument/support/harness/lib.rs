@@ -109,7 +109,10 @@ pub fn serve(name: &'static str, call: fn(&mut Input)) {
 fn answer_all(call: fn(&mut Input)) -> std::io::Result<()> {
     let socket = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned()?);
     std::panic::set_hook(Box::new(|panic| {
-        let message = panic.payload_as_str().unwrap_or("a panic");
+        let payload = panic.payload();
+        let formatted = payload.downcast_ref::<String>().map(String::as_str);
+        let message = formatted.or(payload.downcast_ref().copied());
+        let message = message.unwrap_or("a panic");
         log().panic = message.replace('\n', " ");
     }));
     (&socket).write_all(b"ready\n")?;

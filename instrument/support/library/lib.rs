@@ -1,7 +1,7 @@
 //! What marked and pruned code calls. Only generated code uses it.
 #![no_std]
 
-use core::cell::Cell;
+use core::cell::UnsafeCell;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// For each macro of the `assert!` family, a module that holds it alone.
@@ -58,19 +58,19 @@ pub const fn predicate<C>(_check: u64, contract: C) -> C {
 pub const fn scope(_scope: u64) {}
 
 /// Whether a check has passed since control last went through a scope.
-pub struct Flag(Cell<bool>);
+pub struct Flag(UnsafeCell<bool>);
 
 impl Flag {
     /// It has not passed yet.
     #[inline(always)]
     pub const fn lowered() -> Self {
-        Self(Cell::new(false))
+        Self(UnsafeCell::new(false))
     }
 
     /// A ticket that must not outlive the flag.
     #[inline(always)]
     pub const fn ticket(&self) -> Ticket {
-        Ticket(Terms::AfterFirst(&raw const self.0))
+        Ticket(Terms::AfterFirst(self.0.get()))
     }
 }
 
@@ -86,7 +86,7 @@ pub struct Ticket(Terms);
 enum Terms {
     Check,
     Skip,
-    AfterFirst(*const Cell<bool>),
+    AfterFirst(*mut bool),
 }
 
 impl Ticket {
@@ -102,8 +102,20 @@ impl Ticket {
             Terms::Check => false,
             Terms::Skip => true,
             // SAFETY: the flag outlives its tickets.
-            Terms::AfterFirst(flag) => unsafe { &*flag }.get(),
+            Terms::AfterFirst(flag) => {
+                let is_raised = unsafe { *flag };
+                if !is_raised {
+                    seldom();
+                }
+                is_raised
+            }
         }
+    }
+
+    /// Whether it has no flag, and says to evaluate the check.
+    #[inline(always)]
+    pub const fn always_checks(self) -> bool {
+        matches!(self.0, Terms::Check)
     }
 
     /// Notes that the check was evaluated, and passed.
@@ -111,10 +123,15 @@ impl Ticket {
     pub const fn passed(self) {
         if let Terms::AfterFirst(flag) = self.0 {
             // SAFETY: the flag outlives its tickets.
-            unsafe { &*flag }.replace(true);
+            unsafe { *flag = true };
         }
     }
 }
+
+/// Keeps the path that calls it out of the way of the hot one.
+#[cold]
+#[inline]
+const fn seldom() {}
 
 /// Stands for a capture that is never taken, so that the code which reads it keeps its types.
 pub enum Capture<T> {

@@ -65,15 +65,11 @@ impl Finder {
 
     /// `anodized` 0.6: `let (.., __anodized_output) = ((|| VALUE)(), .., BODY);`.
     fn count_bare_captures(&mut self, tokens: &[TokenTree]) {
-        if let Some(patterns) = inside(tokens.get(1), Parenthesis)
-            && is_word(patterns.last(), "__anodized_output")
-            && let Some(values) = inside(tokens.get(3), Parenthesis)
-            && bare_closure_body(&values).is_some()
-        {
-            self.bare_captures = values
-                .iter()
-                .filter(|token| is_punct(Some(token), ','))
-                .count();
+        let patterns = inside(tokens.get(1), Parenthesis).unwrap_or_default();
+        let values = inside(tokens.get(3), Parenthesis).unwrap_or_default();
+        if is_word(patterns.last(), "__anodized_output") && bare_closure_body(&values).is_some() {
+            let commas = values.iter().filter(|token| is_punct(Some(token), ','));
+            self.bare_captures = commas.count();
         }
     }
 }

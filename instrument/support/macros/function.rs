@@ -4,7 +4,8 @@ use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
 
 use crate::request::Entry;
 use crate::tokens::{
-    after, children, code, fill_with, inside, is_punct, is_word, replace, trees, with_children,
+    after, children, code, fill_with, inside, is_punct, is_word, replace, starts_macro_call, trees,
+    with_children,
 };
 
 pub struct Function {
@@ -61,12 +62,23 @@ impl Function {
         let name = keyword.expect("the item is a function") + 1;
         self.signature[name] = entry.name.clone();
         add_parameters(&mut self.signature[name..], &entry.parameters);
-        let definition = qualify_associated_types(self.definition(), &entry);
-        let values: [(_, &[_]); 2] = [
+        let attributes = self.attributes.chunks_exact(2);
+        let common = attributes.filter(|attribute| {
+            let name = children(&attribute[1]);
+            !is_word(name.first(), "inline") && !is_word(name.first(), "cold")
+        });
+        let values: [(_, &[_]); 3] = [
             ("__attributes", &self.attributes),
-            ("__function", &definition),
+            (
+                "__common_attributes",
+                &Vec::from_iter(common.flatten().cloned()),
+            ),
+            ("__function", &self.definition()),
         ];
-        fill_with(&entry.template, &values).into_iter().collect()
+        let filled = fill_with(&entry.template, &values);
+        qualify_associated_types(filled, &entry)
+            .into_iter()
+            .collect()
     }
 
     fn definition(&self) -> Vec<TokenTree> {
@@ -119,9 +131,7 @@ fn qualify_associated_types(tokens: Vec<TokenTree>, entry: &Entry) -> Vec<TokenT
     }
     let qualified = [code("<Self as"), entry.left_trait.clone(), code(">")].concat();
     replace(&tokens, &mut |tokens| {
-        if let [TokenTree::Ident(_), bang, TokenTree::Group(_), ..] = tokens
-            && is_punct(Some(bang), '!')
-        {
+        if starts_macro_call(tokens) {
             return Some((3, tokens[..3].to_vec()));
         }
         let name = after(tokens, "Self : :")?.first()?.to_string();

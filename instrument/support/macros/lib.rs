@@ -4,6 +4,10 @@
 //! round a check arrives as a template. They work on bare tokens, so that this crate builds in a
 //! moment and adds little to the user's build.
 
+// Before Rust 1.88, a token's line and column are unstable.
+#![allow(unexpected_cfgs)]
+#![cfg_attr(unstable, feature(proc_macro_span))]
+
 extern crate proc_macro;
 
 mod expansion;

@@ -3,7 +3,9 @@
 use proc_macro::Delimiter::Parenthesis;
 use proc_macro::TokenTree;
 
-use crate::tokens::{after, code, fill_with, inside, is_punct, is_word, replace, with_children};
+use crate::tokens::{
+    after, code, fill_with, inside, is_punct, is_word, replace, starts_macro_call, with_children,
+};
 
 /// The check with each quantifier's closure raising `__contract_prof_met`, if it has any.
 pub fn noting(check: &[TokenTree]) -> Option<Vec<TokenTree>> {
@@ -11,10 +13,7 @@ pub fn noting(check: &[TokenTree]) -> Option<Vec<TokenTree>> {
     let noted = replace(check, &mut |tokens| {
         // Any macro but the dialect's own `assert!` may quote its arguments.
         let is_dialects = std::mem::take(&mut is_first);
-        if let [TokenTree::Ident(name), bang, TokenTree::Group(_), ..] = tokens
-            && is_punct(Some(bang), '!')
-            && !(is_dialects || name.to_string() == "if")
-        {
+        if starts_macro_call(tokens) && !is_dialects {
             return Some((3, tokens[..3].to_vec()));
         }
         let rest = [". all", ". any", "forall", "exists"]

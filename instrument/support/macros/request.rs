@@ -38,7 +38,8 @@ pub struct Entry {
     pub left_trait: Vec<TokenTree>,
     /// That trait's associated types, which `Self` alone no longer names.
     pub associated_types: Vec<String>,
-    /// All that replaces it, given `__attributes` and `__function`.
+    /// All that replaces it, given `__function`, `__attributes`, and `__common_attributes`, which
+    /// are those that say nothing of inlining.
     pub template: Template,
 }
 

@@ -42,6 +42,13 @@ pub fn is_punct(token: Option<&TokenTree>, character: char) -> bool {
     matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == character)
 }
 
+/// Whether the first three tokens are `NAME!(..)`.
+pub fn starts_macro_call(tokens: &[TokenTree]) -> bool {
+    matches!(tokens, [TokenTree::Ident(_), _, TokenTree::Group(_), ..])
+        && is_punct(tokens.get(1), '!')
+        && !is_word(tokens.first(), "if")
+}
+
 /// What follows a run of words and single marks, written with spaces between them.
 pub fn after<'a>(mut tokens: &'a [TokenTree], pattern: &str) -> Option<&'a [TokenTree]> {
     for part in pattern.split(' ') {

@@ -214,8 +214,12 @@ impl Program {
     }
 
     pub fn mir(&self) -> String {
-        let read = |name| std::fs::read_to_string(self.0.path().join(name)).unwrap_or_default();
-        read("main.mir") + &read("demo.mir")
+        self.file("main.mir") + &self.file("demo.mir")
+    }
+
+    /// One that the compiler has written, if it has.
+    pub fn file(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap_or_default()
     }
 
     fn output(&self, argument: &str) -> (String, String, Option<i32>) {

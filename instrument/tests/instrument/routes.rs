@@ -161,3 +161,48 @@ fn a_moved_body_keeps_its_messages() {
     assert_eq!(pruned.stdout, "skipped\n");
     assert_eq!(pruned.panic, workspace.build(None, &[]).run("").panic);
 }
+
+#[test]
+fn tickets_are_settled_at_compile_time_and_export_nothing() {
+    let library = "fn inner(n: u8) -> u8 { assert!(n != 77); n }
+        #[inline(never)] fn middle(n: u8) -> u8 {
+            inner(n) // inner
+        }
+        pub fn proved(n: u8) -> u8 {
+            middle(n) // proved
+        }
+        pub fn checked(n: u8) -> u8 { middle(n) }";
+    let program = "fn main() { println!(\"{}\", demo::proved(77)); demo::checked(77); }";
+    let workspace = Workspace::new(2021, &[("lib.rs", library), ("main.rs", program)]);
+    let skips = [workspace.skip("77", &["proved", "inner"], When::Always)];
+    let pruned = workspace.build(Some(Flavour::Pruned(&skips)), &["-O", "--emit=llvm-ir"]);
+    let behaviour = pruned.run("");
+    assert_eq!((&*behaviour.stdout, behaviour.status), ("77\n", Some(101)));
+
+    let code = pruned.file("demo.ll");
+    let defined = Vec::from_iter(code.lines().filter(|line| line.starts_with("define")));
+    let exported = defined.iter().filter(|it| !it.contains("internal"));
+    assert_eq!(exported.count(), 2, "{defined:#?}");
+    let is_left_over = |line: &&str| {
+        ["_body", "_entry", "ticket"]
+            .iter()
+            .any(|it| line.contains(it))
+    };
+    assert!(!defined.iter().any(is_left_over), "{defined:#?}");
+}
+
+#[test]
+fn a_function_that_returns_an_opaque_type_can_skip_after_its_first_pass() {
+    let program = r#"mod common; use common::seen;
+        fn digits() -> impl Iterator<Item = u8> { assert!(seen("digits")); 0..2 }
+        fn main() {
+            for _ in 0..2 {
+                let all = digits(); // call
+                println!("{}", all.count());
+            }
+        }"#;
+    let workspace = Workspace::new(2021, &[("main.rs", program), COMMON]);
+    let once = When::AfterFirst(workspace.site("call").scopes[0]);
+    let pruned = workspace.pruned(&[workspace.skip("digits", &["call"], once)]);
+    assert_eq!(pruned.words(), "?digits 2 2");
+}
