@@ -11,7 +11,7 @@ use super::survey::Survey;
 use crate::dialect::asserts::Assert;
 use crate::discover::source;
 use crate::discover::statements::rule_bodies;
-use crate::tokens::{self, inside, is_punct, word};
+use crate::tokens::{self, inside, is_punct, is_word, trees, word};
 
 /// How deeply helpers may build on each other.
 const MAX_LAYERS: usize = 3;
@@ -56,8 +56,7 @@ impl Helpers {
         let declared = self.functions.entry(name).or_default();
         declared.count += 1;
         let can_fail = tokens::has_word(tokens, is_failure);
-        let may_write = tokens::has_word(&parameters, |it| it == "mut")
-            || tokens::has_word(tokens, suggests_writing);
+        let may_write = borrows_mutably(&parameters) || calls_writer(tokens);
         let result = tokens.windows(3).find(|it| is_punct(it.first(), '-'));
         let never_returns = result.is_some_and(|it| is_punct(it.last(), '!'));
         declared.can_fail |= can_fail;
@@ -143,6 +142,33 @@ impl Helpers {
     pub fn is_declared_once(&self, function: &str) -> bool {
         self.functions.get(function).is_some_and(|it| it.count == 1)
     }
+}
+
+/// Whether there is a `&mut`, `&'a mut` or `*mut`, and not only a `mut` before a name.
+fn borrows_mutably(parameters: &[TokenTree]) -> bool {
+    let is_at = |index: usize| match &parameters[index] {
+        TokenTree::Group(group) => borrows_mutably(&trees(group.stream())),
+        token => {
+            is_word(Some(token), "mut") && index > 0 && !is_punct(parameters.get(index - 1), ',')
+        }
+    };
+    (0..parameters.len()).any(is_at)
+}
+
+/// Whether a word that suggests a change is called, or starts a path.
+fn calls_writer(tokens: &[TokenTree]) -> bool {
+    let is_at = |index: usize| match &tokens[index] {
+        TokenTree::Group(group) => calls_writer(&trees(group.stream())),
+        TokenTree::Ident(name) => {
+            let next = tokens.get(index + 1);
+            let is_called = is_punct(next, '!')
+                || tokens::follows_separator(tokens, index + 3)
+                || tokens::group(next).is_some_and(|it| it.delimiter() == Delimiter::Parenthesis);
+            is_called && suggests_writing(&name.to_string())
+        }
+        _ => false,
+    };
+    (0..tokens.len()).any(is_at)
 }
 
 fn read_body(reader: &mut Reader, body: &TokenTree, is_macro: bool) -> Option<Outcome> {

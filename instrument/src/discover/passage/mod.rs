@@ -7,6 +7,7 @@
 //! What is found here is a guess from names and shapes. A wrong guess charges other work to a
 //! check, and no more: a passage is skipped only where the prover shows that it has no effect.
 
+mod debug_cfg;
 mod helpers;
 mod operand;
 mod reader;
@@ -18,8 +19,9 @@ use std::ops::Range;
 use quote::ToTokens;
 use syn::{Expr, Local, Pat, Stmt};
 
+pub use debug_cfg::{DebugCfg, debug_test};
 pub use helpers::Helpers;
-pub use reader::{Guard, debug_test, failure_test};
+pub use reader::failure_test;
 
 use crate::layout::Binding;
 use crate::tokens::{self, trees};
@@ -34,7 +36,7 @@ const MAX_STATEMENTS: usize = 16;
 pub struct Found {
     pub statements: Range<usize>,
     /// What keeps all of it out of a release build.
-    pub guard: Option<Guard>,
+    pub guard: Option<DebugCfg>,
     /// Whether nothing in it can fail in a release build.
     pub is_debug: bool,
     /// Where its attributes and `cfg!` calls say `debug_assertions`.
@@ -73,11 +75,11 @@ impl Finder<'_> {
     /// The shortest passage that starts at a statement.
     fn starting_at(&mut self, start: usize) -> Option<Found> {
         let statements = self.statements;
-        let guard = Guard::of(&statements[start]).ok()?;
+        let guard = DebugCfg::of(&statements[start]).ok()?;
         let mut reader = Reader::new(self.helpers);
         let (mut is_debug, mut locals) = (true, Vec::new());
         for (index, statement) in statements.iter().enumerate().skip(start) {
-            let is_alike = Guard::of(statement).ok()? == guard;
+            let is_alike = DebugCfg::of(statement).ok()? == guard;
             if !is_alike || index - start == MAX_STATEMENTS || matches!(statement, Stmt::Item(_)) {
                 return None;
             }
@@ -127,12 +129,12 @@ impl Finder<'_> {
     fn finish(
         &self,
         range: Range<usize>,
-        guard: Option<Guard>,
+        guard: Option<DebugCfg>,
         is_debug: bool,
         locals: &[&Local],
     ) -> Option<Found> {
         let (statements, later) = self.statements[range.start..].split_at(range.len());
-        let may_be_tail = later.iter().all(|it| Guard::of(it) != Ok(None));
+        let may_be_tail = later.iter().all(|it| DebugCfg::of(it) != Ok(None));
         let survey = Survey::of(statements);
         if survey.escapes
             || (may_be_tail && !self.tail_is_terminated && leaves_temporaries(statements.last()?))

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use quote::ToTokens;
-use syn::{BinOp, Block, Expr, ExprIf, Macro, Stmt};
+use syn::{Block, Expr, ExprIf, Macro, Stmt};
 
+use super::debug_cfg::DebugCfg;
 use super::helpers::Helpers;
 use super::operand::{self, Doubt};
-use crate::attribute::{Attribute, implies, metas};
 use crate::dialect::asserts::Assert;
 use crate::discover::signature::last_name;
 use crate::tokens::{self, trees};
@@ -23,14 +23,10 @@ pub enum Outcome {
 impl Outcome {
     /// Of code that may run as either.
     pub fn or(self, other: Self) -> Self {
-        let is_debug = |it| {
-            matches!(
-                it,
-                Self::Passes
-                    | Self::Checks {
-                        only_in_debug: true
-                    }
-            )
+        let is_debug = |it| match it {
+            Self::Passes => true,
+            Self::Checks { only_in_debug } => only_in_debug,
+            Self::Panics => false,
         };
         match self == other {
             true => self,
@@ -38,53 +34,6 @@ impl Outcome {
                 only_in_debug: is_debug(self) && is_debug(other),
             },
         }
-    }
-}
-
-/// A `cfg` predicate that implies debug assertions, over a whole statement.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Guard {
-    pub predicate: String,
-    /// Whether it is `#[cfg(..)]`, and not `if cfg!(..)`.
-    pub is_attribute: bool,
-}
-
-/// A statement is under some other `cfg`, or under an attribute that may change it.
-#[derive(PartialEq, Eq)]
-pub struct OtherAttribute;
-
-impl Guard {
-    pub fn of(statement: &Stmt) -> Result<Option<Self>, OtherAttribute> {
-        let (attributes, mut guard) = (Attribute::all(attributes(statement)), None);
-        for meta in metas(&attributes) {
-            if meta.implies_debug() && guard.is_none() {
-                guard = Some(Self {
-                    predicate: tokens::text(&meta.arguments),
-                    is_attribute: true,
-                });
-            } else if meta.name() == "cfg" || !meta.is_inert() {
-                return Err(OtherAttribute);
-            }
-        }
-        Ok(guard.or_else(|| match statement {
-            Stmt::Expr(Expr::If(test), _) if test.else_branch.is_none() => Some(Self {
-                predicate: debug_test(&test.cond)?,
-                is_attribute: false,
-            }),
-            _ => None,
-        }))
-    }
-}
-
-/// The predicate of the `cfg!` that a condition starts with, if it implies debug assertions.
-pub fn debug_test(condition: &Expr) -> Option<String> {
-    match condition {
-        Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => debug_test(&both.left),
-        Expr::Macro(call) if last_name(&call.mac.path) == "cfg" => {
-            let predicate = trees(call.mac.tokens.clone());
-            implies(&predicate, &["debug_assertions"]).then(|| tokens::text(&predicate))
-        }
-        _ => None,
     }
 }
 
@@ -103,24 +52,6 @@ fn panics(statement: &Stmt, helpers: &Helpers) -> bool {
         Stmt::Macro(_) | Stmt::Expr(Expr::Macro(_) | Expr::Call(_) | Expr::MethodCall(_), _)
     );
     is_call && Reader::new(helpers).statement(statement) == Some(Outcome::Panics)
-}
-
-/// Those of any statement that can be part of a passage.
-fn attributes(statement: &Stmt) -> &[syn::Attribute] {
-    match statement {
-        Stmt::Local(it) => &it.attrs,
-        Stmt::Macro(it) => &it.attrs,
-        Stmt::Expr(Expr::Block(it), _) => &it.attrs,
-        Stmt::Expr(Expr::Call(it), _) => &it.attrs,
-        Stmt::Expr(Expr::ForLoop(it), _) => &it.attrs,
-        Stmt::Expr(Expr::If(it), _) => &it.attrs,
-        Stmt::Expr(Expr::Macro(it), _) => &it.attrs,
-        Stmt::Expr(Expr::Match(it), _) => &it.attrs,
-        Stmt::Expr(Expr::MethodCall(it), _) => &it.attrs,
-        Stmt::Expr(Expr::Unsafe(it), _) => &it.attrs,
-        Stmt::Expr(Expr::While(it), _) => &it.attrs,
-        _ => &[],
-    }
 }
 
 /// Reads statements in order. Each method gives nothing for code that does more than check.
@@ -156,7 +87,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn statement(&mut self, statement: &Stmt) -> Option<Outcome> {
-        let is_guarded = matches!(Guard::of(statement), Ok(Some(_)));
+        let is_guarded = matches!(DebugCfg::of(statement), Ok(Some(_)));
         match statement {
             Stmt::Item(_) => Some(Outcome::Passes),
             Stmt::Local(local) => {

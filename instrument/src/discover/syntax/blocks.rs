@@ -10,7 +10,7 @@ use super::Scanner;
 use crate::CheckId;
 use crate::attribute::{Attribute, debug_words};
 use crate::discover::context::{Context, Within};
-use crate::discover::passage::{self, Found, Guard};
+use crate::discover::passage::{self, DebugCfg, Found};
 
 impl<'ast> Scanner<'_, '_, 'ast> {
     /// `ends_temporaries` says that those of the block's value go no further than its end.
@@ -67,7 +67,7 @@ impl<'ast> Scanner<'_, '_, 'ast> {
         context
     }
 
-    fn switch(&mut self, id: CheckId, guard: &Guard, words: Vec<Range<usize>>, code: &[Stmt]) {
+    fn switch(&mut self, id: CheckId, guard: &DebugCfg, words: Vec<Range<usize>>, code: &[Stmt]) {
         let mut mentions = BTreeSet::new();
         if guard.is_attribute || words.len() > 1 {
             mentions.extend(code.iter().flat_map(passage::words_of));
@@ -78,7 +78,7 @@ impl<'ast> Scanner<'_, '_, 'ast> {
     fn statement(&mut self, statement: &'ast Stmt, is_terminated: bool) {
         let is_switched_whole = self.context.within.is_some_and(|it| it.is_guarded);
         let guard = || {
-            Guard::of(statement)
+            DebugCfg::of(statement)
                 .ok()
                 .flatten()
                 .filter(|_| !is_switched_whole)

@@ -1,0 +1,72 @@
+//! What keeps a statement out of a release build.
+
+use syn::{BinOp, Expr, Stmt};
+
+use crate::attribute::{Attribute, implies, metas};
+use crate::discover::signature::last_name;
+use crate::tokens::{self, trees};
+
+/// A `cfg` predicate that implies debug assertions, over a whole statement.
+#[derive(Clone, PartialEq, Eq)]
+pub struct DebugCfg {
+    pub predicate: String,
+    /// Whether it is `#[cfg(..)]`, and not `if cfg!(..)`.
+    pub is_attribute: bool,
+}
+
+/// A statement is under some other `cfg`, or under an attribute that may change it.
+#[derive(PartialEq, Eq)]
+pub struct OtherAttribute;
+
+impl DebugCfg {
+    pub fn of(statement: &Stmt) -> Result<Option<Self>, OtherAttribute> {
+        let (attributes, mut guard) = (Attribute::all(attributes(statement)), None);
+        for meta in metas(&attributes) {
+            if meta.implies_debug() && guard.is_none() {
+                guard = Some(Self {
+                    predicate: tokens::text(&meta.arguments),
+                    is_attribute: true,
+                });
+            } else if meta.name() == "cfg" || !meta.is_inert() {
+                return Err(OtherAttribute);
+            }
+        }
+        Ok(guard.or_else(|| match statement {
+            Stmt::Expr(Expr::If(test), _) if test.else_branch.is_none() => Some(Self {
+                predicate: debug_test(&test.cond)?,
+                is_attribute: false,
+            }),
+            _ => None,
+        }))
+    }
+}
+
+/// The predicate of the `cfg!` that a condition starts with, if it implies debug assertions.
+pub fn debug_test(condition: &Expr) -> Option<String> {
+    match condition {
+        Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => debug_test(&both.left),
+        Expr::Macro(call) if last_name(&call.mac.path) == "cfg" => {
+            let predicate = trees(call.mac.tokens.clone());
+            implies(&predicate, &["debug_assertions"]).then(|| tokens::text(&predicate))
+        }
+        _ => None,
+    }
+}
+
+/// Those of any statement that can be part of a passage.
+fn attributes(statement: &Stmt) -> &[syn::Attribute] {
+    match statement {
+        Stmt::Local(it) => &it.attrs,
+        Stmt::Macro(it) => &it.attrs,
+        Stmt::Expr(Expr::Block(it), _) => &it.attrs,
+        Stmt::Expr(Expr::Call(it), _) => &it.attrs,
+        Stmt::Expr(Expr::ForLoop(it), _) => &it.attrs,
+        Stmt::Expr(Expr::If(it), _) => &it.attrs,
+        Stmt::Expr(Expr::Macro(it), _) => &it.attrs,
+        Stmt::Expr(Expr::Match(it), _) => &it.attrs,
+        Stmt::Expr(Expr::MethodCall(it), _) => &it.attrs,
+        Stmt::Expr(Expr::Unsafe(it), _) => &it.attrs,
+        Stmt::Expr(Expr::While(it), _) => &it.attrs,
+        _ => &[],
+    }
+}
