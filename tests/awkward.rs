@@ -59,12 +59,7 @@ fn programs_behave_as_checked_when_probed_and_pruned() {
 
     project.tool("run --prune-all").succeeds();
     assert_eq!(project.check("half + half == n")["verdict"], "inactive");
-    assert!(
-        project.check("n < 1 << 31")["unprobed"]
-            .as_str()
-            .unwrap()
-            .contains("const")
-    );
+    assert_eq!(project.check("n < 1 << 31")["evaluations"], 1);
     project.tool("run --example digits").succeeds().prints("21");
     assert_eq!(project.check("digit <= 9")["evaluations"], 7);
     project
