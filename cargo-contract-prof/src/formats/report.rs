@@ -132,8 +132,6 @@ pub struct ProvedDecision {
     /// What is skipped, and why.
     #[serde(flatten)]
     pub decision: Decision,
-    /// Where each call of the route is.
-    pub calls: Vec<Position>,
     /// What the proof rests on.
     pub facts: Vec<Fact>,
 }
@@ -187,6 +185,9 @@ pub struct SiteReport {
     /// What the check and its proof cost there.
     #[serde(flatten)]
     pub cost: Cost,
+    /// Whether the prover has confirmed that the call could skip the check, if the same check were
+    /// made just before it.
+    pub can_be_established: bool,
 }
 
 /// A verdict and its grounds.

@@ -6,10 +6,9 @@ use std::collections::BinaryHeap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Condvar, Mutex, OnceLock};
 
-use crate::ui;
+pub use contract_prof_prover::STACK_BYTES;
 
-/// The prover recurses as deep as the programs that it reads.
-pub const STACK_BYTES: usize = 256 << 20;
+use crate::ui;
 
 struct State<J> {
     waiting: BinaryHeap<J>,

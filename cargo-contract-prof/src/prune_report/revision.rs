@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use contract_prof_instrument::{Inventory, SiteId};
 
 use crate::formats::decision::Decision;
-use crate::formats::prune::{PruneFile, PrunedBuild, StoredCall, StoredDecision};
+use crate::formats::prune::{PruneFile, PrunedBuild, StoredCall, StoredDecision, StoredFact};
+use crate::formats::report::Fact;
 use crate::solve::proofs::{Proof, Proofs};
 use crate::solve::status::{Reviewed, Status};
-use crate::ui;
 use crate::workspace::request::Request;
+use crate::{ui, view};
 
 /// What a run has shown. A decision of which it has shown nothing stays as it is.
 #[derive(Debug, Default)]
@@ -119,6 +120,11 @@ fn describe(proof: &Proof, inventory: &Inventory) -> Option<StoredDecision> {
             caller: site.function.clone(),
         })
     };
+    let facts = view::facts(inventory, proof.grounds());
+    let without_line = |Fact { text, position }| StoredFact {
+        file: position.map(|it| it.file),
+        text,
+    };
     Some(StoredDecision {
         package: Some(check.package.name.clone()),
         version: check.package.version.clone(),
@@ -128,6 +134,6 @@ fn describe(proof: &Proof, inventory: &Inventory) -> Option<StoredDecision> {
         condition: check.condition.clone(),
         decision: Decision::from(&proof.decision),
         calls: proof.skip().route.iter().map(call).collect::<Option<_>>()?,
-        facts: Vec::new(),
+        facts: facts.into_iter().map(without_line).collect(),
     })
 }

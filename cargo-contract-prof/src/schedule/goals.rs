@@ -119,6 +119,20 @@ impl Goals<'_, '_> {
         self.prover.peek(&callers_of(check))
     }
 
+    /// Asks whether a call would be proved, if its caller made the same check just before it.
+    pub fn ask_if_caller_can_establish(&self, check: CheckId, deadline: Instant) {
+        let ask = |prover: &Prover| prover.caller_can_establish(check, deadline);
+        // Without an answer no advice is given, which is all that a crash costs here.
+        let _ = self
+            .prover
+            .answer(&establishment(check), ask, |_| Instant::now() < deadline);
+    }
+
+    /// Whether the prover has confirmed that.
+    pub fn caller_can_establish(&self, check: CheckId) -> bool {
+        self.prover.peek(&establishment(check)) == Some(true)
+    }
+
     fn describe(&self, goal: Goal) -> String {
         let inventory = self.prover.inventory;
         let (Goal::Check(id) | Goal::Site(id, _)) = goal;
@@ -138,6 +152,10 @@ fn name_of(goal: Goal) -> String {
         Goal::Check(check) => format!("decide {check}"),
         Goal::Site(check, site) => format!("decide {check} from {site}"),
     }
+}
+
+fn establishment(check: CheckId) -> String {
+    format!("establish {check}")
 }
 
 fn callers_of(check: CheckId) -> String {

@@ -134,6 +134,10 @@ impl<'a, 'p> Search<'a, 'p> {
                 *findings.won_ns.entry(job.check).or_default() += job.run_ns;
             }
         }
+        if job.site.is_some() && is_open && !self.time_left().is_zero() {
+            let deadline = Instant::now() + GLANCE.min(self.time_left());
+            self.goals.ask_if_caller_can_establish(job.check, deadline);
+        }
         let next = progress.next.filter(|&next| was_tried || next > job.effort);
         let mut more = Vec::from_iter(next.map(|effort| Job {
             priority: priority(self.limits, job.run_ns, job.round + 1),

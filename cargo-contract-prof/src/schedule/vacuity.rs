@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use contract_prof_instrument::{CheckId, CheckKind};
+use contract_prof_prover::Prover;
 
 use super::Limits;
 use crate::formats::report::Report;
@@ -52,13 +53,14 @@ fn proved(prover: &CachedProver, check: CheckId, last_start: Instant) -> Option<
     const LONGEST: Duration = Duration::from_secs(5);
     let question = format!("vacuity {check}");
     if Instant::now() > last_start {
-        return prover.peek(&question)?;
+        return prover.peek::<(_, bool)>(&question)?.0;
     }
-    prover.recall(&question).unwrap_or_else(|| {
+    let ask = |prover: &Prover| {
         let deadline = Instant::now() + LONGEST;
-        let is_fact = |_: &_| Instant::now() < deadline;
-        prover
-            .learn(&question, |it| it.vacuity(check, deadline), is_fact)
-            .ok()?
-    })
+        (prover.vacuity(check, deadline), Instant::now() < deadline)
+    };
+    prover
+        .answer(&question, ask, |(_, was_in_time)| *was_in_time)
+        .ok()?
+        .0
 }

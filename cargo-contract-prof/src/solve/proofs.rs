@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use contract_prof_instrument::{CheckId, CheckKind, Inventory, Skip, When};
-use contract_prof_prover::Decision;
+use contract_prof_prover::{Decision, Ground, Verified};
 use serde::{Deserialize, Serialize};
 
 use super::prover::CachedProver;
@@ -16,12 +16,27 @@ pub struct Proof {
     pub decision: Decision,
     /// The processor time that verifying it took.
     pub spent: Duration,
+    verified: Verified,
 }
 
 impl Proof {
+    /// Only the engine can make the second.
+    pub fn new(decision: Decision, verified: Verified, spent: Duration) -> Proof {
+        Proof {
+            decision,
+            spent,
+            verified,
+        }
+    }
+
     /// What it allows the build to leave out.
     pub fn skip(&self) -> &Skip {
-        &self.decision.skip
+        self.verified.skip()
+    }
+
+    /// What it rests on, for people.
+    pub fn grounds(&self) -> &[Ground] {
+        self.verified.grounds()
     }
 }
 

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use contract_prof_instrument::{CheckId, Inventory, Skip};
-use contract_prof_prover::{Decision, LONGEST_VERIFICATION, NOT_COMPILED, Program, Prover};
+use contract_prof_prover::{Decision, LONGEST_VERIFICATION, Program, Prover, Refusal};
 use cpu_time::ThreadTime;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::analysis::Analysis;
 use super::answers::Answers;
@@ -19,20 +19,6 @@ use crate::digest::Digest;
 use crate::ui::{self, Verbosity};
 
 const CRASHED: &str = "the prover crashed, which is a bug";
-
-/// Why a decision has no proof.
-#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
-pub enum Refusal {
-    /// Its check, or a call that it is about, is not in the build.
-    #[error("it is not compiled in this build")]
-    NotCompiled,
-    /// It does not hold, for this reason.
-    #[error("{0}")]
-    DoesNotHold(String),
-    /// The prover could not finish, for this reason.
-    #[error("{0}")]
-    CouldNotTell(String),
-}
 
 /// Answers questions about one analysed build. Threads can share it.
 pub struct CachedProver<'a> {
@@ -72,33 +58,32 @@ impl<'a> CachedProver<'a> {
     /// Proves a decision, unless that takes past the deadline. Nothing in it is trusted.
     pub fn verify(&self, decision: &Decision, deadline: Option<Instant>) -> Result<Proof, Refusal> {
         let question = format!("verify {}", Digest::of(decision));
-        if let Some(answer) = self.recall(&question) {
-            return answer;
-        }
-        if deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            return Err(Refusal::CouldNotTell("the budget ran out".to_owned()));
+        let out_of_time = || Refusal::CouldNotTell("the budget ran out".to_owned());
+        let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline);
+        if is_late() {
+            return self.peek(&question).unwrap_or_else(|| Err(out_of_time()));
         }
         let verify = |prover: &Prover| {
-            let started = ThreadTime::now();
-            let result = prover.verify(decision);
+            let (started, longest) = (ThreadTime::now(), Instant::now() + LONGEST_VERIFICATION);
+            let result = prover.check(decision, deadline.map_or(longest, |it| it.min(longest)));
             let spent = started.elapsed();
             ui::status_at(
                 Verbosity::Debug,
                 "Verified",
-                format_args!("{:?} in {spent:.1?}: {result:?}", decision.skip),
+                format_args!(
+                    "{:?} in {spent:.1?}: {:?}",
+                    decision.skip,
+                    result.as_ref().map(drop)
+                ),
             );
-            let decision = decision.clone();
             match result {
-                Ok(()) => Ok(Proof { decision, spent }),
-                Err(why) if why == NOT_COMPILED => Err(Refusal::NotCompiled),
-                Err(why) if why == "the solver reached its limit" => {
-                    Err(Refusal::CouldNotTell(why))
-                }
-                Err(why) => Err(Refusal::DoesNotHold(why)),
+                Ok(verified) => Ok(Proof::new(decision.clone(), verified, spent)),
+                Err(Refusal::CouldNotTell(_)) if is_late() => Err(out_of_time()),
+                Err(refusal) => Err(refusal),
             }
         };
         let is_fact = |it: &Result<_, _>| !matches!(it, Err(Refusal::CouldNotTell(_)));
-        (self.learn(&question, verify, is_fact))
+        (self.answer(&question, verify, is_fact))
             .unwrap_or_else(|why| Err(Refusal::CouldNotTell(why)))
     }
 
@@ -141,6 +126,17 @@ impl<'a> CachedProver<'a> {
     /// An earlier answer that still holds.
     pub fn recall<A: DeserializeOwned>(&self, question: &str) -> Option<A> {
         self.peek(question)
+    }
+
+    /// Recalls an answer, or else learns it.
+    pub fn answer<A: Serialize + DeserializeOwned>(
+        &self,
+        question: &str,
+        ask: impl FnOnce(&Prover<'a>) -> A,
+        is_fact: impl FnOnce(&A) -> bool,
+    ) -> Result<A, String> {
+        self.recall(question)
+            .map_or_else(|| self.learn(question, ask, is_fact), Ok)
     }
 
     /// Asks the prover. Only a fact outlives the command: never what the clock or a crash decided.

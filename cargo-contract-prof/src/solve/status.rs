@@ -3,11 +3,11 @@
 use std::time::Instant;
 
 use contract_prof_instrument::Inventory;
-use contract_prof_prover::Decision;
+use contract_prof_prover::{Decision, Refusal};
 
 use super::claim::{Claim, GONE, Reading, files_of};
 use super::proofs::{Proof, Proofs, readers};
-use super::prover::{CachedProver, Refusal};
+use super::prover::CachedProver;
 use crate::formats::prune::StoredDecision;
 use crate::parallel::queue;
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use contract_prof_instrument::{Position, When};
+use contract_prof_instrument::{CallSite, Check, Inventory, When};
+use contract_prof_prover::Ground;
 use serde::Serialize;
 
 use super::figures::{counted, exact_count};
@@ -80,32 +81,73 @@ fn proof(alike: &[&ProvedDecision]) -> Explanation {
         (calls, routes) => format!(" along {} of {calls} calls", counted(routes, "chain")),
     };
     let mut facts = Vec::new();
-    for proved in alike {
-        let calls = proved.calls.iter().enumerate().map(|(at, it)| call(at, it));
-        let own = proved.facts.iter().map(|fact| Fact {
+    for fact in alike.iter().flat_map(|it| &it.facts) {
+        let fact = Fact {
             text: sentence(&fact.text),
             ..fact.clone()
-        });
-        let new = Vec::from_iter(calls.chain(own.filter(|it| !facts.contains(it))));
-        facts.extend(new);
+        };
+        if !facts.contains(&fact) {
+            facts.push(fact);
+        }
     }
     Explanation {
         text: what_is_skipped(decision, &route),
-        invariants: decision.invariants.iter().map(|it| one_line(it)).collect(),
+        invariants: untold_invariants(decision, facts.iter().map(|it| &it.text)),
         facts,
     }
 }
 
-fn call(at: usize, position: &Position) -> Fact {
-    let text = if at == 0 {
-        "It is skipped for this call."
-    } else {
-        "That leads to this call."
+/// The invariants of a decision that none of its facts states.
+pub fn untold_invariants<'a>(
+    decision: &Decision,
+    facts: impl Iterator<Item = &'a String> + Clone,
+) -> Vec<String> {
+    let invariants = decision.invariants.iter().map(|it| one_line(it));
+    invariants
+        .filter(|it| !facts.clone().any(|fact| fact.contains(&format!("`{it}`"))))
+        .collect()
+}
+
+/// What a proof rests on, in words and with today's lines.
+pub fn facts(inventory: &Inventory, grounds: &[Ground]) -> Vec<Fact> {
+    let fact = |ground: &Ground| {
+        let (text, position) = match ground {
+            Ground::Check(id) => {
+                let Check {
+                    condition,
+                    function,
+                    position,
+                    ..
+                } = inventory.check(*id)?;
+                (
+                    format!("`{condition}` has passed in `{function}`"),
+                    Some(position),
+                )
+            }
+            Ground::Call(id) => {
+                let CallSite {
+                    function,
+                    callee,
+                    position,
+                    ..
+                } = inventory.site(*id)?;
+                (
+                    format!("it rests on the call of `{callee}` in `{function}`"),
+                    Some(position),
+                )
+            }
+            Ground::Function(function) => (format!("it rests on the code of `{function}`"), None),
+            Ground::Invariant { function, formula } => (
+                format!("a loop in `{function}` keeps `{formula}` true"),
+                None,
+            ),
+        };
+        Some(Fact {
+            text: one_line(&text),
+            position: position.cloned(),
+        })
     };
-    Fact {
-        text: text.to_owned(),
-        position: Some(position.clone()),
-    }
+    grounds.iter().filter_map(fact).collect()
 }
 
 fn hardening(hardening: &Hardening) -> String {

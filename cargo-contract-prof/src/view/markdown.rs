@@ -1,7 +1,7 @@
 //! `prune.md`: the decisions for a reviewer. Each line depends on one decision alone, and none counts
 //! or times anything, so two branches merge here whenever they merge in `prune.json`.
 
-use super::explanation::what_is_skipped;
+use super::explanation::{untold_invariants, what_is_skipped};
 use super::words;
 use crate::formats::prune::{PruneFile, StoredDecision};
 
@@ -50,8 +50,8 @@ fn item(decisions: &[StoredDecision]) -> String {
             _ => format!(" when called from {}", callers.join(" through ")),
         };
         lines.push(format!("  - {}", prose(&what_is_skipped(decision, &route))));
-        let invariants = decision.invariants.iter();
-        lines.extend(invariants.map(|invariant| format!("    - Invariant: {}", code(invariant))));
+        let invariants = untold_invariants(decision, facts.iter().map(|it| &it.text)).into_iter();
+        lines.extend(invariants.map(|invariant| format!("    - Invariant: {}", code(&invariant))));
         lines.extend(facts.iter().map(|fact| {
             let source = fact
                 .file

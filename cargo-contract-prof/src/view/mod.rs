@@ -13,6 +13,7 @@ mod tests;
 mod trace;
 pub mod words;
 
+pub use explanation::facts;
 pub use figures::duration;
 pub use html::html;
 pub use markdown::prune_markdown;

@@ -150,9 +150,24 @@ pub fn costliest_left(report: &Report) -> Option<&CheckReport> {
     left.max_by_key(|check| check.cost.remaining_ns())
 }
 
-/// What the user can do about a check that stays. No edit is suggested, since the prover has not
-/// confirmed that any would lead to a proof.
-pub fn advice(check: &CheckReport) -> Option<&'static str> {
+/// What the user can do about a check that stays. An edit is suggested only if the prover has
+/// confirmed that it would lead to a proof.
+pub fn advice(check: &CheckReport) -> Option<String> {
+    let sites = check
+        .sites
+        .iter()
+        .filter(|it| it.can_be_established && it.cost.remaining_ns() > 0);
+    let Some(site) = sites.max_by_key(|it| it.cost.remaining_ns()) else {
+        return remark(check).map(From::from);
+    };
+    Some(format!(
+        "The call at {} can skip it, if its caller makes the same check first and then leaves the \
+         arguments alone. That pays where the caller's check runs less often, as outside a loop.",
+        words::place(&site.position)
+    ))
+}
+
+fn remark(check: &CheckReport) -> Option<&'static str> {
     let is_promise = matches!(
         check.source.kind,
         CheckKind::Ensures | CheckKind::InvariantExit

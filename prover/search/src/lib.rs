@@ -19,4 +19,4 @@ use contract_prof_engine::{
 
 pub use answer::{Caller, Decision, Effort, Goal, Outcome, Refusal, Rule, Validity};
 pub use falsify::{Case, Literals, Parameter, Reach, Shape, Subject, Value};
-pub use prover::{LONGEST_VERIFICATION, NOT_COMPILED, Prover};
+pub use prover::{LONGEST_VERIFICATION, Prover};

@@ -23,9 +23,6 @@ use crate::{explain, falsify, footprint, forms, term, vacuity};
 /// Verifying one decision stops after this long, whatever the solver's own count says.
 pub const LONGEST_VERIFICATION: Duration = Duration::from_secs(120);
 
-/// What [`Refusal::NotCompiled`] says.
-pub const NOT_COMPILED: &str = "it is not compiled in this build";
-
 /// Past a deadline no query is begun. This is the time to write down a proof that is already found.
 const GRACE: Duration = Duration::from_millis(200);
 
@@ -86,12 +83,6 @@ impl<'a> Prover<'a> {
             Some(answer) if answer.is_ok() || Instant::now() <= deadline => answer,
             _ => Err(Refusal::CouldNotTell("the solver reached its limit".into())),
         }
-    }
-
-    /// [`Prover::check`], with the refusal as a sentence.
-    pub fn verify(&self, decision: &Decision) -> Result<(), String> {
-        let verified = self.check(decision, Instant::now() + LONGEST_VERIFICATION);
-        verified.map(drop).map_err(|why| why.to_string())
     }
 
     /// The direct calls of a check's function.

@@ -12,13 +12,13 @@ use contract_prof_prover::Goal;
 
 use super::goals::{Goals, Progress};
 use super::prospects::Prospects;
-use super::{Limits, credit, nanoseconds, vacuity};
+use super::{Limits, nanoseconds, vacuity};
 use crate::formats::report::{
     CheckReport, Finding, ListedCheck, ProvedDecision, Report, TimelineSpan, Track, Verdict,
 };
 use crate::runs::Run;
 use crate::solve::proofs::{Proof, Proofs};
-use crate::view::words;
+use crate::view::{self, words};
 use crate::workspace::Workspace;
 use cost::cost;
 use reasons::Reasons;
@@ -155,11 +155,9 @@ impl Evidence<'_, '_> {
     }
 
     fn decision(&self, proof: &Proof) -> ProvedDecision {
-        let calls = credit::lines_of(self.inventory, &proof.skip().route);
         ProvedDecision {
             decision: (&proof.decision).into(),
-            calls: calls.into_iter().cloned().collect(),
-            facts: Vec::new(),
+            facts: view::facts(self.inventory, proof.grounds()),
         }
     }
 

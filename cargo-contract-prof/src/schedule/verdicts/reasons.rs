@@ -108,6 +108,14 @@ impl<'a, 'p> Reasons<'a, 'p> {
                 counterexample: Some(input.clone()),
                 ..plain(Verdict::Needed, format!("it fails for {input}"))
             },
+            Outcome::NoCaller(input) => plain(
+                Verdict::Unknown,
+                format!("it would fail for {input}, but no caller is seen to pass that"),
+            ),
+            Outcome::Unwritable(why) => plain(
+                Verdict::Unknown,
+                format!("the code cannot be rewritten to skip it: {why}"),
+            ),
             Outcome::Effectful(effect) => plain(Verdict::Effectful, effect),
             Outcome::Unknown(obstacle) => plain(Verdict::Unknown, obstacle),
             Outcome::Skippable { decisions, .. } => self.unrecorded(decisions.first()?),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use contract_prof_instrument::{Check, Position, SiteId, When};
-use contract_prof_prover::Goal;
+use contract_prof_prover::{Goal, Outcome};
 
 use super::reasons::Reasons;
 use super::{Evidence, cost, skipped, solver_time};
@@ -120,7 +120,13 @@ impl<'a> Sites<'a, '_> {
         };
         let times = (line.calls.iter())
             .map(|(&call, proofs)| solver_time(progress(call).as_ref(), proofs.iter().copied()));
+        let is_unproved = |&call: &Option<SiteId>| {
+            let outcome = progress(call).map(|it| it.outcome);
+            matches!(outcome, Some(Outcome::Needed(_) | Outcome::NoCaller(_)))
+        };
         SiteReport {
+            can_be_established: line.calls.keys().any(is_unproved)
+                && (self.evidence.goals).is_ok_and(|it| it.caller_can_establish(self.check.id)),
             cost: cost(
                 measure,
                 (measure.total_ns as f64 * share) as u64,

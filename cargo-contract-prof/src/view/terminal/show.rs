@@ -76,7 +76,7 @@ fn verdict(screen: &mut Screen, check: &CheckReport) {
             );
         }
     }
-    screen.paragraph("  ", advice(check).unwrap_or_default());
+    screen.paragraph("  ", &advice(check).unwrap_or_default());
     for warning in &check.vacuity {
         screen.paragraph(&styled(WARNING, "  warning: "), &words::one_line(warning));
     }

@@ -123,7 +123,7 @@ fn next_step(screen: &mut Screen, check: &CheckReport) {
     screen.gap();
     screen.line(&(styled(BOLD, &left) + &clipped(&words::title(&check.source), room)));
     screen.paragraph("  ", &words::grounds(&check.finding));
-    screen.paragraph("  ", advice(check).unwrap_or_default());
+    screen.paragraph("  ", &advice(check).unwrap_or_default());
     let place = words::place(&check.source.position);
     screen.line(&format!("  More: cargo contract-prof show {place}"));
 }

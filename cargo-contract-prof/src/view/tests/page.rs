@@ -142,7 +142,7 @@ fn a_prune_can_be_reviewed_fact_by_fact() {
         return seen;"##;
     let expected = json!({
         "followed": ["rope@1.2.0/src/tree/node/internal.rs", "3"],
-        "facts": ["It is skipped for this call. src/main.rs:15", "main sorts table. src/main.rs:14"],
+        "facts": ["main sorts table. src/main.rs:14"],
         "line": ["src/main.rs", "14"],
         "isFocused": true,
         "key": true,

@@ -127,8 +127,8 @@ pub fn with_dependency() -> (Report, SourceFiles) {
 }
 
 pub fn prune_file(report: &Report) -> PruneFile {
-    let call = |position: &Position| StoredCall {
-        file: position.file.clone(),
+    let call = |_: &SiteId| StoredCall {
+        file: FILE.to_owned(),
         caller: "main".to_owned(),
     };
     let fact = |fact: &Fact| StoredFact {
@@ -144,7 +144,7 @@ pub fn prune_file(report: &Report) -> PruneFile {
             kind: check.source.kind,
             condition: check.source.condition.clone(),
             decision: proved.decision.clone(),
-            calls: proved.calls.iter().map(call).collect(),
+            calls: proved.decision.route.iter().map(call).collect(),
             facts: proved.facts.iter().map(fact).collect(),
         })
     });
@@ -180,7 +180,6 @@ fn sorted() -> CheckReport {
     check.cost = cost(100_000, 8_500, 90);
     check.decisions = vec![decision(&check, &proved, When::Always)];
     check.decisions[0].decision.route = vec![SiteId(15)];
-    check.decisions[0].calls = vec![position(15)];
     check.decisions[0].facts = vec![Fact {
         text: "`main` sorts `table`".to_owned(),
         position: Some(position(14)),
@@ -191,6 +190,7 @@ fn sorted() -> CheckReport {
     ]
     .map(|(line, finding, cost)| SiteReport {
         position: position(line),
+        can_be_established: finding.rule.is_none(),
         finding,
         cost,
     })
@@ -306,7 +306,6 @@ fn decision(check: &CheckReport, finding: &Finding, when: When) -> ProvedDecisio
             reason: finding.reason.clone(),
             invariants: Vec::new(),
         },
-        calls: Vec::new(),
         facts: Vec::new(),
     }
 }
