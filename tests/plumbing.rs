@@ -1,7 +1,6 @@
 //! Builds that cargo is set up for in unusual ways.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 
 use crate::project::{HALF, Project, Ran, TOOL};
 
@@ -86,10 +85,9 @@ fn the_users_flags_and_wrapper_are_kept() {
         ".cargo/config.toml",
         &format!("[build]\nrustflags = {flags}\nrustc-wrapper = \"./log\""),
     );
-    project.write("log", "#!/bin/sh\necho \"$@\" >> \"$0.txt\"\nexec \"$@\"\n");
-    fs::set_permissions(project.root.join("log"), Permissions::from_mode(0o755)).unwrap();
+    project.write_script("log", "#!/bin/sh\necho \"$@\" >> \"$0.txt\"\nexec \"$@\"\n");
     does_the_main_job(&project, "");
-    assert!(project.read("log.txt").contains("contract-prof/build"));
+    assert!(project.read("log.txt").contains("contract-prof/pruned"));
 }
 
 #[test]
@@ -142,7 +140,7 @@ fn what_a_cache_trimmer_removes_is_made_again() {
     for part in [
         "marked/units",
         "marked/dumps",
-        "pruned/tree",
+        "pruned/texts",
         "profiled/units",
     ] {
         for folder in [&format!("stages/{part}"), "proofs"] {
@@ -157,8 +155,7 @@ fn a_compiler_that_gives_no_mir_still_profiles() {
     let project = Project::with_main(HALF);
     project.tool("run --prune-all").succeeds();
     project.tool("clean").succeeds();
-    project.write("rustc", "#!/bin/sh\ncase \"$*\" in *-Zmir*) echo no MIR here >&2; exit 1;; esac\nexec rustc \"$@\"\n");
-    fs::set_permissions(project.root.join("rustc"), Permissions::from_mode(0o755)).unwrap();
+    project.write_script("rustc", "#!/bin/sh\ncase \"$*\" in *-Zmir*) echo no MIR here >&2; exit 1;; esac\nexec rustc \"$@\"\n");
     let tool = |line| {
         Ran::from(
             project

@@ -1,7 +1,8 @@
 //! A workspace in a temporary folder, and what commands do in it.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
@@ -87,6 +88,11 @@ impl Project {
         let path = self.root.join(file);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
+    }
+
+    pub fn write_script(&self, file: &str, text: &str) {
+        self.write(file, text);
+        fs::set_permissions(self.root.join(file), Permissions::from_mode(0o755)).unwrap();
     }
 
     pub fn read(&self, file: &str) -> String {

@@ -35,14 +35,13 @@ fn a_decision_does_not_hold_where_its_check_has_no_marks() {
 
 #[test]
 #[cfg(target_arch = "x86_64")]
-fn a_target_feature_that_only_the_analysis_would_see_stops_it() {
+fn a_target_feature_that_only_a_nightly_compiler_sets_is_off_for_the_analysis() {
     let project = Project::with_main(
         "fn f(x: u32) { assert!(x % if cfg!(target_feature = \"x87\") { 4 } else { 8 } < 4); }
         fn main() { f(std::env::args().nth(1).unwrap().parse().unwrap()) }",
     );
     project.tool("run --prune-all -- 1").succeeds();
-    let reason = project.checks()[0]["reason"].to_string();
-    assert!(reason.contains("unstable target feature"), "{reason}");
+    assert_ne!(project.checks()[0]["verdict"], "pruned");
     project.tool("run --pruned -- 7").exits(101);
 }
 

@@ -1,8 +1,10 @@
 //! Fingerprints, for cache keys and for telling that something has changed.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::LazyLock;
 
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 /// 128 bits of a BLAKE3 hash, in hexadecimal.
@@ -13,7 +15,19 @@ pub struct Digest(String);
 impl Digest {
     /// Of some bytes.
     pub fn of_bytes(bytes: &[u8]) -> Digest {
-        Digest(blake3::hash(bytes).to_hex()[..32].to_owned())
+        Digest::of_hash(blake3::hash(bytes))
+    }
+
+    /// Of what a file holds.
+    pub fn of_file(path: &Path) -> Result<Digest> {
+        let mut hasher = blake3::Hasher::new();
+        (std::fs::File::open(path).and_then(|file| hasher.update_reader(file).map(drop)))
+            .with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Digest::of_hash(hasher.finalize()))
+    }
+
+    fn of_hash(hash: blake3::Hash) -> Digest {
+        Digest(hash.to_hex()[..32].to_owned())
     }
 
     /// Of a value's JSON.
@@ -24,9 +38,8 @@ impl Digest {
     /// Of this executable, so that nothing cached outlives the code that made it.
     pub fn of_tool() -> &'static Digest {
         static TOOL: LazyLock<Digest> = LazyLock::new(|| {
-            let file = std::env::current_exe().and_then(std::fs::metadata).ok();
-            let stamp = file.map(|file| (file.len(), file.modified().ok()));
-            Digest::of(&(env!("CARGO_PKG_VERSION"), format!("{stamp:?}")))
+            let path = std::env::current_exe().expect("a running program has a path");
+            Digest::of_file(&path).expect("a running program can be read")
         });
         &TOOL
     }

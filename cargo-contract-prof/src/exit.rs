@@ -1,9 +1,8 @@
 //! How the command ends.
 
-use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
-use crate::solve::analysis::NotAnalysed;
+use crate::build::analysis::NotAnalysed;
 
 /// The command's own exit codes, or the end of the user's program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,10 +35,7 @@ impl Exit {
             Exit::BadInput => 2,
             Exit::BuildFailed => 3,
             Exit::Internal => 70,
-            Exit::Like(status) => match status.signal() {
-                Some(signal) => crate::process::die_of(signal),
-                None => status.code().unwrap_or(1),
-            },
+            Exit::Like(status) => crate::os::exit_like(status),
         })
     }
 

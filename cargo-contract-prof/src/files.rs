@@ -1,9 +1,8 @@
 //! Files that are replaced whole or not at all, and locks between processes.
 
 use std::cmp::Reverse;
-use std::fs::{self, File, Permissions, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -11,7 +10,7 @@ pub use contract_prof_instrument::normalize;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{process, ui};
+use crate::{os, process, ui};
 
 /// Replaces a file atomically, making its folder if need be.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
@@ -21,7 +20,7 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
         let folder = folder.unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let mut draft = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(0o666))
+            .permissions(os::usual_permissions())
             .tempfile_in(folder)?;
         draft.as_file_mut().write_all(contents.as_ref())?;
         draft.persist(path)?;
@@ -61,6 +60,20 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_str(&fs::read_to_string(path).ok()?).ok()
 }
 
+/// Stores a value of our own with a checksum, for this very executable to read.
+pub fn seal(path: &Path, value: &impl Serialize) -> Result<()> {
+    let mut bytes = postcard::to_stdvec(value)?;
+    bytes.extend(blake3::hash(&bytes).as_bytes());
+    write_if_changed(path, bytes)
+}
+
+/// Reads what [`seal`] stored, unless it is missing or any of it has changed.
+pub fn unseal<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    let bytes = fs::read(path).ok()?;
+    let (value, checksum) = bytes.split_last_chunk()?;
+    (blake3::hash(value) == *checksum).then(|| postcard::from_bytes(value).ok())?
+}
+
 /// Reads a whole text file.
 pub fn read(path: &Path) -> Result<String> {
     fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
@@ -91,7 +104,7 @@ pub fn link(original: &Path, link: &Path) -> Result<()> {
     }
     let draft = link.with_added_extension(format!("{}.link", std::process::id()));
     remove(&draft)?;
-    std::os::unix::fs::symlink(original, &draft)
+    os::symlink(original, &draft)
         .and_then(|()| fs::rename(&draft, link))
         .with_context(|| format!("cannot create the link {}", link.display()))
 }
@@ -153,8 +166,7 @@ impl Lock {
             let file = Lock::open(folder)?;
             lock(&file).with_context(|| cannot_lock(folder))?;
             // The last holder may have removed the folder.
-            let locked = file.metadata()?.ino();
-            if fs::metadata(folder).is_ok_and(|current| current.ino() == locked) {
+            if os::is_at(&file, folder) {
                 return Ok(Lock { _file: file });
             }
         }

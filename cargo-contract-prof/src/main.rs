@@ -1,6 +1,7 @@
 //! The `cargo contract-prof` command. Under another name, it is also its own rustc wrapper.
 
 mod build;
+mod cache;
 mod cli;
 mod commands;
 mod digest;
@@ -8,6 +9,7 @@ mod exit;
 mod falsify;
 mod files;
 mod formats;
+mod os;
 mod parallel;
 mod process;
 mod profile;
@@ -18,12 +20,12 @@ mod solve;
 mod ui;
 mod view;
 mod workspace;
-mod wrapper;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 
+use build::SourcesChanged;
 use build::stage::Stage;
 use cli::Cli;
 use exit::Exit;
@@ -37,7 +39,7 @@ fn main() {
     let result = match Stage::of_wrapper(&program) {
         Some(stage) => {
             ui::configure(ui::Verbosity::Quiet, clap::ColorChoice::Never);
-            wrapper::run(stage).map(Exit::Like)
+            build::wrapper::run(stage).map(Exit::Like)
         }
         None => run_command(Cli::from_environment()),
     };
@@ -46,12 +48,25 @@ fn main() {
         .now()
 }
 
+/// Each stage runs the build scripts, and they may write sources.
+fn run_until_settled(mut cli: Cli) -> Result<Exit> {
+    const MOST_RESTARTS: usize = 2;
+    for _ in 0..MOST_RESTARTS {
+        match cli.command.run(cli.workspace, true) {
+            Err(error) if error.is::<SourcesChanged>() => ui::status("Restarting", error),
+            ended => return ended,
+        }
+        cli = Cli::from_environment();
+    }
+    cli.command.run(cli.workspace, false)
+}
+
 fn run_command(cli: Cli) -> Result<Exit> {
     ui::configure(cli.verbosity(), cli.color);
     parallel::configure(cli.workspace.threads());
-    process::handle_signals()?;
+    os::signals::handle_signals()?;
     let thread = std::thread::Builder::new().stack_size(parallel::queue::STACK_BYTES);
-    let command = thread.spawn(|| cli.command.run(cli.workspace))?;
+    let command = thread.spawn(|| run_until_settled(cli))?;
     process::leave_signals_to_other_threads();
     command.join().unwrap_or_else(|_| {
         ui::error("this is a bug in cargo-contract-prof; please report it with the message above");

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::build::{Builder, Built, Variant};
+use crate::build::{Builder, Built};
 use crate::digest::Digest;
 use crate::formats::report::Report;
 use crate::profile::{self, Profile, RawFolder};
@@ -53,11 +53,11 @@ pub struct LastReport {
 
 impl ProbedBuild {
     /// Notes what a profile of the build will be read against.
-    pub fn of(builder: &Builder, variant: Variant, built: &Built, extra: &[String]) -> ProbedBuild {
+    pub fn of(builder: &Builder, built: &Built, extra: &[String]) -> ProbedBuild {
         ProbedBuild {
             request: builder.request.clone(),
             extra: extra.to_vec(),
-            files: builder.files_of(variant, built),
+            files: built.files(builder),
             without_probes: built.left_alone(builder),
             without_debug_assertions: without_debug_assertions(builder, built),
             executables: built.executables(),

@@ -2,12 +2,13 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, Message};
 
-use super::stage::NOTICE_CODE;
+use super::wrapper::UNAPPROVED_USER;
 use crate::process::{Running, Transcript};
 use crate::ui;
 
@@ -38,8 +39,6 @@ pub struct Heard {
     pub succeeded: bool,
     /// Everything that was built or found fresh.
     pub artifacts: Vec<Artifact>,
-    /// The records that the wrapper named.
-    pub notices: Vec<String>,
     /// The compiler's errors.
     pub errors: Vec<Diagnostic>,
     /// The JSON lines that the user asked for.
@@ -80,8 +79,13 @@ impl Audience<'_> {
     }
 }
 
+/// The build was broken off at its deadline.
+#[derive(Debug, thiserror::Error)]
+#[error("the budget ran out while MIR was being made")]
+pub struct OutOfTime;
+
 /// Runs a cargo command that only builds.
-pub fn listen(cargo: &mut Command, audience: Audience) -> Result<Heard> {
+pub fn listen(cargo: &mut Command, audience: Audience, deadline: Option<Instant>) -> Result<Heard> {
     let spinner = matches!(audience, Audience::Nobody).then(|| ui::progress("Analysing", None));
     let log = spinner
         .as_ref()
@@ -89,6 +93,7 @@ pub fn listen(cargo: &mut Command, audience: Audience) -> Result<Heard> {
         .transpose()?;
     cargo.arg(audience.cargo_flag());
     let mut running = Running::start(cargo.stdin(Stdio::null()).stdout(Stdio::piped()))?;
+    let alarm = deadline.map(|it| running.stop_at(it));
     let mut heard = Heard::default();
     for line in BufReader::new(running.stdout()).split(b'\n') {
         heard.take(&String::from_utf8_lossy(&line?), audience);
@@ -97,25 +102,37 @@ pub fn listen(cargo: &mut Command, audience: Audience) -> Result<Heard> {
         }
     }
     drop(spinner);
+    let is_late = alarm.is_some_and(|it| it.has_rung());
     let status = running.wait()?;
+    ensure!(status.success() || !is_late, OutOfTime);
     ensure!(status.code().is_some(), "cargo was stopped by {status}");
     heard.succeeded = status.success();
     heard.log.extend(log.map(Transcript::read).transpose()?);
     Ok(heard)
 }
 
+fn has_code(diagnostic: &Diagnostic, code: &str) -> bool {
+    diagnostic.code.as_ref().is_some_and(|it| it.code == code)
+}
+
 impl Heard {
+    /// Whether anything may have happened that was not there before.
+    pub fn has_compiled(&self) -> bool {
+        !self.succeeded || self.artifacts.iter().any(|it| !it.fresh)
+    }
+
+    /// Whether an error had this code.
+    pub fn has_error(&self, code: &str) -> bool {
+        self.errors.iter().any(|it| has_code(it, code))
+    }
+
     fn take(&mut self, line: &str, audience: Audience) {
         match serde_json::from_str(line) {
             Ok(Message::CompilerArtifact(artifact)) => self.artifacts.push(artifact),
             Ok(Message::CompilerMessage(message)) => {
                 let diagnostic = message.message;
-                if diagnostic
-                    .code
-                    .as_ref()
-                    .is_some_and(|it| it.code == NOTICE_CODE)
-                {
-                    return self.notices.push(diagnostic.message);
+                if has_code(&diagnostic, UNAPPROVED_USER) {
+                    return self.errors.push(diagnostic);
                 }
                 let text = diagnostic.rendered.clone().unwrap_or_default();
                 if matches!(

@@ -1,140 +1,137 @@
 //! Brings a stage up to date with the sources, rewriting them only if something has changed.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use contract_prof_instrument::{Flavour, Inventory};
 
-use super::stage::{Orders, Role, Stage, Unit};
-use super::toolchain::Toolchain;
+use super::config::{CrateSources, Rewrite, Role, WrapperConfig};
+use super::stage::Stage;
 use super::{Builder, Variant};
 use crate::digest::Digest;
 use crate::files::{self, Lock};
+use crate::workspace::configuration;
+use crate::workspace::graph::Graph;
 
-/// What a stage's shadow holds.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Staged {
-    /// Of everything that the shadow was written from.
-    content: Digest,
-    /// Of the tool and the skips. Files that did not compile are tried again when it changes.
-    rewriter: Digest,
-    /// The files whose text differs from the user's.
-    rewritten: BTreeSet<String>,
-    /// The files that did not compile once rewritten.
-    broken: BTreeMap<String, Broken>,
+type Crates = BTreeMap<PathBuf, CrateSources>;
+
+/// Writes a variant's rewritten sources, and returns what its wrapper is to be told.
+pub fn prepare(builder: &Builder, variant: Variant, graph: &Graph) -> Result<WrapperConfig> {
+    let (flavour, mut role) = variant.flavour_and_role(builder);
+    let stage = builder.stage(variant);
+    let _lock = Lock::exclusive(&stage.folder)?;
+    // A dump that one command does not need is kept for the next, which may.
+    if let (Role::Analyse(wanted), Some(Role::Analyse(before))) = (
+        &mut role,
+        files::unseal(&stage.config()).map(|it: WrapperConfig| it.role),
+    ) {
+        wanted.extend(before);
+    }
+    let left_out = builder.sources.excluded(builder.workspace);
+    let dumped = match &role {
+        Role::Analyse(roots) => Some(roots),
+        _ => None,
+    };
+    let sources = &builder.sources.identity;
+    let basis = Digest::of(&(sources, variant.digest(), &left_out, dumped));
+    let path = stage.folder.join("rewritten");
+    let mut crates = match files::unseal::<(Digest, Crates)>(&path) {
+        Some((known, crates)) if known == basis && are_whole(&stage, &crates) => crates,
+        _ => {
+            files::remove(&stage.config())?;
+            let is_wanted = |root: &Path| dumped.is_none_or(|it| it.contains(root));
+            let inventory = &builder.sources.inventory;
+            let crates = rewrite(&stage, inventory, flavour, &left_out, is_wanted)?;
+            files::seal(&path, &(basis, &crates))?;
+            crates
+        }
+    };
+    for root in graph
+        .crates
+        .keys()
+        .cloned()
+        .chain(builder.workspace.root_files())
+    {
+        crates.entry(root).or_default();
+    }
+    files::link(&std::env::current_exe()?, &stage.wrapper())?;
+    Ok(WrapperConfig {
+        tool: Digest::of_tool().clone(),
+        users_wrapper: configuration::rustc_wrapper(builder.workspace, builder.request)?,
+        purposes: graph.purposes.clone(),
+        role,
+        crates,
+    })
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-struct Broken {
-    /// The file is tried again when its text changes.
-    text: Digest,
-    error: String,
+fn texts(crates: &Crates) -> BTreeSet<&Digest> {
+    let rewrites = crates.values().flat_map(|it| it.rewritten.values());
+    rewrites.map(|it| &it.text).collect()
 }
 
-impl Staged {
-    /// What an earlier run left, less what it learnt about files that have changed since.
-    pub fn load(stage: &Stage, builder: &Builder, variant: Variant) -> Staged {
-        let mut staged: Staged = files::load(&Staged::path(stage)).unwrap_or_default();
-        let rewriter = Digest::of(&(Digest::of_tool(), variant.skips(), variant.harnesses()));
-        let texts = builder.texts();
-        staged.broken.retain(|file, broken| {
-            let text = texts.get(file.as_str());
-            staged.rewriter == rewriter && text.is_some_and(|text| Digest::of(text) == broken.text)
-        });
-        staged.rewriter = rewriter;
-        staged
-    }
-
-    fn path(stage: &Stage) -> PathBuf {
-        stage.folder.join("staged.json")
-    }
-
-    /// Each file that did not compile once rewritten, with the error.
-    pub fn broken(&self) -> BTreeMap<String, String> {
-        let errors = self.broken.iter();
-        errors
-            .map(|(file, it)| (file.clone(), it.error.clone()))
-            .collect()
-    }
-
-    /// Writes the shadow and the orders.
-    pub fn update(&mut self, stage: &Stage, builder: &Builder, variant: Variant) -> Result<()> {
-        let Builder {
-            workspace, sources, ..
-        } = builder;
-        let Some((flavour, role)) = variant.flavour_and_role() else {
-            return Ok(());
-        };
-        let mut left_out = sources.excluded(workspace);
-        left_out.extend(self.broken.keys().cloned());
-        let content = Digest::of(&(&sources.identity, &self.rewriter, &left_out));
-        let (root, shadow, texts) = (workspace.root(), stage.shadow(), builder.texts());
-
-        let _lock = Lock::exclusive(&stage.folder)?;
-        let is_current = content == self.content
-            && stage.orders().exists()
-            && texts.keys().all(|file| shadow.has(root, file));
-        if !is_current {
-            files::remove(&stage.orders())?;
-        }
-        shadow.lay_out(root, &texts)?;
-        if !is_current {
-            prepare_libraries(builder, &role)?;
-            let rewritten = sources.inventory.rewrite(flavour, &left_out);
-            for (&file, &text) in &texts {
-                shadow.write(root, file, rewritten.get(file).map_or(text, String::as_str))?;
-            }
-            self.rewritten = rewritten.into_keys().collect();
-            self.content = content;
-            files::save(&Staged::path(stage), self)?;
-        }
-        files::link(&std::env::current_exe()?, &stage.wrapper())?;
-        let has_codegen = matches!(role, Role::Analyse { codegen: true });
-        files::save(&stage.stamp(), &(Digest::of_tool(), has_codegen))?;
-        let orders = Orders {
-            root: root.to_owned(),
-            targets: workspace.root_files(),
-            offline: workspace.flags.is_offline(),
-            role,
-        };
-        files::save(&stage.orders(), &orders)
-    }
-
-    /// Gives up on the rewritten files that kept a crate from compiling: those that its errors
-    /// point at or, failing that or if `thoroughly`, all of them. Returns whether there were any.
-    pub fn blame(&mut self, builder: &Builder, unit: &Unit, thoroughly: bool) -> bool {
-        let Some((reason, Some(suspects))) =
-            (unit.fallback.as_ref()).map(|it| (&it.reason, &it.suspects))
-        else {
-            return false;
-        };
-        let rewritten_among =
-            |paths| &builder.sources.among(builder.workspace, paths) & &self.rewritten;
-        let mut guilty = rewritten_among(suspects);
-        if guilty.is_empty() || thoroughly {
-            guilty.extend(rewritten_among(&unit.files));
-        }
-        let texts = builder.texts();
-        for file in &guilty {
-            let broken = Broken {
-                text: Digest::of(&texts[file.as_str()]),
-                error: reason.clone(),
-            };
-            self.broken.insert(file.clone(), broken);
-        }
-        !guilty.is_empty()
-    }
+fn are_whole(stage: &Stage, crates: &Crates) -> bool {
+    (texts(crates).into_iter())
+        .all(|text| Digest::of_file(&stage.text(text)).is_ok_and(|it| it == *text))
 }
 
-/// Builds what rewritten crates link to. The wrapper would do so too, and does if cargo's
-/// configuration names another compiler or target, but there the user sees no progress.
-fn prepare_libraries(builder: &Builder, role: &Role) -> Result<()> {
-    let rustc = PathBuf::from(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
-    let toolchain = Toolchain::new(&rustc, builder.request.configuration.target.as_deref())?;
-    toolchain.support()?;
-    if matches!(role, Role::Probe) {
-        toolchain.compile(crate::profile::build::PROBES)?;
+fn rewrite(
+    stage: &Stage,
+    inventory: &Inventory,
+    flavour: Flavour,
+    left_out: &BTreeSet<String>,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> Result<Crates> {
+    let wanted: Vec<_> = inventory
+        .crates()
+        .filter(|(root, _)| is_wanted(root))
+        .collect();
+    let files: BTreeSet<&str> = wanted.iter().flat_map(|(_, it)| it).copied().collect();
+    let rewritten = inventory.rewrite_only(flavour, left_out, |file| files.contains(file));
+    let mut rewrites = BTreeMap::new();
+    for (file, original) in inventory.files() {
+        if let Some(text) = rewritten.get(file) {
+            let [original, content] = [original, text].map(|it| Digest::of_bytes(it.as_bytes()));
+            files::write_if_changed(&stage.text(&content), text)?;
+            rewrites.insert(
+                file,
+                Rewrite {
+                    original,
+                    text: content,
+                },
+            );
+        }
     }
-    Ok(())
+    let always_probed = always_probed(inventory);
+    let sources = |(root, files): (PathBuf, Vec<&str>)| {
+        let rewrite = |file: &&str| Some((inventory.path_of(file), rewrites.get(file)?.clone()));
+        let sources = CrateSources {
+            rewritten: files.iter().filter_map(rewrite).collect(),
+            needs_debug_assertions: matches!(flavour, Flavour::Probed)
+                && !files.iter().any(|it| always_probed.contains(it)),
+        };
+        (root, sources)
+    };
+    let crates: Crates = wanted.into_iter().map(sources).collect();
+    let used: BTreeSet<PathBuf> = texts(&crates)
+        .into_iter()
+        .map(|it| stage.text(it))
+        .collect();
+    let mut stored = files::newest_first(&stage.texts()).into_iter();
+    stored.try_for_each(|it| {
+        if used.contains(&it) {
+            Ok(())
+        } else {
+            files::remove(&it)
+        }
+    })?;
+    Ok(crates)
+}
+
+/// The files that get probes even without debug assertions.
+fn always_probed(inventory: &Inventory) -> BTreeSet<&str> {
+    let checks = inventory
+        .checks()
+        .filter(|it| !(it.is_debug && it.package.is_dependency()));
+    checks.map(|it| it.position.file.as_str()).collect()
 }

@@ -1,25 +1,36 @@
-//! What must be compiled with the user's own rustc: the support crates, the probes and the
+//! What must be compiled with the user's own rustc: the overlay, the support crates and the
 //! prover's models. Each is built once for each user, and shared by all workspaces.
 
 use std::collections::BTreeMap;
+use std::env::consts::DLL_EXTENSION;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use contract_prof_instrument::support::{self, SupportCrate};
 use contract_prof_prover::{CrateDump, MODELS_CRATE, MODELS_SOURCE};
+use serde::Serialize;
 
 use crate::digest::Digest;
-use crate::files::{self, Lock};
-use crate::{process, ui};
+use crate::{cache, files, process};
 
-/// Names the folder that holds the per-user cache.
-const CACHE_VARIABLE: &str = "CONTRACT_PROF_CACHE";
+macro_rules! overlay_files {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../overlay/", $name)))),*] };
+}
 
-/// One compiler, for one target.
-#[derive(Debug)]
+const OVERLAY: SupportCrate = SupportCrate {
+    name: "contract_prof_overlay",
+    crate_type: "cdylib",
+    files: overlay_files!["lib.rs", "caller.rs", "linux.rs", "macos.rs", "protocol.rs"],
+};
+
+/// One compiler, for one target. It is serialised as what tells it from others.
+#[derive(Debug, Serialize)]
 pub struct Toolchain {
+    #[serde(skip)]
     rustc: PathBuf,
+    #[serde(skip)]
+    host_linker: Option<String>,
     version: String,
     host: String,
     /// The target triple.
@@ -29,19 +40,6 @@ pub struct Toolchain {
 /// Compiled crates, by name.
 pub type Libraries = BTreeMap<String, PathBuf>;
 
-/// The folder of the per-user cache.
-pub fn cache_folder() -> Result<PathBuf> {
-    let variable = |name| {
-        std::env::var_os(name)
-            .map(PathBuf::from)
-            .filter(|it| it.is_absolute())
-    };
-    let caches = variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
-    (variable(CACHE_VARIABLE).or(caches))
-        .map(|caches| caches.join("contract-prof"))
-        .with_context(|| format!("there is no home folder; set {CACHE_VARIABLE} to a folder"))
-}
-
 impl Toolchain {
     /// Asks a compiler for its version. With no target, it builds for the host.
     pub fn new(rustc: &Path, target: Option<&str>) -> Result<Toolchain> {
@@ -50,70 +48,77 @@ impl Toolchain {
         let host = host.context("`rustc -vV` names no host")?.to_owned();
         Ok(Toolchain {
             rustc: rustc.to_owned(),
+            host_linker: None,
             target: target.unwrap_or(&host).to_owned(),
             host,
             version,
         })
     }
 
-    /// The crates that all rewritten code links to.
-    pub fn support(&self) -> Result<Libraries> {
-        let compiled = [support::LIBRARY, support::MACROS].map(|source| self.compile(source));
-        compiled.into_iter().collect()
+    /// The same, linking what runs inside the compiler with the user's linker.
+    pub fn with_host_linker(mut self, linker: Option<&str>) -> Toolchain {
+        self.host_linker = linker.map(From::from);
+        self
     }
 
-    /// One of them, the probes, or the crate that harnesses need.
+    /// The library that shows this compiler rewritten sources.
+    pub fn overlay(&self) -> Result<PathBuf> {
+        Ok(self.compile(OVERLAY)?.1)
+    }
+
+    /// The name and the file of one of our crates.
     pub fn compile(&self, source: SupportCrate) -> Result<(String, PathBuf)> {
-        let (target, flags, extension) = match source.crate_type {
-            "proc-macro" => {
-                let flags = ["--extern=proc_macro", "-Cprefer-dynamic"];
-                (&self.host, flags, std::env::consts::DLL_EXTENSION)
-            }
-            _ => (
-                &self.target,
-                ["-Cembed-bitcode=yes", "-Cdebuginfo=0"],
-                "rlib",
-            ),
+        let (target, flags, extension): (_, &[&str], _) = match source.crate_type {
+            "proc-macro" => (&self.host, &["--extern=proc_macro"], DLL_EXTENSION),
+            "cdylib" => (&self.host, &["-Ctarget-feature=-crt-static"], DLL_EXTENSION),
+            _ => (&self.target, &["-Cembed-bitcode=yes"], "rlib"),
         };
         let tag = Digest::of(&(&self.version, target, source.files));
         let file = format!("lib{}-{tag:.16}.{extension}", source.name);
-        let folder = cached(source.name, &tag, |folder| {
-            write_all(folder, source.files)?;
-            let mut rustc = self.rustc(folder, source.name, target);
-            rustc.args([
-                source.files[0].0,
-                "--edition",
-                support::EDITION,
-                "-O",
-                "-o",
-                &file,
-            ]);
-            rustc.env("RUSTC_BOOTSTRAP", "1").arg("--cfg=unstable");
-            process::output(rustc.args(["--crate-type", source.crate_type]).args(flags)).map(drop)
+        let folder = cache::entry(source.name, &tag, |folder| {
+            let rustc = || {
+                let mut rustc = self.rustc(folder, source, target)?;
+                rustc.args(flags).args(["-O", "-Cstrip=debuginfo", "-o"]);
+                rustc.arg(folder.join(&file));
+                rustc.args(self.host_linker.iter().map(|it| format!("-Clinker={it}")));
+                anyhow::Ok(rustc)
+            };
+            // A later compiler may have changed an unstable feature, which the crate can do without.
+            process::output(rustc()?.arg("--cfg=unstable"))
+                .or_else(|_| process::output(&mut rustc()?))
+                .map(drop)
         })?;
         Ok((source.name.to_owned(), folder.join(file)))
     }
 
     /// The prover's models of the standard library.
     pub fn models(&self) -> Result<CrateDump> {
+        const MODELS: SupportCrate = SupportCrate {
+            name: MODELS_CRATE,
+            crate_type: "rlib",
+            files: &[("lib.rs", MODELS_SOURCE)],
+        };
         let flags = [CrateDump::MIR_FLAGS, CrateDump::EXPANDED_FLAGS];
-        let tag = Digest::of(&(&self.version, &self.target, MODELS_SOURCE, flags));
-        let folder = cached(MODELS_CRATE, &tag, |folder| {
-            files::write(&folder.join("lib.rs"), MODELS_SOURCE)?;
-            let dump = |flags: &[&str], output: &[&str]| {
-                let mut rustc = self.rustc(folder, MODELS_CRATE, &self.target);
-                rustc.args(["lib.rs", "--edition=2024", "--crate-type=rlib"]);
+        let tag = Digest::of(&(self, MODELS_SOURCE, flags, env!("CARGO_PKG_VERSION")));
+        let folder = cache::entry(MODELS_CRATE, &tag, |folder| {
+            let dump = |flags: &[&str], output: &[&str], file: &str| {
+                let mut rustc = self.rustc(folder, MODELS, &self.target)?;
                 rustc.args(["-Coverflow-checks=off", "-Cdebug-assertions=off"]);
-                process::output(rustc.env("RUSTC_BOOTSTRAP", "1").args(flags).args(output))
+                rustc
+                    .args(flags)
+                    .args(output)
+                    .arg("-o")
+                    .arg(folder.join(file));
+                process::output(&mut rustc).map(drop)
             };
             dump(
                 CrateDump::MIR_FLAGS,
-                &["-Zno-codegen", "--emit=mir=models.mir"],
+                &["-Zno-codegen", "--emit=mir"],
+                "models.mir",
             )?;
-            files::write(
-                &folder.join("models.rs"),
-                dump(CrateDump::EXPANDED_FLAGS, &[])?,
-            )
+            let mir = folder.join("models.mir");
+            files::write(&mir, CrateDump::condense(&files::read(&mir)?))?;
+            dump(CrateDump::EXPANDED_FLAGS, &[], "models.rs")
         })?;
         let read = |name| files::read(&folder.join(name));
         Ok(CrateDump::library(
@@ -123,34 +128,37 @@ impl Toolchain {
         ))
     }
 
-    fn rustc(&self, folder: &Path, name: &str, target: &str) -> Command {
-        let mut rustc = Command::new(&self.rustc);
-        rustc.current_dir(folder).arg("--cap-lints=allow");
-        rustc.args(["--crate-name", name, "--target", target]);
-        rustc
-    }
-}
-
-/// The folder that `make` has filled, now or in an earlier run.
-fn cached(name: &str, tag: &Digest, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    let folder = cache_folder()?.join(format!("{name}-{tag:.16}"));
-    let ready = folder.join("ready");
-    if !ready.exists() {
-        let _lock = Lock::exclusive(&folder).with_context(|| {
-            format!("the cache is not usable; set {CACHE_VARIABLE} to a folder")
-        })?;
-        if !ready.exists() {
-            ui::status(
-                "Preparing",
-                format_args!("{name} (once for each toolchain)"),
-            );
-            make(&folder).with_context(|| format!("cannot build `{name}`"))?;
-            files::write(&ready, "")?;
+    /// Writes a crate's sources, and starts a call on them. It runs in the current folder, by which
+    /// rustup chooses the toolchain, and leaves no path of this machine in what it makes.
+    fn rustc(&self, folder: &Path, source: SupportCrate, target: &str) -> Result<Command> {
+        let sources = folder.join("src");
+        for (name, text) in source.files {
+            files::write(&sources.join(name), text)?;
         }
+        let mut rustc = Command::new(&self.rustc);
+        rustc
+            .env("RUSTC_BOOTSTRAP", "1")
+            .arg(sources.join(source.files[0].0));
+        rustc.args([
+            "--crate-name",
+            source.name,
+            "--crate-type",
+            source.crate_type,
+        ]);
+        rustc.args([
+            "--edition",
+            support::EDITION,
+            "--target",
+            target,
+            "--cap-lints=allow",
+        ]);
+        for path in [std::env::current_dir()?, sources] {
+            rustc.arg(format!(
+                "--remap-path-prefix={}=/{}",
+                path.display(),
+                source.name
+            ));
+        }
+        Ok(rustc)
     }
-    Ok(folder)
-}
-
-fn write_all(folder: &Path, sources: &[(&str, &str)]) -> Result<()> {
-    (sources.iter()).try_for_each(|(name, text)| files::write_if_changed(&folder.join(name), text))
 }

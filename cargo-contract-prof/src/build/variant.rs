@@ -1,8 +1,14 @@
 //! The programs that one request can be built into.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
 use contract_prof_instrument::{Flavour, Harnesses, Skip};
 
-use super::stage::{Approvals, Role};
+use super::Builder;
+use super::config::{Approvals, Role};
+use crate::digest::Digest;
+use crate::profile::build::Destination;
 
 /// One of the programs that a request can be built into.
 #[derive(Clone, Copy, Debug)]
@@ -13,11 +19,8 @@ pub enum Variant<'a> {
     Profiled,
     /// With probes, to run anywhere.
     Probed,
-    /// For the prover.
-    Marked {
-        /// Whether libraries get machine code.
-        codegen: bool,
-    },
+    /// For the prover, with dumps of the crates that have these root files.
+    Marked(&'a BTreeSet<PathBuf>),
     /// Without the skipped evaluations, in the crates that they were proved for.
     Pruned(&'a [Skip], &'a Approvals),
     /// Without any check.
@@ -33,37 +36,45 @@ impl<'a> Variant<'a> {
             Variant::Checked => "checked",
             Variant::Profiled => "profiled",
             Variant::Probed => "probed",
-            Variant::Marked { .. } => "marked",
+            Variant::Marked(_) => "marked",
             Variant::Pruned(..) => "pruned",
             Variant::Unchecked => "unchecked",
             Variant::Harnessed(_) => "harnessed",
         }
     }
 
-    pub(super) fn flavour_and_role(self) -> Option<(Flavour<'a>, Role)> {
-        Some(match self {
-            Variant::Checked => return None,
-            Variant::Profiled | Variant::Probed => (Flavour::Probed, Role::Probe),
-            Variant::Marked { codegen } => (Flavour::Marked, Role::Analyse { codegen }),
+    pub(super) fn flavour_and_role(self, builder: &Builder) -> (Flavour<'a>, Role) {
+        let probed = |destination: Destination| {
+            let (name, value) = destination.variable();
+            (Flavour::Probed, Role::Probe(name.to_owned(), value))
+        };
+        match self {
+            Variant::Checked => (Flavour::Pruned(&[]), Role::Substitute),
+            Variant::Profiled => probed(Destination::Here {
+                folder: &builder.raw_profiles(),
+            }),
+            Variant::Probed => probed(Destination::Elsewhere {
+                sources: builder.sources.fingerprint.as_str(),
+            }),
+            Variant::Marked(dumped) => (Flavour::Marked, Role::Analyse(dumped.clone())),
             Variant::Pruned(skips, approvals) => {
                 (Flavour::Pruned(skips), Role::Prune(approvals.clone()))
             }
             Variant::Unchecked => (Flavour::Unchecked, Role::Substitute),
             Variant::Harnessed(calls) => (Flavour::Harnessed(calls), Role::Harness),
-        })
-    }
-
-    pub(super) fn skips(self) -> &'a [Skip] {
-        match self {
-            Variant::Pruned(skips, _) => skips,
-            _ => &[],
         }
     }
 
-    pub(super) fn harnesses(self) -> Option<&'a Harnesses> {
+    /// Of what its sources are rewritten by.
+    pub(super) fn digest(self) -> Digest {
         match self {
-            Variant::Harnessed(calls) => Some(calls),
-            _ => None,
+            Variant::Pruned(skips, _) => Digest::of(&skips),
+            Variant::Harnessed(calls) => Digest::of(calls),
+            Variant::Checked
+            | Variant::Profiled
+            | Variant::Probed
+            | Variant::Marked(_)
+            | Variant::Unchecked => Digest::default(),
         }
     }
 

@@ -32,9 +32,10 @@ pub struct WorkspaceFlags {
         long,
         global = true,
         value_name = "N",
-        allow_negative_numbers = true
+        allow_negative_numbers = true,
+        value_parser = parse_jobs
     )]
-    pub jobs: Option<isize>,
+    pub jobs: Option<Jobs>,
     /// Assert that Cargo.lock will remain unchanged
     #[arg(long, global = true)]
     pub locked: bool,
@@ -44,6 +45,31 @@ pub struct WorkspaceFlags {
     /// Equivalent to both --locked and --offline
     #[arg(long, global = true)]
     pub frozen: bool,
+}
+
+/// A value of `--jobs`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Jobs {
+    /// One for each core, whatever cargo's configuration says.
+    Default,
+    /// A negative number counts down from that.
+    Count(isize),
+}
+
+fn parse_jobs(text: &str) -> Result<Jobs, std::num::ParseIntError> {
+    match text {
+        "default" => Ok(Jobs::Default),
+        _ => text.parse().map(Jobs::Count),
+    }
+}
+
+impl std::fmt::Display for Jobs {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Jobs::Default => f.write_str("default"),
+            Jobs::Count(count) => count.fmt(f),
+        }
+    }
 }
 
 /// Which program the sources are built into.
@@ -150,6 +176,22 @@ impl Selection {
         *self != Selection::default()
     }
 
+    /// The same, of the whole workspace unless it names packages.
+    pub fn widened(&self) -> Selection {
+        let mut selection = self.clone();
+        selection.targets.members.workspace |= self.build.package.is_empty();
+        selection
+    }
+
+    /// The same, with this profile unless it names one.
+    pub fn or_profile(&self, profile: &str) -> Selection {
+        let mut selection = self.clone();
+        if !self.build.release {
+            selection.build.profile.get_or_insert(profile.to_owned());
+        }
+        selection
+    }
+
     /// The build that it selects.
     pub fn request(&self, workspace: &Workspace, command: CargoCommand) -> Result<Request> {
         let targets = self.targets.to_arguments();
@@ -207,17 +249,13 @@ impl WorkspaceFlags {
         ])
     }
 
-    /// Whether the network is out of bounds.
-    pub fn is_offline(&self) -> bool {
-        self.offline || self.frozen
-    }
-
-    /// The number of threads for the solver. A negative `--jobs` counts down from all cores.
+    /// The number of threads for our own work.
     pub fn threads(&self) -> usize {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         match self.jobs {
-            Some(jobs @ 1..) => jobs.unsigned_abs(),
-            fewer => cores.saturating_add_signed(fewer.unwrap_or(0)).max(1),
+            Some(Jobs::Count(jobs @ 1..)) => jobs.unsigned_abs(),
+            Some(Jobs::Count(fewer)) => cores.saturating_add_signed(fewer).max(1),
+            Some(Jobs::Default) | None => cores,
         }
     }
 }

@@ -39,12 +39,12 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let request = self.selection.request(workspace, CargoCommand::Build)?;
-        let (_lock, sources) = Sources::locked(workspace)?;
+        let (_lock, sources) = Sources::locked(workspace, &[&request])?;
         let builder = Builder::new(workspace, &sources, &request);
         let extra: Vec<String> = switches([("--keep-going", self.keep_going)]).collect();
         let built = if self.probed {
             let built = builder.build(Variant::Probed, &extra, &self.message_format)?;
-            let record = ProbedBuild::of(&builder, Variant::Probed, &built, &[]);
+            let record = ProbedBuild::of(&builder, &built, &[]);
             files::save(&ProbedBuild::path(workspace), &record)?;
             built
         } else {

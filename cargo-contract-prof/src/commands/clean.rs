@@ -3,11 +3,10 @@
 use anyhow::Result;
 use clap::Args;
 
-use crate::build::toolchain::cache_folder;
 use crate::exit::Exit;
 use crate::runs::{LastReport, Run};
 use crate::workspace::Workspace;
-use crate::{files, ui};
+use crate::{cache, files, ui};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +32,7 @@ impl Arguments {
             false => vec![workspace.scratch.clone()],
         };
         if self.shared {
-            paths.push(cache_folder()?);
+            paths.push(cache::folder()?);
         }
         for path in paths.iter().filter(|path| path.exists()) {
             files::remove(path)?;

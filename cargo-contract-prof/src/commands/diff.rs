@@ -39,7 +39,7 @@ impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let request = self.selection.request(workspace, CargoCommand::Build)?;
         let file = PruneFile::read(workspace)?;
-        let (lock, sources) = Sources::locked(workspace)?;
+        let (lock, sources) = Sources::locked(workspace, &[&request])?;
         let builder = Builder::new(workspace, &sources, &request);
         let pruning = Pruning::verify(&builder, &file, &[])?;
         let skips = pruning.skips();

@@ -42,7 +42,7 @@ impl Arguments {
     pub fn run(mut self, workspace: &Workspace) -> Result<Exit> {
         self.members.workspace |= self.package.is_empty();
         let selected = workspace.selected(&self.package, &self.members)?;
-        let sources = Sources::current(workspace)?;
+        let sources = Sources::current(workspace, &[])?;
         let mut wanted = sources.included(workspace);
         wanted.retain(|file| {
             let path = workspace.path_of(file);

@@ -44,9 +44,11 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
-        let (_lock, sources) = Sources::locked(workspace)?;
         let selected = self.selection.request(workspace, CargoCommand::Build)?;
-        let mut build = match files::load::<ProbedBuild>(&ProbedBuild::path(workspace)) {
+        let recorded = files::load::<ProbedBuild>(&ProbedBuild::path(workspace));
+        let requests = Vec::from_iter(recorded.iter().map(|it| &it.request).chain([&selected]));
+        let (_lock, sources) = Sources::locked(workspace, &requests)?;
+        let mut build = match recorded {
             Some(recorded) if !self.selection.is_given() => recorded,
             recorded => ProbedBuild {
                 request: selected,

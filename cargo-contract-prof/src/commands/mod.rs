@@ -6,6 +6,7 @@ mod clean;
 mod compare;
 mod describe;
 mod diff;
+mod exec;
 mod list;
 mod merge;
 mod prune;
@@ -35,6 +36,8 @@ pub enum Command {
     Bench(run::TestArguments),
     /// Build without the proved checks, or with probes
     Build(build::Arguments),
+    /// Run any command that calls cargo, on the probed or the pruned build
+    Exec(exec::Arguments),
     /// List the checks in the sources, without building
     List(list::Arguments),
     /// Show the last profile with its verdicts
@@ -63,13 +66,14 @@ pub enum Command {
 
 impl Command {
     /// Does it.
-    pub fn run(self, flags: WorkspaceFlags) -> Result<Exit> {
-        let workspace = || Workspace::open(flags);
+    pub fn run(self, flags: WorkspaceFlags, may_restart: bool) -> Result<Exit> {
+        let workspace = || Workspace::open(flags, may_restart);
         match self {
             Command::Run(it) => it.run(&workspace()?),
             Command::Test(it) => it.run(&workspace()?, CargoCommand::Test),
             Command::Bench(it) => it.run(&workspace()?, CargoCommand::Bench),
             Command::Build(it) => it.run(&workspace()?),
+            Command::Exec(it) => it.run(&workspace()?),
             Command::List(it) => it.run(&workspace()?),
             Command::Report(it) => it.run(&workspace()?),
             Command::Show(it) => it.run(&workspace()?),

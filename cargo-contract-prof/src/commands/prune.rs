@@ -37,7 +37,13 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
-        let (_lock, sources) = Sources::locked(workspace)?;
+        let selected = self.selection.request(workspace, CargoCommand::Build)?;
+        let earlier = Run::all(workspace);
+        let requests = earlier
+            .iter()
+            .map(|it| &it.build.request)
+            .chain([&selected]);
+        let (_lock, sources) = Sources::locked(workspace, &Vec::from_iter(requests))?;
         Run::recover(workspace, &sources)?;
         let mut runs = Run::all(workspace);
         let stored = runs.len();
@@ -61,7 +67,7 @@ impl Arguments {
         );
         if self.selection.is_given() {
             runs.truncate(1);
-            runs[0].build.request = self.selection.request(workspace, CargoCommand::Build)?;
+            runs[0].build.request = selected;
             runs[0].build.extra.clear();
         }
         let limits = Limits::new(&self.solver, &workspace.settings);

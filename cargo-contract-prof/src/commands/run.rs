@@ -11,6 +11,7 @@ use crate::build::{Builder, Variant};
 use crate::cli::cargo_flags::{BuildFlags, ProgramFlags, Selection, switches};
 use crate::cli::{SolverFlags, TestCodeFlag};
 use crate::exit::Exit;
+use crate::files::Lock;
 use crate::formats::prune::{CargoCommand, PruneFile};
 use crate::process::Running;
 use crate::profile::build::FOLDER_VARIABLE;
@@ -76,10 +77,10 @@ pub struct TestArguments {
 }
 
 #[derive(Debug, Args)]
-struct Mode {
+pub struct Mode {
     /// Run the pruned build, and neither profile nor prove
     #[arg(long, conflicts_with = "prune_all")]
-    pruned: bool,
+    pub pruned: bool,
     #[command(flatten)]
     shown: TestCodeFlag,
     #[command(flatten)]
@@ -145,7 +146,7 @@ impl Mode {
     /// The lock is not held while the workload runs, so a client can be profiled beside its server.
     fn run(&self, workspace: &Workspace, workload: &Workload) -> Result<Exit> {
         PruneFile::read(workspace)?;
-        let (lock, sources) = Sources::locked(workspace)?;
+        let (lock, sources) = Sources::locked(workspace, &[&workload.request])?;
         let builder = Builder::new(workspace, &sources, &workload.request);
         if self.pruned {
             let (pruning, _) = Pruning::build(&builder, &workload.extra, &[])?;
@@ -156,18 +157,37 @@ impl Mode {
             });
         }
         let built = builder.build(Variant::Profiled, &workload.extra, &[])?;
-        let build = ProbedBuild::of(&builder, Variant::Profiled, &built, &workload.extra);
+        let build = ProbedBuild::of(&builder, &built, &workload.extra);
         let Some(mut cargo) = workload.command(&builder, Variant::Profiled) else {
             return Ok(Exit::Success);
         };
+        // Criterion would take the probed times for its baseline.
+        if workload.request.command == CargoCommand::Bench {
+            let stage = builder.stage(Variant::Profiled);
+            cargo.env("CRITERION_HOME", stage.target.join("criterion"));
+        }
+        self.profile(&builder, lock, cargo, || Ok(build.clone()))
+    }
+
+    /// Runs a workload on the profiled variant, and decides from its profile. `build` says what has
+    /// been built so far.
+    pub fn profile(
+        &self,
+        builder: &Builder,
+        lock: Lock,
+        mut workload: Command,
+        build: impl Fn() -> Result<ProbedBuild>,
+    ) -> Result<Exit> {
         let raw = RawFolder::claim(builder.raw_profiles())?;
-        Run::announce(&raw, &build, &sources)?;
+        Run::announce(&raw, &build()?, builder.sources)?;
         drop(lock);
         let watched = raw.watch()?;
         let (status, was_interrupted) =
-            Running::start(cargo.env(FOLDER_VARIABLE, &raw.path))?.outlive()?;
-        let decided = (watched.finish(Context::new(&sources, &build.executables)))
-            .and_then(|profile| self.decide(&builder, Run { build, profile }, was_interrupted));
+            Running::start(workload.env(FOLDER_VARIABLE, &raw.path))?.outlive()?;
+        let decided = build().and_then(|build| {
+            let profile = watched.finish(Context::new(builder.sources, &build.executables))?;
+            self.decide(builder, Run { build, profile }, was_interrupted)
+        });
         Ok(exit_after(status, decided))
     }
 

@@ -17,12 +17,12 @@ use clap::Args;
 use contract_prof_prover::{Subject, Validity};
 
 use crate::build::Builder;
+use crate::build::analysis::{Analysis, Scope};
 use crate::cli::cargo_flags::Selection;
 use crate::cli::parse_seconds;
 use crate::exit::Exit;
 use crate::formats::prune::CargoCommand;
 use crate::schedule::vacuity;
-use crate::solve::analysis::Analysis;
 use crate::solve::prover::{CachedProver, with_prover};
 use crate::ui;
 use crate::workspace::request::Request;
@@ -64,12 +64,12 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let request = self.request(workspace)?;
-        let (_lock, sources) = Sources::locked(workspace)?;
+        let (_lock, sources) = Sources::locked(workspace, &[])?;
         let builder = Builder::new(workspace, &sources, &request);
         let mut contracts = Contract::all(&sources.inventory, self.filter.as_deref());
         if !contracts.is_empty() {
             ui::status("Analysing", ui::count(contracts.len(), "function"));
-            let analysis = Analysis::run(&builder, &[])?;
+            let analysis = Analysis::run(&builder, &[], &Scope::default())?;
             contracts.retain(|it| analysis.files.contains(&it.first().position.file));
             if !contracts.is_empty() {
                 let falsify = |solver: &CachedProver| self.falsify(&builder, solver, &contracts);

@@ -15,11 +15,11 @@ use anyhow::Result;
 use contract_prof_instrument::{Check, CheckKind};
 
 use crate::build::Builder;
+use crate::build::analysis::{Analysis, Scope};
 use crate::formats::prune::PruneFile;
 use crate::formats::report::Report;
 use crate::prune_report::Revision;
 use crate::runs::Run;
-use crate::solve::analysis::Analysis;
 use crate::solve::claim::Claim;
 use crate::solve::proofs::{Proof, Proofs};
 use crate::solve::prover::{CachedProver, with_prover};
@@ -105,7 +105,11 @@ impl Session<'_> {
             "Proving",
             format_args!("{checks} where it pays, for at most {budget:?}"),
         );
-        let analysis = Analysis::run(&self.builder, &self.run.build.extra)?;
+        let scope = Scope {
+            files: self.prospects.files.clone(),
+            deadline: Some(started + budget),
+        };
+        let analysis = Analysis::run(&self.builder, &self.run.build.extra, &scope)?;
         let dumping = started.elapsed();
         with_prover(&self.builder, &analysis, |prover| {
             let reviewed = status::review(prover, self.claims, Some(started + budget));

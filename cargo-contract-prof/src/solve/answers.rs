@@ -7,8 +7,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::analysis::Analysis;
 use super::journal::Journal;
+use crate::build::analysis::Analysis;
 use crate::files;
 
 /// The number of builds whose answers are kept.

@@ -5,12 +5,10 @@
 //! [prover](prover::CachedProver) gives each a [status](status::Status), and those that hold are
 //! a build's [pruning](pruning::Pruning).
 
-pub mod analysis;
 mod answers;
 pub mod claim;
 mod journal;
 mod moved;
-mod overflow;
 pub mod proofs;
 pub mod prover;
 pub mod pruning;

@@ -11,10 +11,10 @@ use cpu_time::ThreadTime;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::analysis::Analysis;
 use super::answers::Answers;
 use super::proofs::Proof;
 use crate::build::Builder;
+use crate::build::analysis::Analysis;
 use crate::digest::Digest;
 use crate::ui::{self, Verbosity};
 

@@ -3,14 +3,14 @@
 use anyhow::Result;
 use contract_prof_instrument::Skip;
 
-use super::analysis::Analysis;
-use super::claim::Claim;
+use super::claim::{Claim, files_of};
 use super::proofs::with_inactive_readers;
 use super::prover::with_prover;
 use super::status::{self, Reviewed, Status};
+use crate::build::analysis::{Analysis, Scope};
+use crate::build::config::Approvals;
 use crate::build::messages::MessageFormat;
-use crate::build::stage::Approvals;
-use crate::build::{Builder, Built, Variant};
+use crate::build::{Builder, Built, SourcesChanged, Variant};
 use crate::formats::prune::PruneFile;
 use crate::ui;
 
@@ -50,7 +50,9 @@ impl Pruning {
             let reviewed = status::without_prover(claims, &Status::NotBuilt);
             return Ok((Pruning::default(), reviewed));
         }
-        let analysis = Analysis::run(builder, extra)?;
+        let decisions = claims.iter().flat_map(Claim::decisions);
+        let files = decisions.flat_map(|it| files_of(&builder.sources.inventory, &it.skip));
+        let analysis = Analysis::run(builder, extra, &Scope::of(files))?;
         with_prover(builder, &analysis, |prover| {
             let reviewed = status::review(prover, claims, None);
             let proofs = status::holding(&reviewed);
@@ -79,6 +81,7 @@ impl Pruning {
         let file = PruneFile::read(builder.workspace)?;
         let (pruning, trouble) = match Pruning::verify(builder, &file, extra) {
             Ok(pruning) => (pruning, None),
+            Err(error) if error.is::<SourcesChanged>() => return Err(error),
             Err(error) => (Pruning::default(), Some(error)),
         };
         let built = builder.build(pruning.variant(), extra, formats)?;

@@ -1,5 +1,8 @@
 //! The user's workspace, as cargo describes it.
 
+pub mod configuration;
+mod dependencies;
+pub mod graph;
 pub mod request;
 mod selection;
 pub mod settings;
@@ -16,6 +19,7 @@ use contract_prof_instrument::{Dependency, Target, TargetKind};
 use crate::cli::cargo_flags::{WorkspaceFlags, options};
 use crate::files::{self, Lock};
 use crate::process;
+use request::Request;
 use settings::Settings;
 
 /// A cargo workspace.
@@ -29,11 +33,20 @@ pub struct Workspace {
     pub settings: Settings,
     /// `target/contract-prof`: all that we write, apart from the prune report.
     pub scratch: PathBuf,
+    /// Whether the command will begin again if it fails with
+    /// [`SourcesChanged`](crate::build::SourcesChanged).
+    pub may_restart: bool,
+    target: PathBuf,
 }
 
 /// The cargo that started us, or else the one on the path.
 pub fn cargo() -> Command {
     Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
+/// The flag that gives one of cargo's settings a path.
+pub fn setting(key: &str, path: &Path) -> String {
+    format!("--config={key}={}", serde_json::json!(path))
 }
 
 /// A target's root file, spelled as the wrapper records it.
@@ -43,7 +56,7 @@ pub fn root_file(target: &cargo_metadata::Target) -> PathBuf {
 
 impl Workspace {
     /// Asks cargo about the workspace around the current folder, or at `--manifest-path`.
-    pub fn open(flags: WorkspaceFlags) -> Result<Workspace> {
+    pub fn open(flags: WorkspaceFlags, may_restart: bool) -> Result<Workspace> {
         let manifest = flags.manifest_path.iter().map(|path| path.display());
         let described = process::output(
             cargo()
@@ -62,6 +75,8 @@ impl Workspace {
             scratch: scratch_folder(&target, metadata.workspace_root.as_std_path()),
             metadata,
             flags,
+            may_restart,
+            target,
         })
     }
 
@@ -77,7 +92,56 @@ impl Workspace {
 
     /// Keeps other runs of the command out of the scratch folder.
     pub fn lock(&self) -> Result<Lock> {
+        self.claim_target()?;
         Lock::exclusive(&self.scratch)
+    }
+
+    /// Cargo tags a target folder only if it makes it, and refuses to clean one without a tag.
+    fn claim_target(&self) -> Result<()> {
+        const TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
+        match self.target.exists() {
+            true => Ok(()),
+            false => files::write(&self.target.join("CACHEDIR.TAG"), TAG),
+        }
+    }
+
+    /// A cargo command for a request, which writes only into `target`.
+    pub fn cargo_for(&self, request: &Request, subcommand: &str, target: &Path) -> Command {
+        let mut cargo = cargo();
+        cargo
+            .current_dir(self.root().join(&request.folder))
+            .arg(subcommand)
+            .args(request.arguments())
+            .args(self.flags.restrictions())
+            .args(options("--jobs", self.flags.jobs))
+            .args(options("--target-dir", [target.display()]));
+        if self.has_build_folder() {
+            cargo.arg(setting("build.build-dir", target));
+        }
+        cargo
+    }
+
+    /// Whether cargo is told to keep its intermediate files apart from the target folder.
+    pub fn has_build_folder(&self) -> bool {
+        let folder = self.metadata.build_directory.as_ref();
+        folder.is_some_and(|it| *it != self.metadata.target_directory)
+    }
+
+    /// The name and version of each package in the lock file, if that can be read.
+    #[allow(dead_code)]
+    pub fn locked_packages(&self) -> Option<BTreeSet<(String, String)>> {
+        #[derive(serde::Deserialize)]
+        struct LockFile {
+            package: Vec<Locked>,
+        }
+        #[derive(serde::Deserialize)]
+        struct Locked {
+            name: String,
+            version: String,
+        }
+        let text = files::read(&self.root().join("Cargo.lock")).ok()?;
+        let packages = toml::from_str::<LockFile>(&text).ok()?.package.into_iter();
+        Some(packages.map(|it| (it.name, it.version)).collect())
     }
 
     /// The member of that name.
@@ -104,7 +168,7 @@ impl Workspace {
             package: package.name.to_string(),
             name: target.name.replace('-', "_"),
             root: target.src_path.clone().into(),
-            edition: target.edition.as_str().parse().unwrap_or(u16::MAX),
+            edition: edition_of(target),
             kind: kind_of(target),
             dependencies: (package.dependencies.iter())
                 .map(|dependency| Dependency {
@@ -139,6 +203,10 @@ fn scratch_folder(target: &Path, root: &Path) -> PathBuf {
 /// Whether `--lib` selects a target.
 pub fn is_library(target: &cargo_metadata::Target) -> bool {
     matches!(kind_of(target), TargetKind::Library | TargetKind::ProcMacro)
+}
+
+fn edition_of(target: &cargo_metadata::Target) -> u16 {
+    target.edition.as_str().parse().unwrap_or(u16::MAX)
 }
 
 fn kind_of(target: &cargo_metadata::Target) -> TargetKind {

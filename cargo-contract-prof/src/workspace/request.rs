@@ -58,8 +58,11 @@ impl Request {
             target: build.target.clone(),
         };
         let manifest = workspace.flags.manifest_path.iter().map(|it| it.display());
+        let named = packages
+            .iter()
+            .filter(|_| !(build.package.is_empty() || members.workspace));
         let selection = options("--manifest-path", manifest)
-            .chain(options("--package", &build.package))
+            .chain(options("--package", named.map(|it| &it.id)))
             .chain(switches([("--workspace", members.workspace)]))
             .chain(options("--exclude", &members.exclude));
         Request::with_selection(workspace, command, configuration, targets, selection)
@@ -141,6 +144,34 @@ impl Request {
         (self.context.iter().chain(&self.targets).cloned())
             .chain([profile])
             .chain(self.configuration.feature_and_target_flags())
+    }
+
+    /// The same, with one more `--config`.
+    #[allow(dead_code)]
+    pub fn with_config(mut self, setting: &str) -> Request {
+        self.context.extend(options("--config", [setting]));
+        self
+    }
+
+    /// The value of each `--config`.
+    pub fn settings(&self) -> impl Iterator<Item = &str> {
+        self.context
+            .iter()
+            .filter_map(|it| it.strip_prefix("--config="))
+    }
+
+    /// The folder that cargo keeps the profile's outputs in.
+    pub fn profile_folder(&self) -> &str {
+        match self.configuration.profile.as_str() {
+            "dev" | "test" => "debug",
+            "bench" => "release",
+            other => other,
+        }
+    }
+
+    /// Whether rustdoc, which calls no wrapper, may build programs from the libraries.
+    pub fn may_run_doctests(&self) -> bool {
+        self.command == CargoCommand::Test && self.targets.is_empty()
     }
 
     /// Whether decisions stored for that build were made for this one, whichever targets it had.

@@ -30,8 +30,27 @@ impl Workspace {
 }
 
 fn spec_names(spec: &str, package: &Package) -> bool {
-    let name = spec.split(['@', ':']).next().unwrap_or(spec);
-    spec == package.id.repr || matches_glob(name, &package.name)
+    let (url, label) = match spec.contains("://") {
+        true => spec.split_once('#').unwrap_or((spec, "")),
+        false => ("", spec),
+    };
+    let (name, version) = match label.split_once(['@', ':']) {
+        Some(parts) => parts,
+        None if label.starts_with(|it: char| it.is_ascii_digit()) => ("", label),
+        None => (label, ""),
+    };
+    let own_url = package.id.repr.split('#').next().unwrap_or_default();
+    let own_version = package.version.to_string();
+    let is_part = |rest: &str| rest.is_empty() || rest.starts_with(['.', '+']);
+    let folder = package.manifest_path.with_file_name("");
+    let is_there = |path| std::path::Path::new(path) == folder;
+    (url.is_empty()
+        || own_url.ends_with(url)
+        || url
+            .split_once("file://")
+            .is_some_and(|(_, it)| is_there(it)))
+        && (name.is_empty() && !url.is_empty() || matches_glob(name, &package.name))
+        && (version.is_empty() || own_version.strip_prefix(version).is_some_and(is_part))
 }
 
 fn matches_glob(pattern: &str, name: &str) -> bool {

@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use contract_prof_instrument::{Inventory, discover};
+use contract_prof_instrument::{Inventory, discover_with};
 use serde::{Deserialize, Serialize};
 
-use super::{Workspace, settings};
+use super::graph::Graph;
+use super::request::Request;
+use super::{Workspace, dependencies, settings};
 use crate::digest::Digest;
 use crate::files::{self, Lock};
 use crate::ui;
@@ -16,7 +18,7 @@ use crate::ui;
 /// The text and the checks of every source file.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Sources {
-    /// Of the text alone: the same in any folder and on any machine.
+    /// Of the members' text alone: the same in any folder and on any machine.
     pub fingerprint: Digest,
     /// Of the text, and all else that the inventory depends on.
     pub identity: Digest,
@@ -26,33 +28,32 @@ pub struct Sources {
 
 impl Sources {
     /// Takes the workspace's lock, which building needs, and then reads the sources.
-    pub fn locked(workspace: &Workspace) -> Result<(Lock, Sources)> {
-        Ok((workspace.lock()?, Sources::current(workspace)?))
+    pub fn locked(workspace: &Workspace, requests: &[&Request]) -> Result<(Lock, Sources)> {
+        Ok((workspace.lock()?, Sources::current(workspace, requests)?))
     }
 
-    /// The sources as they are now. They are parsed only if they have changed.
-    pub fn current(workspace: &Workspace) -> Result<Sources> {
-        let targets = workspace.targets();
-        let context = Digest::of(&(&targets, Digest::of_tool()));
-        let pointer = folder(workspace).join("current");
-        let cached = files::load::<(Digest, Digest)>(&pointer)
-            .filter(|(old_context, _)| *old_context == context)
-            .and_then(|(_, identity)| Sources::stored(workspace, &identity))
+    /// The sources of the members, and of the dependencies that some requests link to, as they are
+    /// now. They are parsed only if they have changed.
+    pub fn current(workspace: &Workspace, requests: &[&Request]) -> Result<Sources> {
+        workspace.claim_target()?;
+        let graphs: Vec<Graph> = requests.iter().map(|it| Graph::of(workspace, it)).collect();
+        let (targets, libraries) = (workspace.targets(), dependencies::libraries(&graphs));
+        let context = Digest::of(&(&targets, &libraries, Digest::of_tool()));
+        let pointer = workspace
+            .scratch
+            .join("latest-sources")
+            .join(context.as_str());
+        let cached = files::unseal(&pointer)
+            .and_then(|identity| Sources::stored(workspace, &identity))
             .filter(|old| old.inventory.is_current(workspace.root()));
         let sources = match cached {
             Some(sources) => sources,
             None => {
-                let mut inventory = discover(workspace.root(), &targets);
-                // The wrapper hands pruned sources only to crates that were analysed.
-                inventory.assume_all_users_are_proved();
-                let fingerprint = Digest::of(&inventory.files().collect::<Vec<_>>());
-                let sources = Sources {
-                    identity: Digest::of(&(&fingerprint, &context)),
-                    fingerprint,
-                    inventory,
-                };
+                let dependencies = dependencies::discover(&libraries)?;
+                let inventory = discover_with(workspace.root(), &targets, dependencies);
+                let sources = Sources::of(inventory, workspace, &context);
                 sources.store(workspace)?;
-                files::save(&pointer, &(&context, &sources.identity))?;
+                files::seal(&pointer, &sources.identity)?;
                 sources
             }
         };
@@ -60,16 +61,30 @@ impl Sources {
         Ok(sources)
     }
 
-    /// A recent snapshot, if this very executable made it.
-    pub fn stored(workspace: &Workspace, identity: &Digest) -> Option<Sources> {
-        let bytes = std::fs::read(path(workspace, identity)).ok()?;
-        postcard::from_bytes(&bytes).ok()
+    fn of(mut inventory: Inventory, workspace: &Workspace, context: &Digest) -> Sources {
+        // The wrapper hands pruned sources only to crates that were analysed.
+        inventory.assume_all_users_are_proved();
+        let is_own = |(file, _): &(&str, &str)| inventory.path_of(file) == workspace.path_of(file);
+        let (own, others): (Vec<_>, Vec<_>) = inventory.files().partition(is_own);
+        let others = others
+            .iter()
+            .map(|(file, text)| (file, Digest::of_bytes(text.as_bytes())));
+        let fingerprint = Digest::of(&own);
+        Sources {
+            identity: Digest::of(&(&fingerprint, Vec::from_iter(others), context)),
+            fingerprint,
+            inventory,
+        }
     }
 
-    /// Every run loads it, and JSON would take several times as long.
+    /// A recent snapshot, if this very executable made it.
+    pub fn stored(workspace: &Workspace, identity: &Digest) -> Option<Sources> {
+        files::unseal(&path(workspace, identity))
+    }
+
     fn store(&self, workspace: &Workspace) -> Result<()> {
         const KEPT: usize = 8;
-        files::write(&path(workspace, &self.identity), postcard::to_stdvec(self)?)?;
+        files::seal(&path(workspace, &self.identity), self)?;
         files::keep_newest(&folder(workspace), KEPT)
     }
 
@@ -97,13 +112,6 @@ impl Sources {
     /// All the others.
     pub fn included(&self, workspace: &Workspace) -> BTreeSet<String> {
         self.files_where(|file| !workspace.settings.excludes(file))
-    }
-
-    /// Those of the files that are among these absolute paths, less the excluded ones.
-    pub fn among(&self, workspace: &Workspace, paths: &BTreeSet<PathBuf>) -> BTreeSet<String> {
-        self.files_where(|file| {
-            paths.contains(&workspace.path_of(file)) && !workspace.settings.excludes(file)
-        })
     }
 
     /// The files whose paths from the workspace root pass a test.

@@ -53,8 +53,10 @@ enum Service {
 impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let file = PruneFile::read(workspace)?;
-        let (_lock, sources) = Sources::locked(workspace)?;
         let mut failures = Vec::new();
+        let builds = self.builds(workspace, &file, &mut failures)?;
+        let requests = Vec::from_iter(builds.iter().map(|(request, _)| request));
+        let (_lock, sources) = Sources::locked(workspace, &requests)?;
         if let Some(limit) = self.max_overhead {
             failures.extend(check_overhead(workspace, &sources, limit)?);
         }
@@ -70,7 +72,7 @@ impl Arguments {
                 "there are no decisions to verify; `cargo contract-prof run` or `test` makes them",
             );
         }
-        for (request, parts) in self.builds(workspace, &file, &mut failures)? {
+        for (request, parts) in builds {
             let builder = Builder::new(workspace, &sources, &request);
             failures.extend(check_decisions(&builder, &parts)?);
         }

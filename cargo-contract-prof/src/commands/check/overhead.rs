@@ -17,7 +17,8 @@ pub fn check_overhead(
 ) -> Result<Option<Failure>> {
     let last = LastReport::load(workspace)?;
     ensure!(
-        last.sources == sources.identity,
+        Sources::stored(workspace, &last.sources)
+            .is_some_and(|it| it.fingerprint == sources.fingerprint),
         "`--max-overhead` needs a profile of the sources as they are now; run `cargo contract-prof {}` first",
         last.report.command
     );

@@ -46,7 +46,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, workspace: &Workspace) -> Result<Exit> {
         let request = Request::for_program(workspace, &self.build, &self.program)?;
-        let (_lock, sources) = Sources::locked(workspace)?;
+        let (_lock, sources) = Sources::locked(workspace, &[&request])?;
         let builder = Builder::new(workspace, &sources, &request);
         let built = [
             builder.build(Variant::Checked, &[], &[])?,

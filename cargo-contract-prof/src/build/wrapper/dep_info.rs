@@ -3,13 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
+use super::invocation::Invocation;
+use crate::build::record::Inputs;
+use crate::digest::Digest;
 use crate::files;
 
 const VARIABLE_PREFIX: &str = "# env-dep:";
 
 /// The text of a dep-info file.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DepInfo(String);
 
 impl DepInfo {
@@ -40,6 +44,26 @@ impl DepInfo {
         entries.filter_map(|entry| entry.split('=').next())
     }
 
+    /// What the files hold now, and what the variables are for a call.
+    pub fn inputs(&self, call: &Invocation) -> Result<Inputs> {
+        let read = |file: PathBuf| {
+            let content = match file.is_dir() {
+                true => Digest::default(),
+                false => Digest::of_file(&file)?,
+            };
+            Ok((std::path::absolute(file)?, content))
+        };
+        // These name a stage's own outputs, and only tests are given them.
+        let is_output =
+            |name: &str| name.starts_with("CARGO_BIN_EXE_") || name == "CARGO_TARGET_TMPDIR";
+        // A procedural macro may read `OUT_DIR` without telling rustc.
+        let names = (self.variables().filter(|name| !is_output(name))).chain(["OUT_DIR"]);
+        Ok(Inputs {
+            files: self.files().into_iter().map(read).collect::<Result<_>>()?,
+            environment: names.map(|it| (it.to_owned(), call.variable(it))).collect(),
+        })
+    }
+
     /// Makes cargo watch more files.
     pub fn add_files(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
         let escape = |path: PathBuf| format!(" {}", path.to_string_lossy().replace(' ', "\\ "));
@@ -48,9 +72,11 @@ impl DepInfo {
             .insert_str(self.0.find('\n').unwrap_or(self.0.len()), &list);
     }
 
-    /// Makes cargo watch a variable.
-    pub fn add_variable(&mut self, name: &str, value: &str) {
-        self.0 += &format!("\n{VARIABLE_PREFIX}{name}={value}\n");
+    /// Keeps cargo from watching a variable that it knows nothing of.
+    pub fn remove_variable(&mut self, name: &str) {
+        let entry = format!("{VARIABLE_PREFIX}{name}=");
+        let lines = self.0.split_inclusive('\n');
+        self.0 = lines.filter(|line| !line.starts_with(&entry)).collect();
     }
 }
 
@@ -60,9 +86,10 @@ mod tests {
 
     #[test]
     fn paths_with_spaces_survive() {
-        let mut info = DepInfo("/a b/x.d: src/lib.rs my\\ file.rs\n\n# env-dep:UNSET\n".into());
+        let variables = "# env-dep:UNSET\n# env-dep:OURS=1\n# env-dep:SET=a=b\n";
+        let mut info = DepInfo(format!("/a b/x.d: src/lib.rs my\\ file.rs\n\n{variables}"));
         info.add_files(["/c d/é.rs".into()]);
-        info.add_variable("SET", "a=b");
+        info.remove_variable("OURS");
         assert_eq!(
             info.files(),
             ["src/lib.rs", "my file.rs", "/c d/é.rs"].map(PathBuf::from)

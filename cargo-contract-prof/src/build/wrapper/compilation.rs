@@ -1,7 +1,8 @@
 //! A running rustc whose messages are held back until it is clear that its output will be used.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader, Split, Write};
+use std::path::PathBuf;
 use std::process::{Child, ChildStderr, ExitStatus, Stdio};
 
 use anyhow::{Context, Result};
@@ -14,6 +15,7 @@ pub struct Compilation {
     child: Child,
     lines: Split<BufReader<ChildStderr>>,
     held: Vec<String>,
+    has_failed: bool,
 }
 
 /// Why a compilation failed.
@@ -21,8 +23,8 @@ pub struct Compilation {
 pub struct Errors {
     /// The first error's message.
     pub first: String,
-    /// The files that the errors point at, as rustc names them.
-    pub files: BTreeSet<String>,
+    /// The lines that the errors point at, in each file as rustc names it.
+    pub places: BTreeMap<String, BTreeSet<u32>>,
     /// Whether lints alone are at fault.
     pub only_lints: bool,
 }
@@ -38,19 +40,21 @@ pub enum Until {
 
 #[derive(serde::Deserialize)]
 struct ArtifactMessage {
+    artifact: PathBuf,
     emit: String,
 }
 
 impl Compilation {
     /// Starts rustc.
     pub fn start(invocation: &Invocation) -> Result<Compilation> {
-        let mut child = (invocation.command().stderr(Stdio::piped()).spawn())
-            .with_context(|| format!("cannot run {}", invocation.rustc.display()))?;
+        let mut child = (invocation.command()?.stderr(Stdio::piped()).spawn())
+            .with_context(|| format!("cannot run {}", invocation.launcher[0].display()))?;
         let stderr = child.stderr.take().expect("stderr is piped");
         Ok(Compilation {
             child,
             lines: BufReader::new(stderr).split(b'\n'),
             held: Vec::new(),
+            has_failed: false,
         })
     }
 
@@ -64,7 +68,13 @@ impl Compilation {
                 return Ok(true);
             }
         }
-        Ok(self.child.wait()?.success())
+        self.has_failed = !self.child.wait()?.success();
+        Ok(!self.has_failed)
+    }
+
+    /// Whether it has been seen to fail.
+    pub fn has_failed(&self) -> bool {
+        self.has_failed
     }
 
     /// What went wrong.
@@ -94,37 +104,39 @@ impl Compilation {
                 .as_ref()
                 .is_some_and(|it| !it.code.starts_with('E'))
         };
+        let mut places: BTreeMap<String, BTreeSet<u32>> = BTreeMap::new();
+        for span in calls {
+            let lines = places.entry(span.file_name.clone()).or_default();
+            lines.insert(span.line_start as u32);
+        }
         Errors {
             first: first.message.lines().next().unwrap_or_default().to_owned(),
-            files: calls.map(|span| span.file_name.clone()).collect(),
+            places,
             only_lints: errors.iter().all(is_lint),
         }
     }
 
-    /// Drops the warnings so far. They would quote code that the user did not write.
-    pub fn drop_warnings(&mut self) {
-        self.held.retain(|line| {
-            !serde_json::from_str(line)
-                .is_ok_and(|it: Diagnostic| it.level == DiagnosticLevel::Warning)
-        });
-    }
-
-    /// Passes every message on to cargo, and waits for the end.
-    pub fn finish(mut self) -> Result<ExitStatus> {
+    /// Passes its messages on to cargo, waits for the end, and lists the outputs. Warnings are left
+    /// to cargo's own builds, since here they could quote code that the user did not write.
+    pub fn finish(mut self) -> Result<(ExitStatus, Vec<PathBuf>)> {
+        let is_warning = |it: Diagnostic| it.level == DiagnosticLevel::Warning;
         let held = std::mem::take(&mut self.held).into_iter();
-        for line in held
-            .map(|line| Ok(line.into_bytes()))
-            .chain(&mut self.lines)
-        {
-            std::io::stderr().write_all(&[&line?[..], b"\n"].concat())?;
+        let mut outputs = Vec::new();
+        for line in held.map(|it| Ok(it.into_bytes())).chain(&mut self.lines) {
+            let line = line?;
+            outputs.extend(serde_json::from_slice(&line).map(|it: ArtifactMessage| it.artifact));
+            if !serde_json::from_slice(&line).is_ok_and(is_warning) {
+                std::io::stderr().write_all(&[&line[..], b"\n"].concat())?;
+            }
         }
-        Ok(self.child.wait()?)
+        Ok((self.child.wait()?, outputs))
     }
 }
 
 impl Drop for Compilation {
+    /// Killing the child would leave a rustc behind a user's wrapper to write over the next one.
     fn drop(&mut self) {
-        let _ = self.child.kill();
+        self.lines.by_ref().map_while(Result::ok).for_each(drop);
         let _ = self.child.wait();
     }
 }

@@ -1,0 +1,205 @@
+//! Builds the marked variant of a request, and hands its dumps to the prover.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use contract_prof_prover::Program;
+use contract_prof_prover::mir::BuildFacts;
+
+use super::config::{Approval, Approvals};
+use super::messages::Audience;
+use super::program::Units;
+use super::record::Record;
+use super::stage::Stage;
+use super::toolchain::Toolchain;
+use super::{Builder, Built, Session, SourcesChanged, Variant};
+use crate::digest::Digest;
+use crate::ui::{self, Verbosity};
+use crate::workspace::graph::Graph;
+
+/// How much source is dumped below a crate with a check at stake, for the sake of what it calls.
+const BYTES_BELOW: u64 = 1 << 20;
+
+/// What an analysis is for.
+#[derive(Debug, Default)]
+pub struct Scope {
+    /// The files that hold the checks and calls at stake.
+    pub files: BTreeSet<String>,
+    /// When to give up on getting MIR.
+    pub deadline: Option<Instant>,
+}
+
+/// The crates of one build, as dumped for the prover.
+#[derive(Debug)]
+pub struct Analysis {
+    /// Of all that an answer of the prover can rest on.
+    pub identity: Digest,
+    /// Of the part of that which is not the program: the tool, the solver, the compiler and the target.
+    #[allow(dead_code)]
+    pub context: Digest,
+    /// The source files of the build.
+    pub files: BTreeSet<String>,
+    /// Those that the prover cannot see into, and why.
+    pub unseen: BTreeMap<String, String>,
+    stage: Stage,
+    units: Units,
+}
+
+/// Cargo could not build the marked variant.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot get MIR: {summary}")]
+pub struct NotAnalysed {
+    summary: String,
+    /// All that cargo said.
+    pub log: String,
+}
+
+impl Scope {
+    /// For some files, however long it takes.
+    pub fn of<'a>(files: impl IntoIterator<Item = &'a str>) -> Scope {
+        Scope {
+            files: files.into_iter().map(From::from).collect(),
+            deadline: None,
+        }
+    }
+}
+
+impl Analysis {
+    /// Dumps the crates that are needed and have changed. `extra` is what the real build gives
+    /// cargo too.
+    pub fn run(builder: &Builder, extra: &[String], scope: &Scope) -> Result<Analysis> {
+        let graph = Graph::of(builder.workspace, builder.request);
+        let wanted = crates_to_read(builder, &graph, scope);
+        let stage = builder.stage(Variant::Marked(&wanted));
+        let built = build_marked(builder, extra, &wanted, scope.deadline)?;
+        let (files, mut unseen) = (built.files(builder), built.left_alone(builder));
+        let units = Units::new(built.records, &wanted, &graph, builder);
+        for record in units.unread() {
+            let why = match built.fallbacks.get(&record.name) {
+                Some(why) => format!("the crate `{}` has no MIR: {why}", record.krate.name),
+                None => format!("the crate `{}` was not analysed", record.krate.name),
+            };
+            unseen.extend(
+                builder
+                    .files_of(record)
+                    .into_iter()
+                    .map(|it| (it, why.clone())),
+            );
+        }
+        let first = units.read().next().map(|it| &it.krate);
+        let toolchain = first.map(|it| Toolchain::new(&it.rustc, it.target.as_deref()));
+        let context = Digest::of(&(
+            Digest::of_tool(),
+            contract_prof_prover::solver_version(),
+            toolchain.transpose()?,
+            units.overflow_checks(),
+        ));
+        let inventory = &builder.sources.inventory;
+        let checks = inventory.checks().map(|it| (it.id, &it.position));
+        let sites = inventory.sites().map(|it| (it.id, &it.position));
+        let is_seen = |file: &String| files.contains(file) && !unseen.contains_key(file);
+        let places = (
+            Vec::from_iter(checks.filter(|(_, at)| is_seen(&at.file))),
+            Vec::from_iter(sites.filter(|(_, at)| is_seen(&at.file))),
+        );
+        Ok(Analysis {
+            identity: Digest::of(&(&context, units.digest(), places)),
+            context,
+            files,
+            unseen,
+            stage,
+            units,
+        })
+    }
+
+    /// The program that a pruned build must be.
+    pub fn approvals(&self) -> Approvals {
+        let approval = |record: &Record| {
+            let approval = Approval {
+                identity: record.identity.clone()?,
+                environment: record.inputs.environment.clone(),
+                sight: self.units.sight(record),
+            };
+            Some((record.unit.key.clone()?, approval))
+        };
+        Approvals(
+            self.units
+                .libraries_and_programs()
+                .filter_map(approval)
+                .collect(),
+        )
+    }
+
+    /// Says where the dumps are, to those who asked.
+    pub fn announce(&self) {
+        for record in self.units.read() {
+            let [mir, _] = self.stage.dump_files(&record.name);
+            ui::status_at(Verbosity::Debug, "MIR", mir.display());
+        }
+    }
+
+    /// Reads the dumps.
+    pub fn program(&self) -> Result<Program> {
+        let first = self.units.read().next().context("no crate has MIR")?;
+        let mut cfg = first.changes.dump.iter().flat_map(|it| &it.cfg);
+        let width = cfg.find_map(|it| it.strip_prefix("target_pointer_width="));
+        let facts = BuildFacts {
+            pointer_bits: (width
+                .context("rustc gives no pointer width")?
+                .trim_matches('"'))
+            .parse()?,
+            overflow_checks: self.units.overflow_checks(),
+        };
+        let models = Toolchain::new(&first.krate.rustc, first.krate.target.as_deref())?.models()?;
+        Ok(Program::read(self.units.dumps(&self.stage)?, models, facts))
+    }
+}
+
+/// The members, the crates with something at stake, all that may call those, and some that they call.
+fn crates_to_read(builder: &Builder, graph: &Graph, scope: &Scope) -> BTreeSet<PathBuf> {
+    let crates = builder.sources.inventory.crates();
+    let at_stake = crates.filter(|(_, files)| files.iter().any(|&it| scope.files.contains(it)));
+    let at_stake: BTreeSet<PathBuf> = at_stake.map(|(root, _)| root).collect();
+    let below = at_stake
+        .iter()
+        .flat_map(|root| graph.below(root, BYTES_BELOW));
+    let mut wanted: BTreeSet<PathBuf> = below.chain(builder.workspace.root_files()).collect();
+    wanted.extend(graph.above(at_stake));
+    wanted
+}
+
+fn build_marked(
+    builder: &Builder,
+    extra: &[String],
+    wanted: &BTreeSet<PathBuf>,
+    deadline: Option<Instant>,
+) -> Result<Built> {
+    let variant = Variant::Marked(wanted);
+    let build = || Session::open(*builder, variant)?.build(extra, Audience::Nobody, deadline);
+    let (stage, mut built) = (builder.stage(variant), build()?);
+    let damaged = built.records.values().filter(|it| {
+        wanted.contains(&it.unit.root) && it.changes.dump.is_some() && !it.has_whole_dump(&stage)
+    });
+    let damaged: Vec<&String> = damaged.map(|it| &it.name).collect();
+    if !damaged.is_empty() {
+        (damaged.iter()).try_for_each(|name| Record::discard(&stage, name))?;
+        built = build()?;
+    }
+    ensure!(
+        !(built.is_outdated && builder.workspace.may_restart),
+        SourcesChanged
+    );
+    ensure!(!built.is_outdated, "the sources change in every build");
+    let heard = &built.heard;
+    ensure!(
+        heard.succeeded,
+        NotAnalysed {
+            summary: (heard.errors.first())
+                .map_or("cargo failed".to_owned(), |it| it.message.clone()),
+            log: heard.log.clone(),
+        }
+    );
+    Ok(built)
+}

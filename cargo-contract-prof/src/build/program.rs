@@ -1,0 +1,190 @@
+//! How the units of a marked build link to each other, and which of them the prover reads.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use contract_prof_prover::CrateDump;
+use contract_prof_prover::mir::{CrateId, ForeignCrate, Linked};
+
+use super::Builder;
+use super::config::Sight;
+use super::record::Record;
+use super::stage::Stage;
+use crate::digest::Digest;
+use crate::workspace::graph::{Graph, Purpose};
+
+/// The units of one marked build.
+#[derive(Debug)]
+pub struct Units {
+    /// By name.
+    records: BTreeMap<String, Record>,
+    /// The names of those that the prover reads, in the order of their ids.
+    read: Vec<String>,
+    /// Those of them whose every user it reads too.
+    closed: BTreeSet<String>,
+    /// Those of them that are members.
+    members: BTreeSet<String>,
+}
+
+impl Units {
+    /// Of a build's records, the prover is to read the ones with the `wanted` root files.
+    pub fn new(
+        mut records: BTreeMap<String, Record>,
+        wanted: &BTreeSet<PathBuf>,
+        graph: &Graph,
+        builder: &Builder,
+    ) -> Units {
+        // When cross-compiling, a copy of a crate for the host is another program.
+        let target = records.values().find_map(|it| it.krate.target.clone());
+        records.retain(|_, it| it.unit.is_proc_macro || it.krate.target == target);
+        let mut read: Vec<&Record> = records.values().collect();
+        read.retain(|it| {
+            it.changes.dump.is_some() && it.identity.is_some() && wanted.contains(&it.unit.root)
+        });
+        read.sort_by_key(|it| (&it.krate.name, &it.name));
+        let roots = builder.workspace.root_files();
+        let members = read.iter().filter(|it| roots.contains(&it.unit.root));
+        let mut units = Units {
+            members: members.map(|it| it.name.clone()).collect(),
+            read: read.iter().map(|it| it.name.clone()).collect(),
+            closed: BTreeSet::new(),
+            records,
+        };
+        if !(builder.is_lent || builder.request.may_run_doctests()) {
+            units.closed = units.with_only_known_users(graph);
+        }
+        units
+    }
+
+    /// A crate may have other users if it is unread, serves the build, is a dynamic library, or is
+    /// a library that nothing here links to; and so may all that lie below it.
+    fn with_only_known_users(&self, graph: &Graph) -> BTreeSet<String> {
+        let used: BTreeSet<&String> = (self.libraries_and_programs())
+            .flat_map(|it| it.links.values())
+            .collect();
+        let open = self.libraries_and_programs().filter(|it| {
+            !self.read.contains(&it.name)
+                || graph.purposes.get(&it.unit.signature) != Some(&Purpose::Linked)
+                || it.krate.is_dylib
+                || it.krate.is_library && !used.contains(&it.name)
+        });
+        let open: BTreeSet<&str> = open
+            .flat_map(|it| self.below(it).into_keys().chain([it.name.as_str()]))
+            .collect();
+        let dependencies = self.read.iter().filter(|it| !self.members.contains(*it));
+        dependencies
+            .filter(|it| !open.contains(it.as_str()))
+            .cloned()
+            .collect()
+    }
+
+    /// All that a unit links to, directly or not.
+    fn below<'a>(&'a self, top: &'a Record) -> BTreeMap<&'a str, &'a Record> {
+        let (mut found, mut pending) = (BTreeMap::new(), vec![top]);
+        while let Some(user) = pending.pop() {
+            for linked in user.links.values().filter_map(|it| self.records.get(it)) {
+                if found.insert(linked.name.as_str(), linked).is_none()
+                    && !linked.unit.is_proc_macro
+                {
+                    pending.push(linked);
+                }
+            }
+        }
+        found
+    }
+
+    /// All but the procedural macros.
+    pub fn libraries_and_programs(&self) -> impl Iterator<Item = &Record> {
+        self.records.values().filter(|it| !it.unit.is_proc_macro)
+    }
+
+    /// Those that the prover reads.
+    pub fn read(&self) -> impl Iterator<Item = &Record> {
+        self.read.iter().map(|name| &self.records[name])
+    }
+
+    /// The other libraries and programs.
+    pub fn unread(&self) -> impl Iterator<Item = &Record> {
+        (self.libraries_and_programs()).filter(|it| !self.read.contains(&it.name))
+    }
+
+    /// How far the prover sees a unit.
+    pub fn sight(&self, record: &Record) -> Sight {
+        match self.read.contains(&record.name) {
+            true if self.closed.contains(&record.name) => Sight::CodeAndUsers,
+            true => Sight::Code,
+            false => Sight::Opaque,
+        }
+    }
+
+    /// Whether overflow checks are on, if all agree. The standard library's generic arithmetic
+    /// takes the setting of whichever crate instantiates it.
+    pub fn overflow_checks(&self) -> Option<bool> {
+        let settings: BTreeSet<bool> = self
+            .libraries_and_programs()
+            .map(has_overflow_checks)
+            .collect();
+        settings.first().copied().filter(|_| settings.len() == 1)
+    }
+
+    /// Of all that [`Units::dumps`] gives.
+    pub fn digest(&self) -> Digest {
+        let dumps = Vec::from_iter(self.read().map(|it| (&it.name, &it.changes.dump)));
+        let links = Vec::from_iter(self.records.values().map(|it| (&it.name, &it.links)));
+        Digest::of(&(dumps, links, &self.closed, &self.members))
+    }
+
+    /// What the prover reads.
+    pub fn dumps(&self, stage: &Stage) -> Result<Vec<CrateDump>> {
+        self.read().map(|record| self.dump(record, stage)).collect()
+    }
+
+    fn dump(&self, record: &Record, stage: &Stage) -> Result<CrateDump> {
+        let [mir, expanded] = (record.read_dump(stage))
+            .with_context(|| format!("the MIR of `{}` has changed meanwhile", record.krate.name))?;
+        let (mut dependencies, mut foreign_crates) = (Vec::new(), Vec::new());
+        let mut linked = BTreeMap::new();
+        for (name, other) in self.below(record) {
+            let link = match self.read.iter().position(|it| it == name) {
+                Some(index) => {
+                    dependencies.push(CrateId::from(index));
+                    Linked::Dump(CrateId::from(index))
+                }
+                None => {
+                    foreign_crates.push(ForeignCrate {
+                        name: other.krate.name.clone(),
+                        id: other.name.clone(),
+                        is_proc_macro: other.unit.is_proc_macro,
+                        is_2015: other.krate.is_2015,
+                    });
+                    Linked::Foreign(foreign_crates.len() - 1)
+                }
+            };
+            linked.insert(name, link);
+        }
+        dependencies.sort();
+        let externs = (record.links.iter())
+            .filter_map(|(name, it)| Some((name.clone(), *linked.get(it.as_str())?)));
+        let mut cfg = record.changes.dump.iter().flat_map(|it| &it.cfg);
+        Ok(CrateDump {
+            is_library: record.krate.is_library,
+            is_member: self.members.contains(&record.name),
+            has_unseen_users: record.krate.is_library && !self.closed.contains(&record.name),
+            externs: externs.collect(),
+            dependencies,
+            foreign_crates,
+            overflow_checks: has_overflow_checks(record),
+            panic_aborts: !cfg.any(|it| it == r#"panic="unwind""#),
+            ..CrateDump::library(&record.krate.name, mir, expanded)
+        })
+    }
+}
+
+/// Rustc's own word outranks the flags, to which a user's wrapper may have added.
+fn has_overflow_checks(record: &Record) -> bool {
+    let dump = record.changes.dump.as_ref();
+    dump.map_or(record.krate.has_overflow_checks, |it| {
+        it.cfg.contains("overflow_checks")
+    })
+}

@@ -1,0 +1,139 @@
+//! Gets a crate's MIR and expanded source, in place of its machine code.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use anyhow::{Result, ensure};
+use contract_prof_prover::CrateDump;
+
+use super::cfg::Configuration;
+use super::compilation::{Compilation, Until};
+use super::dep_info::DepInfo;
+use super::invocation::{Invocation, PLAIN};
+use super::job::{Job, Outcome};
+use super::overlay::Overlay;
+use super::rewritten::{Rejected, Rewritten};
+use crate::build::record::Dump;
+use crate::digest::Digest;
+use crate::{files, process};
+
+const BOOTSTRAP: &str = "RUSTC_BOOTSTRAP";
+
+/// Compiles the marked sources, and stores their dumps.
+pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
+    let job = marked.job;
+    let configuration = Configuration::of(job, &marked.support.toolchain)?;
+    let call = configuration.align(marked.call.clone()).without_lints();
+    let call = call.without(&[], &["incremental"]);
+    let [mir, expanded] = job.stage.dump_files(&job.name);
+    files::write(&expanded, "")?;
+
+    let started = SystemTime::now();
+    let mut expand = call.clone().without(&["--emit", "--out-dir"], &[]);
+    expand.extend(CrateDump::EXPANDED_FLAGS);
+    expand.extend(&["-o", &expanded.to_string_lossy()]);
+    let expansion_overlay = marked.overlay()?.unstable()?;
+    let mut expansion = Compilation::start(&expansion_overlay.over(expand))?;
+    let mut compile = match job.needs_code() {
+        true => call,
+        false => without_codegen(call),
+    };
+    compile.push("--emit", "mir");
+    compile.extend(CrateDump::MIR_FLAGS);
+    let compilation = marked.overlay()?.unstable()?.run(compile, Until::Exit)?;
+    ensure!(
+        expansion.succeeds(Until::Exit)?,
+        "rustc does not print its expanded source"
+    );
+    expansion_overlay.confirm()?;
+    let printed = job.call.output("mir");
+    files::write(&mir, CrateDump::condense(&files::read(&printed)?))?;
+    files::remove(&printed)?;
+    refuse_other_program(job, started)?;
+
+    let mut outcome = Outcome::of(Some(compilation), stand_in_for_outputs(job)?);
+    outcome.changes.dump = Some(Dump {
+        content: [Digest::of_file(&mir)?, Digest::of_file(&expanded)?],
+        cfg: configuration.lines,
+    });
+    Ok(outcome)
+}
+
+/// Compiles the user's own sources only as far as the crates above need for their dumps.
+pub fn check(job: &Job) -> Result<Outcome> {
+    let lightly = || {
+        let toolchain = job.call.toolchain()?;
+        let mut call = Configuration::of(job, &toolchain)?.align(without_codegen(job.call.clone()));
+        call.push(PLAIN, "-Zmir-opt-level=0");
+        let (overlay, started) = (
+            Overlay::new(job, &toolchain, &BTreeMap::new())?,
+            SystemTime::now(),
+        );
+        let compilation = overlay.unstable()?.run(call, Until::Metadata)?;
+        refuse_other_program(job, started)?;
+        anyhow::Ok(Outcome::of(Some(compilation), stand_in_for_outputs(job)?))
+    };
+    // Whatever is wrong, the compiler's ordinary `check` shows whether the user's code is.
+    lightly().or_else(|_| {
+        let mut call = job.call.clone().without(&["--emit"], &[]);
+        call.push("--emit", "dep-info,metadata");
+        if job.call.is_library() {
+            call.push("--emit", "link");
+        }
+        let mut compilation = Compilation::start(&call)?;
+        compilation.succeeds(Until::Metadata)?;
+        Ok(Outcome::of(Some(compilation), stand_in_for_outputs(job)?))
+    })
+}
+
+/// The same call, stopping once the crate has been understood.
+fn without_codegen(call: Invocation) -> Invocation {
+    let is_library = call.is_library();
+    let flags: &[&str] = match is_library {
+        true => &["--emit", "--crate-type"],
+        false => &["--emit"],
+    };
+    let mut call = call.without(flags, &["incremental", "lto", "linker-plugin-lto"]);
+    call.push("--emit", "dep-info,metadata");
+    if is_library {
+        call.push("--crate-type", "rlib");
+        call.push("--emit", "link");
+    }
+    call.push(PLAIN, "-Zno-codegen");
+    call
+}
+
+/// Makes the outputs that were not built, or cargo would never find them fresh.
+fn stand_in_for_outputs(job: &Job) -> Result<Vec<PathBuf>> {
+    let is_rlib = |kind| matches!(kind, "lib" | "rlib");
+    if job.needs_code() || job.call.is_library() && job.call.values("--crate-type").all(is_rlib) {
+        return Ok(Vec::new());
+    }
+    let mut call = job.call.clone();
+    call.push(PLAIN, "--print=file-names");
+    let names = process::output(&mut call.command()?)?;
+    let names = names.lines().filter(|name| !name.ends_with(".rlib"));
+    let paths: Vec<PathBuf> = names.map(|name| job.call.out_dir().join(name)).collect();
+    (paths.iter()).try_for_each(|path| files::write(path, &job.name))?;
+    Ok(paths)
+}
+
+/// Fails unless the compilation read what an ordinary one would read now.
+fn refuse_other_program(job: &Job, started: SystemTime) -> Result<()> {
+    let dep_info = DepInfo::read(&job.call.output("d"))?;
+    let reads_it = format!("it reads {BOOTSTRAP}, which the analysis has to set");
+    ensure!(
+        !dep_info.variables().any(|name| name == BOOTSTRAP),
+        Rejected::Unfaithful(reads_it)
+    );
+    for path in dep_info.files() {
+        let modified = path.metadata()?.modified()?;
+        ensure!(
+            !(started..=SystemTime::now()).contains(&modified),
+            "{} changed while it was being read",
+            path.display()
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,253 @@
+//! One call of rustc, from cargo's request to its record.
+
+use std::path::PathBuf;
+use std::process::ExitStatus;
+
+use anyhow::{Result, ensure};
+
+use super::compilation::{Compilation, Until};
+use super::dep_info::DepInfo;
+use super::dump;
+use super::invocation::Invocation;
+use super::links::Links;
+use super::reuse::Shelf;
+use super::rewritten::{Rejected, Rewritten};
+use crate::build::config::{Role, Treatment, Unit, WrapperConfig};
+use crate::build::record::{Changes, Fallback, Inputs, Record};
+use crate::build::stage::Stage;
+use crate::digest::Digest;
+use crate::ui;
+use crate::workspace::graph::Purpose;
+
+/// The code of the error for a unit that was not analysed, above one whose skips rest on its users.
+pub const UNAPPROVED_USER: &str = "contract_prof::unapproved_user";
+
+/// The compilation of one unit.
+pub struct Job<'a> {
+    /// Where.
+    pub stage: &'a Stage,
+    /// What the command wants of the stage.
+    pub config: &'a WrapperConfig,
+    /// What it wants of this unit.
+    pub treatment: Treatment<'a>,
+    /// Cargo's call.
+    pub call: Invocation,
+    /// The name of its record.
+    pub name: String,
+    unit: Unit,
+    links: Links,
+}
+
+/// A compilation whose output cargo is to get, whether or not it has succeeded.
+pub struct Outcome {
+    /// None if the outputs are there already.
+    pub compilation: Option<Compilation>,
+    /// How it differs from cargo's own.
+    pub changes: Changes,
+    /// The outputs that rustc will not announce.
+    pub outputs: Vec<PathBuf>,
+    /// Files of ours without which the outputs are of no use.
+    pub needs: Vec<PathBuf>,
+}
+
+impl<'a> Job<'a> {
+    /// For a call that compiles a crate into the stage's target folder.
+    pub fn new(
+        stage: &'a Stage,
+        config: &'a WrapperConfig,
+        mut call: Invocation,
+        root: PathBuf,
+    ) -> Self {
+        let links = Links::of(&call, stage);
+        let unit = Unit {
+            signature: call.signature(&root),
+            key: links.key(&call, stage),
+            is_proc_macro: call.is_of_type("proc-macro"),
+            has_debug_assertions: call.has_debug_assertions(),
+            root,
+        };
+        if let Some(approval) = config.approval(&unit) {
+            call.environment.extend(approval.environment.clone());
+        }
+        Job {
+            name: Record::name_for(&call.output("d"), ""),
+            treatment: config.treatment(&unit),
+            stage,
+            config,
+            call,
+            unit,
+            links,
+        }
+    }
+
+    /// Compiles, and leaves a record.
+    pub fn run(&self) -> Result<ExitStatus> {
+        Record::discard(self.stage, &self.name)?;
+        let outcome = match self.change() {
+            Ok(Some(outcome)) => outcome,
+            Ok(None) => self.leave(None)?,
+            Err(cause) => self.leave(Some(Fallback {
+                reason: format!("{cause:#}"),
+                is_lasting: cause.downcast_ref().is_some_and(Rejected::is_lasting),
+            }))?,
+        };
+        self.deliver(outcome)
+    }
+
+    /// Compiles as the stage wants, unless that is as cargo would.
+    fn change(&self) -> Result<Option<Outcome>> {
+        let Some(files) = &self.treatment.rewritten else {
+            return Ok(None);
+        };
+        let has_changed_macros = self.links.libraries().any(|it| it.changes.has_support);
+        let outcome = match self.config.role {
+            Role::Analyse(_) => Rewritten::new(self, files)?.compile(dump::analyse)?,
+            _ if files.is_empty() && !has_changed_macros => return Ok(None),
+            _ => Rewritten::new(self, files)?.compile(Rewritten::build)?,
+        };
+        let identity = self.identity(&self.inputs(&DepInfo::read(&self.call.output("d"))?)?);
+        ensure!(
+            !self.is_unapproved(identity.as_ref()),
+            "it has changed since the proofs were checked"
+        );
+        Ok(Some(outcome))
+    }
+
+    /// Compiles the user's own sources. If they have errors, these are the ones that cargo shows.
+    fn leave(&self, fallback: Option<Fallback>) -> Result<Outcome> {
+        let mut outcome = match Shelf::of(self).and_then(|shelf| shelf.fetch(self)) {
+            Some(outputs) => Outcome::of(None, outputs),
+            None if self.needs_code() => {
+                let mut compilation = Compilation::start(&self.call)?;
+                compilation.succeeds(Until::Metadata)?;
+                Outcome::of(Some(compilation), Vec::new())
+            }
+            None => dump::check(self)?,
+        };
+        outcome.changes.fallback = fallback;
+        Ok(outcome)
+    }
+
+    /// Whether anything will run the unit's code.
+    pub fn needs_code(&self) -> bool {
+        !matches!(self.config.role, Role::Analyse(_))
+            || self.treatment.purpose == Purpose::BuildTime
+            || self.treatment.purpose == Purpose::Both && self.call.is_library()
+    }
+
+    /// Whether a procedural macro takes part.
+    pub fn has_macros(&self) -> bool {
+        self.links.records.values().any(|it| it.unit.is_proc_macro)
+    }
+
+    fn deliver(&self, outcome: Outcome) -> Result<ExitStatus> {
+        let Outcome {
+            mut compilation,
+            changes,
+            outputs,
+            needs,
+        } = outcome;
+        if let Some(failed) = compilation.take_if(|it| it.has_failed()) {
+            return Ok(failed.finish()?.0);
+        }
+        let is_as_cargos = !changes.has_support && self.needs_code() && compilation.is_some();
+        let mut dep_info = DepInfo::read(&self.call.output("d"))?;
+        let mut record = self.record(self.inputs(&dep_info)?, changes, outputs);
+        if record.changes.trusts_users && self.is_unapproved(record.identity.as_ref()) {
+            return Ok(self.refuse());
+        }
+        // Cargo starts on the dependents once it hears of the metadata, and they read this record.
+        record.save(self.stage)?;
+        let (status, outputs) = compilation.map_or(Ok(Default::default()), Compilation::finish)?;
+        if !status.success() {
+            return Ok(status);
+        }
+        record.outputs.extend(outputs);
+        record.save(self.stage)?;
+        if let Some(shelf) = Shelf::of(self).filter(|_| is_as_cargos) {
+            shelf.put(self, &record, &dep_info)?;
+        }
+        dep_info.add_files(
+            needs
+                .into_iter()
+                .chain([self.stage.records().join(&self.name)]),
+        );
+        if let Role::Probe(variable, _) = &self.config.role {
+            dep_info.remove_variable(variable);
+        }
+        dep_info.write(&self.call.output("d"))?;
+        Ok(status)
+    }
+
+    fn record(&self, inputs: Inputs, mut changes: Changes, outputs: Vec<PathBuf>) -> Record {
+        changes.trusts_users = self.treatment.trusts_users && changes.has_support;
+        for below in self.links.libraries() {
+            changes.has_support |= below.changes.has_support;
+            changes.trusts_users |= below.changes.trusts_users;
+        }
+        let links = self.links.records.iter();
+        Record {
+            name: self.name.clone(),
+            unit: self.unit.clone(),
+            krate: self.call.describe(),
+            links: (links.map(|(name, it)| (name.clone(), it.name.clone()))).collect(),
+            instructions: self.config.instructions(&self.unit),
+            identity: self.identity(&inputs),
+            inputs,
+            outputs,
+            changes,
+        }
+    }
+
+    fn inputs(&self, dep_info: &DepInfo) -> Result<Inputs> {
+        let mut inputs = dep_info.inputs(&self.call)?;
+        if let Role::Probe(variable, _) = &self.config.role {
+            inputs.environment.remove(variable);
+        }
+        Ok(inputs)
+    }
+
+    fn identity(&self, inputs: &Inputs) -> Option<Digest> {
+        let key = self.unit.key.as_ref()?;
+        Some(match self.treatment.purpose {
+            // Its files cannot be shared between stages, and may hold a time stamp.
+            Purpose::BuildTime => inputs.less_generated(self.stage).identity(key, self.stage),
+            Purpose::Linked | Purpose::Both => inputs.identity(key, self.stage),
+        })
+    }
+
+    /// Whether this is a pruned build, and the unit is not the one that was analysed.
+    fn is_unapproved(&self, identity: Option<&Digest>) -> bool {
+        let approved = self.config.approval(&self.unit).map(|it| &it.identity);
+        matches!(self.config.role, Role::Prune(_)) && (approved.is_none() || approved != identity)
+    }
+
+    fn refuse(&self) -> ExitStatus {
+        let message = format!(
+            "`{}` is not built as it was analysed, and a dependency was pruned for it; run again",
+            self.call.name()
+        );
+        let diagnostic = serde_json::json!({
+            "rendered": format!("error: {message}\n"),
+            "message": message,
+            "code": { "code": UNAPPROVED_USER, "explanation": null },
+            "level": "error",
+            "spans": [],
+            "children": [],
+        });
+        ui::eprint(&format!("{diagnostic}\n"));
+        crate::os::failure()
+    }
+}
+
+impl Outcome {
+    /// Of a compilation that changes nothing.
+    pub fn of(compilation: Option<Compilation>, outputs: Vec<PathBuf>) -> Outcome {
+        Outcome {
+            compilation,
+            changes: Changes::default(),
+            outputs,
+            needs: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Checks in other people's crates.
+
+use crate::project::{HALF, PRUNE_FILE, Project};
+
+/// A program that takes `half` from a package outside its workspace, by way of another.
+fn project(tables: &str) -> Project {
+    let (library, main) = HALF.split_once("fn main").unwrap();
+    let project = Project::with_main(&format!("use middle::half;\nfn main{main}"));
+    project.write_manifest(&format!(
+        "[dependencies]\nmiddle.path = \"../middle\"\n{tables}"
+    ));
+    let package =
+        |name| format!("[package]\nname = \"{name}\"\nversion = \"1.2.3\"\nedition = \"2021\"\n");
+    project.write("../halves/Cargo.toml", &package("halves"));
+    project.write("../halves/src/lib.rs", &format!("pub {library}"));
+    let dependency = "[dependencies]\nrenamed = { package = \"halves\", path = \"../halves\" }";
+    project.write("../middle/Cargo.toml", &(package("middle") + dependency));
+    project.write(
+        "../middle/src/lib.rs",
+        "pub fn half(n: u32) -> u32 { renamed::half(n) }",
+    );
+    project
+}
+
+#[test]
+fn they_are_profiled_and_pruned_in_place() {
+    let project = project("");
+    let checked = project.cargo("run --release -- 3").exits(101);
+    let before = (project.users_files(), project.read("../halves/src/lib.rs"));
+    project
+        .tool("run --prune-all")
+        .succeeds()
+        .never_says("warning");
+    let check = project.check("half <= n");
+    assert_eq!(
+        (&check["verdict"], &check["evaluations"]),
+        (&"pruned".into(), &1.into())
+    );
+    assert_eq!(check["file"], "halves@1.2.3/src/lib.rs");
+    assert!(
+        !project
+            .read(PRUNE_FILE)
+            .contains(project.root.parent().unwrap().to_str().unwrap())
+    );
+
+    project
+        .tool("run --pruned -- 3")
+        .behaves_as(&checked)
+        .says("with 1 skip")
+        .never_says("warning");
+    project
+        .tool("build --bin demo")
+        .succeeds()
+        .never_says("Compiling");
+    project.tool("check").succeeds();
+    assert_eq!(
+        (project.users_files(), project.read("../halves/src/lib.rs")),
+        before
+    );
+}
+
+#[test]
+fn an_edit_to_one_brings_its_check_back() {
+    let project = project("");
+    project.tool("run --prune-all").succeeds();
+    project.tool("build").succeeds().says("with 1 skip");
+    project.edit(
+        "../halves/src/lib.rs",
+        "let half = n / 2",
+        "let half = n + 2",
+    );
+    project.tool("run --pruned").exits(101).says("half <= n");
+}
+
+#[test]
+fn the_copy_that_a_build_script_uses_keeps_its_checks_and_has_no_probes() {
+    let project = project("[build-dependencies]\nmiddle.path = \"../middle\"");
+    project.write(
+        "build.rs",
+        "fn main() { middle::half(std::fs::read(\"n\").unwrap().len() as u32); }",
+    );
+    project.write("n", "even");
+    for profile in ["release", "dev"] {
+        project
+            .tool(&format!("run --prune-all --profile {profile}"))
+            .succeeds();
+        assert_eq!(project.check("half <= n")["evaluations"], 1);
+    }
+    project.write("src/main.rs", "fn main() { middle::half(8); }");
+    for profile in ["release", "dev"] {
+        project.write("n", "even");
+        project
+            .tool(&format!("run --prune-all --profile {profile}"))
+            .succeeds();
+        project.write("n", "odd");
+        project
+            .tool(&format!("build --profile {profile}"))
+            .exits(3)
+            .says("n % 2 == 0");
+    }
+}
+
+#[test]
+fn a_doctest_may_call_one_with_anything() {
+    let project = project("");
+    project.write(
+        "src/lib.rs",
+        "//! ```should_panic\n//! middle::half(3);\n//! ```\n#[test] fn even() { middle::half(8); }",
+    );
+    project.write("src/main.rs", "fn main() {}");
+    project.tool("test --prune-all").succeeds();
+    project.tool("test --pruned").succeeds();
+}
+
+#[test]
+fn one_with_nothing_at_stake_is_not_dumped() {
+    let project = project("");
+    project.write(
+        "../halves/src/lib.rs",
+        &format!(
+            "pub fn half(n: u32) -> u32 {{ n / 2 }}\n//{}",
+            "x".repeat(1 << 20)
+        ),
+    );
+    project.edit("src/main.rs", "println!", "assert!(n / 2 <= n); println!");
+    project
+        .tool("run --prune-all -vv")
+        .succeeds()
+        .says("dumps/middle-")
+        .never_says("dumps/halves-");
+    project.tool("build").succeeds().says("with 1 skip");
+}
