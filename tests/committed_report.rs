@@ -189,3 +189,53 @@ fn branches_that_add_decisions_merge_into_what_one_run_would_write() {
         );
     }
 }
+
+#[test]
+fn a_decision_in_a_dependency_names_its_version_and_survives_an_upgrade() {
+    let project = Project::with_main(
+        "fn main() { println!(\"{}\", halves::half(7 + std::env::args().count() as u32)) }",
+    );
+    let library = HALF.replace("fn half", "pub fn half");
+    let publish = |version: &str| {
+        let package = format!("name = \"halves\"\nversion = \"{version}\"\nedition = \"2021\"");
+        project.write("../halves/Cargo.toml", &format!("[package]\n{package}"));
+        project.write(
+            "../halves/src/lib.rs",
+            library.split("fn main").next().unwrap(),
+        );
+    };
+    let depend = |settings: &str| {
+        let dependency = "[dependencies]\nhalves = { path = \"../halves\" }";
+        project.write_manifest(&format!(
+            "{dependency}\n[package.metadata.contract-prof]\n{settings}"
+        ));
+    };
+    publish("1.0.0");
+    depend("");
+    project.tool("run --prune-all").succeeds();
+    let json = project.read(PRUNE_FILE);
+    assert!(
+        json.contains("\"version\": \"1.0.0\"") && json.contains("\"halves@1.0.0/src/lib.rs\"")
+    );
+    assert!(!json.contains(project.root.parent().unwrap().to_str().unwrap()));
+    for command in [
+        "list -p halves",
+        "show halves",
+        "show halves@1/src/lib.rs:4",
+        "diff halves",
+    ] {
+        project.tool(command).succeeds().prints("half <= n");
+    }
+    assert_eq!(project.tool("diff demo").succeeds().stdout, "");
+    project.tool("list -p wholes").exits(2).says("`wholes`");
+
+    publish("1.1.0");
+    project.tool("run --horizon 0").succeeds();
+    assert_eq!(decisions(&project), 1);
+    assert!(!project.read(PRUNE_FILE).contains("1.0.0"));
+    depend("keep = [\"halves\"]");
+    project.tool("build").succeeds().says("`keep`");
+    depend("exclude = [\"halves/src\"]");
+    project.tool("run").succeeds().says("`exclude`");
+    assert_eq!((decisions(&project), project.checks().len()), (0, 0));
+}

@@ -18,7 +18,7 @@ fn unused(v: &[u32]) -> usize { if is_sorted(v) { black_box(lookup(v)) } else { 
 fn main() {
     let v: Vec<u32> = std::env::args().flat_map(|_| 0..500).collect();
     for round in 0..100_000 {
-        black_box(lookup(black_box(&v)));
+        black_box(lookup(black_box(&v[round % 8..])));
         if round % 4 == 0 { black_box(rare(black_box(&v))); }
     }
     if black_box(false) { unused(black_box(&v)); }
@@ -89,5 +89,40 @@ fn a_run_names_the_command_that_turns_debug_checks_on() {
     assert_eq!(
         (&check["evaluations"], &check["is_debug"]),
         (&1.into(), &true.into())
+    );
+}
+
+#[test]
+fn a_pruned_passage_is_credited_with_the_checks_that_run_inside_it() {
+    let project = Project::with_main(
+        "#[inline(never)]
+        fn validate(v: &[u32]) {
+            let is_sorted = true;
+            assert!(v.windows(2).all(|w| w[0] <= w[1]) == is_sorted);
+        }
+        #[inline(never)]
+        fn first(v: &[u32]) -> usize {
+            validate(v);
+            let length = std::hint::black_box(v.len());
+            validate(v);
+            length
+        }
+        fn main() {
+            let v: Vec<u32> = std::env::args().flat_map(|_| 0..500).collect();
+            (0..200_000).for_each(|n| _ = first(std::hint::black_box(&v[n % 8..])));
+        }",
+    );
+    project.tool("run").succeeds();
+    let sum = |field: &str| {
+        project
+            .checks()
+            .iter()
+            .map(|it| number(&it[field]))
+            .sum::<f64>()
+    };
+    let share = sum("saved_ns") / sum("total_ns");
+    assert!(
+        (0.3..0.7).contains(&share),
+        "one call of two is a repeat, not {share}"
     );
 }

@@ -1,7 +1,7 @@
 //! What is kept of earlier runs: the latest profile of each build, and the last report.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -98,9 +98,9 @@ impl Run {
             "{:.16}.json",
             Digest::of(&(command, configuration, targets))
         );
-        files::write(
+        write_lines(
             &Run::folder(workspace).join(name),
-            serde_json::to_vec(self)?,
+            &[serde_json::to_vec(self)?],
         )
     }
 
@@ -128,7 +128,12 @@ impl Run {
     /// Every stored run, newest first.
     pub fn all(workspace: &Workspace) -> Vec<Run> {
         let paths = files::newest_first(&Run::folder(workspace));
-        paths.iter().filter_map(|path| files::load(path)).collect()
+        let read = |path: &PathBuf| {
+            let text = files::read(path).ok()?;
+            // Version 0.1.0 wrote one line, and no checksum.
+            serde_json::from_str(checked_lines(&text).unwrap_or(&text)).ok()
+        };
+        paths.iter().filter_map(read).collect()
     }
 }
 
@@ -145,7 +150,7 @@ impl LastReport {
         parts.extend(parallel::map_parts(&checks, serde_json::to_vec));
         self.report.checks = checks;
         let parts: Vec<Vec<u8>> = parts.into_iter().collect::<Result<_, _>>()?;
-        files::write(&LastReport::path(workspace), parts.join(&b'\n'))
+        write_lines(&LastReport::path(workspace), &parts)
     }
 
     /// The snapshot that it is about, if that is still kept. Warns if the files have moved on.
@@ -166,7 +171,7 @@ impl LastReport {
     pub fn load(workspace: &Workspace) -> Result<LastReport> {
         let read = || {
             let text = files::read(&LastReport::path(workspace)).ok()?;
-            let mut lines = text.lines();
+            let mut lines = checked_lines(&text)?.lines();
             let mut last: LastReport = serde_json::from_str(lines.next()?).ok()?;
             for line in lines {
                 last.report
@@ -177,4 +182,17 @@ impl LastReport {
         };
         read().context("there is no profile yet; make one with `cargo contract-prof run` or `test`")
     }
+}
+
+/// Writes lines of JSON, and their checksum as the last.
+fn write_lines(path: &Path, lines: &[Vec<u8>]) -> Result<()> {
+    let mut text = lines.join(&b'\n');
+    text.extend(format!("\n\"{}\"", Digest::of_bytes(&text)).bytes());
+    files::write(path, text)
+}
+
+/// Those lines, unless they have been damaged.
+fn checked_lines(text: &str) -> Option<&str> {
+    let (lines, checksum) = text.rsplit_once('\n')?;
+    (checksum.trim_matches('"') == Digest::of_bytes(lines.as_bytes()).as_str()).then_some(lines)
 }

@@ -10,12 +10,13 @@ use contract_prof_instrument::Flavour;
 use similar::TextDiff;
 
 use crate::build::Builder;
-use crate::cli::cargo_flags::Selection;
+use crate::cli::cargo_flags::{MemberFlags, Selection};
 use crate::exit::Exit;
 use crate::formats::prune::{CargoCommand, PruneFile};
 use crate::solve::pruning::Pruning;
 use crate::ui;
 use crate::workspace::Workspace;
+use crate::workspace::dependency_file::DependencyFile;
 use crate::workspace::sources::Sources;
 
 const EXAMPLES: &str = "\
@@ -23,11 +24,15 @@ The diff is of what `build` would compile with the same flags. Your files are ne
 
 Examples:
   cargo contract-prof diff          What goes, with comments in place of generated code
-  cargo contract-prof diff --exact  The very text that rustc is given";
+  cargo contract-prof diff --exact  The very text that rustc is given
+  cargo contract-prof diff crop     Only what goes in one dependency";
 
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
+    /// Only the files of these members or dependencies
+    #[arg(value_name = "PACKAGE")]
+    only: Vec<String>,
     /// Show the generated code
     #[arg(long)]
     exact: bool,
@@ -44,6 +49,8 @@ impl Arguments {
         let pruning = Pruning::verify(&builder, &file, &[])?;
         let skips = pruning.skips();
         drop(lock);
+        let (members, dependencies) = workspace.members_and_others(&self.only);
+        workspace.require_dependencies(&dependencies)?;
         if skips.is_empty() {
             ui::note(
                 "this build prunes nothing; `cargo contract-prof run` or `test` looks for proofs",
@@ -51,11 +58,25 @@ impl Arguments {
             return Ok(Exit::Success);
         }
         let inventory = &sources.inventory;
-        let pruned = match self.exact {
+        let mut pruned = match self.exact {
             true => inventory.rewrite(Flavour::Pruned(skips), &sources.excluded(workspace)),
             false => inventory.readable(skips),
         };
-        if !self.exact {
+        if !self.only.is_empty() {
+            let members = match members.is_empty() {
+                true => Vec::new(),
+                false => workspace.selected(&members, &MemberFlags::default())?,
+            };
+            pruned.retain(|file, _| match DependencyFile::parse(file) {
+                Some(file) => dependencies.iter().any(|spec| file.is_in(spec)),
+                None => workspace
+                    .owner_of(file)
+                    .is_some_and(|it| members.contains(&it)),
+            });
+        }
+        if pruned.is_empty() {
+            ui::note("this build prunes nothing there");
+        } else if !self.exact {
             ui::note(crate::view::words::DIFF_KEY);
         }
         let originals: BTreeMap<&str, &str> = inventory.files().collect();

@@ -137,6 +137,14 @@ pub struct StoredDecision {
     pub facts: Vec<StoredFact>,
 }
 
+impl StoredDecision {
+    /// The files of its check and its calls.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let calls = self.calls.iter().map(|call| call.file.as_str());
+        calls.chain([self.file.as_str()])
+    }
+}
+
 /// One call of a route.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

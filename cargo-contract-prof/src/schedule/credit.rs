@@ -72,11 +72,13 @@ pub fn is_worth_recording(
     else {
         return limits.prune_all;
     };
-    let tests = match &skip.when {
+    let per_pass = match &skip.when {
         When::InRange(guard) => guard.0.len(),
         When::AfterFirst(_) => 1,
         When::Always | When::Implied(_) => 0,
     };
+    // A function that is compiled twice may no longer be inlined.
+    let tests = per_pass + if skip.route.is_empty() { 0 } else { 2 };
     let route = lines_of(inventory, &skip.route);
     let site = (figures.sites.iter()).find(|it| Some(&&it.position) == route.last());
     let measure = site.map_or(&figures.measure, |it| &it.measure);

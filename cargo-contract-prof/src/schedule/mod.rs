@@ -4,6 +4,7 @@
 mod credit;
 mod goals;
 mod limits;
+mod nesting;
 mod prospects;
 mod search;
 pub mod vacuity;
@@ -12,10 +13,11 @@ mod verdicts;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use contract_prof_instrument::{Check, CheckKind};
+use contract_prof_instrument::{Check, CheckId, CheckKind};
 
 use crate::build::Builder;
 use crate::build::analysis::{Analysis, Scope};
+use crate::build::messages::OutOfTime;
 use crate::formats::prune::PruneFile;
 use crate::formats::report::Report;
 use crate::prune_report::Revision;
@@ -86,7 +88,10 @@ pub fn propose(
     let (mut report, revision) = session.with_prover(started).unwrap_or_else(|error| {
         let why = format!("{error:#}");
         ui::warn(format_args!("nothing can be proved: {why}"));
-        session.without_prover(Absence::Failed(&why))
+        session.without_prover(match error.is::<OutOfTime>() {
+            true => Absence::OutOfTime,
+            false => Absence::Failed(&why),
+        })
     });
     report.proving_ns = nanoseconds(started.elapsed());
     (report, revision)
@@ -115,14 +120,14 @@ impl Session<'_> {
             let reviewed = status::review(prover, self.claims, Some(started + budget));
             let mut proofs = status::holding(&reviewed);
             let goals = Goals { prover };
-            let search = Search::new(goals, &self.run.profile, self.limits, started);
+            let search = Search::new(goals, &self.prospects, self.limits, started);
             // A capture can go only once the checks that read it have.
             for captures in [false, true] {
                 let open = (self.prospects.candidates.iter())
                     .filter(|it| (it.kind == CheckKind::Capture) == captures)
                     .filter(|it| !analysis.unseen.contains_key(&it.position.file))
                     .map(|check| check.id)
-                    .filter(|&id| !proofs.drop_whole(id) && proofs.leave_unread(prover, id));
+                    .filter(|&id| !self.is_gone(&proofs, id) && proofs.leave_unread(prover, id));
                 let found = search.run(open).into_iter();
                 (found.filter(|it| self.is_worth_recording(it))).for_each(|it| proofs.add(it));
             }
@@ -135,9 +140,19 @@ impl Session<'_> {
         })
     }
 
+    fn is_gone(&self, proofs: &Proofs, check: CheckId) -> bool {
+        let passages = self.prospects.nesting.passages_round(check);
+        passages.chain([check]).any(|it| proofs.drop_whole(it))
+    }
+
     fn is_worth_recording(&self, proof: &Proof) -> bool {
         let inventory = &self.builder.sources.inventory;
-        credit::is_worth_recording(inventory, &self.run.profile, self.limits, proof.skip())
+        credit::is_worth_recording(
+            inventory,
+            &self.prospects.at_stake,
+            self.limits,
+            proof.skip(),
+        )
     }
 
     /// Tells checks that are compiled out from those that the run missed. Nothing pays for this, so

@@ -1,19 +1,26 @@
 //! Which of a run's checks are worth the solver's time, and so whose MIR is worth fetching.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use contract_prof_instrument::{Check, CheckId, Inventory, PackageName};
 
 use super::Limits;
+use super::nesting::Nesting;
 use crate::build::Builder;
-use crate::formats::dependency_of;
+use crate::profile::Profile;
 use crate::runs::Run;
 use crate::solve::claim::{Claim, files_of, protection};
+use crate::workspace::dependency_file::{DependencyFile, is_in_dependency};
 
 /// A run's checks, before any proof.
 pub struct Prospects<'a> {
     /// The checks in the files that were built.
     pub built: Vec<&'a Check>,
+    /// Which of them run inside which.
+    pub nesting: Nesting<'a>,
+    /// The time that skipping each would save: its own, and that of the checks inside it.
+    pub at_stake: Cow<'a, Profile>,
     /// Those that the build left out for want of debug assertions.
     pub switched_off: BTreeSet<CheckId>,
     /// Those that may be pruned, in packages whose MIR is to be fetched.
@@ -26,7 +33,7 @@ impl<'a> Prospects<'a> {
     /// The members' MIR is fetched as one. A dependency must pay for its own.
     pub fn new(
         builder: Builder<'a>,
-        run: &Run,
+        run: &'a Run,
         claims: &[Claim],
         limits: Limits,
         is_candidate: &dyn Fn(&Check) -> bool,
@@ -35,7 +42,9 @@ impl<'a> Prospects<'a> {
         let is_built = |file: &str| run.build.files.contains(file);
         let built = Vec::from_iter(inventory.checks().filter(|it| is_built(&it.position.file)));
         let was_reached = |check: &Check| run.profile.checks.contains_key(&check.id);
-        let run_ns = |check: &&Check| super::credit::run_ns(&run.profile, check.id);
+        let nesting = Nesting::new(inventory, &run.profile);
+        let at_stake = nesting.inclusive();
+        let run_ns = |check: &&Check| super::credit::run_ns(&at_stake, check.id);
 
         let decided = claims.iter().flat_map(Claim::decisions);
         let decided = decided.map(|it| files_of(inventory, &it.skip));
@@ -68,6 +77,8 @@ impl<'a> Prospects<'a> {
             switched_off: switched_off(&built, run),
             files: files.into_iter().map(From::from).collect(),
             built,
+            nesting,
+            at_stake,
             candidates,
         }
     }
@@ -79,8 +90,11 @@ fn source_bytes(
     built: &BTreeSet<String>,
     dependency: Option<&PackageName>,
 ) -> usize {
-    let folder = dependency.map(ToString::to_string);
-    let is_own = |file| dependency_of(file) == folder.as_deref();
+    let spec = dependency.map(ToString::to_string);
+    let is_own = |file| match &spec {
+        Some(spec) => is_in_dependency(file, spec),
+        None => DependencyFile::parse(file).is_none(),
+    };
     let files = inventory
         .files()
         .filter(|(file, _)| is_own(file) && built.contains(*file));

@@ -13,9 +13,9 @@ use contract_prof_prover::{Effort, Goal, Outcome};
 use super::credit;
 use super::goals::{Goals, Progress};
 use super::limits::{Limits, SHORTEST_PROOF};
+use super::prospects::Prospects;
 use crate::formats::report::{TimelineSpan, Track};
 use crate::parallel::{self, queue};
-use crate::profile::Profile;
 use crate::solve::proofs::Proof;
 
 /// A check's first try, which is enough for the cheap rules. Its call sites come after it.
@@ -28,7 +28,7 @@ const TRIES_IN_A_SHARE: u32 = 4;
 /// Hands out one run's budget.
 pub struct Search<'a, 'p> {
     goals: Goals<'a, 'p>,
-    profile: &'a Profile,
+    prospects: &'a Prospects<'a>,
     limits: Limits,
     started: Instant,
     findings: Mutex<Findings>,
@@ -41,6 +41,13 @@ struct Findings {
     /// For each check, the time in one run that proofs for single sites have already won.
     won_ns: BTreeMap<CheckId, u64>,
     timeline: Vec<TimelineSpan>,
+}
+
+impl Findings {
+    fn drop_whole(&self, check: CheckId) -> bool {
+        let mut proofs = self.proofs.get(&(check, None)).into_iter().flatten();
+        proofs.any(|it| it.skip().is_total())
+    }
 }
 
 /// One try at a goal. The greatest goes first.
@@ -61,13 +68,13 @@ impl<'a, 'p> Search<'a, 'p> {
     /// The budget runs from `started`.
     pub fn new(
         goals: Goals<'a, 'p>,
-        profile: &'a Profile,
+        prospects: &'a Prospects<'a>,
         limits: Limits,
         started: Instant,
     ) -> Self {
         Search {
             goals,
-            profile,
+            prospects,
             limits,
             started,
             findings: Mutex::default(),
@@ -77,7 +84,9 @@ impl<'a, 'p> Search<'a, 'p> {
     /// Works on these checks and their call sites, until each is decided or not worth more.
     pub fn run(&self, checks: impl Iterator<Item = CheckId>) -> Vec<Proof> {
         let jobs: Vec<Job> = checks
-            .filter_map(|check| self.first_job(check, None, credit::run_ns(self.profile, check)))
+            .filter_map(|check| {
+                self.first_job(check, None, credit::run_ns(&self.prospects.at_stake, check))
+            })
             .collect();
         let (open, threads) = (AtomicUsize::new(jobs.len()), parallel::threads());
         queue::drain("Proving", threads, jobs, |job, thread| {
@@ -108,12 +117,10 @@ impl<'a, 'p> Search<'a, 'p> {
     }
 
     fn work(&self, job: Job, thread: u32, goals_per_thread: u32) -> Vec<Job> {
-        let is_gone = |proofs: &Vec<Proof>| proofs.iter().any(|it| it.skip().is_total());
-        if self
-            .findings()
-            .proofs
-            .get(&(job.check, None))
-            .is_some_and(is_gone)
+        let passages = self.prospects.nesting.passages_round(job.check);
+        if passages
+            .chain([job.check])
+            .any(|it| self.findings().drop_whole(it))
         {
             return Vec::new();
         }
@@ -196,11 +203,14 @@ impl<'a, 'p> Search<'a, 'p> {
 
     fn site_jobs(&self, check: CheckId) -> Vec<Job> {
         let callers = self.goals.callers(check);
-        let times = credit::run_ns_by_caller(self.profile, check, &callers);
+        let times = credit::run_ns_by_caller(&self.prospects.at_stake, check, &callers);
         let mut sites: BTreeMap<SiteId, u64> = (callers.iter().zip(times))
             .filter_map(|(caller, run_ns)| Some((caller.site?, run_ns)))
             .collect();
-        sites.retain(|_, run_ns| self.limits.pay_for_entry(*run_ns, self.profile.run_ns()));
+        sites.retain(|_, run_ns| {
+            self.limits
+                .pay_for_entry(*run_ns, self.prospects.at_stake.run_ns())
+        });
         let job = |(site, run_ns)| self.first_job(check, Some(site), run_ns);
         sites.into_iter().filter_map(job).collect()
     }

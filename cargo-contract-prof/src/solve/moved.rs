@@ -10,6 +10,7 @@ use contract_prof_instrument::{
 use contract_prof_prover::Decision;
 
 use crate::formats::prune::{StoredCall, StoredDecision};
+use crate::workspace::dependency_file::DependencyFile;
 
 /// The most checks, and the most routes to each, that are tried for one decision.
 const MOST_GUESSES: usize = 8;
@@ -65,15 +66,14 @@ impl<'a> Moves<'a> {
         });
         let alike = by_text.get(&(stored.kind, squeezed(&stored.condition)));
         let old = (stored.file.as_str(), stored.function.as_str());
-        let is_in_package = |it: &Check| {
-            stored
-                .package
-                .as_ref()
-                .is_none_or(|name| *name == it.package.name)
+        // Code moves between members, but not into a dependency or out of one.
+        let is_possible = |check: &&Check| match (&stored.version, check.package.is_dependency()) {
+            (Some(_), _) => stored.package.as_ref() == Some(&check.package.name),
+            (None, is_dependency) => !is_dependency,
         };
-        nearest(alike.into_iter().flatten().copied(), |check| {
-            let likeness = likeness(old, (&check.position.file, &check.function));
-            (is_in_package(check), likeness)
+        let alike = alike.into_iter().flatten().copied().filter(is_possible);
+        nearest(alike, |check| {
+            likeness(old, (&check.position.file, &check.function))
         })
     }
 
@@ -140,8 +140,12 @@ fn likeness(old: (&str, &str), new: (&str, &str)) -> [bool; 3] {
     [
         last_name(old.1) == last_name(new.1),
         old.1 == new.1,
-        old.0 == new.0,
+        within_package(old.0) == within_package(new.0),
     ]
+}
+
+fn within_package(file: &str) -> &str {
+    DependencyFile::parse(file).map_or(file, |it| it.path)
 }
 
 fn last_name(path: &str) -> &str {

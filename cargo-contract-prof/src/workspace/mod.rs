@@ -2,6 +2,7 @@
 
 pub mod configuration;
 mod dependencies;
+pub mod dependency_file;
 pub mod graph;
 pub mod request;
 mod selection;
@@ -128,7 +129,6 @@ impl Workspace {
     }
 
     /// The name and version of each package in the lock file, if that can be read.
-    #[allow(dead_code)]
     pub fn locked_packages(&self) -> Option<BTreeSet<(String, String)>> {
         #[derive(serde::Deserialize)]
         struct LockFile {
@@ -142,6 +142,14 @@ impl Workspace {
         let text = files::read(&self.root().join("Cargo.lock")).ok()?;
         let packages = toml::from_str::<LockFile>(&text).ok()?.package.into_iter();
         Some(packages.map(|it| (it.name, it.version)).collect())
+    }
+
+    /// The member in whose folder a file of the workspace lies.
+    pub fn owner_of(&self, file: &str) -> Option<&Package> {
+        self.path_of(file).ancestors().find_map(|folder| {
+            let mut members = self.metadata.packages.iter();
+            members.find(|it| it.manifest_path.parent().is_some_and(|own| own == folder))
+        })
     }
 
     /// The member of that name.

@@ -10,6 +10,7 @@ use glob::{MatchOptions, Pattern};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::dependency_file::{DependencyFile, is_in_dependency};
 use crate::files;
 
 /// One `contract-prof` table in a manifest's metadata.
@@ -21,8 +22,9 @@ pub struct SettingsTable {
     /// The most seconds to spend on MIR and proofs in one run. The default is 60.
     budget: Option<f64>,
     /// Files and folders to leave alone, relative to the manifest. `*` and `**` are wildcards.
+    /// A dependency is named by `name` or `name@version`, which a path within it may follow.
     exclude: Vec<String>,
-    /// Checks never to prune: ids, or paths of functions, types or modules.
+    /// Checks never to prune: ids, packages, or paths of functions, types or modules.
     keep: Vec<String>,
 }
 
@@ -37,6 +39,8 @@ pub struct Settings {
     pub keep: Vec<String>,
     /// Patterns for absolute paths.
     exclude: Vec<Pattern>,
+    /// The same entries, read as a dependency and a pattern for paths within it.
+    exclude_in_dependencies: Vec<(String, Pattern)>,
     root: PathBuf,
 }
 
@@ -49,6 +53,7 @@ impl Settings {
             budget: Duration::from_secs(60),
             keep: Vec::new(),
             exclude: Vec::new(),
+            exclude_in_dependencies: Vec::new(),
             root: root.to_owned(),
         };
         let current = &*metadata.workspace_default_members;
@@ -84,6 +89,10 @@ impl Settings {
             let absolute = files::normalize(&Path::new(&folder).join(&path));
             let pattern = Pattern::new(&absolute.to_string_lossy());
             (self.exclude).push(pattern.map_err(|why| anyhow!("`{path}`: {}", why.msg))?);
+            let (package, within) = path.split_once('/').unwrap_or((&path, ""));
+            let within = Pattern::new(within.trim_end_matches('/'))?;
+            self.exclude_in_dependencies
+                .push((package.to_owned(), within));
         }
         Ok(())
     }
@@ -94,10 +103,15 @@ impl Settings {
             require_literal_separator: true,
             ..MatchOptions::new()
         };
-        self.exclude.iter().any(|pattern| {
-            let path = files::normalize(&self.root.join(file));
+        let covers = |pattern: &Pattern, path: &Path| {
             (path.ancestors()).any(|path| pattern.matches_path_with(path, options))
-        })
+        };
+        match DependencyFile::parse(file) {
+            Some(file) => (self.exclude_in_dependencies.iter())
+                .any(|(spec, within)| file.is_in(spec) && covers(within, file.path.as_ref())),
+            None => (self.exclude.iter())
+                .any(|pattern| covers(pattern, &files::normalize(&self.root.join(file)))),
+        }
     }
 
     /// Whether the user wants a check never to be pruned.
@@ -106,10 +120,14 @@ impl Settings {
     }
 }
 
-/// Whether an entry of `keep` is a check's id, or a run of segments in the path of its function.
+/// Whether an entry of `keep` is a check's id or package, or a run of segments in the path of its
+/// function, which starts with its crate.
 pub fn names(entry: &str, check: &Check) -> bool {
+    let krate = check.package.name.replace('-', "_");
     entry == check.id.to_string()
-        || format!("::{}::", check.function).contains(&format!("::{entry}::"))
+        || entry == check.package.name
+        || is_in_dependency(&check.position.file, entry)
+        || format!("::{krate}::{}::", check.function).contains(&format!("::{entry}::"))
 }
 
 /// A number of seconds as a duration.

@@ -8,6 +8,7 @@ use anyhow::Result;
 use contract_prof_instrument::{Inventory, discover_with};
 use serde::{Deserialize, Serialize};
 
+use super::dependency_file::is_in_dependency;
 use super::graph::Graph;
 use super::request::Request;
 use super::{Workspace, dependencies, settings};
@@ -96,12 +97,34 @@ impl Sources {
             }
         }
         for entry in &settings.keep {
-            if !(self.inventory.checks()).any(|check| settings::names(entry, check)) {
+            // Only the dependencies of the builds at hand have been read.
+            let package = entry
+                .split(['@', ':'])
+                .next()
+                .unwrap_or(entry)
+                .replace('-', "_");
+            let is_unread = |(name, version): (String, String)| {
+                name.replace('-', "_") == package
+                    && !self.has_files_of(&format!("{name}@{version}"))
+                    && workspace.member(&name).is_none()
+            };
+            if !(self.inventory.checks()).any(|check| settings::names(entry, check))
+                && !workspace
+                    .locked_packages()
+                    .into_iter()
+                    .flatten()
+                    .any(is_unread)
+            {
                 ui::warn(format_args!(
                     "`{entry}` in the `keep` setting names no check"
                 ));
             }
         }
+    }
+
+    /// Whether a dependency has been read, and holds checks or calls that lead to some.
+    pub fn has_files_of(&self, spec: &str) -> bool {
+        (self.inventory.files()).any(|(file, _)| is_in_dependency(file, spec))
     }
 
     /// The files that the settings leave out.

@@ -1,6 +1,7 @@
 //! Puts a run's figures and the prover's answers together into its report.
 
 mod cost;
+mod nested;
 mod reasons;
 mod sites;
 
@@ -49,6 +50,8 @@ pub enum Absence<'a> {
     NoBudget,
     /// It would not have paid.
     NotWorthIt,
+    /// The budget ran out before there was MIR.
+    OutOfTime,
     /// There is no MIR, for this reason.
     Failed(&'a str),
 }
@@ -58,6 +61,7 @@ impl Evidence<'_, '_> {
     pub fn report(&self) -> Report {
         let (request, profile) = (&self.run.build.request, &self.run.profile);
         let mut checks = Vec::from_iter(self.prospects.built.iter().map(|it| self.check(it)));
+        nested::credit(&mut checks, &self.prospects.nesting);
         checks.sort_by(|a, b| {
             let weight = |it: &CheckReport| Reverse((it.cost.total_ns, it.cost.evaluations));
             (weight(a), &a.source.position).cmp(&(weight(b), &b.source.position))
@@ -121,7 +125,7 @@ impl Evidence<'_, '_> {
         }
         .reports();
 
-        let unskipped = reasons.of_check(progress.as_ref(), &measure);
+        let unskipped = reasons.of_check(progress.as_ref());
         let costliest = (sites.iter().map(|site| &site.finding)).find(|it| it.rule.is_some());
         let finding = match (general.first().copied(), costliest, proofs.first()) {
             (None, Some(site), _) => Finding {

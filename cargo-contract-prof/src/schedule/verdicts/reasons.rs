@@ -1,11 +1,11 @@
 //! Why evaluations stay. A call site is never given an answer that was found for another question.
 
-use contract_prof_instrument::{Check, CheckKind, Skip};
+use contract_prof_instrument::{Check, CheckKind, Position, Skip};
 use contract_prof_prover::{Decision, Outcome};
 
 use super::{Absence, Evidence};
 use crate::formats::report::{Finding, Verdict};
-use crate::profile::Measure;
+use crate::schedule::credit;
 use crate::schedule::goals::Progress;
 use crate::schedule::limits::SHORTEST_PROOF;
 use crate::solve::claim::protection;
@@ -24,23 +24,35 @@ impl<'a, 'p> Reasons<'a, 'p> {
     }
 
     /// For the check as a whole.
-    pub fn of_check(&self, progress: Option<&Progress>, measure: &Measure) -> Finding {
+    pub fn of_check(&self, progress: Option<&Progress>) -> Finding {
         (self.wherever_called())
             .or_else(|| self.answered(progress?))
             .or_else(|| self.unevaluated(progress))
-            .unwrap_or_else(|| self.undecided(progress, measure))
+            .unwrap_or_else(|| {
+                self.undecided(
+                    progress,
+                    credit::run_ns(&self.evidence.prospects.at_stake, self.check.id),
+                )
+            })
     }
 
     /// For a call that could be sent past it.
-    pub fn of_call(&self, progress: Option<&Progress>, measure: &Measure) -> Finding {
-        let Evidence { run, limits, .. } = self.evidence;
-        let is_cold =
-            progress.is_none() && !limits.pay_for_entry(measure.total_ns, run.profile.run_ns());
+    pub fn of_call(&self, progress: Option<&Progress>, line: &Position) -> Finding {
+        let (limits, profile) = (self.evidence.limits, &self.evidence.prospects.at_stake);
+        let mut sites = profile
+            .checks
+            .get(&self.check.id)
+            .into_iter()
+            .flat_map(|it| &it.sites);
+        let run_ns = sites
+            .find(|it| it.position == *line)
+            .map_or(0, |it| it.measure.total_ns);
+        let is_cold = progress.is_none() && !limits.pay_for_entry(run_ns, profile.run_ns());
         let cold = "this call was not tried: it takes too little of the run to pay for a rewrite";
         (self.wherever_called())
             .or_else(|| self.answered(progress?))
             .or_else(|| is_cold.then(|| plain(Verdict::NotAmortized, cold)))
-            .unwrap_or_else(|| self.undecided(progress, measure))
+            .unwrap_or_else(|| self.undecided(progress, run_ns))
     }
 
     /// For a call that cannot be.
@@ -51,7 +63,7 @@ impl<'a, 'p> Reasons<'a, 'p> {
     }
 
     /// For a line that only the samples name.
-    pub fn of_indirect_call(&self, measure: &Measure) -> Finding {
+    pub fn of_indirect_call(&self, line: &Position) -> Finding {
         let callers = self
             .evidence
             .goals
@@ -62,7 +74,7 @@ impl<'a, 'p> Reasons<'a, 'p> {
             Some(_) => self
                 .wherever_called()
                 .unwrap_or(plain(Verdict::Unknown, why)),
-            None => self.of_call(None, measure),
+            None => self.of_call(None, line),
         }
     }
 
@@ -97,7 +109,9 @@ impl<'a, 'p> Reasons<'a, 'p> {
                 "debug assertions are off in this build",
             ));
         }
-        let unseen = || self.prover()?.analysis.unseen.get(&check.position.file);
+        // A dependency that was not worth its MIR is unseen too, and that is no obstacle.
+        let file = evidence.prospects.files.get(&check.position.file);
+        let unseen = || self.prover()?.analysis.unseen.get(file?);
         let why = protection(evidence.workspace, check).or_else(|| Some(unseen()?.as_str()))?;
         Some(plain(Verdict::Unknown, why))
     }
@@ -182,14 +196,14 @@ impl<'a, 'p> Reasons<'a, 'p> {
         }
     }
 
-    fn undecided(&self, progress: Option<&Progress>, measure: &Measure) -> Finding {
+    fn undecided(&self, progress: Option<&Progress>, run_ns: u64) -> Finding {
         let Evidence {
             limits,
             goals,
             prospects,
             ..
         } = *self.evidence;
-        let saving = limits.expected_saving(measure.total_ns);
+        let saving = limits.expected_saving(run_ns);
         let worth = format!(
             "{} over {} runs",
             duration(saving.as_nanos() as f64),

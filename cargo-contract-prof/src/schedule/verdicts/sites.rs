@@ -108,9 +108,11 @@ impl<'a> Sites<'a, '_> {
             line.calls.keys().next_back(),
         ) {
             (Some(proof), _) => skipped(proof, is_gone),
-            (None, Some(&call @ Some(_))) => self.reasons.of_call(progress(call).as_ref(), measure),
+            (None, Some(&call @ Some(_))) => {
+                self.reasons.of_call(progress(call).as_ref(), &position)
+            }
             (None, Some(None)) => self.reasons.of_unwritable_call(),
-            (None, None) => self.reasons.of_indirect_call(measure),
+            (None, None) => self.reasons.of_indirect_call(&position),
         };
         // The samples do not tell calls on one line apart.
         let shares = line.calls.values().map(|proofs| self.share(line, proofs));

@@ -3,9 +3,14 @@
 /** So many call sites, the costliest, get bars and a colour of their own. */
 const OVERLAID_SITES = 4;
 const FRAME = { width: 640, height: 290, left: 62, right: 622, top: 40, bottom: 244 };
-const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 /** @typedef {{ticks: number[], y: (count: number) => number}} CountScale */
+
+/** With the letters that the table uses. @param {number} count */
+function brief(count) {
+  return COMPACT.format(count).replace("K", "k").replace("B", "G");
+}
 
 /** @param {number[]} counts */
 function sparkline(counts) {
@@ -109,7 +114,7 @@ function histogramChart(check, scaleFor) {
       ...sites.map((site, at) => bar(`bar series${at}`, site.measure.counts[bin], from + 3 + at * inner, inner - 0.5)),
       count > 0 && svg("text", { class: "count", x: from + step / 2, y: scale.y(count) - 5 }, brief(count)),
       svg("path", { class: "axis", d: `M${from + step} ${bottom}v4` }),
-      (check.bins.length - 1 - bin) % Math.ceil(46 / step) === 0 && svg("text", { x: from + step, y: bottom + 17 }, name),
+      (check.bins.length - 1 - bin) % Math.ceil(54 / step) === 0 && svg("text", { x: from + step, y: bottom + 17 }, name),
     ]);
   });
   return fill(chart, {}, [

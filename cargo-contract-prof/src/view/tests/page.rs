@@ -114,12 +114,12 @@ fn a_histogram_has_axes_counts_and_its_call_sites_on_one_scale() {
         return seen;"##;
     let expected = json!({
         "titles": ["time of one evaluation (log scale)", "evaluations"],
-        "ticks": ["0", "20K", "40K", "60K"],
+        "ticks": ["0", "20k", "40k", "60k"],
         "labelled": true,
         "key": ["all calls", "src/main.rs:15", "src/main.rs:16"],
         "shares": ["0.9", "0.1"],
         "tabled": 100_000,
-        "logTicks": ["1", "10", "100", "1K", "10K", "100K"],
+        "logTicks": ["1", "10", "100", "1k", "10k", "100k"],
     });
     expect(sample::report(), WIDE, steps, expected);
 }
