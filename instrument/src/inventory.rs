@@ -155,6 +155,29 @@ impl Inventory {
         self.site(ends.find(self.file_at(file.as_ref())?, line, column)?)
     }
 
+    /// Where the function with this path, as in [`Check::function`], is declared. If there are
+    /// several, it is the one in the package of `near_file`.
+    pub fn position_of_function(&self, path: &str, near_file: &str) -> Option<Position> {
+        let package = |file: &str| {
+            Some(
+                self.layout
+                    .package_of(self.layout.files.get_key_value(file)?.0),
+            )
+        };
+        let all = self.layout.files.iter().flat_map(|(file, source)| {
+            let named = source.functions.iter().filter(|(name, _)| name == path);
+            named.map(|&(_, line)| Position {
+                file: file.clone(),
+                line,
+            })
+        });
+        let mut all = Vec::from_iter(all);
+        if all.len() > 1 {
+            all.retain(|it| package(&it.file) == package(near_file));
+        }
+        all.pop().filter(|_| all.is_empty())
+    }
+
     /// The absolute path of a file on this machine.
     pub fn path_of(&self, file: &str) -> PathBuf {
         self.layout.path_of(file)

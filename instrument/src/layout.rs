@@ -36,6 +36,8 @@ pub struct SourceFile {
     pub text: String,
     /// The positions in [`Layout::targets`] of the crates that it is part of.
     pub targets: BTreeSet<usize>,
+    /// The path and line of each function outside test code.
+    pub functions: Vec<(String, u32)>,
     /// Why it is never rewritten.
     pub frozen: Option<String>,
 }

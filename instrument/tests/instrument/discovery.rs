@@ -269,3 +269,19 @@ fn a_file_past_the_size_limit_is_a_warning() {
             .contains("larger than 32 MiB")
     );
 }
+
+#[test]
+fn a_function_is_found_by_its_path_unless_that_is_ambiguous() {
+    let workspace = Workspace::program(
+        "#[cfg(unix)] fn twice() {} #[cfg(windows)] fn twice() {}\nmod m { impl S { fn f() {} } }",
+    );
+    let line = |path| {
+        Some(
+            workspace
+                .inventory
+                .position_of_function(path, "main.rs")?
+                .line,
+        )
+    };
+    assert_eq!(["m::S::f", "twice", "f"].map(line), [Some(2), None, None]);
+}

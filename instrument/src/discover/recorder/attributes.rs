@@ -69,6 +69,13 @@ impl Recorder<'_> {
         let id = FunctionId(self.name(&context, &["fn"]));
         context.function = Some(id);
         context.near_unsafe = declaration.has_unsafe;
+        let entry = (
+            self.item_path(&context),
+            tokens::line(declaration.name_span),
+        );
+        let file = self.inventory.layout.files.get_mut(&self.file);
+        let functions = &mut file.expect("it is open").functions;
+        functions.extend((!context.in_test_code).then_some(entry));
 
         let inherited = container
             .filter(|_| declaration.takes_self)
