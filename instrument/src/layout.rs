@@ -85,12 +85,23 @@ pub enum Form {
     Assertion(Assertion),
     /// Statements that only check, likewise.
     Passage(Passage),
+    /// `if TEST { VALUE } else { .. }`, where only a debug build takes the way that checks.
+    Value {
+        range: Range<usize>,
+        test: Range<usize>,
+    },
     /// Part of an attribute, wrapped after expansion. It names each capture that it reads.
     Condition { reads: Vec<(CheckId, String)> },
     /// Likewise, with the reason why it cannot be skipped.
     Capture { kept: Option<String> },
     /// An argument of the call that makes a function contract.
     Predicate { call: Range<usize> },
+}
+
+impl Form {
+    /// Why a [`Form::Value`] is neither skipped nor switched on.
+    pub const VALUE_DIFFERS: &str =
+        "it computes a value, which a release build computes in another way";
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -81,13 +81,11 @@ fn read_dependency(mut inventory: Inventory) -> Inventory {
     let (mut unscanned, names) = modules::walk(&mut inventory);
     let mut recorder = Recorder::new(inventory, &names);
     loop {
-        let inventory = recorder.inventory();
-        let callees = trim::names_leading_to_checks(inventory);
-        let is_wanted = |file: &String, _: &mut Module| {
-            let text = &inventory.layout.files[file].text;
-            let leads_on =
-                |word: &str| callees.contains(word) || names.helpers.macro_named(word).is_some();
-            glance::may_hold_check(text) || glance::mentions(text, leads_on)
+        let callees = trim::names_leading_to_checks(recorder.inventory());
+        let leads_on =
+            |word: &str| callees.contains(word) || names.helpers.macro_named(word).is_some();
+        let is_wanted = |_: &String, module: &mut Module| {
+            (module.glance.as_ref()).is_none_or(|it| it.may_hold_check() || it.mentions(leads_on))
         };
         let wanted: BTreeMap<_, _> = unscanned.extract_if(.., is_wanted).collect();
         if wanted.is_empty() {

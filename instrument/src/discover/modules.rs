@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
+use super::glance::Glance;
 use super::names::Names;
 use super::outline::{self, Child, Link, Outline};
-use super::{glance, source};
+use super::source;
 use crate::layout::SourceFile;
 use crate::{Inventory, TargetKind, Warning};
 
@@ -15,6 +16,8 @@ pub struct Module {
     pub path: Vec<String>,
     /// Whether it is test code in every crate that holds it.
     pub in_test_code: bool,
+    /// Only for a dependency: all of the workspace is scanned.
+    pub glance: Option<Glance>,
     outline: Outline,
 }
 
@@ -135,7 +138,8 @@ impl Walker<'_> {
             layout.passed_over.insert(visit.file.clone(), None);
             return text.map(drop);
         };
-        let tokens = match layout.tree.dependency.is_none() || glance::may_matter(&text) {
+        let glance = layout.tree.dependency.as_ref().map(|_| Glance::at(&text));
+        let tokens = match glance.as_ref().is_none_or(Glance::may_matter) {
             true => source::lex(&text),
             false => Ok(Vec::new()),
         };
@@ -150,6 +154,7 @@ impl Walker<'_> {
         let module = Module {
             path: visit.path.clone(),
             in_test_code: true,
+            glance,
             outline,
         };
         self.modules.insert(visit.file.clone(), module);

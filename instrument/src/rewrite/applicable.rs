@@ -72,6 +72,7 @@ impl Inventory {
         }
         match (&place.form, skip.is_total()) {
             (Form::Capture { kept: Some(reason) }, _) => return Err(reason.clone()),
+            (Form::Value { .. }, _) => return Err(Form::VALUE_DIFFERS.to_owned()),
             (Form::Assertion(call), _) if call.leaves_temporaries => {
                 return Err(
                     "its temporaries are dropped after it ends; put a `;` after it".to_owned(),

@@ -1,5 +1,7 @@
 //! What each flavour puts round an assertion or a passage.
 
+use std::ops::Range;
+
 use super::code::{Code, TOKEN, Treatment};
 use super::edits::{Edits, Rank};
 use super::{Files, Rewriter};
@@ -44,6 +46,10 @@ impl<'a> Rewriter<'a> {
                 }
                 Form::Passage(passage) => {
                     self.passage(files.entry(file).or_default(), id, treatment, passage)
+                }
+                Form::Value { range, test } => {
+                    let edits = files.entry(file).or_default();
+                    value(edits, self.code_of(id), id, treatment, [range, test]);
                 }
                 _ => {}
             }
@@ -99,10 +105,7 @@ impl<'a> Rewriter<'a> {
         let (before, after) = match treatment {
             Treatment::Plain => return,
             Treatment::Probe => probed(code, id, &attribute),
-            Treatment::Mark => (
-                format!("{attribute}{}; ", code.begin(id)),
-                format!("{attribute}{}; ", code.end(id, "true")),
-            ),
+            Treatment::Mark => marked(code, id, &attribute),
             Treatment::Skip | Treatment::SkipIf(..) => {
                 let (runs, passed) = code.runs(treatment);
                 // If it is not compiled, the statement before it may be its block's value.
@@ -128,6 +131,38 @@ impl<'a> Rewriter<'a> {
             format!("{end}{after}"),
         );
     }
+}
+
+/// The value is all that its block holds, so its temporaries are dropped when they were.
+fn value(
+    edits: &mut Edits,
+    code: Code,
+    id: CheckId,
+    treatment: Treatment,
+    [range, test]: [&Range<usize>; 2],
+) {
+    let (before, after) = match treatment {
+        Treatment::Probe => probed(code, id, ""),
+        Treatment::Mark => marked(code, id, ""),
+        // Only the unchecked flavour, which then does as a release build does.
+        Treatment::Skip => return edits.replace(test.clone(), "false".to_owned()),
+        Treatment::Plain | Treatment::SkipIf(..) => return,
+    };
+    let name = "__contract_prof_value";
+    edits.insert(
+        range.start,
+        Rank::BeforePassage,
+        format!("{before}let {name} = "),
+    );
+    edits.insert(range.end, Rank::AfterPassage, format!("; {after}{name}"));
+}
+
+fn marked(code: Code, id: CheckId, attribute: &str) -> (String, String) {
+    let (begin, end) = (code.begin(id), code.end(id, "true"));
+    (
+        format!("{attribute}{begin}; "),
+        format!("{attribute}{end}; "),
+    )
 }
 
 fn probed(code: Code, id: CheckId, attribute: &str) -> (String, String) {

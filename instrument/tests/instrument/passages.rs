@@ -102,7 +102,7 @@ fn passages_behave_alike_in_every_flavour() {
             assert_eq!(marked.run(argument), checked.run(argument));
         }
         let probes = probed.probes();
-        for check in passages(&workspace) {
+        for check in [passages(&workspace), vec![workspace.check("Some(1)")]].concat() {
             let count = probes.get(&format!("leave {}", check.id)).copied();
             let is_live = flags.is_empty() || !check.is_debug;
             assert_eq!(count, is_live.then_some(1), "{check:?}");
@@ -115,13 +115,16 @@ fn a_passage_is_skipped_whole_and_only_where_it_was_marked() {
     let workspace = workspace(2021);
     let mut skips: Vec<_> = passages(&workspace).into_iter().map(always).collect();
     skips.retain(|skip| skip.check != workspace.check("require!(seen(\"second").id);
-    let rest = "?field ?attribute ?second_use ~local";
+    let rest = "?field ?attribute ?value 1 ?second_use ~local";
     assert_eq!(
         workspace.pruned(&skips).words(),
         format!("between development {rest}")
     );
     let release = workspace.build(Some(Flavour::Pruned(&skips)), &["-Cdebug-assertions=no"]);
-    assert_eq!(release.words(), "?fed between ~counted ?second_use ~local");
+    assert_eq!(
+        release.words(),
+        "?fed between ~counted 1 ?second_use ~local"
+    );
 }
 
 #[test]
@@ -139,4 +142,14 @@ fn a_passage_that_is_sometimes_skipped_drops_its_variables_when_it_did() {
     let once = When::AfterFirst(workspace.check("let made").scopes[0]);
     let pruned = workspace.pruned(&[workspace.skip("let made", &[], once)]);
     assert_eq!(pruned.words(), "?made after ~made after");
+}
+
+#[test]
+fn a_value_that_a_release_build_computes_otherwise_is_never_skipped() {
+    let workspace = workspace(2021);
+    let value = workspace.check("Some(1)");
+    assert!(workspace.inventory.can_apply(&always(value)).is_err());
+    assert!(workspace.inventory.can_switch_on(value.id).is_err());
+    let unchecked = workspace.build(Some(Flavour::Unchecked), &[]).words();
+    assert!(unchecked.contains("development 1"), "{unchecked}");
 }

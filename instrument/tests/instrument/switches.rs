@@ -32,7 +32,8 @@ fn checks_are_switched_on_and_other_debug_code_is_not() {
     let expected = debug
         .words()
         .replace(" development", "")
-        .replace(" ?field", "");
+        .replace(" ?field", "")
+        .replace(" ?value", "");
     for flavour in [Flavour::Probed, Flavour::Marked, Flavour::Pruned(&[])] {
         let switched = workspace.build(Some(flavour), RELEASE);
         assert_eq!(switched.words(), expected);

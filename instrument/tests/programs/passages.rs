@@ -64,6 +64,8 @@ fn main() {
     assert!(ledger.audits == 0 && seen("field"));
     #[cfg(debug_assertions)]
     assert!(seen("attribute"));
+    let value: u8 = if cfg!(debug_assertions) { Some(1).filter(|_| ledger.is_sound("value")).unwrap() } else { 1 };
+    println!("{}", value);
     ledger.validate();
     require!(seen("first_use"));
     require!(seen("second_use"));

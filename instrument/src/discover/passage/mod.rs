@@ -17,7 +17,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use quote::ToTokens;
-use syn::{Expr, Local, Pat, Stmt};
+use syn::{Block, Expr, Local, Pat, Stmt};
 
 pub use debug_cfg::{DebugCfg, debug_test};
 pub use helpers::Helpers;
@@ -61,6 +61,17 @@ pub fn find(statements: &[Stmt], tail_is_terminated: bool, helpers: &Helpers) ->
         found.extend(passage);
     }
     found
+}
+
+/// The value of a block such as `{ T::try_from(x).unwrap() }`, if that is all it holds.
+pub fn checked_value<'a>(block: &'a Block, helpers: &Helpers) -> Option<&'a Expr> {
+    let [Stmt::Expr(value @ Expr::MethodCall(call), None)] = &block.stmts[..] else {
+        return None;
+    };
+    let mut reader = Reader::new(helpers);
+    reader.operand(value);
+    let only_reads = reader.doubt == Doubt::Reads && !Survey::of(&block.stmts).escapes;
+    (only_reads && (call.method == "unwrap" || call.method == "expect")).then_some(value)
 }
 
 struct Finder<'a> {

@@ -27,7 +27,7 @@ const SLOW: &str = "back binary_search borrow bytes char_indices chars chunks ch
 
 /// Names that give away a change through a shared reference, or to the world outside.
 const WRITING: &str = "borrow_mut compare_exchange eprint eprintln fetch_ flush fs io lock print \
-    println recv send set spawn store write write_ writeln";
+    println recv replace send set spawn store swap write write_ writeln";
 
 fn is_among(name: &str, names: &str) -> bool {
     (names.split(' ')).any(|it| name == it || (it.ends_with('_') && name.starts_with(it)))
@@ -74,7 +74,8 @@ impl Operand<'_, '_> {
 impl Visit<'_> for Operand<'_, '_> {
     fn visit_expr(&mut self, value: &Expr) {
         match value {
-            Expr::Call(call) if is_constructor(call) => {}
+            // Foreign functions have such names too, but seldom one argument.
+            Expr::Call(call) if is_constructor(call) && call.args.len() == 1 => {}
             Expr::Call(_) | Expr::MethodCall(_) => match callee(value) {
                 Some((name, receiver)) => self.call(&name, receiver),
                 None => self.note(Doubt::Unknown),

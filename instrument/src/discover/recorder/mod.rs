@@ -216,6 +216,7 @@ fn switch(context: &Context, found: &Found) -> Result<Switch, String> {
         _ if context.within.is_some_and(|it| it.is_guarded) => {
             "it is switched with the debug code round it"
         }
+        Form::Value { .. } => Form::VALUE_DIFFERS,
         Form::Passage(_) if found.is_debug => "its assertions are switched one by one",
         _ if found.is_debug => return Ok(Switch::default()),
         _ if context.is_debug => "it runs whenever the debug code round it does",

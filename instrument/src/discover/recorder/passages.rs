@@ -69,6 +69,25 @@ impl Recorder<'_> {
         id
     }
 
+    /// Records the value that only a debug build computes, in the branch that `test` guards.
+    pub fn checked_value(&mut self, context: &Context, test: &syn::Macro, value: &Expr) {
+        let code = trees(value.to_token_stream());
+        let found = Found {
+            kind: CheckKind::Assert,
+            label: Some("value"),
+            condition: tokens::text(&code),
+            macro_name: None,
+            start: code[0].span(),
+            form: Form::Value {
+                range: tokens::range(&code),
+                test: tokens::range(&trees(test.to_token_stream())),
+            },
+            is_debug: true,
+            fixed: None,
+        };
+        self.check(context, found);
+    }
+
     /// Says that a check is switched on by making these words true. If an attribute hides it from
     /// a release build, it `mentions` names that such a build may lack, like the `variables`.
     pub fn switch(

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod body;
+mod branches;
 mod calls;
 mod nodes;
 

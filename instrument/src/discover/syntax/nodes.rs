@@ -6,7 +6,7 @@ use syn::visit::{self, Visit};
 use super::{Scanner, calls};
 use crate::attribute::Attribute;
 use crate::discover::context::Time;
-use crate::discover::{passage, signature, unparsed};
+use crate::discover::{signature, unparsed};
 use crate::layout::Home;
 use crate::tokens;
 
@@ -149,15 +149,7 @@ impl<'ast> Visit<'ast> for Scanner<'_, '_, 'ast> {
     }
 
     fn visit_expr_if(&mut self, node: &'ast syn::ExprIf) {
-        let mut context = self.context.clone();
-        context.is_debug |= passage::debug_test(&node.cond).is_some();
-        self.within(context, |this| {
-            this.visit_expr(&node.cond);
-            this.visit_block(&node.then_branch);
-        });
-        node.else_branch
-            .iter()
-            .for_each(|it| self.visit_expr(&it.1));
+        self.branches(node);
     }
 
     fn visit_arm(&mut self, arm: &'ast syn::Arm) {
