@@ -361,6 +361,10 @@ impl<I: Walk, S, B, F: FnMut(&mut S, I::Item) -> Option<B>> Walk for Scan<I, S, 
         let Some(item) = self.inner.step() else {
             return None;
         };
-        (self.change)(&mut self.state, item)
+        let Some(changed) = (self.change)(&mut self.state, item) else {
+            // It could go on after this end.
+            prim::unmodelled()
+        };
+        Some(changed)
     }
 }

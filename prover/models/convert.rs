@@ -45,6 +45,15 @@ pub fn copy<T: Plain>(value: &T) -> T {
     prim::read(value)
 }
 
+/// A clone, made by a function that may copy instead if the type is `Copy`, whatever its `clone` does.
+pub fn duplicate<T: Clone>(value: &T) -> T {
+    if prim::copies_for_clone::<T>() {
+        prim::read(value)
+    } else {
+        value.clone()
+    }
+}
+
 #[doc(alias = "std::clone::Clone::clone")]
 pub fn clone_option<T: Clone>(value: &Option<T>) -> Option<T> {
     match value {

@@ -282,8 +282,11 @@ primitives! {
     }
     /// Gives up if dropping a `T` may run any of the user's code.
     fn demand_inert[T]() -> () { () }
-    /// Notes that a `T` which was to be dropped will not be, which is an effect if it has a destructor.
-    fn keep_from_dropping[T]() -> () { () }
+    /// Notes that a value which was to be dropped will not be. That is an effect if it has a
+    /// destructor, and leaves what it borrows in a state that is not known.
+    fn keep_from_dropping[T](value: T) -> T { value }
+    /// Whether a `T` is copied bit for bit where the documentation says that it is cloned.
+    fn copies_for_clone[T]() -> bool { false }
     /// Stands for code of the user's that the model does not follow.
     fn run_unseen[]() -> () { () }
     /// Gives up, so that the call is unknown.

@@ -6,7 +6,8 @@ use std::ops::{Range, RangeFrom};
 use super::prim::{self, Int, Narrow, Scalar};
 use super::slices::{Items, Slice};
 
-/// An iterator that is modelled through and through.
+/// An iterator that is modelled through and through. Once it has ended it stays so, since adaptors
+/// differ in whether and how they step one after that.
 pub trait Walk: Sized {
     #[doc(alias = "std::iter::Iterator::Item")]
     type Item;
@@ -24,9 +25,14 @@ pub trait Walk: Sized {
         true
     }
 
-    /// `Iterator::count`. Those that answer without stepping can overflow.
+    /// `Iterator::count`. The real one may answer without stepping, so it can overflow.
     fn total(self) -> usize {
-        super::consumers::fold(self, 0, |count, _| prim::exact_add(count, 1u8))
+        let count = super::consumers::fold(self, 0u128, |count, _| prim::exact_add(count, 1u8));
+        if prim::fits::<usize, u128>(count) {
+            prim::exact(count)
+        } else {
+            prim::arbitrary::<Option<usize>, _>(|| None).unwrap()
+        }
     }
 }
 

@@ -38,7 +38,7 @@ pub fn from_elem_by_cloning<T: Clone>(value: T, count: usize) -> Vec<T> {
         if prim::exact_add(index, 1u8) == count {
             prim::read(&value)
         } else {
-            value.clone()
+            super::convert::duplicate(&value)
         }
     });
     if count > 0 {
@@ -59,7 +59,7 @@ pub fn from_array<T, const N: usize>(array: [T; N]) -> Vec<T> {
 )]
 pub fn to_vec<T: Clone>(items: &[T]) -> Vec<T> {
     prim::generate(prim::len(items), |index| {
-        prim::element(items, index).clone()
+        super::convert::duplicate(prim::element(items, index))
     })
 }
 

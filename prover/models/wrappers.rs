@@ -150,8 +150,7 @@ pub struct ManuallyDrop<T: ?Sized>(T);
 
 #[doc(alias = "std::mem::ManuallyDrop::new")]
 pub fn undropped<T>(value: T) -> ManuallyDrop<T> {
-    prim::keep_from_dropping::<T>();
-    ManuallyDrop(value)
+    ManuallyDrop(prim::keep_from_dropping(value))
 }
 
 #[doc(alias = "std::mem::ManuallyDrop::into_inner")]

@@ -5,8 +5,10 @@
 //! is nothing that it could rightly write to whose contents are followed.
 
 use std::collections::BTreeSet;
+use std::hash::Hash;
 use std::sync::Arc;
 
+use contract_prof_ir::reads::{self, Read};
 use contract_prof_ir::{
     Block, Body, BodyId, BodyKind, CastKind, CrateId, ItemRef, Operand, Place, Projection,
     Resolution, Rvalue, Statement, Substitution, Ty,
@@ -32,12 +34,24 @@ impl Effects<'_> {
     /// that is no cell, when `subject` is the crate under analysis.
     pub fn may_write_wildly(&self, subject: CrateId, summary: &Summary) -> bool {
         let distrust = || self.distrust(subject);
-        let writes_cells = summary
-            .all
-            .intersects(Effect::WRITES_SHARED | Effect::UNSEEN);
-        self.is_wild_itself(subject, summary)
-            || (writes_cells && distrust().conjures_cell)
-            || (summary.all.intersects(Effect::UNSEEN) && self.hides_wild_code(subject))
+        let writes_cells = (summary.all).intersects(Effect::WRITES_SHARED | Effect::UNSEEN);
+        let may_matter = writes_cells || !summary.raw_writers.is_empty();
+        may_matter
+            && reads::summed_up_as(Read::Trust(subject), || {
+                self.is_wild_itself(subject, summary)
+                    || (writes_cells && distrust().conjures_cell)
+                    || (summary.all.intersects(Effect::UNSEEN) && self.hides_wild_code(subject))
+            })
+    }
+
+    /// All that [`Effects::may_write_wildly`] takes from the rest of the program.
+    pub fn trust(&self, subject: CrateId) -> impl Hash {
+        let distrust = self.distrust(subject);
+        (
+            distrust.crates.clone(),
+            distrust.conjures_cell,
+            self.hides_wild_code(subject),
+        )
     }
 
     fn is_wild_itself(&self, subject: CrateId, summary: &Summary) -> bool {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use contract_prof_ir::reads::{self, Read};
 use contract_prof_ir::{BodyId, BodyKind, CrateId, Substitution, Ty};
 use rustc_hash::FxHashMap;
 
@@ -43,9 +44,14 @@ impl Effects<'_> {
     /// Every use of a body, if they are all known. With none, it never runs.
     pub fn instances(&self, body: BodyId) -> Option<Vec<Instance>> {
         let krate = self.program.info(body).krate?;
-        let uses = self.knows_all_users(krate).then(|| self.uses())?;
+        let uses = self.knows_all_users(krate).then(|| self.uses_of(body))?;
         let known = uses.instances.get(&body).cloned().unwrap_or_default();
         uses.known.contains(&krate).then_some(known)
+    }
+
+    /// The uses, for reading only what they say of one body.
+    fn uses_of(&self, body: BodyId) -> Arc<Uses> {
+        reads::summed_up_as(Read::Uses(body), || self.uses())
     }
 
     /// Whether any of these bodies of a crate may run after a panic has begun to unwind: in a

@@ -1,4 +1,4 @@
-//! Where the library's function contracts are in a program: their predicates, and what they wrap.
+//! Where the runtime's function contracts are in a program: their predicates, and what they wrap.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -38,14 +38,14 @@ pub enum Callable {
 pub type Copies = Result<Vec<Part>, String>;
 
 #[derive(Default)]
-pub struct Library {
+pub struct Contracts {
     pub predicates: BTreeMap<CheckId, Copies>,
     pub functions: BTreeMap<SiteId, Copies>,
 }
 
-impl Library {
-    pub fn of(index: &Index) -> Library {
-        let mut library = Library::default();
+impl Contracts {
+    pub fn of(index: &Index) -> Contracts {
+        let mut found = Contracts::default();
         for id in index.program.bodies() {
             let Ok(body) = index.program.body(id) else {
                 continue;
@@ -53,24 +53,24 @@ impl Library {
             for (block, call) in calls(body) {
                 if let Some(check) = marked(call) {
                     let part = index
-                        .homes(check)
+                        .bodies_with(check)
                         .and_then(|_| predicate(index, (id, body), call, check));
                     add(
-                        library.predicates.entry(check).or_insert(Ok(Vec::new())),
+                        found.predicates.entry(check).or_insert(Ok(Vec::new())),
                         part,
                     );
                 } else if let Some(site) = index
                     .site(CallPoint { body: id, block })
                     .filter(|_| is_call_of(call, WRAP))
                 {
-                    library
+                    found
                         .functions
                         .entry(site)
                         .or_insert_with(|| functions(index, site));
                 }
             }
         }
-        library
+        found
     }
 }
 

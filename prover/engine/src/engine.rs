@@ -1,8 +1,13 @@
 //! What every question about one build shares.
 
+use std::sync::OnceLock;
+
+use crate::contracts::Contracts;
 use crate::cover::Traces;
 use crate::exec::{FormGuesser, Options, Trace};
+use crate::facts::Digests;
 use crate::index::Index;
+use crate::mir::reads::{self, Read};
 use crate::proof::{Reasoner, Theorems};
 use crate::smt::Limits;
 use crate::term::Term;
@@ -11,6 +16,8 @@ use crate::term::Term;
 pub struct Engine<'a> {
     pub index: Index<'a>,
     pub(crate) traces: Traces,
+    pub(crate) digests: Digests,
+    contracts: OnceLock<Contracts>,
     theorems: Theorems,
     guess_form: FormGuesser,
 }
@@ -21,9 +28,17 @@ impl<'a> Engine<'a> {
         Engine {
             index,
             traces: Traces::default(),
+            digests: Digests::default(),
+            contracts: OnceLock::new(),
             theorems: Theorems::default(),
             guess_form,
         }
+    }
+
+    /// The program's function contracts, which any body may make.
+    pub fn contracts(&self) -> &Contracts {
+        reads::note(Read::Everything);
+        self.contracts.get_or_init(|| Contracts::of(&self.index))
     }
 
     /// The options for an ordinary trace.

@@ -21,7 +21,7 @@ pub struct Flow {
 
 impl Flow {
     /// Fails if a loop has two entries, which only resuming after an `await` makes.
-    pub fn of(body: &Body, drop_is_inert: impl Fn(&Ty) -> bool) -> Result<Flow, &'static str> {
+    pub fn of(body: &Body) -> Result<Flow, &'static str> {
         let count = body.blocks.len();
         let postorder = postorder(body);
         let mut rank = vec![usize::MAX; count];
@@ -59,10 +59,30 @@ impl Flow {
         Ok(Flow {
             rank,
             loops,
-            live: liveness(body, &postorder, drop_is_inert),
+            live: liveness(body, &postorder),
             doomed,
             predecessors,
         })
+    }
+
+    /// Whether nothing but dropping it is done with the value that a local has at the start of a block.
+    pub fn is_only_dropped(&self, body: &Body, local: Local, start: BlockId) -> bool {
+        let (mut seen, mut pending) = (BTreeSet::new(), vec![start]);
+        while let Some(id) = pending.pop() {
+            let block = &body.blocks[id];
+            if !(self.live[id].contains(&local) && seen.insert(id)) {
+                continue;
+            }
+            let is_dropped = matches!(&block.terminator, Terminator::Drop { place, .. } if place.local == local && place.projections.is_empty());
+            let mentions = block
+                .places()
+                .filter(|place| place.locals().any(|it| it == local));
+            if mentions.count() > usize::from(is_dropped) {
+                return false;
+            }
+            pending.extend(block.all_successors());
+        }
+        true
     }
 
     /// Whether two blocks lie in just the same loops.
@@ -100,13 +120,7 @@ fn postorder(body: &Body) -> Vec<BlockId> {
     order
 }
 
-fn liveness(
-    body: &Body,
-    postorder: &[BlockId],
-    drop_is_inert: impl Fn(&Ty) -> bool,
-) -> Vec<BTreeSet<Local>> {
-    let only_frees = |block: &Block| matches!(&block.terminator, Terminator::Drop { place, .. } if drop_is_inert(&body.place_ty(place)));
-    let only_frees: Vec<bool> = body.blocks.iter().map(only_frees).collect();
+fn liveness(body: &Body, postorder: &[BlockId]) -> Vec<BTreeSet<Local>> {
     let mut live = vec![BTreeSet::new(); body.blocks.len()];
     let mut changed = true;
     while std::mem::take(&mut changed) {
@@ -117,12 +131,11 @@ fn liveness(
                 .flat_map(|next| &live[next])
                 .copied()
                 .collect();
-            if !only_frees[id] {
-                let (written, read) = block.terminator.places();
-                step_back(&mut locals, written, read);
-                if let Unwind::Cleanup(cleanup) = block.unwind {
-                    locals.extend(&live[cleanup]);
-                }
+
+            let (written, read) = block.terminator.places();
+            step_back(&mut locals, written, read);
+            if let Unwind::Cleanup(cleanup) = block.unwind {
+                locals.extend(&live[cleanup]);
             }
             for statement in block.statements.iter().rev() {
                 if let Statement::Assign(place, value) = statement {

@@ -10,14 +10,14 @@ use crate::mir::{BodyId, Program};
 
 /// What a check reads in all the bodies that hold it, or how it leaves something behind.
 pub fn footprint(index: &Index, check: CheckId) -> Result<Footprint, String> {
-    let homes = index.homes(check)?;
-    if homes.is_empty() {
+    let bodies = index.bodies_with(check)?;
+    if bodies.is_empty() {
         return Err("it is not compiled in this build".into());
     }
     let mut all = Footprint::default();
-    for region in homes
+    for region in bodies
         .into_iter()
-        .flat_map(|home| regions(index.program, home, check))
+        .flat_map(|body| regions(index.program, body, check))
     {
         let own = index.effects.footprint(&region);
         let own = own.map_err(|leak| explain(index.program, &leak))?;

@@ -1,16 +1,16 @@
 //! Where checks and calls are in a program.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use contract_prof_effects::Effects;
 use contract_prof_instrument::{CheckId, Inventory, ScopeId, SiteId, marks};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::contracts::Library;
 use crate::describe::last_segment;
 use crate::flow::Flow;
 use crate::memo::Memo;
+use crate::mir::reads::{self, Read};
 use crate::mir::{BlockId, Body, BodyId, BodyKind, Call, ItemRef, Operand, Program, Resolution};
 
 /// The call that ends one block.
@@ -70,14 +70,14 @@ pub struct Index<'a> {
     pub inventory: &'a Inventory,
     pub effects: Effects<'a>,
     entries: FxHashMap<BodyId, Entry>,
-    homes: FxHashMap<CheckId, BTreeSet<BodyId>>,
+    bodies: FxHashMap<CheckId, BTreeSet<BodyId>>,
     callees: FxHashMap<CallPoint, BodyId>,
     sites: FxHashMap<CallPoint, SiteId>,
     points: FxHashMap<SiteId, Vec<CallPoint>>,
     unreadable: Vec<BodyId>,
     /// The last segments of the paths that could not be resolved.
     unresolved: FxHashSet<String>,
-    library: OnceLock<Library>,
+
     flows: Memo<BodyId, Result<Arc<Flow>, &'static str>>,
 }
 
@@ -88,13 +88,13 @@ impl<'a> Index<'a> {
             inventory,
             effects: Effects::new(program, Mark::is_item),
             entries: program.bodies().map(|id| (id, Entry::default())).collect(),
-            homes: FxHashMap::default(),
+            bodies: FxHashMap::default(),
             callees: FxHashMap::default(),
             sites: FxHashMap::default(),
             points: FxHashMap::default(),
             unreadable: Vec::new(),
             unresolved: FxHashSet::default(),
-            library: OnceLock::new(),
+
             flows: Default::default(),
         };
         // A crate below all checks is looked into only where a call leads there.
@@ -130,7 +130,7 @@ impl<'a> Index<'a> {
         };
         if let Some(mark) = Mark::of(call) {
             if let Mark::Begin(check) = mark {
-                self.homes.entry(check).or_default().insert(point.body);
+                self.bodies.entry(check).or_default().insert(point.body);
                 self.entry(point.body).checks.push(check);
                 self.entry(point.body).reaches_check = true;
             }
@@ -173,7 +173,7 @@ impl<'a> Index<'a> {
 
     /// Passes `reaches_check` on from each body to its callers, and from a closure to its maker.
     fn spread_checks(&mut self) {
-        let mut pending: Vec<BodyId> = self.homes.values().flatten().copied().collect();
+        let mut pending: Vec<BodyId> = self.bodies.values().flatten().copied().collect();
         while let Some(id) = pending.pop() {
             let users: Vec<BodyId> = self
                 .callers(id)
@@ -211,18 +211,18 @@ impl<'a> Index<'a> {
     }
 
     pub fn flow(&self, id: BodyId, body: &Body) -> Result<Arc<Flow>, &'static str> {
-        let drop_is_inert = |ty: &_| self.program.drop_is_inert(self.krate(id), ty);
-        self.flows
-            .get(id, || Flow::of(body, drop_is_inert).map(Arc::new))
+        self.flows.get(id, || Flow::of(body).map(Arc::new))
     }
 
     /// The bodies that hold a check, or why one of them cannot be read.
-    pub fn homes(&self, check: CheckId) -> Result<Vec<BodyId>, String> {
+    pub fn bodies_with(&self, check: CheckId) -> Result<Vec<BodyId>, String> {
         let spellings = [check.to_string(), format!("{}_u64", check.0)];
-        match self.unreadable_with(|text| spellings.iter().any(|id| text.contains(id))) {
+        let unreadable =
+            || self.unreadable_with(|text| spellings.iter().any(|id| text.contains(id)));
+        match reads::summed_up_as(Read::Check(check.0), unreadable) {
             Some(why) => Err(why),
             None => Ok(self
-                .homes
+                .bodies
                 .get(&check)
                 .into_iter()
                 .flatten()
@@ -251,6 +251,7 @@ impl<'a> Index<'a> {
     }
 
     fn unreadable_among(&self, test: impl Fn(BodyId) -> bool) -> Option<String> {
+        reads::note(Read::Everything);
         let id = *self.unreadable.iter().find(|&&id| test(id))?;
         let (name, why) = (&self.program.info(id).name, self.program.body(id).err()?);
         Some(format!("the MIR of `{name}` cannot be read: {why}"))
@@ -263,34 +264,36 @@ impl<'a> Index<'a> {
             .filter(move |&id| self.krate(id) == krate && !self.checks_in(id).is_empty())
     }
 
-    pub fn library(&self) -> &Library {
-        self.library.get_or_init(|| Library::of(self))
-    }
-
     pub fn checks_in(&self, id: BodyId) -> &[CheckId] {
+        reads::note(Read::Body(id));
         self.entries.get(&id).map_or(&[], |entry| &entry.checks)
     }
 
     pub fn callers(&self, id: BodyId) -> &[CallPoint] {
+        reads::note(Read::Callers(id));
         self.entries.get(&id).map_or(&[], |entry| &entry.callers)
     }
 
     /// The workspace's function that a call reaches, whatever the caller's generic arguments are.
     pub fn callee(&self, point: CallPoint) -> Option<BodyId> {
+        reads::note(Read::Body(point.body));
         self.callees.get(&point).copied()
     }
 
     pub fn site(&self, point: CallPoint) -> Option<SiteId> {
+        reads::note(Read::Body(point.body));
         self.sites.get(&point).copied()
     }
 
     /// A call in the source, in each crate that compiles it.
     pub fn points(&self, site: SiteId) -> &[CallPoint] {
+        reads::note(Read::Site(site.0));
         self.points.get(&site).map_or(&[], Vec::as_slice)
     }
 
     /// Why a function may have a caller that cannot be seen. Calls from other crates aside.
     pub fn hidden_caller(&self, id: BodyId) -> Option<String> {
+        reads::note(Read::Callers(id));
         let info = self.program.info(id);
         if info.called_implicitly
             || info.is_entry
@@ -300,7 +303,9 @@ impl<'a> Index<'a> {
         {
             return Some(format!("`{}` can be called without being named", info.name));
         }
-        self.unreadable_within(self.krate(id), info.visible_in.as_deref())
+        reads::summed_up_as(Read::Callers(id), || {
+            self.unreadable_within(self.krate(id), info.visible_in.as_deref())
+        })
     }
 
     /// Whether [`Index::callers`] lists every caller that a function can ever have.
@@ -313,6 +318,7 @@ impl<'a> Index<'a> {
     }
 
     pub fn reaches_check(&self, id: BodyId) -> bool {
+        reads::note(Read::Body(id));
         self.entries
             .get(&id)
             .is_some_and(|entry| entry.reaches_check)

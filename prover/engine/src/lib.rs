@@ -12,6 +12,7 @@ pub mod cover;
 pub mod describe;
 mod engine;
 pub mod exec;
+mod facts;
 pub mod flow;
 pub mod footprint;
 pub mod index;
@@ -24,4 +25,5 @@ pub mod term;
 use contract_prof_ir::memo;
 
 pub use engine::Engine;
+pub use facts::Facts;
 pub use obstacle::Obstacle;

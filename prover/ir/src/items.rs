@@ -16,8 +16,15 @@ pub struct BuildFacts {
 }
 
 /// Names a body of a program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BodyId(pub u32);
+
+/// Nothing else in a body is hashed as an `i32`, so a hasher can put a lasting name in its place.
+impl std::hash::Hash for BodyId {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_i32(self.0.cast_signed());
+    }
+}
 
 /// What is known about a body without reading its code.
 #[derive(Debug, Hash)]

@@ -4,6 +4,7 @@ mod body;
 mod body_ops;
 mod items;
 pub mod memo;
+pub mod reads;
 mod spelling;
 mod ty;
 mod ty_ops;

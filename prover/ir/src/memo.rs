@@ -1,12 +1,15 @@
 //! Remembers answers across threads.
 
 use std::hash::Hash;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
-/// A table of answers, each worked out when it is first asked for.
-pub struct Memo<K, V>(RwLock<FxHashMap<K, V>>);
+use crate::reads::{self, Reads};
+
+/// A table of answers, each worked out when it is first asked for. Giving an answer again counts
+/// as reading again all that it was worked out from.
+pub struct Memo<K, V>(RwLock<FxHashMap<K, (V, Arc<Reads>)>>);
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
@@ -25,17 +28,18 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
 
     /// No lock is held while `answer` runs, so it may ask other questions.
     pub fn get(&self, key: K, answer: impl FnOnce() -> V) -> V {
-        let known = self
+        if let Some((value, reads)) = self
             .0
             .read()
             .unwrap_or_else(PoisonError::into_inner)
             .get(&key)
-            .cloned();
-        known.unwrap_or_else(|| {
-            let value = answer();
-            let mut answers = self.0.write().unwrap_or_else(PoisonError::into_inner);
-            answers.insert(key, value.clone());
-            value
-        })
+        {
+            reads::replay(reads);
+            return value.clone();
+        }
+        let (value, reads) = reads::recording(answer);
+        let mut answers = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        answers.insert(key, (value.clone(), reads));
+        value
     }
 }

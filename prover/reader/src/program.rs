@@ -7,6 +7,7 @@ use siphasher::sip128::{Hasher128, SipHasher};
 
 use crate::link::{Entry, Links};
 use crate::memo::Memo;
+use crate::reads::{self, Read};
 use crate::source::{DefId, DefKind, Items};
 use crate::text::{Dump, KnownTypes, Signature, read_body, read_signature};
 use crate::traits::impls::Impls;
@@ -65,7 +66,7 @@ impl Program {
 
     /// Every body of the models.
     pub fn model_bodies(&self) -> impl Iterator<Item = BodyId> {
-        (self.bodies().count() as u32..self.links.entries.len() as u32).map(BodyId)
+        (self.body_ids().count() as u32..self.links.entries.len() as u32).map(BodyId)
     }
 
     /// The paths of the functions that have a model, in no order.
@@ -108,6 +109,12 @@ impl Program {
 
     /// Every body of the workspace.
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
+        reads::note(Read::Everything);
+        self.body_ids()
+    }
+
+    /// The same, for an answer that the declarations decide.
+    pub(crate) fn body_ids(&self) -> impl Iterator<Item = BodyId> {
         let models = self.crates.len();
         let count = self.links.entries.partition_point(|it| it.krate < models);
         (0..count as u32).map(BodyId)
@@ -115,23 +122,27 @@ impl Program {
 
     /// What is known about a body.
     pub fn info(&self, body: BodyId) -> &BodyInfo {
+        reads::note(Read::Body(body));
         &self.entry(body).info
     }
 
     /// A body's code, or why it cannot be read.
     pub fn body(&self, body: BodyId) -> Result<&Body, &str> {
+        reads::note(Read::Body(body));
         let code = self.entry(body).code.get_or_init(|| read_body(self, body));
         code.as_ref().map_err(String::as_str)
     }
 
     /// A body's text in the dump, for a cautious search when it cannot be read.
     pub fn text(&self, body: BodyId) -> &str {
+        reads::note(Read::Body(body));
         let entry = self.entry(body);
         &self.dump(entry.krate).mir[entry.range.clone()]
     }
 
     /// Whether a body may have generic parameters, its own or those of what it is written in.
     pub fn is_generic(&self, body: BodyId) -> bool {
+        reads::note(Read::Body(body));
         let root = self.entry(body).root;
         let has_named = self.entry(root).def.is_none_or(|def| {
             let container = self.items.container(def).map(|it| &self.items[it].kind);

@@ -18,5 +18,6 @@ use contract_prof_engine::{
 };
 
 pub use answer::{Caller, Decision, Effort, Goal, Outcome, Refusal, Rule, Validity};
+pub use contract_prof_engine::Facts;
 pub use falsify::{Case, Literals, Parameter, Reach, Shape, Subject, Value};
 pub use prover::{LONGEST_VERIFICATION, Prover};

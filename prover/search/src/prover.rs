@@ -16,7 +16,8 @@ use crate::rules::{self, never_runs};
 use crate::search::{Log, Search};
 use crate::smt::Limits;
 use crate::{
-    Caller, Decision, Effort, Engine, Goal, Outcome, Refusal, Shape, Subject, Validity, Value,
+    Caller, Decision, Effort, Engine, Facts, Goal, Outcome, Refusal, Shape, Subject, Validity,
+    Value,
 };
 use crate::{explain, falsify, footprint, forms, term, vacuity};
 
@@ -85,10 +86,21 @@ impl<'a> Prover<'a> {
         }
     }
 
+    /// Asks some questions on this thread, and gives with their answer all that it rests on.
+    pub fn recording<T>(&self, questions: impl FnOnce() -> T) -> (T, Facts) {
+        self.engine.recording(questions)
+    }
+
+    /// Whether an answer that was recorded in another build is true of this one. A
+    /// [`Caller`]'s position may have moved.
+    pub fn still_hold(&self, facts: &Facts) -> bool {
+        self.engine.still_hold(facts)
+    }
+
     /// The direct calls of a check's function.
     pub fn callers(&self, check: CheckId) -> Vec<Caller> {
         let index = &self.engine.index;
-        let bodies = index.homes(check).unwrap_or_default();
+        let bodies = index.bodies_with(check).unwrap_or_default();
         let points = bodies
             .iter()
             .flat_map(|&body| index.callers(index.function(body)));

@@ -44,9 +44,13 @@ fn is_unsatisfiable(search: &Search) -> bool {
 /// The empty result that passes all of the function's postconditions. It is reported once, at
 /// the first of those that read the result.
 fn sufficient_emptiness(search: &Search) -> Option<&'static str> {
-    let root = search
-        .index()
-        .function(*search.index().homes(search.coverage.check).ok()?.first()?);
+    let root = search.index().function(
+        *search
+            .index()
+            .bodies_with(search.coverage.check)
+            .ok()?
+            .first()?,
+    );
     let (name, size) = emptiness(&search.index().program.body(root).ok()?.locals[0])?;
     let options = Options {
         forgets_result: true,

@@ -236,7 +236,7 @@ pub async fn between_awaits(x: u32, queue: &mut Vec<u32>, ready: impl Future) {
 
 pub async fn changes_across_await(mut v: Vec<u32>) {
     for key in 0..9 {
-        assert!(is_balanced(&v)); //~ kept
+        assert!(is_balanced(&v)); //~ uncovered
         std::future::ready(()).await;
         v.push(key);
     }

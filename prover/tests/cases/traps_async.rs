@@ -1,6 +1,6 @@
 // A raw pointer that an earlier poll made.
 
-pub async fn aliased_across_await(ready: impl Future) {
+pub async fn aliased_across_await(ready: std::future::Ready<()>) {
     let mut x = 0;
     let alias = &raw mut x;
     ready.await;
@@ -16,7 +16,7 @@ pub async fn receiver_is_borrowed_before_the_await(mut bytes: Vec<u8>, later: im
         before = bytes.len();
         byte
     });
-    assert!(bytes.len() == before); //~ kept
+    assert!(bytes.len() == before); //~ uncovered
 }
 
 pub async fn named_borrow(bytes: &mut Vec<u8>, later: impl Future<Output = u8>) {

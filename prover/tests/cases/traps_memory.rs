@@ -76,25 +76,25 @@ pub union Bits {
 
 pub fn reads_other_field_of_union(x: i8) {
     let bits = Bits { signed: x };
-    assert!(unsafe { bits.unsigned } == 0); //~ partly
+    assert!(unsafe { bits.unsigned } == 0); //~ uncovered
 }
 
 pub fn builds_second_field_of_union(x: u8) {
     let bits = Bits { unsigned: x };
-    assert!(unsafe { bits.signed } >= 0); //~ partly
+    assert!(unsafe { bits.signed } >= 0); //~ uncovered
 }
 
 pub fn writes_other_field_of_union(bits: &mut Bits) {
     bits.signed = 1;
     bits.unsigned = 2;
-    assert!(unsafe { bits.signed } == 1); //~ kept
+    assert!(unsafe { bits.signed } == 1); //~ uncovered
 }
 
 pub fn borrows_other_field_of_union(bits: &mut Bits) {
     assert!(unsafe { bits.signed } == 1);
     let other = unsafe { &mut bits.unsigned };
     *other = 2;
-    assert!(unsafe { bits.signed } == 1); //~ kept
+    assert!(unsafe { bits.signed } == 1); //~ uncovered
 }
 
 pub fn sizeless<T>(v: &Vec<T>) {

@@ -16,6 +16,8 @@ use contract_prof_prover::{
 
 pub use contract_prof_prover::STACK_BYTES;
 
+/// The sources of the version that the manifest pins.
+const CONTRACTS_FOLDER: &str = "contracts-0.6.11";
 const LIBRARY: &str = "contract_prof_runtime";
 
 /// The folder that holds the support crates, and the dump of the models.
@@ -97,11 +99,13 @@ fn contracts() -> PathBuf {
         .unwrap()
         .map(|entry| entry.unwrap().path());
     let is_it = |path: &PathBuf| {
-        path.file_name()
-            .unwrap()
-            .to_string_lossy()
-            .contains("contracts-")
+        let stem = path.file_stem().unwrap().to_string_lossy();
+        let sources = path
+            .with_file_name(stem.trim_start_matches("lib"))
+            .with_extension("d");
+        stem.contains("contracts-")
             && path.extension().unwrap_or_default() == std::env::consts::DLL_EXTENSION
+            && std::fs::read_to_string(sources).is_ok_and(|it| it.contains(CONTRACTS_FOLDER))
     };
     files
         .filter(is_it)
@@ -167,7 +171,8 @@ impl Case {
         let dump = dump(folder.path(), "case", &arguments);
         let facts = BuildFacts {
             pointer_bits: usize::BITS,
-            overflow_checks: Some(dump.overflow_checks),
+            overflow_checks: (!source.contains("//! crates differ in overflow checks"))
+                .then_some(dump.overflow_checks),
         };
         Case {
             inventory,

@@ -122,7 +122,7 @@ pub fn of(coverage: &Coverage, function: BodyId) -> Option<Vec<Input>> {
 
 /// The position, name and type of each parameter, if the check is a predicate.
 fn predicate_parameters(coverage: &Coverage) -> Option<Vec<(usize, Name, Ty)>> {
-    let part = super::wrap::first_copy(coverage.index(), coverage.check)?;
+    let part = super::wrap::first_copy(coverage.engine, coverage.check)?;
     let count = if part.role == Role::Pre { 1 } else { 2 };
     let parameter = |at: usize| {
         (

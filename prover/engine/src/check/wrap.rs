@@ -7,7 +7,7 @@ use contract_prof_instrument::{CheckId, Premises};
 use crate::Engine;
 use crate::contracts::Part;
 use crate::cover::Coverage;
-use crate::index::Index;
+
 use crate::smt::{Exhausted, Limits};
 
 /// Whether the premise is one predicate that may be evaluated early, or twice.
@@ -31,10 +31,10 @@ pub fn are_movable(
 }
 
 /// A compiled copy of a check, if it is a predicate.
-pub fn first_copy<'a>(index: &'a Index, check: CheckId) -> Option<&'a Part> {
-    index.inventory.is_predicate(check).then_some(())?;
-    index
-        .library()
+pub fn first_copy<'a>(engine: &'a Engine, check: CheckId) -> Option<&'a Part> {
+    engine.index.inventory.is_predicate(check).then_some(())?;
+    engine
+        .contracts()
         .predicates
         .get(&check)?
         .as_ref()

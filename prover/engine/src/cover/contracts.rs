@@ -16,16 +16,21 @@ pub fn covers(
     unroll: Option<usize>,
 ) -> Result<Vec<Cover>, Obstacle> {
     let (index, check, premises) = (coverage.index(), coverage.check, &coverage.premises);
-    let library = index.library();
+    let contracts = coverage.engine.contracts();
     let checks = [&check].into_iter().chain(&premises.predicates);
     for &each in checks.clone() {
-        index.homes(each).map_err(Obstacle::Unreadable)?;
+        index.bodies_with(each).map_err(Obstacle::Unreadable)?;
     }
-    if !library.predicates.contains_key(&check) {
+    if !contracts.predicates.contains_key(&check) {
         return Ok(Vec::new());
     }
-    let function = premises.function.iter().map(|id| library.functions.get(id));
-    let places = checks.map(|id| library.predicates.get(id)).chain(function);
+    let function = premises
+        .function
+        .iter()
+        .map(|id| contracts.functions.get(id));
+    let places = checks
+        .map(|id| contracts.predicates.get(id))
+        .chain(function);
     let places: Vec<_> = places.collect::<Option<_>>().ok_or(Obstacle::PremiseGone)?;
     let (mut covers, mut seen) = (Vec::new(), BTreeSet::new());
     for krate in index.program.crate_ids() {

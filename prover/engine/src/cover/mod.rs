@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use contract_prof_instrument::{CheckId, Premises, SiteId, Skip, When};
 
+pub(crate) use routes::unreadable_at;
 pub(crate) use traces::{Extent, Request, Traces};
 
 use crate::exec::{Claim, Evaluation, Focus, Trace};

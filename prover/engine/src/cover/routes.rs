@@ -6,6 +6,7 @@ use crate::Obstacle;
 use crate::describe::function;
 use crate::index::{CallPoint, Index};
 use crate::mir::BodyId;
+use crate::mir::reads::{self, Read};
 
 /// Each body that holds the check, with each chain of calls by which the route leads to it.
 pub fn chains(
@@ -13,16 +14,12 @@ pub fn chains(
     check: CheckId,
     route: &[SiteId],
 ) -> Result<Vec<(BodyId, Vec<CallPoint>)>, Obstacle> {
-    let bodies = index.homes(check).map_err(Obstacle::Unreadable)?;
+    let bodies = index.bodies_with(check).map_err(Obstacle::Unreadable)?;
     let Some(&first) = route.first() else {
         return Ok(bodies.into_iter().map(|body| (body, Vec::new())).collect());
     };
-    let position = &(index.inventory.site(first))
-        .ok_or(Obstacle::RouteAstray)?
-        .position;
-    let file_name = position.file.rsplit('/').next().unwrap_or_default();
-    let span = format!("{file_name}:{}:", position.line);
-    if let Some(why) = index.unreadable_with(|text| text.contains(&span)) {
+    index.inventory.site(first).ok_or(Obstacle::RouteAstray)?;
+    if let Some(why) = reads::summed_up_as(Read::Site(first.0), || unreadable_at(index, first)) {
         return Err(Obstacle::Unreadable(why));
     }
     let mut found = Vec::new();
@@ -49,4 +46,12 @@ pub fn chains(
         }
     }
     Ok(found)
+}
+
+/// Why a body that may hold a copy of a call cannot be read.
+pub fn unreadable_at(index: &Index, site: SiteId) -> Option<String> {
+    let position = &index.inventory.site(site)?.position;
+    let file_name = position.file.rsplit('/').next().unwrap_or_default();
+    let span = format!("{file_name}:{}:", position.line);
+    index.unreadable_with(|text| text.contains(&span))
 }

@@ -3,6 +3,8 @@
 use super::trace::Extent;
 use super::{Executor, Gap, Run, Stop, marks};
 
+pub(super) const UNMODELLED: &str = "a case that its model leaves out";
+
 /// A state of the executor to which it can return.
 #[derive(Clone, Copy)]
 pub(super) struct Checkpoint {
@@ -62,9 +64,13 @@ impl Executor<'_> {
         let (checkpoint, outer) = (self.checkpoint(), self.budget.narrow(allowance));
         let result = run(self);
         self.budget.restore(outer);
+        let is_in_model = self.stack[..checkpoint.stack]
+            .last()
+            .is_some_and(|frame| frame.is_model);
         let gap = match result {
             Ok(value) => return Ok(Ok(value)),
             Err(Stop::Unsupported(what)) => Gap::Unsupported(what),
+            Err(Stop::Unmodelled) if !is_in_model => Gap::Unsupported(UNMODELLED.into()),
             Err(Stop::TooLarge) if !self.budget.is_spent() => Gap::TooLarge,
             Err(stop) => return Err(stop),
         };

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::follows_reference_since;
 use super::trace::LoopVariable;
 use crate::smt::{Limits, Session};
-use crate::term::{self, Bounds, Op, Symbol, Term, Variable};
+use crate::term::{self, Bounds, Lexicon, Op, Symbol, Term, Variable};
 
 /// The work allowed for one form and its proof. A sum is split by cases, of which there can be very many.
 const ALLOWANCE: u64 = 60_000;
@@ -33,7 +33,9 @@ pub(super) struct Inductions(FxHashMap<Term, bool>);
 impl Inductions {
     pub fn closed_form(&mut self, recurrence: &Recurrence, guess: FormGuesser) -> Option<Term> {
         let (form, claim) = term::within(ALLOWANCE, || {
+            let LoopVariable { initial, next, .. } = recurrence.variable;
             let form = guess(recurrence)?;
+            let form = Lexicon::of([initial, next]).admit(&form)?;
             recurrence.claim(&form).map(|claim| (form, claim))
         })??;
         (*self.0.entry(claim).or_insert_with_key(is_valid)).then_some(form)

@@ -56,13 +56,13 @@ impl<'a> Executor<'a> {
             input
         });
         // Nothing of this frame is run: it stands for the library's.
-        let home = self.index.function(call.predicate.call.body);
-        let frame = self.frame(home, Substitution::default(), Vec::new())?;
+        let function = self.index.function(call.predicate.call.body);
+        let frame = self.frame(function, Substitution::default(), Vec::new())?;
         self.stack.push(frame.clone());
         let calling = Calling {
             frame: &frame,
             point: CallPoint {
-                body: home,
+                body: function,
                 block: 0,
             },
         };

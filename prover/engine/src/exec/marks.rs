@@ -215,6 +215,15 @@ impl Executor<'_> {
         };
         let is_changed = |(cell, value): (&Cell, &Term)| {
             let existed = match cell {
+                // The check has declared it. Whether dropping it matters is asked below.
+                &Cell::Local(depth, local)
+                    if depth == frame.depth
+                        && is_users(local)
+                        && !open.before.memory.contains_key(cell) =>
+                {
+                    self.aliases.is_exposed(cell)
+                        || !frame.flow.is_only_dropped(frame.body, local, next)
+                }
                 Cell::Local(depth, local) if *depth == frame.depth && is_users(*local) => true,
                 Cell::Local(..) => open.before.memory.contains_key(cell),
                 Cell::Behind(reference) => reference.predates(open.first_symbol),

@@ -94,6 +94,8 @@ pub struct Options {
 enum Stop {
     Unsupported(Name),
     TooLarge,
+    /// A model has given up, and so do the models that called it.
+    Unmodelled,
     /// The check of [`Options::isolate`] has run.
     Isolated,
 }
@@ -162,6 +164,10 @@ impl<'a> Executor<'a> {
         match ran.unwrap_or(Err(Stop::TooLarge)) {
             Ok(()) | Err(Stop::Isolated) => Ok(self.trace),
             Err(Stop::Unsupported(what)) => Err(Obstacle::Unsupported { what, function }),
+            Err(Stop::Unmodelled) => Err(Obstacle::Unsupported {
+                what: attempt::UNMODELLED.into(),
+                function,
+            }),
             Err(Stop::TooLarge) => Err(Obstacle::TooLarge { function }),
         }
     }

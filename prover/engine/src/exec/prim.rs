@@ -8,7 +8,7 @@ use super::operators::exact;
 use super::state::State;
 use super::typing::scalar_bounds;
 use super::unknown::UnknownCall;
-use super::{Executor, Origin, Run, unsupported};
+use super::{Executor, Origin, Run, Stop, unsupported};
 use crate::mir::{BinaryOp, CastKind, ItemRef, Ty};
 use crate::term::{Bounds, Key, Op, Term, identity};
 
@@ -25,6 +25,11 @@ impl<'a> Executor<'a> {
     ) -> Run<Returned> {
         let Some((result, types)) = item.signature.split_last() else {
             return unsupported("a damaged model");
+        };
+        let is_inert = || {
+            item.args
+                .iter()
+                .all(|ty| self.program.drop_is_inert(self.krate, ty))
         };
         let are_integers = arguments.iter().all(Term::is_int);
         let value = match (name, arguments, operator(name)) {
@@ -133,17 +138,16 @@ impl<'a> Executor<'a> {
             ("specified", [key, _, specification], _) => {
                 self.specified(calling, &state, key, specification)?
             }
-            ("demand_inert" | "keep_from_dropping", [], _)
-                if item
-                    .args
-                    .iter()
-                    .all(|ty| self.program.drop_is_inert(self.krate, ty)) =>
-            {
-                Term::undefined()
+            ("demand_inert", [], _) if is_inert() => Term::undefined(),
+            ("keep_from_dropping", [value], _) => {
+                if !is_inert() {
+                    self.effect(&state, "a destructor that is kept from running", true);
+                }
+                // The model of a type may do at once what the real one leaves to its destructor.
+                self.storable(&mut state, value.clone())?
             }
-            ("keep_from_dropping", [], _) => {
-                self.effect(&state, "a destructor that is kept from running", true);
-                Term::undefined()
+            ("copies_for_clone", [], _) => {
+                Term::apply(identity("a copy for a clone", &item.args), Vec::new()).as_bool()
             }
             ("run_unseen", [], _) => {
                 let call = UnknownCall {
@@ -154,6 +158,7 @@ impl<'a> Executor<'a> {
                 };
                 self.unknown_call(&mut state, call)?
             }
+            ("unmodelled", [], _) => return Err(Stop::Unmodelled),
             ("sorted", [sequence], _) => return self.sorted(state, sequence, &types[0]),
             _ => return unsupported(format!("the primitive `{name}` at this type")),
         };

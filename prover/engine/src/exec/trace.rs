@@ -222,6 +222,18 @@ impl Trace {
         self.symbols.get(symbol.0 as usize)
     }
 
+    /// The terms that say what its loops do and what its checks ask.
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        let of_loops = self.loops.iter().flat_map(|each| {
+            let states = each.variables.iter().flat_map(|it| [&it.initial, &it.next]);
+            states.chain(&each.repeat.path).chain(&each.counters)
+        });
+        let of_checks = self.evaluations.iter().flat_map(Evaluation::formulas);
+        of_loops
+            .chain(of_checks)
+            .chain(self.facts.iter().map(|fact| &fact.holds))
+    }
+
     pub fn origin(&self, symbol: Symbol) -> Option<&Origin> {
         self.info(symbol).map(|info| &info.origin)
     }

@@ -1,8 +1,11 @@
 //! What it takes for a formula to be a loop's invariant: it holds on entry, and after each round.
 
+use std::cell::LazyCell;
+
 use super::Obligation;
 use crate::exec::{Loop, Moment, Trace};
-use crate::term::{Op, Sort, Symbol, Term};
+use crate::smt::SHARED_WITNESS;
+use crate::term::{Bounds, Lexicon, Op, Sort, Symbol, Term};
 
 /// A formula that is claimed to hold whenever a loop is at its head.
 #[derive(Clone, PartialEq)]
@@ -62,14 +65,31 @@ pub fn arrivals(loops: &[Loop]) -> Vec<Arrival<'_>> {
     arrivals
 }
 
-/// What makes the invariants true, unless one of them is no formula about its loop's head.
-pub(super) fn obligations(trace: &Trace, invariants: &[Invariant]) -> Option<Vec<Obligation>> {
-    let (arrivals, mut obligations) = (arrivals(&trace.loops), Vec::new());
-    for Invariant { of, formula } in invariants {
+/// The invariants as they can be used, unless one of them is no formula about its loop's head.
+pub(super) fn admit<'t>(
+    trace: &'t Trace,
+    given: impl Iterator<Item = &'t Term>,
+    invariants: &[Invariant],
+) -> Option<Vec<Invariant>> {
+    let lexicon = LazyCell::new(|| Lexicon::of(trace.terms().chain(given)));
+    let admit = |Invariant { of, formula }: &Invariant| {
         let own = trace.loops.iter().find(|each| each.id == *of)?;
         (*formula.sort() == Sort::Bool && own.can_say(formula)).then_some(())?;
-        let own = arrivals.iter().filter(|arrival| arrival.of.id == *of);
-        obligations.extend(own.map(|arrival| arrival.obligation(formula)));
-    }
-    Some(obligations)
+        Some(Invariant {
+            of: *of,
+            formula: lexicon.admit(formula)?,
+        })
+    };
+    invariants.iter().map(admit).collect()
+}
+
+/// How a formula fails. All quantifiers share one witness, which keeps the instances few. That
+/// loses nothing, since it is enough for one formula to fail at a time.
+pub fn failure(formula: &Term) -> Term {
+    let witness = Term::apply(SHARED_WITNESS, Vec::new()).as_int(&Bounds::wide());
+    let fails = |part: &Term| match (part.op(), part.args()) {
+        (Op::Forall(_), [_, lo, hi]) => witness.within(lo, hi).and(&part.body_at(&witness).not()),
+        _ => part.not(),
+    };
+    Term::any(&formula.conjuncts().iter().map(fails).collect::<Vec<_>>())
 }

@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashSet;
 
 pub use hypotheses::Hypotheses;
-pub use induction::{Arrival, Invariant, arrivals};
+pub use induction::{Arrival, Invariant, arrivals, failure};
 
 use crate::exec::{Evaluation, Moment, Trace};
 use crate::smt::{Exhausted, Limits, Session, satisfy};
@@ -90,18 +90,56 @@ impl<'a> Reasoner<'a> {
         obligations: &[Obligation],
         invariants: &[Invariant],
     ) -> Result<bool, Exhausted> {
-        let Some(steps) = induction::obligations(self.trace, invariants) else {
+        let given = obligations
+            .iter()
+            .map(|it| &it.goal)
+            .chain(self.assumptions);
+        let Some(invariants) = &induction::admit(self.trace, given, invariants) else {
             return Ok(false);
         };
-        for obligation in steps.iter().chain(obligations) {
-            let answer = self.holds_given(obligation, invariants);
-            let is_shown = answer == Ok(true)
-                || (!invariants.is_empty() && self.holds_frugally(obligation, invariants));
-            if !is_shown {
-                return answer;
+        let arrivals = (!invariants.is_empty()).then(|| arrivals(&self.trace.loops));
+        for arrival in arrivals.iter().flatten() {
+            if !self.hold_on(arrival, invariants)? {
+                return Ok(false);
             }
         }
-        Ok(true)
+        self.all_hold(obligations, invariants)
+    }
+
+    /// Whether a loop's invariants hold on one arrival at its head, given that all did before. They are
+    /// asked about together first, as in the search: one often reads the element that another needs.
+    fn hold_on(&self, arrival: &Arrival, invariants: &[Invariant]) -> Result<bool, Exhausted> {
+        let own = invariants.iter().filter(|it| it.of == arrival.of.id);
+        let each: Vec<Obligation> = own.map(|it| arrival.obligation(&it.formula)).collect();
+        let one_fails = Term::any(&Vec::from_iter(each.iter().map(|it| failure(&it.goal))));
+        let together = Obligation {
+            at: arrival.at.clone(),
+            goal: one_fails.not(),
+        };
+        let hold_together = |is_exact| {
+            let query = self.query(&together, invariants);
+            Session::new(&query, &[], is_exact, self.limits).check(&[]) == Ok(false)
+        };
+        if one_fails.is_false() || hold_together(false) {
+            return Ok(true);
+        }
+        match self.all_hold(&each, invariants) {
+            Ok(false) | Err(Exhausted) if hold_together(true) => Ok(true),
+            answer => answer,
+        }
+    }
+
+    fn all_hold(
+        &self,
+        obligations: &[Obligation],
+        invariants: &[Invariant],
+    ) -> Result<bool, Exhausted> {
+        let mut answers = obligations
+            .iter()
+            .map(|it| self.holds_given(it, invariants));
+        answers
+            .find(|answer| *answer != Ok(true))
+            .unwrap_or(Ok(true))
     }
 
     /// Whether an obligation holds without a loop invariant.
@@ -127,21 +165,12 @@ impl<'a> Reasoner<'a> {
         (self.theorems).refute(&self.query(obligation, invariants), self.limits)
     }
 
-    /// The same with fewer instances of quantifiers, which is how invariants are searched for.
-    fn holds_frugally(&self, obligation: &Obligation, invariants: &[Invariant]) -> bool {
-        let query = self.query(obligation, invariants);
-        let is_refuted = |is_exact| Session::new(&query, &[], is_exact, self.limits).check(&[]);
-        [false, true]
-            .into_iter()
-            .any(|is_exact| is_refuted(is_exact) == Ok(false))
-    }
-
     pub fn hypotheses(&self, obligation: &Obligation, invariants: &[Invariant]) -> Hypotheses {
         Hypotheses::of(self.trace, obligation, self.assumptions, invariants)
     }
 
     /// Formulas that all hold in any execution that breaks the obligation.
-    pub fn query(&self, obligation: &Obligation, invariants: &[Invariant]) -> Vec<Term> {
+    fn query(&self, obligation: &Obligation, invariants: &[Invariant]) -> Vec<Term> {
         let known = self.hypotheses(obligation, invariants);
         let invariants = known.invariants.into_iter().map(|(_, formula)| formula);
         let given = known.formulas.into_iter().chain(invariants);

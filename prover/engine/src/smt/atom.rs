@@ -11,7 +11,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use siphasher::sip128::{Hasher128, SipHasher13};
 
-use crate::term::{Key, Op, Term};
+use crate::term::{Op, Term};
 
 /// Names a term with holes.
 pub type Shape = u128;
@@ -33,9 +33,7 @@ struct Splitter<'a> {
 
 impl<'a> Splitter<'a> {
     fn read(&mut self, term: &'a Term) {
-        // A length or a discriminant is the same number at any type, and lies within them all.
-        let is_untyped = matches!(term.uncoerced().op(), Op::Field(Key::Len | Key::Tag));
-        if let (Op::AsInt(bounds), false) = (term.op(), is_untyped) {
+        if let (Op::AsInt(bounds), false) = (term.op(), term.is_untyped_read()) {
             bounds.hash(&mut self.hasher);
         }
         self.node(term.uncoerced());

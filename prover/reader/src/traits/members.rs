@@ -143,7 +143,7 @@ impl Program {
                 && entry.def.is_some_and(|def| &*self.items[def].name == name)
                 && self.items.in_sight(krate).any(|it| it == entry.krate)
         };
-        self.bodies().filter(is_named).collect()
+        self.body_ids().filter(is_named).collect()
     }
 
     /// The types of the fields of a crate's structs, enums and unions, opaque where they cannot be told.

@@ -67,13 +67,12 @@ pub fn effects(search: &Search, cover: &Cover) -> Option<Refutation> {
         return Some(Refutation::Effect(format!("it involves {effects}")));
     }
     let code = list(possible.iter().map(|it| &it.cause))?;
-    let read = (cover.evaluations.iter())
-        .flat_map(|it| unknowns(&cover.trace, &it.returns, Known::Arguments));
-    let others = read.filter(|it| {
-        !possible
+    let is_named = |it: &Blocker| {
+        possible
             .iter()
             .any(|effect| *it == Blocker::Unknown(&effect.cause))
-    });
+    };
+    let others = in_results(cover, Known::Arguments).filter(|it| !is_named(it));
     Some(Refutation::UnknownCode(match list(others) {
         Some(values) => format!("it involves {code}. It also depends on {values}"),
         None => format!("it involves {code}"),
@@ -85,12 +84,16 @@ pub fn of_result(trace: &Trace, evaluation: &Evaluation, known: Known) -> Option
     list(unknowns(trace, &evaluation.returns, known)).map(|all| format!("it depends on {all}"))
 }
 
-/// The same for a cover with loops, whose own results stand as inexact functions.
+/// The same for all of a cover's evaluations.
 pub fn of_results(cover: &Cover, known: Known) -> Option<String> {
-    let all =
-        (cover.evaluations.iter()).flat_map(|each| unknowns(&cover.trace, &each.returns, known));
-    let is_told = |it: &Blocker| cover.trace.loops.is_empty() || matches!(it, Blocker::Unknown(_));
-    list(all.filter(is_told)).map(|all| format!("it depends on {all}"))
+    list(in_results(cover, known)).map(|all| format!("it depends on {all}"))
+}
+
+/// A loop's own results stand as inexact functions, which are not worth naming.
+fn in_results(cover: &Cover, known: Known) -> impl Iterator<Item = Blocker<'_>> {
+    let all = (cover.evaluations.iter())
+        .flat_map(move |each| unknowns(&cover.trace, &each.returns, known));
+    all.filter(|it| cover.trace.loops.is_empty() || matches!(it, Blocker::Unknown(_)))
 }
 
 /// What may keep a counterexample from getting as far as the check: a branch on something unknown

@@ -44,12 +44,12 @@ pub struct Parameter {
 impl Subject {
     /// The function that holds a check, or why it cannot be called.
     pub(crate) fn of(index: &Index, check: CheckId) -> Result<Subject, String> {
-        let homes = index.homes(check)?;
-        let functions: Vec<BodyId> = homes.iter().map(|&home| index.function(home)).collect();
+        let bodies = index.bodies_with(check)?;
+        let functions: Vec<BodyId> = bodies.iter().map(|&body| index.function(body)).collect();
         let &function = functions.first().ok_or("it is not part of this build")?;
         let program = index.program;
         let is_coroutine = |id| program.info(id).kind == BodyKind::Coroutine;
-        if index.nesting(homes[0]).any(is_coroutine) {
+        if index.nesting(bodies[0]).any(is_coroutine) {
             return Err("it is `async`".into());
         }
         if program.is_declared_in_trait(function) {

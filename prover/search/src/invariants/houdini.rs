@@ -4,9 +4,9 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::Attempt;
-use crate::proof::{Arrival, Invariant, Obligation, Reasoner, arrivals};
-use crate::smt::{Exhausted, SHARED_WITNESS, Session};
-use crate::term::{Bounds, Op, Symbol, Term};
+use crate::proof::{Arrival, Invariant, Obligation, Reasoner, arrivals, failure};
+use crate::smt::{Exhausted, Session};
+use crate::term::{Symbol, Term};
 
 /// A question that runs out of steps is asked again in so many parts, at most so many times.
 const PARTS: usize = 8;
@@ -15,17 +15,6 @@ const MOST_TIME_OUTS: u32 = 4;
 pub struct Houdini<'a> {
     pub reasoner: Reasoner<'a>,
     pub is_exact: bool,
-}
-
-/// How a formula fails. All quantifiers share one witness, which keeps the instances few. That
-/// loses nothing, since it is enough for one formula to fail at a time.
-fn failure(formula: &Term) -> Term {
-    let witness = Term::apply(SHARED_WITNESS, Vec::new()).as_int(&Bounds::wide());
-    let fails = |part: &Term| match (part.op(), part.args()) {
-        (Op::Forall(_), [_, lo, hi]) => witness.within(lo, hi).and(&part.body_at(&witness).not()),
-        _ => part.not(),
-    };
-    Term::any(&formula.conjuncts().iter().map(fails).collect::<Vec<_>>())
 }
 
 impl Houdini<'_> {

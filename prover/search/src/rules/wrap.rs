@@ -75,15 +75,15 @@ fn prove(search: &Search, covers: &[Cover]) -> Option<Proof> {
 
 /// Each single premise of the right type, and the same with a precondition to help it.
 fn candidates(search: &Search) -> Vec<(Premises, Vec<Premises>)> {
-    let (library, Some(own)) = (
-        search.index().library(),
-        first_copy(search.index(), search.coverage.check),
+    let (contracts, Some(own)) = (
+        search.engine().contracts(),
+        first_copy(search.engine(), search.coverage.check),
     ) else {
         return Vec::new();
     };
     let mut predicates = nearest(
         own,
-        library
+        contracts
             .predicates
             .iter()
             .filter(|(id, _)| **id != search.coverage.check),
@@ -102,7 +102,7 @@ fn candidates(search: &Search) -> Vec<(Premises, Vec<Premises>)> {
             helpers.take(MOST_HELPERS).map(with).collect(),
         )
     };
-    let functions = nearest(own, library.functions.iter())
+    let functions = nearest(own, contracts.functions.iter())
         .into_iter()
         .take(MOST_CANDIDATES);
     let functions = functions.map(|(id, _)| {
@@ -169,8 +169,16 @@ fn by_premises_in_range(
 
 fn implication(search: &Search, premises: Premises, proof: Proof) -> Option<Decision> {
     let index = search.index();
-    let function = (premises.function)
-        .and_then(|id| index.library().functions.get(&id)?.as_ref().ok()?.first());
+    let function = (premises.function).and_then(|id| {
+        search
+            .engine()
+            .contracts()
+            .functions
+            .get(&id)?
+            .as_ref()
+            .ok()?
+            .first()
+    });
     let function = function.map(|part| match &part.callable {
         Callable::Item(item) => format!("the code of `{}`", item.name()),
         Callable::Closure(body) => format!("the code of a closure in {}", search.name(*body)),
@@ -193,15 +201,15 @@ fn implication(search: &Search, premises: Premises, proof: Proof) -> Option<Deci
 /// Whether the contract wraps only functions that imply this, its postcondition.
 fn leaves_no_evaluation(search: &Search, decisions: &[Decision]) -> bool {
     let Some(Ok(copies)) = search
-        .index()
-        .library()
+        .engine()
+        .contracts()
         .predicates
         .get(&search.coverage.check)
     else {
         return false;
     };
     let is_own = |id: &CheckId| {
-        first_copy(search.index(), *id).is_some_and(|pre| pre.call == copies[0].call)
+        first_copy(search.engine(), *id).is_some_and(|pre| pre.call == copies[0].call)
     };
     let implies = |site| {
         decisions.iter().any(|decision| {
