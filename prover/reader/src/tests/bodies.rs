@@ -377,3 +377,34 @@ fn a_condensed_dump_says_the_same() {
         );
     }
 }
+
+/// As compilers from 1.99 on are reported to print it.
+#[test]
+fn a_box_is_followed_through_one_private_field() {
+    let source = "pub fn f(b: &mut Box<u8>) { **b = 1 }";
+    let dump = dump("app", source, &[]);
+    let cast = |line: &str| {
+        let (pointer, rest) = line.split_once(" = copy ((")?;
+        let (boxed, _) = rest.split_once('.')?;
+        Some(format!(
+            "{pointer} = copy ({boxed}.0: std::boxed::BoxRaw<u8>) as *const u8 (BoxDerefTransmute);"
+        ))
+    };
+    let lines = dump
+        .mir
+        .lines()
+        .map(|line| cast(line).unwrap_or(line.to_owned()) + "\n");
+    let program = read_dump(CrateDump {
+        mir: lines.collect(),
+        ..dump.clone()
+    });
+    assert!(
+        program
+            .text(find(&program, "f"))
+            .contains("BoxDerefTransmute")
+    );
+    assert_eq!(
+        show(assignments(code(&program, "f")).next().unwrap().0),
+        "_1**"
+    );
+}

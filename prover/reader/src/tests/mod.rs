@@ -1,6 +1,7 @@
 //! Tests of the reader against the real compiler.
 
 mod bodies;
+mod cross_checks;
 mod damage;
 mod identity;
 mod items;

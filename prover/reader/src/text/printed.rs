@@ -213,7 +213,7 @@ impl<'a> Cursor<'a> {
                 .map(|_| Printed::ConstParam(path[0].name()));
         }
         match word {
-            "UnevaluatedConst" if self.eat(" {") => self.close("}")?,
+            "UnevaluatedConst" | "AliasConst" if self.eat(" {") => self.close("}")?,
             "Opaque" | "Alias" | "ValTree" if self.eat("(") => self.close(")")?,
             _ => return Ok(Printed::Path(path)),
         };

@@ -45,22 +45,20 @@ fn alias(body: &Body, value: &Rvalue) -> Option<Alias> {
             _ => None,
         },
         Rvalue::Cast(CastKind::Other, Operand::Place(place), Ty::Raw(..)) => {
-            let [
-                owner @ ..,
-                Projection::Overlay(0, _),
-                Projection::Overlay(0, _),
-            ] = &place.projections[..]
-            else {
-                return None;
-            };
-            let mut owner = Place {
+            // How many private fields lead to a box's pointer differs from compiler to compiler.
+            let steps = Vec::from_iter(place.steps(body));
+            let at = steps
+                .iter()
+                .rposition(|(ty, _)| ty.is_adt("std::boxed::Box"))?;
+            let (owner, inside) = place.projections.split_at(at);
+            (inside
+                .iter()
+                .all(|it| matches!(it, Projection::Overlay(0, _))))
+            .then_some(())?;
+            Some(Alias::Pointer(Place {
                 local: place.local,
-                projections: owner.to_vec(),
-            };
-            body.place_ty(&owner).is_adt("std::boxed::Box").then(|| {
-                owner.projections.push(Projection::Deref);
-                Alias::Pointer(owner)
-            })
+                projections: [owner, &[Projection::Deref]].concat(),
+            }))
         }
         _ => None,
     }
