@@ -7,6 +7,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use super::generate::{self, CRATES, Oracle, Sightings};
 use crate::project::{PRUNE_FILE, Project, Ran, repository};
 
 const HARNESS: &str = r#"
@@ -29,6 +30,7 @@ pub struct Lab {
 pub struct Setup {
     pub overflow_checks: bool,
     pub debug_assertions: bool,
+    pub is_optimised: bool,
     /// The solver's seconds.
     pub budget: u64,
     /// The fault to switch on, in a tool that has them planted.
@@ -57,6 +59,12 @@ impl Lab {
         lab.update("harness/Cargo.toml", HARNESS);
         lab.update("harness/src/lib.rs", include_str!("harness/lib.rs"));
         lab.update("harness/src/inputs.rs", include_str!("harness/inputs.rs"));
+        for [folder, name, version, source] in CRATES {
+            let manifest =
+                format!("[package]\nname = {name:?}\nversion = {version:?}\nedition = \"2021\"\n");
+            lab.update(&format!("{folder}/Cargo.toml"), &manifest);
+            lab.update(&format!("{folder}/src/lib.rs"), source);
+        }
         lab
     }
 
@@ -67,21 +75,27 @@ impl Lab {
         }
     }
 
-    pub fn try_program(&self, source: &str, setup: Setup) -> Trial {
+    fn write_program(&self, source: &str, setup: Setup) {
         let Setup {
             overflow_checks,
             debug_assertions,
-            budget,
             fault,
+            ..
         } = setup;
+        let opt_level = if setup.is_optimised { 2 } else { 0 };
+        let dependencies = CRATES.map(|[folder, name, ..]| {
+            format!("{folder} = {{ package = {name:?}, path = {folder:?} }}")
+        });
+        let dependencies = dependencies.join("\n");
         let runtime = repository().join("runtime");
         self.project.write_manifest(&format!(
-            r#"exclude = ["harness"]
+            r#"exclude = ["harness", "shadows", "units1", "units2"]
 [dependencies]
 anodized = {{ version = "=0.8.0", default-features = false }}
 contracts = "=0.6.11"
 contract-prof-runtime.path = {runtime:?}
 harness.path = "harness"
+{dependencies}
 [profile.dev]
 debug = false
 incremental = false
@@ -90,10 +104,28 @@ build-override.overflow-checks = true
 [profile.dev.package]
 harness.opt-level = 2
 demo.debug-assertions = {debug_assertions}
+demo.opt-level = {opt_level}
 "#
         ));
         // Cargo does not see a fault in the rewriter, and would keep the last build.
         self.update("src/main.rs", &format!("{source}// {fault}\n"));
+    }
+
+    /// The program whose checks deny real executions of these cases.
+    pub fn oracle(&self, seeds: &[u64], setup: Setup) -> String {
+        self.write_program(&generate::program(seeds, Some(Oracle::Sighting)), setup);
+        let printed = self.project.cargo("run").succeeds().stdout;
+        generate::program(seeds, Some(Oracle::Denying(&Sightings::read(&printed))))
+    }
+
+    pub fn try_program(&self, source: &str, setup: Setup) -> Trial {
+        let Setup {
+            overflow_checks,
+            budget,
+            fault,
+            ..
+        } = setup;
+        self.write_program(source, setup);
         let _ = fs::remove_file(self.project.root.join(PRUNE_FILE));
         let _ = fs::remove_dir_all(self.project.root.join("target/contract-prof/proofs"));
         let tool = |line: &str| {
@@ -103,9 +135,7 @@ demo.debug-assertions = {debug_assertions}
         let checks = tool("report --format json").json()["checks"].take();
         let checks: Vec<Value> = serde_json::from_value(checks).unwrap();
         let built = tool("build --profile dev");
-        // Plain cargo makes the checked build, and borrows the dependencies that are compiled.
-        let mut cargo = self.project.command(env!("CARGO"), "build");
-        Ran::from(cargo.env("CARGO_BUILD_BUILD_DIR", "target/contract-prof/build")).succeeds();
+        self.project.cargo("build").succeeds();
 
         let crashes = checks
             .iter()

@@ -15,6 +15,24 @@ use lab::{Lab, Setup, rules};
 /// Small, since the search for a fault ends with the batch that catches it.
 const FAULT_BATCH: u64 = 16;
 
+/// Where the checks that must stay come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Method {
+    /// The generator fits them to a near miss.
+    NearMisses,
+    /// They deny executions that have been seen.
+    Oracle,
+}
+
+impl Method {
+    fn source(self, lab: &Lab, seeds: &[u64], setup: Setup) -> String {
+        match self {
+            Method::NearMisses => generate::program(seeds, None),
+            Method::Oracle => lab.oracle(seeds, setup),
+        }
+    }
+}
+
 /// The sums of a campaign. A function counts once, though it is built with overflow checks on and
 /// off. The other figures count both builds.
 #[derive(Debug, Default)]
@@ -26,14 +44,16 @@ struct Tally {
     inputs: u64,
     verdicts: BTreeMap<String, usize>,
     decisions: BTreeMap<String, usize>,
+    /// The oracle's checks, and those of them for which the prover finds the execution.
+    denials: usize,
+    admitted: usize,
     findings: usize,
 }
 
 impl Tally {
-    fn try_batch(&mut self, lab: &Lab, seeds: &[u64], budget: u64) {
-        let source = generate::program(seeds);
+    fn try_batch(&mut self, lab: &Lab, method: Method, seeds: &[u64], budget: u64) {
         let [on, off] = setups(seeds, budget).map(|setup| {
-            let trial = lab.try_program(&source, setup);
+            let trial = lab.try_program(&method.source(lab, seeds, setup), setup);
             trial
                 .findings
                 .iter()
@@ -42,6 +62,9 @@ impl Tally {
             self.inputs += trial.inputs;
             let (mut all, mut pruned) = (BTreeSet::new(), BTreeSet::new());
             for check in &trial.checks {
+                let is_denial = check["function"].to_string().contains("oracle");
+                self.denials += usize::from(is_denial);
+                self.admitted += usize::from(is_denial && check["verdict"] == "needed");
                 all.insert(check["function"].to_string());
                 *self
                     .verdicts
@@ -62,25 +85,43 @@ impl Tally {
 #[test]
 fn random_programs_behave_the_same_pruned() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("soundness");
-    let mut tally = Tally::default();
-    tally.try_batch(&Lab::new(&folder, TOOL.into()), &Vec::from_iter(0..50), 60);
+    let (lab, mut tally) = (Lab::new(&folder, TOOL.into()), Tally::default());
+    tally.try_batch(&lab, Method::NearMisses, &Vec::from_iter(0..50), 60);
     assert_eq!(tally.findings, 0);
     assert!(3 * tally.pruned_functions > tally.functions, "{tally:?}");
     let used = Vec::from_iter(tally.decisions.keys());
     let all = "body frame invariant loop once range site wrap";
     assert_eq!(used, Vec::from_iter(all.split(' ')));
+
+    // One lab serves both, so that the dialects are compiled once.
+    let mut tally = Tally::default();
+    tally.try_batch(
+        &lab,
+        Method::Oracle,
+        &Vec::from_iter((50..100).step_by(3)),
+        30,
+    );
+    assert_eq!(tally.findings, 0);
+    assert!(4 * tally.admitted > tally.denials, "{tally:?}");
 }
 
 #[test]
 #[ignore = "scripts/soundness runs it"]
 fn campaign() {
+    run_campaign(Method::NearMisses, generate::BATCH);
+}
+
+#[test]
+#[ignore = "scripts/soundness runs it"]
+fn oracle() {
+    run_campaign(Method::Oracle, generate::BATCH / 4);
+}
+
+fn run_campaign(method: Method, batch: u64) {
     let (lab, mut tally) = (scripts_lab(), Tally::default());
     let kinds = env::var("SOUNDNESS_KINDS").unwrap_or_default();
-    for seeds in batches(
-        &Vec::from_iter(kinds.split_terminator(',')),
-        generate::BATCH,
-    ) {
-        tally.try_batch(&lab, &seeds, setting("BUDGET", 45));
+    for seeds in batches(&Vec::from_iter(kinds.split_terminator(',')), batch) {
+        tally.try_batch(&lab, method, &seeds, setting("BUDGET", 45));
         println!("after seed {}: {tally:?}", seeds[seeds.len() - 1]);
     }
     assert_eq!(tally.findings, 0);
@@ -96,6 +137,10 @@ fn faults() {
             && !name.starts_with('#')
             && only.split(',').any(|start| name.starts_with(start))
         {
+            let kind = match kind.strip_prefix("oracle ") {
+                Some(kind) => (Method::Oracle, kind),
+                None => (Method::NearMisses, kind),
+            };
             by_kind.entry(kind).or_default().push(name);
         }
     }
@@ -107,10 +152,14 @@ fn faults() {
 }
 
 /// Looks for each fault in cases of one kind until it is caught, and returns those that never are.
-fn uncaught(lab: &Lab, kind: &str, mut faults: Vec<&'static str>) -> Vec<&'static str> {
+fn uncaught(
+    lab: &Lab,
+    (method, kind): (Method, &str),
+    mut faults: Vec<&'static str>,
+) -> Vec<&'static str> {
     for seeds in batches(&[kind], FAULT_BATCH) {
-        let source = generate::program(&seeds);
         for setup in setups(&seeds, setting("BUDGET", 45)) {
+            let source = method.source(lab, &seeds, setup);
             let differing = |fault| {
                 let findings = lab.try_program(&source, Setup { fault, ..setup }).findings;
                 let cases = findings.iter().filter_map(|it| it.split_once(" differs, "));
@@ -131,11 +180,15 @@ fn uncaught(lab: &Lab, kind: &str, mut faults: Vec<&'static str>) -> Vec<&'stati
     faults
 }
 
-/// Overflow checks on and off. Half of the batches have debug assertions.
+/// Overflow checks on and off. Half of the batches have debug assertions, and half are optimised
+/// where overflow checks are off.
 fn setups(seeds: &[u64], budget: u64) -> [Setup; 2] {
+    let mut random = fastrand::Rng::with_seed(seeds[0]);
+    let (debug_assertions, is_optimised) = (random.bool(), random.bool());
     [true, false].map(|overflow_checks| Setup {
         overflow_checks,
-        debug_assertions: fastrand::Rng::with_seed(seeds[0]).bool(),
+        debug_assertions,
+        is_optimised: is_optimised && !overflow_checks,
         budget,
         fault: "",
     })

@@ -9,6 +9,8 @@ mod function;
 mod inputs;
 mod integer;
 mod laws;
+mod names;
+mod oracle;
 mod recursion;
 mod repeat;
 mod scope;
@@ -16,10 +18,14 @@ mod statement;
 mod structure;
 mod traits;
 mod twin;
+mod unwinding;
+mod widths;
 mod wrap;
 
 use function::Function;
 use integer::Int;
+pub use names::CRATES;
+pub use oracle::{Oracle, Sightings};
 
 const PRELUDE: &str = "\
 #![allow(warnings, arithmetic_overflow, unconditional_panic)]
@@ -38,9 +44,9 @@ pub const BATCH: u64 = 200;
 type Kind = (&'static str, usize, fn(&mut Generator) -> Entry);
 
 /// Each kind of case, with its share of every 50 seeds.
-const KINDS: [Kind; 9] = [
-    ("straight", 12, Generator::functions_case),
-    ("calls", 16, Generator::functions_case),
+const KINDS: [Kind; 12] = [
+    ("straight", 10, Generator::functions_case),
+    ("calls", 13, Generator::functions_case),
     ("structure", 5, Generator::structure_case),
     ("wrap", 3, Generator::wrap_case),
     ("traits", 4, Generator::traits_case),
@@ -48,6 +54,9 @@ const KINDS: [Kind; 9] = [
     ("collections", 3, Generator::collections_case),
     ("recursion", 2, Generator::recursion_case),
     ("aliases", 2, Generator::aliases_case),
+    ("unwinding", 2, Generator::unwinding_case),
+    ("widths", 1, Generator::widths_case),
+    ("names", 2, Generator::names_case),
 ];
 
 /// Writes one case.
@@ -88,9 +97,14 @@ fn declare_items(item: Option<Int>) -> String {
     })
 }
 
-/// A statement that records a call's result or its panic.
+/// What stands before and after a call in a line that records its result or its panic.
+const ATTEMPT: [&str; 2] = [
+    "harness::attempt(&mut || { let it = ",
+    "; harness::note(&it); });",
+];
+
 fn attempt(call: &str) -> String {
-    format!("harness::attempt(&mut || {{ let it = {call}; harness::note(&it); }});\n")
+    format!("{}{call}{}\n", ATTEMPT[0], ATTEMPT[1])
 }
 
 fn kind(seed: u64) -> &'static Kind {
@@ -111,7 +125,7 @@ pub fn seeds_of(kinds: &[&str], first: u64) -> impl Iterator<Item = u64> {
 
 /// The `main.rs` with the cases of these seeds. Case 7 is the module `case7`, and the names of its
 /// functions end in `_of_7`.
-pub fn program(seeds: &[u64]) -> String {
+pub fn program(seeds: &[u64], oracle: Option<Oracle>) -> String {
     let (mut source, mut table) = (PRELUDE.to_owned(), String::new());
     for &seed in seeds {
         let (kind, _, write) = kind(seed);
@@ -123,12 +137,16 @@ pub fn program(seeds: &[u64]) -> String {
             callees: Vec::new(),
             is_flat: *kind == "straight",
         };
-        let Entry {
-            parameters,
-            item,
-            body,
-        } = write(&mut generator);
-        let items = generator.source;
+        let entry = write(&mut generator);
+        let (added, body) = oracle.map_or((String::new(), entry.body.clone()), |it| {
+            it.rewrite(seed, &entry)
+        });
+        let (
+            items,
+            Entry {
+                parameters, item, ..
+            },
+        ) = (generator.source + &added, entry);
         source += &format!(
             "\nmod case{seed} {{\nuse super::*;\n{items}pub fn run(input: &harness::Input) {{\n{body}}}\n}}\n"
         );

@@ -40,6 +40,15 @@ pub fn attempt(work: &mut dyn FnMut()) {
     let _ = panic::catch_unwind(AssertUnwindSafe(work));
 }
 
+/// Prints one execution of a call for the oracle. The call writes down its vector before it starts.
+pub fn sight(name: &str, input: &Input, call: &mut dyn FnMut(&mut String) -> String) {
+    let (mut before, mut outcome) = (String::new(), "panic".to_owned());
+    attempt(&mut || outcome = call(&mut before));
+    if !before.is_empty() {
+        println!("{name}\t{:?}\t{before}\t{outcome}", input.numbers);
+    }
+}
+
 /// The vector of an input, with items of one type.
 pub trait Items: Sized {
     fn items(input: &Input) -> Vec<Self>;
