@@ -4,6 +4,7 @@ mod awkward;
 mod bad_input;
 mod case_study;
 mod committed_report;
+mod compilers;
 mod decisions;
 mod dependencies;
 mod falsify;

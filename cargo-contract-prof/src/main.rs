@@ -14,6 +14,7 @@ mod parallel;
 mod process;
 mod profile;
 mod prune_report;
+mod qualify;
 mod runs;
 mod schedule;
 mod solve;

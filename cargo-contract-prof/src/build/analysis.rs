@@ -152,8 +152,10 @@ impl Analysis {
             .parse()?,
             overflow_checks: self.units.overflow_checks(),
         };
-        let models = Toolchain::new(&first.krate.rustc, first.krate.target.as_deref())?.models()?;
-        Ok(Program::read(self.units.dumps(&self.stage)?, models, facts))
+        let toolchain = Toolchain::new(&first.krate.rustc, first.krate.target.as_deref())?
+            .with_host_linker(first.krate.host_linker.as_deref());
+        let program = Program::read(self.units.dumps(&self.stage)?, toolchain.models()?, facts);
+        Ok(program.distrusting(crate::qualify::distrust(&toolchain.on_host())?))
     }
 }
 

@@ -48,6 +48,8 @@ pub struct Crate {
     pub rustc: PathBuf,
     /// Its `--target`.
     pub target: Option<String>,
+    /// The linker that the user has chosen, if it is built for the host.
+    pub host_linker: Option<String>,
     /// Its features.
     pub features: BTreeSet<String>,
     /// Whether it is of the 2015 edition.

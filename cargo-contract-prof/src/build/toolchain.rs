@@ -61,6 +61,24 @@ impl Toolchain {
         self
     }
 
+    /// The same compiler, building for the host.
+    pub fn on_host(self) -> Toolchain {
+        let target = self.host.clone();
+        Toolchain { target, ..self }
+    }
+
+    /// Its name and version, for people.
+    pub fn name(&self) -> &str {
+        self.version.lines().next().unwrap_or("rustc")
+    }
+
+    /// A call of it with no flag but the host's linker.
+    pub fn command(&self) -> Command {
+        let mut rustc = Command::new(&self.rustc);
+        rustc.args(self.host_linker.iter().map(|it| format!("-Clinker={it}")));
+        rustc
+    }
+
     /// The library that shows this compiler rewritten sources.
     pub fn overlay(&self) -> Result<PathBuf> {
         Ok(self.compile(OVERLAY)?.1)

@@ -246,6 +246,7 @@ impl Invocation {
         Crate {
             name: self.name().to_owned(),
             rustc: self.rustc().to_owned(),
+            host_linker: self.host_linker().map(From::from),
             target: self.value("--target").map(From::from),
             features: self.features(),
             is_2015: self.value("--edition").is_none_or(|it| it == "2015"),
@@ -262,9 +263,12 @@ impl Invocation {
 
     /// The compiler, for the call's target.
     pub fn toolchain(&self) -> Result<Toolchain> {
-        let target = self.value("--target");
-        let linker = self.codegen_option("linker").filter(|_| target.is_none());
-        Ok(Toolchain::new(self.rustc(), target)?.with_host_linker(linker))
+        let toolchain = Toolchain::new(self.rustc(), self.value("--target"))?;
+        Ok(toolchain.with_host_linker(self.host_linker()))
+    }
+
+    fn host_linker(&self) -> Option<&str> {
+        (self.codegen_option("linker")).filter(|_| self.value("--target").is_none())
     }
 
     /// The folder of the outputs.
