@@ -16,7 +16,7 @@ bitflags::bitflags! {
         /// Equal values give different results: it sees an address, a capacity, the order of a
         /// hashed collection or the bits of a NaN.
         const VARIES = 1 << 1;
-        /// It reads through a raw pointer.
+        /// It makes a raw pointer, or reads through one or through a union that holds one.
         const READS_RAW = 1 << 2;
         /// It writes through a raw pointer, or makes a `&mut` or an owner out of one.
         const WRITES_RAW = 1 << 3;
@@ -111,6 +111,8 @@ pub(crate) enum Demand {
     Foreign,
     /// The members of any trait.
     Every,
+    /// Any constant or static.
+    Constants,
     /// Any function or constant of this name.
     Named(Name),
 }
@@ -120,6 +122,8 @@ pub(crate) enum Demand {
 pub(crate) struct Facts {
     pub findings: Vec<Finding>,
     pub edges: Vec<(Code, When)>,
+    /// The positions of the edges that are calls of one function, whatever the caller's types are.
+    pub named: Vec<usize>,
     pub demands: Vec<Demand>,
     /// A closure's type does not name its body, so its maker does.
     pub closures_made: Vec<(Ty, Code)>,

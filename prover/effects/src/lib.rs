@@ -1,7 +1,7 @@
 //! What code may do, found without executing it. Whatever cannot be read may do anything.
 //!
 //! A piece of [`Code`] is scanned once for what it does itself and what it leads to. A [`Summary`]
-//! is the union over all that it can call, and [`Uses`] is all that a whole program can reach.
+//! is the union over all that it can call, and a [`Reach`] is all that can run, however it is called.
 //! `docs/effects.md` has the arguments.
 
 mod code;
@@ -26,9 +26,10 @@ pub use reach::Reach;
 pub use region::{Footprint, Leak, Region};
 pub use summary::Summary;
 pub use trust::handles_pointers;
-pub use uses::{Instance, Uses};
+pub use uses::Instance;
 
 use code::Facts;
+use uses::Uses;
 
 /// Answers questions about the effects of one program's code. Threads can share it.
 ///

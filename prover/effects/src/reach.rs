@@ -5,12 +5,13 @@
 
 use std::collections::BTreeSet;
 
-use contract_prof_ir::{Body, BodyId, CrateId, Substitution, Ty, split_path};
+use contract_prof_ir::{Body, BodyId, BodyKind, CrateId, Substitution, Ty, split_path};
 use contract_prof_reader::{Member, TraitImpl};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::Demand;
 use crate::scan::is_passed_on;
+use crate::standard::Traits;
 use crate::{Cause, Code, Effect, Effects};
 
 /// The search is given up past so many pieces of code.
@@ -22,11 +23,33 @@ pub struct Reach {
     /// In the order in which they were found.
     pub(crate) codes: Vec<Code>,
     pub(crate) closures: FxHashMap<Ty, Code>,
+    /// The bodies that are reached other than by a call that names them.
+    pub(crate) unnamed: FxHashSet<BodyId>,
     /// Each effect that some of the code has by itself, with where it comes from.
     pub findings: Vec<(Effect, Cause)>,
 }
 
 impl Reach {
+    /// Whether a value may get to code that is not reached here, or into shared state.
+    /// `may_hold` tells the types that can hold it.
+    pub fn may_pass_on(&self, may_hold: &dyn Fn(&Ty) -> bool) -> bool {
+        let is_given = |(_, cause): &(Effect, Cause)| match cause {
+            Cause::Call(item) => item.generic_args().chain(&item.signature).any(may_hold),
+            Cause::Type(ty) => may_hold(ty) || ty.parts().into_iter().any(may_hold),
+            Cause::Statement(_) => false,
+            Cause::Unreadable(_) | Cause::TooLarge => true,
+        };
+        // A `dyn` value hides its type from the calls that it is then given to.
+        let is_hidden = |code: &Code| match code {
+            Code::Impls(traits, ty) if traits.intersects(Traits::FN | Traits::OTHER) => {
+                ty.any(&|it| it.call_result().is_some_and(may_hold))
+                    || (!ty.has_closure() && may_hold(ty))
+            }
+            _ => false,
+        };
+        self.findings.iter().any(is_given) || self.codes.iter().any(is_hidden)
+    }
+
     /// The bodies, each once for each choice of types.
     pub fn bodies(&self) -> impl Iterator<Item = (BodyId, &Substitution)> {
         self.codes.iter().filter_map(|code| match code {
@@ -81,6 +104,13 @@ impl Effects<'_> {
 
 impl Search<'_, '_> {
     fn add(&mut self, code: Code) {
+        if let Code::Body(body, _) = code {
+            self.reach.unnamed.insert(body);
+        }
+        self.add_named(code);
+    }
+
+    fn add_named(&mut self, code: Code) {
         if self.seen.insert(code.clone()) {
             self.reach.codes.push(code);
         }
@@ -94,10 +124,12 @@ impl Search<'_, '_> {
             .filter(|it| !Effect::HARMLESS.contains(it.effect));
         (self.reach.findings).extend(notable.map(|it| (it.effect, it.cause.clone())));
         self.reach.closures.extend(facts.closures_made.clone());
-        facts
-            .edges
-            .iter()
-            .for_each(|(code, _)| self.add(code.clone()));
+        for (position, (code, _)) in facts.edges.iter().enumerate() {
+            match facts.named.binary_search(&position) {
+                Ok(_) => self.add_named(code.clone()),
+                Err(_) => self.add(code.clone()),
+            }
+        }
         facts.demands.iter().for_each(|demand| self.demand(demand));
         if let Code::Body(id, types) = code
             && let Ok(body) = self.effects.program.body(*id)
@@ -154,10 +186,18 @@ impl Search<'_, '_> {
             return;
         }
         self.demands.push(demand.clone());
-        if let Demand::Named(name) = demand {
-            let program = self.effects.program;
-            let namesakes = program.named(self.krate, name).into_iter();
-            return namesakes.for_each(|body| self.add(Code::Body(body, program.open_types(body))));
+        let program = self.effects.program;
+        let is_constant = |&body: &BodyId| {
+            let (info, mut linked) = (program.info(body), self.effects.linked(self.krate));
+            info.kind == BodyKind::Constant && linked.any(|it| Some(it) == info.krate)
+        };
+        let bodies = match demand {
+            Demand::Named(name) => program.named(self.krate, name),
+            Demand::Constants => program.bodies().filter(is_constant).collect(),
+            _ => Vec::new(),
+        };
+        for body in bodies {
+            self.add(Code::Body(body, program.open_types(body)));
         }
         for found in self.impls.clone() {
             self.supply(demand, &found);
@@ -172,7 +212,7 @@ impl Search<'_, '_> {
                 .trait_crate
                 .is_none_or(|it| !self.closed.contains(&it)),
             Demand::Every => true,
-            Demand::Named(_) => false,
+            Demand::Named(_) | Demand::Constants => false,
         };
         let wanted: Vec<_> = found.members.iter().filter(|it| is_wanted(&it.0)).collect();
         for (_, member) in wanted {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use contract_prof_ir::{
     Block, BlockId, Body, BodyId, CrateId, Local, Name, Operand, Place, Projection, Rvalue,
-    Terminator, Ty,
+    Substitution, Terminator, Ty,
 };
 
 use crate::code::When;
@@ -52,10 +52,7 @@ impl Effects<'_> {
         let unreadable = || Leak::Effect(Effect::UNKNOWN, Cause::Unreadable(id));
         let body = program.body(id).map_err(|_| unreadable())?;
         let blocks = region.blocks(body, &self.panicking_blocks(id, body))?;
-        let as_written = Instance {
-            krate: program.info(id).krate.ok_or_else(unreadable)?,
-            types: Default::default(),
-        };
+        let as_written = Instance::default();
         let mut footprint = Footprint::default();
         let leak = match self.add_footprint(id, body, &blocks, &as_written, &mut footprint) {
             Ok(()) => return Ok(footprint),
@@ -76,7 +73,7 @@ impl Effects<'_> {
         instance: &Instance,
         footprint: &mut Footprint,
     ) -> Result<(), Leak> {
-        let (program, krate) = (self.program, instance.krate);
+        let (program, krate) = (self.program, instance.seen_from(self.program, id));
         let variables = Variables::new(self, id, body, blocks, instance).read()?;
         let mut search = Search::default();
         let facts = Scan::new(self, krate).blocks(id, &instance.types, |at| blocks.contains(&at));
@@ -84,8 +81,7 @@ impl Effects<'_> {
         search.follow_closures();
         search.run(self, krate);
         let callees: BTreeSet<BodyId> = search.passing_bodies().collect();
-        let is_used = !instance.types.0.is_empty();
-        let closure = |ty: &Ty| is_used.then(|| self.uses().closure(krate, ty))?;
+        let closure = |ty: &Ty| self.closure(instance.binary?, ty);
         let summary = self.with_closures(krate, search.into_summary(), &closure);
         if let Some((effect, cause)) = summary.cause(!Effect::HARMLESS) {
             return Err(Leak::Effect(*effect - Effect::HARMLESS, cause.clone()));
@@ -172,7 +168,8 @@ struct Variables<'v, 'a> {
     effects: &'v Effects<'a>,
     body: &'v Body,
     blocks: &'v BTreeSet<BlockId>,
-    instance: &'v Instance,
+    krate: CrateId,
+    types: &'v Substitution,
     outer: BTreeSet<Local>,
     /// The temporaries that hold a `&mut` from outside.
     aliases: BTreeSet<Local>,
@@ -190,7 +187,8 @@ impl<'v, 'a> Variables<'v, 'a> {
             effects,
             body,
             blocks,
-            instance,
+            krate: instance.seen_from(effects.program, id),
+            types: &instance.types,
             outer: (0..=body.parameters).collect(),
             aliases: BTreeSet::new(),
         };
@@ -204,12 +202,11 @@ impl<'v, 'a> Variables<'v, 'a> {
     }
 
     fn ty(&self, place: &Place) -> Ty {
-        let Instance { krate, types } = self.instance;
-        (self.effects.program).substitute(*krate, &self.body.place_ty(place), types)
+        (self.effects.program).substitute(self.krate, &self.body.place_ty(place), self.types)
     }
 
     fn is_inert(&self, place: &Place) -> bool {
-        (self.effects.program).drop_is_inert(self.instance.krate, &self.ty(place))
+        (self.effects.program).drop_is_inert(self.krate, &self.ty(place))
     }
 
     fn name(&self, local: Local) -> Option<Name> {
@@ -319,7 +316,7 @@ impl<'v, 'a> Variables<'v, 'a> {
         };
         let ty = self.ty(place);
         let only_looks = matches!(ty, Ty::Shared(_) | Ty::Raw(..))
-            || (self.is_inert(place) && !self.effects.may_hold_unique(self.instance.krate, &ty));
+            || (self.is_inert(place) && !self.effects.may_hold_unique(self.krate, &ty));
         only_looks.then_some(()).ok_or_else(|| self.change(place))
     }
 }

@@ -54,6 +54,42 @@ impl Effects<'_> {
         )
     }
 
+    /// Whether a call that reads through raw pointers is a function of its arguments all the same.
+    ///
+    /// It is if it enters a dependency by a public safe function, sees no address, and its arguments
+    /// are `Sync`. Another thread could then make the same call at any time, and the call takes no
+    /// lock, so a sound library cannot let what it reads be changed without a `&mut` to an argument.
+    pub fn reads_only_its_arguments(
+        &self,
+        krate: CrateId,
+        item: &ItemRef,
+        summary: &Summary,
+    ) -> bool {
+        /// Types are looked into this far.
+        const DEPTH: usize = 12;
+        let program = self.program;
+        let is_dependency = |&krate: &CrateId| !program.krate(krate).is_member;
+        let (Resolution::Body(callee, _), Some((result, parameters))) =
+            (program.resolve(krate, item), item.signature.split_last())
+        else {
+            return false;
+        };
+        let is_shared =
+            |ty: &Ty| !self.may_hold_unique(krate, ty) && self.is_sync(krate, ty, DEPTH);
+        (Effect::PANICS | Effect::READS_RAW).contains(summary.passing)
+            && !summary.all.contains(Effect::WRITES_RAW)
+            && summary.raw_readers.iter().all(is_dependency)
+            && program
+                .info(callee)
+                .krate
+                .as_ref()
+                .is_some_and(is_dependency)
+            && program.info(callee).visible_in.is_none()
+            && !item.is_unsafe
+            && parameters.iter().all(is_shared)
+            && !self.may_hold_pointer(krate, result)
+    }
+
     fn is_wild_itself(&self, subject: CrateId, summary: &Summary) -> bool {
         // A pointer that has come out of shared state may be anyone's.
         !summary.raw_writers.is_empty()
@@ -93,10 +129,7 @@ impl Effects<'_> {
                 if distrust.crates.insert(krate) {
                     let own =
                         (program.bodies()).filter(|&id| program.info(id).krate == Some(krate));
-                    let may_run = |&id: &BodyId| {
-                        program.krate(krate).is_member
-                            || self.instances(id).is_none_or(|it| !it.is_empty())
-                    };
+                    let may_run = |&id: &BodyId| program.krate(krate).is_member || self.may_run(id);
                     own.filter(may_run)
                         .for_each(|id| self.inspect(krate, id, &mut distrust, &mut pending));
                 }

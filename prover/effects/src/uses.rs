@@ -5,33 +5,50 @@ use std::sync::Arc;
 
 use contract_prof_ir::reads::{self, Read};
 use contract_prof_ir::{BodyId, BodyKind, CrateId, Substitution, Ty};
-use rustc_hash::FxHashMap;
+use contract_prof_reader::Program;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Cause, Code, Effect, Effects, Reach};
 
-/// One use of a body.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// One use of a body. The default is the body as it is written.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Instance {
-    /// The binary that has it. Its types can only be looked up from there.
-    pub krate: CrateId,
-    /// The types of its generic parameters. One that is not known is opaque.
+    /// The binary that has it, if it is one's. Its types can only be looked up from there.
+    pub binary: Option<CrateId>,
+    /// The types of its generic parameters, as far as they are fixed.
     pub types: Substitution,
+}
+
+impl From<Substitution> for Instance {
+    fn from(types: Substitution) -> Instance {
+        Instance {
+            binary: None,
+            types,
+        }
+    }
+}
+
+impl Instance {
+    /// The crate from which the types in an instance of a body are looked up.
+    pub fn seen_from(&self, program: &Program, body: BodyId) -> CrateId {
+        self.binary.or(program.info(body).krate).unwrap_or_default()
+    }
+
+    /// A type that is written in a body, as it is in this instance.
+    pub fn ty(&self, program: &Program, body: BodyId, written: &Ty) -> Ty {
+        program.substitute(self.seen_from(program, body), written, &self.types)
+    }
 }
 
 /// The code that the binaries of a build can run.
 #[derive(Default)]
-pub struct Uses {
+pub(crate) struct Uses {
     /// The crates of which every use is known.
     known: BTreeSet<CrateId>,
     instances: FxHashMap<BodyId, Vec<Instance>>,
+    /// The bodies that are reached other than by a call that names them.
+    unnamed: FxHashSet<BodyId>,
     binaries: Vec<(CrateId, Reach)>,
-}
-
-impl Uses {
-    pub(crate) fn closure(&self, krate: CrateId, ty: &Ty) -> Option<Code> {
-        let (_, reach) = self.binaries.iter().find(|(own, _)| *own == krate)?;
-        reach.closures.get(ty).cloned()
-    }
 }
 
 impl Effects<'_> {
@@ -54,6 +71,24 @@ impl Effects<'_> {
         reads::summed_up_as(Read::Uses(body), || self.uses())
     }
 
+    /// Whether a body may ever run.
+    pub fn may_run(&self, body: BodyId) -> bool {
+        self.instances(body).is_none_or(|all| !all.is_empty())
+    }
+
+    /// Whether every use of a function is known to be a call that names it, whatever the caller's
+    /// types are.
+    pub fn is_only_named(&self, function: BodyId) -> bool {
+        self.instances(function).is_some() && !self.uses_of(function).unnamed.contains(&function)
+    }
+
+    /// The code of a closure that a binary makes.
+    pub fn closure(&self, binary: CrateId, ty: &Ty) -> Option<Code> {
+        let uses = self.uses();
+        let (_, reach) = uses.binaries.iter().find(|(own, _)| *own == binary)?;
+        reach.closures.get(ty).cloned()
+    }
+
     /// Whether any of these bodies of a crate may run after a panic has begun to unwind: in a
     /// destructor, on another thread, or once the panic is caught.
     pub fn may_run_after_panic(&self, krate: CrateId, is_one: &dyn Fn(BodyId) -> bool) -> bool {
@@ -72,8 +107,7 @@ impl Effects<'_> {
             };
             let destructors = reach.codes.iter().filter(is_destructor).cloned();
             let unwinding = || self.reach(*binary, destructors);
-            let is_unseen =
-                |it: &(Effect, Cause)| it.0.intersects(Effect::INDIRECT | Effect::UNKNOWN);
+            let is_unseen = |it: &(Effect, Cause)| it.0.contains(Effect::INDIRECT);
             let sees = |unwinding: Reach| {
                 let calls_closure = |code| !self.facts(*binary, code).closures_called.is_empty();
                 unwinding.findings.iter().any(is_unseen)
@@ -106,6 +140,7 @@ impl Effects<'_> {
     pub(crate) fn uses(&self) -> Arc<Uses> {
         self.uses.get((), || {
             let program = self.program;
+            let mut seen = FxHashSet::default();
             let mut uses = Uses {
                 known: self.closed_crates(),
                 ..Uses::default()
@@ -127,12 +162,16 @@ impl Effects<'_> {
                     }
                 }
                 for (body, types) in reach.bodies() {
-                    let types = types.clone();
-                    uses.instances
-                        .entry(body)
-                        .or_default()
-                        .push(Instance { krate, types });
+                    let fixed = types.0.iter().filter(|(_, ty)| !ty.any(&Ty::is_abstract));
+                    let instance = Instance {
+                        binary: Some(krate),
+                        types: Substitution(fixed.cloned().collect()),
+                    };
+                    if seen.insert((body, instance.clone())) {
+                        uses.instances.entry(body).or_default().push(instance);
+                    }
                 }
+                uses.unnamed.extend(&reach.unnamed);
                 uses.binaries.push((krate, reach));
             }
             Arc::new(uses)

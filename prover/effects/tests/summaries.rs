@@ -147,9 +147,8 @@ fn instances_that_a_binary_uses() {
         include_str!("programs/user.rs"),
     );
     expect(dependency, binary, |effects, _, body| {
-        let first = |it: &contract_prof_effects::Instance| match &it.types.0[0].1 {
-            ty if ty.is_abstract() => "any".to_owned(),
-            ty => ty.to_string(),
+        let first = |it: &contract_prof_effects::Instance| {
+            (it.types.0.first()).map_or("any".to_owned(), |(_, ty)| ty.to_string())
         };
         let types = std::collections::BTreeSet::from_iter(
             effects.instances(body).unwrap().iter().map(first),
@@ -176,6 +175,7 @@ fn what_runs_after_a_panic() {
     let sees = |main: &str| {
         let binary = format!(
             "fn look() {{}}
+            #[derive(Debug)] struct Shown(u8);
             struct Quiet; impl Drop for Quiet {{ fn drop(&mut self) {{}} }}
             struct Curious; impl Drop for Curious {{ fn drop(&mut self) {{ look() }} }}
             struct Guard<F: Fn()>(F); impl<F: Fn()> Drop for Guard<F> {{ fn drop(&mut self) {{ self.0() }} }}
@@ -190,7 +190,7 @@ fn what_runs_after_a_panic() {
         Effects::new(&program, is_mark).may_run_after_panic(APP, &|body| body == look)
     };
     assert!(!sees(
-        "let _it = Quiet; println!(\"{:?}\", std::env::args().nth(1));"
+        "let _it = Quiet; println!(\"{:?} {:?}\", std::env::args().nth(1), Shown(1));"
     ));
     assert!(sees("let _it: Box<dyn Send> = Box::new(Curious);"));
     assert!(sees("let _it = Guard(|| look());"));

@@ -120,8 +120,9 @@ impl Engine<'_> {
                 }
                 Read::Uses(id) => {
                     let instances = index.effects.instances(id);
-                    (instances.iter().flatten()).for_each(|it| hash_crate(index, it.krate, state));
-                    instances.hash(state);
+                    let binaries = instances.iter().flatten().filter_map(|it| it.binary);
+                    binaries.for_each(|it| hash_crate(index, it, state));
+                    (instances, index.effects.is_only_named(id)).hash(state);
                 }
                 Read::Trust(krate) => index.effects.trust(krate).hash(state),
                 Read::Check(id) => {

@@ -274,6 +274,17 @@ impl<'a> Index<'a> {
         self.entries.get(&id).map_or(&[], |entry| &entry.callers)
     }
 
+    /// Whether a body may ever run. A program seldom uses all of a library.
+    pub fn may_run(&self, id: BodyId) -> bool {
+        !self.program.krate(self.krate(id)).is_library || self.effects.may_run(id)
+    }
+
+    /// The calls of a function that may ever be made.
+    pub fn live_callers(&self, id: BodyId) -> Vec<CallPoint> {
+        let callers = self.callers(id).iter().copied();
+        callers.filter(|point| self.may_run(point.body)).collect()
+    }
+
     /// The workspace's function that a call reaches, whatever the caller's generic arguments are.
     pub fn callee(&self, point: CallPoint) -> Option<BodyId> {
         reads::note(Read::Body(point.body));
@@ -314,7 +325,7 @@ impl<'a> Index<'a> {
         let is_exported = self.program.krate(krate).is_library
             && self.program.info(id).visible_in.is_none()
             && !self.effects.knows_all_users(krate);
-        !is_exported && self.hidden_caller(id).is_none()
+        !is_exported && (self.hidden_caller(id).is_none() || self.effects.is_only_named(id))
     }
 
     pub fn reaches_check(&self, id: BodyId) -> bool {

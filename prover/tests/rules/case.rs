@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use contract_prof_instrument::{
     Dependency, Flavour, Inventory, Target, TargetKind, discover, support,
 };
-use contract_prof_prover::mir::{BuildFacts, ForeignCrate};
+use contract_prof_prover::mir::{BuildFacts, ForeignCrate, Linked};
 use contract_prof_prover::{
     CrateDump, Effort, Goal, MODELS_CRATE, MODELS_SOURCE, Outcome, Program, Prover,
 };
@@ -113,70 +113,91 @@ fn contracts() -> PathBuf {
         .unwrap()
 }
 
-/// One crate. It is a library unless it has a `main`, and a line `//@ FLAG` adds a flag for rustc.
+/// What stands above this line in a case is a dependency, `dep`, that only the rest uses.
+const DIVIDER: &str = "// The program that uses it:\n";
+
+/// One crate, with a dependency if it has the [`DIVIDER`]. It is a library unless it has a `main`,
+/// and a line `//@ FLAG` adds a flag for rustc.
 pub struct Case {
     pub inventory: Inventory,
     pub program: Program,
+}
+
+fn target(name: &str, source: &str) -> Target {
+    let dependency = |name: &str| Dependency {
+        name: name.into(),
+        package: name.replace('_', "-"),
+    };
+    Target {
+        package: name.into(),
+        name: name.into(),
+        root: format!("{name}.rs").into(),
+        edition: 2024,
+        kind: match source.contains("\nfn main()") {
+            true => TargetKind::Program,
+            false => TargetKind::Library,
+        },
+        dependencies: ["contracts", LIBRARY, "dep"].map(dependency).into(),
+    }
 }
 
 impl Case {
     pub fn compile(source: &str) -> Case {
         let (shared, models) = &*SHARED;
         let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("case.rs"), source).unwrap();
-        let is_program = source.contains("\nfn main()");
-        let target = Target {
-            package: "case".into(),
-            name: "case".into(),
-            root: "case.rs".into(),
-            edition: 2024,
-            kind: if is_program {
-                TargetKind::Program
-            } else {
-                TargetKind::Library
-            },
-            dependencies: ["contracts", LIBRARY]
-                .map(|name| Dependency {
-                    name: name.into(),
-                    package: name.replace('_', "-"),
-                })
-                .into(),
+        let folder = folder.path();
+        // Each line keeps its number.
+        let crates = match source.split_once(DIVIDER) {
+            Some((above, below)) => {
+                let blank = "\n".repeat(above.lines().count() + 1);
+                vec![("dep", above.to_owned()), ("case", blank + below)]
+            }
+            None => vec![("case", source.to_owned())],
         };
-        let inventory = discover(folder.path(), &[target]);
+        for (name, text) in &crates {
+            std::fs::write(folder.join(format!("{name}.rs")), text).unwrap();
+        }
+        let targets = Vec::from_iter(crates.iter().map(|(name, text)| target(name, text)));
+        let inventory = discover(folder, &targets);
         for (file, text) in inventory.rewrite(Flavour::Marked, &BTreeSet::new()) {
-            std::fs::write(folder.path().join(file), text).unwrap();
+            std::fs::write(folder.join(file), text).unwrap();
         }
         let (search, contracts) = (
             format!("-L{}", shared.display()),
             format!("--extern=contracts={}", contracts().display()),
         );
-        let mut arguments = vec![
-            "case.rs",
-            "-Cdebug-assertions=off",
-            &search,
-            &contracts,
-            "--cfg",
-            support::CFG,
-        ];
-        arguments.extend([
-            "--extern",
-            support::LIBRARY.name,
-            "--extern",
-            support::MACROS.name,
-            "--extern",
-            LIBRARY,
-        ]);
-        arguments.extend((!is_program).then_some("--crate-type=lib"));
-        arguments.extend(source.lines().filter_map(|line| line.strip_prefix("//@ ")));
-        let dump = dump(folder.path(), "case", &arguments);
+        let mut dumps: Vec<CrateDump> = Vec::new();
+        for target in &targets {
+            let file = format!("{}.rs", target.name);
+            let mut arguments = vec![&*file, "-Cdebug-assertions=off", &search, &contracts];
+            arguments.extend(["--cfg", support::CFG]);
+            for name in [support::LIBRARY.name, support::MACROS.name, LIBRARY] {
+                arguments.extend(["--extern", name]);
+            }
+            arguments.extend((target.kind == TargetKind::Library).then_some("--crate-type=lib"));
+            arguments.extend(dumps.first().map(|_| "--extern=dep=libdep.rmeta"));
+            arguments.extend(source.lines().filter_map(|line| line.strip_prefix("//@ ")));
+            let mut own = dump(folder, &target.name, &arguments);
+            if target.name == "dep" {
+                rustc(
+                    folder,
+                    &[&arguments[..], &["--emit=metadata", "-Zalways-encode-mir"]].concat(),
+                );
+                (own.is_member, own.has_unseen_users) = (false, false);
+            } else if !dumps.is_empty() {
+                own.dependencies.push(0);
+                own.externs.push(("dep".into(), Linked::Dump(0)));
+            }
+            dumps.push(own);
+        }
         let facts = BuildFacts {
             pointer_bits: usize::BITS,
             overflow_checks: (!source.contains("//! crates differ in overflow checks"))
-                .then_some(dump.overflow_checks),
+                .then_some(dumps[0].overflow_checks),
         };
         Case {
             inventory,
-            program: Program::read(vec![dump], models.clone(), facts),
+            program: Program::read(dumps, models.clone(), facts),
         }
     }
 

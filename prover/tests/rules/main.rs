@@ -19,6 +19,25 @@ fn a_message_is_made_before_a_panic_aborts() {
     ));
 }
 
+/// Each of these takes away what a whole program's proofs rest on.
+#[test]
+fn a_broken_value_is_seen() {
+    let program = include_str!("../cases/program_invariants.rs").replace("//~ ", "//  ");
+    let program = program.replace("//  invariant, on entry", "//~ partly");
+    for way in [
+        "queue.shuffle();",
+        "let _ = std::panic::catch_unwind(|| ());",
+        "let _peeks = Peeks(&queue);",
+        "let shuffle: &dyn Fn(&mut Queue<u32, Natural>) = &Queue::shuffle; shuffle(&mut queue);",
+        "queue.extend([1]);",
+        "queue.push_and_peek(1);",
+        "Queue::new(Moody(0.into())).peek();",
+        "*queue.first_mut() = 9;",
+    ] {
+        check(&program.replace("// More of main.", way));
+    }
+}
+
 #[test]
 fn examples_in_the_manual() {
     for page in ["rules", "prover"] {

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use contract_prof_ir::{
     Aggregate, Assembly, AssemblyMemory, Block, BlockId, Body, BodyId, BodyKind, Call, CastKind,
-    Constant, Operand, Place, Projection, Rvalue, Statement, Substitution, Terminator, Ty,
+    Constant, Operand, Place, Projection, Resolution, Rvalue, Statement, Substitution, Terminator,
+    Ty,
 };
 
 use super::Scan;
 use crate::code::{Demand, Facts, Finding, When};
-use crate::standard::Traits;
+use crate::standard::{self, Traits};
 use crate::{Cause, Code, Effect};
 
 /// A body, with types for its generic parameters.
@@ -132,7 +133,20 @@ impl Scan<'_, '_> {
         let here = Cause::Statement(instance.id);
         match (call.assembly, self.operand_ty(instance, &call.callee)) {
             (Some(assembly), _) => self.note(Effect::of_assembly(assembly), here),
-            (None, Ty::FnItem(item)) => self.call(&item),
+            (None, Ty::FnItem(item)) => {
+                let (program, first) = (self.effects.program, self.facts.edges.len());
+                self.call(&item);
+                let written = call
+                    .callee
+                    .item()
+                    .map(|it| program.resolve(self.author, it));
+                if let (Some(Resolution::Body(named, _)), [(Code::Body(callee, _), _)]) =
+                    (written, &self.facts.edges[first..])
+                    && named == *callee
+                {
+                    self.facts.named.push(first);
+                }
+            }
             (None, pointer) => {
                 self.operand(instance, &call.callee);
                 self.note(Effect::of_pointer_call(&pointer), Cause::Type(pointer));
@@ -166,7 +180,9 @@ impl Scan<'_, '_> {
             Access::Take => grants_writes(),
             Access::Write => is_raw || grants_writes(),
         };
-        let mut effect = Effect::READS_RAW | Effect::VARIES;
+        let mut effect = Effect::READS_RAW;
+        // What is put into a union can be read back as an address.
+        effect.set(Effect::VARIES, is_punned && access == Access::Write);
         effect.set(Effect::WRITES_RAW, writes);
         self.note(effect, Cause::Statement(instance.id));
     }
@@ -179,6 +195,13 @@ impl Scan<'_, '_> {
             Operand::Constant(constant, ty) => (constant, self.ty(instance, ty)),
         };
         let later = |code| (code, When::Later);
+        let is_untold = match constant {
+            Constant::Static(address) => address.body.is_none(),
+            other => matches!(other, Constant::Opaque(_)),
+        };
+        if is_untold && standard::may_carry_code(&ty) {
+            self.facts.demands.push(Demand::Constants);
+        }
         match (constant, &ty) {
             (_, Ty::FnItem(item)) => self.facts.edges.push(later(Code::Call(item.clone()))),
             (Constant::Item(item), _) => {
@@ -207,7 +230,7 @@ impl Scan<'_, '_> {
                 self.place(instance, place, Access::Look);
             }
             Rvalue::Unique(place) => self.place(instance, place, Access::Write),
-            Rvalue::Raw(_) => self.note(Effect::VARIES, here),
+            Rvalue::Raw(_) => self.note(Effect::READS_RAW, here),
             Rvalue::Binary(_, left, _) => {
                 if matches!(
                     instance.body.operand_ty(left),

@@ -35,6 +35,12 @@ impl Scan<'_, '_> {
         if effect.contains(Effect::READS_RAW) && self.effects.may_grant_writes(self.krate, result) {
             effect |= Effect::WRITES_RAW;
         }
+        // A pointer to another type may show the addresses in what it points to.
+        if let (Some(from), Some(to)) = (parameters.first().and_then(pointee), pointee(result))
+            && !self.effects.is_seen_as(self.krate, from, to)
+        {
+            effect |= Effect::VARIES;
+        }
         self.note(effect, Cause::Call(item.clone()));
         parameters.iter().for_each(|ty| self.drops(ty));
         let makes_object = (item.generic_args().chain([result])).any(|ty| ty.any(&Ty::is_doubtful));
@@ -79,6 +85,11 @@ impl Scan<'_, '_> {
     }
 }
 
+/// What a raw pointer, or a wrapper of one, points to.
+fn pointee(ty: &Ty) -> Option<&Ty> {
+    ty.is_pointer().then(|| ty.parts().first().copied())?
+}
+
 /// What generic code may drop values of, given this type.
 fn owned(ty: &Ty) -> &Ty {
     match ty {
@@ -89,8 +100,8 @@ fn owned(ty: &Ty) -> &Ty {
 
 /// The claim for a function of the standard library that is not in the table.
 fn unlisted(item: &ItemRef) -> Claim {
-    let mut types = item.generic_args().chain(&item.signature);
-    let mut effect = standard::unlisted(&item.path, types.any(standard::may_carry_code));
+    let types = Vec::from_iter(item.generic_args().chain(&item.signature));
+    let mut effect = standard::unlisted(&item.path, &types);
     effect.set(Effect::WRITES_RAW, item.is_unsafe);
     Claim {
         effect,

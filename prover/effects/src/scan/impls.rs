@@ -116,7 +116,7 @@ impl Scan<'_, '_> {
     }
 
     fn unlisted(&mut self, ty: &Ty, path: &Name, parts: &[Ty]) {
-        let effect = standard::unlisted(path, standard::may_carry_code(ty));
+        let effect = standard::unlisted(path, &[ty]);
         self.note(effect, Cause::Type(ty.clone()));
         for part in parts {
             self.calls(Traits::ANY, part);

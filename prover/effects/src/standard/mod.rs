@@ -117,19 +117,30 @@ pub fn is_standard(path: &str) -> bool {
     path.starts_with("std::") || function(path).is_some()
 }
 
-/// What an item that is not listed may do. It can only catch a panic of code that it is given.
-pub(crate) fn unlisted(path: &str, is_given_code: bool) -> Effect {
+/// What an item that is not listed may do, given the types that it is used with. It can only run
+/// code that they bring, and only catch a panic of that.
+pub(crate) fn unlisted(path: &str, types: &[&Ty]) -> Effect {
+    let hides_code = |part: &Ty| match part {
+        Ty::Adt(path, _) if is_standard(path) => {
+            ty(path).is_none_or(|it| it.effect.contains(Effect::INDIRECT))
+        }
+        _ => part.is_abstract() || matches!(part, Ty::FnPointer(_)),
+    };
+    let is_given_code = types.iter().any(|ty| may_carry_code(ty));
+    let mut indirect = Effect::empty();
+    indirect.set(Effect::INDIRECT, types.iter().any(|ty| ty.any(&hides_code)));
     let is_in = |module: &&str| {
         let rest = path
             .strip_prefix("std::")
             .and_then(|it| it.strip_prefix(module));
         rest.is_some_and(|rest| rest.starts_with("::"))
     };
-    match (FREESTANDING.iter().any(is_in), is_given_code) {
-        (true, _) => Effect::UNKNOWN | Effect::PANICS,
-        (false, false) => Effect::FOREIGN - Effect::CATCHES,
-        (false, true) => Effect::FOREIGN,
-    }
+    indirect
+        | match (FREESTANDING.iter().any(is_in), is_given_code) {
+            (true, _) => Effect::UNKNOWN | Effect::PANICS,
+            (false, false) => Effect::FOREIGN - Effect::CATCHES,
+            (false, true) => Effect::FOREIGN,
+        }
 }
 
 /// Whether a type may bring code with it that is not the standard library's.

@@ -78,6 +78,7 @@ fn effect_of(word: &str) -> Option<Effect> {
     let own = match word {
         "total" => return Some(Effect::empty()),
         "pure" | "never-returns" => return Some(Effect::PANICS),
+        "reads-raw" => return Some(Effect::PANICS | Effect::READS_RAW),
         "varies" => Effect::empty(),
         _ => Effect::from_name(&word.to_uppercase().replace('-', "_"))?,
     };

@@ -63,21 +63,22 @@ fn pointer(code: fn() -> u8) -> u8 { code() } //~ indirect
 fn number_keys(set: &HashSet<u32>) -> bool { set.contains(&1) } //~ pure
 fn own_keys(set: &HashSet<Id>, tree: &BTreeSet<Id>) -> bool { set.contains(&Id(1)) && tree.contains(&Id(1)) } //~ varies
 fn order(set: &HashSet<u32>) -> Option<u32> { set.into_iter().next().copied() } //~ varies
-fn aligned(bytes: &[u8]) -> bool { bytes.as_ptr() as usize % 8 == 0 } //~ varies
-fn same_place(a: &u8, b: &u8) -> bool { &raw const *a == &raw const *b } //~ varies
+fn aligned(bytes: &[u8]) -> bool { bytes.as_ptr() as usize % 8 == 0 } //~ varies reads_raw
+fn same_place(a: &u8, b: &u8) -> bool { &raw const *a == &raw const *b } //~ varies reads_raw
 fn nan_bits(x: f32) -> u32 { unsafe { std::mem::transmute(x / x) } } //~ varies
 fn text(bytes: &[u8]) -> usize { unsafe { std::str::from_utf8_unchecked(bytes) }.chars().count() } //~ pure
 fn low_half(whole: u16) -> u8 { unsafe { Bits { whole }.halves[0] } } //~ pure
-fn untagged(it: &Tagged) -> usize { unsafe { it.address } } //~ varies reads_raw
-fn peeks(at: *const u8) -> u8 { unsafe { *at } } //~ varies reads_raw
+fn untagged(it: &Tagged) -> usize { unsafe { it.address } } //~ reads_raw
+fn peeks(at: *const u8) -> u8 { unsafe { *at } } //~ reads_raw
+fn shows_address(at: &&u8) -> usize { unsafe { *(&raw const *at).cast::<usize>() } } //~ varies reads_raw
 fn pokes(at: *mut u8) { unsafe { at.write(1) } } //~ varies writes_raw
 fn forges(at: usize) { *unsafe { std::mem::transmute::<usize, &mut u8>(at) } = 1 } //~ varies writes_raw
-fn duplicates(at: &&mut u8) { *unsafe { std::ptr::read(at) } = 1 } //~ varies reads_raw writes_raw
+fn duplicates(at: &&mut u8) { *unsafe { std::ptr::read(at) } = 1 } //~ reads_raw writes_raw
 fn reads_cell(cell: &Cell<u8>) -> u8 { cell.get() } //~ varies reads_shared
 fn sets_cell(cell: &Cell<u8>) { cell.set(1) } //~ varies reads_shared writes_shared
-fn reads_static() -> u32 { unsafe { COUNT } } //~ varies reads_raw reads_shared
-fn unlisted(text: &str) -> usize { text.escape_unicode().len_hint() } //~ unknown
-fn reads_link() -> bool { std::fs::read_link("a").is_ok() } //~ system indirect_drop unknown
+fn reads_static() -> u32 { unsafe { COUNT } } //~ reads_raw reads_shared
+fn unlisted(text: &str) -> usize { text.escape_unicode().len_hint() } //~ indirect unknown
+fn reads_link() -> bool { std::fs::read_link("a").is_ok() } //~ system indirect indirect_drop unknown
 
 trait LenHint {
     fn len_hint(&self) -> usize {

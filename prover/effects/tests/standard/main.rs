@@ -97,12 +97,13 @@ impl Examples {
         for (number, effect, traits) in claims {
             let [panics, varies, writes] = [Effect::PANICS, Effect::VARIES, Effect::WRITES_SHARED]
                 .map(|it| effect.contains(it));
+            let has_pointers = effect.contains(Effect::READS_RAW);
             let (row, allowed) = (&self.rows[number], allowed(traits));
             let (path, returns) = (&row.path, !row.claim.only_panics);
             writeln!(
                 source,
                 "Claim {{ path: {path:?}, run: example_{number}, panics: {panics}, varies: {varies}, \
-                 writes: {writes}, returns: {returns}, calls: &{allowed:?} }},"
+                 has_pointers: {has_pointers}, writes: {writes}, returns: {returns}, calls: &{allowed:?} }},"
             )
             .unwrap();
         }

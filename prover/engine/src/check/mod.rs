@@ -100,7 +100,7 @@ impl Checker<'_> {
                 callers::covers(coverage, cover).and_then(Iterator::collect),
                 steps,
             ),
-            Step::TypeInvariant(claim) => invariant::check(engine, cover, claim, self.limits),
+            Step::TypeInvariant(claim) => invariant::check(coverage, cover, claim, self.limits),
         }
     }
 }

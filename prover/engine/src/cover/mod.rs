@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use contract_prof_instrument::{CheckId, Premises, SiteId, Skip, When};
 
+pub use contract_prof_effects::Instance;
 pub(crate) use routes::unreadable_at;
 pub(crate) use traces::{Extent, Request, Traces};
 
 use crate::exec::{Claim, Evaluation, Focus, Trace};
 use crate::index::{CallPoint, Index};
-use crate::mir::{BodyId, Substitution};
+use crate::mir::BodyId;
 use crate::proof::Obligation;
 use crate::term::Term;
 use crate::{Engine, Obstacle};
@@ -23,7 +24,7 @@ pub struct Cover {
     /// The body that the trace starts from, on arbitrary arguments.
     pub root: BodyId,
     /// The types that the root is limited to. Most covers leave them open.
-    pub instance: Substitution,
+    pub instance: Instance,
     /// The body that holds the check.
     pub body: BodyId,
     pub calls: Vec<CallPoint>,
@@ -113,7 +114,7 @@ impl<'a> Coverage<'a> {
         calls: &[CallPoint],
         unroll: Option<usize>,
     ) -> Result<Cover, Obstacle> {
-        self.cover_as(body, calls, unroll, &Substitution::default())
+        self.cover_as(body, calls, unroll, &Instance::default())
     }
 
     /// Starts from the function around the first call, where most is known. If that call is in a
@@ -123,7 +124,7 @@ impl<'a> Coverage<'a> {
         body: BodyId,
         calls: &[CallPoint],
         unroll: Option<usize>,
-        instance: &Substitution,
+        instance: &Instance,
     ) -> Result<Cover, Obstacle> {
         let first = calls.first().map_or(body, |point| point.body);
         let roots: Vec<BodyId> = self.index().nesting(first).collect();
@@ -152,7 +153,7 @@ impl<'a> Coverage<'a> {
         root: BodyId,
         (body, calls): (BodyId, &[CallPoint]),
         unroll: Option<usize>,
-        instance: &Substitution,
+        instance: &Instance,
     ) -> Result<Arc<Trace>, Obstacle> {
         let index = self.index();
         let bodies: Vec<BodyId> = calls.iter().map(|point| point.body).chain([body]).collect();

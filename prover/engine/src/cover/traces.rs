@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::Instance;
 use crate::exec::{Focus, Options, Trace, Watch, execute};
 use crate::memo::Memo;
-use crate::mir::{BodyId, Substitution};
+use crate::mir::BodyId;
 use crate::{Engine, Obstacle};
 
 /// No more traces than this are kept for later goals.
@@ -16,7 +17,7 @@ pub type Traced = Result<Arc<Trace>, Obstacle>;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Request {
     pub root: BodyId,
-    pub instance: Substitution,
+    pub instance: Instance,
     pub unroll: Option<usize>,
     pub extent: Extent,
 }
@@ -42,7 +43,7 @@ impl Request {
     pub fn of(root: BodyId, extent: Extent) -> Request {
         Request {
             root,
-            instance: Substitution::default(),
+            instance: Instance::default(),
             unroll: None,
             extent,
         }
@@ -73,7 +74,7 @@ impl Engine<'_> {
     }
 
     /// Whether all of a function can be traced at little cost.
-    pub fn is_small(&self, root: BodyId, instance: &Substitution) -> bool {
+    pub fn is_small(&self, root: BodyId, instance: &Instance) -> bool {
         let whole = Request {
             instance: instance.clone(),
             ..Request::of(root, Extent::WholeIfSmall)

@@ -100,6 +100,14 @@ impl<'a> Executor<'a> {
             [callee_ty, Ty::Tuple(types), _],
         ) = (&*item.path, arguments.as_slice(), item.signature.as_slice())
         {
+            // A closure that the root was given is known by its type, in one instance of the root.
+            if self.options.instance.binary.is_some()
+                && !callee.has_handle()
+                && let Some(returned) = self.call_pure(&state, item, &arguments)?
+            {
+                self.trace.unentered.push(calling.chain());
+                return Ok(returned);
+            }
             let callee = if let Ty::Unique(_) = callee_ty {
                 target(callee)
             } else {
@@ -204,8 +212,9 @@ impl<'a> Executor<'a> {
             return Ok(Err(Gap::TooFar));
         }
         let holds_goals = self.index.reaches_check(body) && self.options.focus.is_none();
+        let is_watched = (self.options.watch.as_ref()).is_some_and(|it| it.helpers.contains(&body));
         let is_on_the_way =
-            is_model || leads_to_focus || (holds_goals && !self.checks.is_any_open());
+            is_model || is_watched || leads_to_focus || (holds_goals && !self.checks.is_any_open());
         if !is_on_the_way && self.keeps_to_itself(item, body) {
             return Ok(Err(Gap::Unsafe));
         }

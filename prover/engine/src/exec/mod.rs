@@ -77,7 +77,7 @@ pub struct Options {
     pub unroll: Option<usize>,
     pub watch: Option<Watch>,
     /// The types that stand for the root's generic parameters, where they are fixed.
-    pub instance: Substitution,
+    pub instance: contract_prof_effects::Instance,
     /// Stop after this check, having run it on an arbitrary first parameter and an empty path.
     pub isolate: Option<CheckId>,
     /// Give the root's postconditions an arbitrary result in place of the real one.
@@ -148,8 +148,8 @@ struct Executor<'a> {
 /// Executes a body on arbitrary arguments. The error says what is in the way.
 pub fn execute(index: &Index, root: BodyId, options: Options) -> Result<Trace, Obstacle> {
     let instance = options.instance.clone();
-    Executor::new(index, index.krate(root), options)
-        .finish(root, |executor| executor.root(root, instance))
+    Executor::new(index, instance.seen_from(index.program, root), options)
+        .finish(root, |executor| executor.root(root, instance.types))
 }
 
 impl<'a> Executor<'a> {

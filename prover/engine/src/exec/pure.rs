@@ -42,7 +42,11 @@ impl Executor<'_> {
                     .then(|| effects::Code::Body(*body, substitution.clone()))
             })
         };
-        self.index.effects.summary(self.krate, code, &of_type)
+        let effects = &self.index.effects;
+        let in_binary = |ty: &Ty| effects.closure(self.options.instance.binary?, ty);
+        effects.summary(self.krate, code, &|ty| {
+            of_type(ty).or_else(|| in_binary(ty))
+        })
     }
 
     pub(super) fn summary_of_call(&self, item: &ItemRef) -> Arc<Summary> {
@@ -63,7 +67,10 @@ impl Executor<'_> {
                 ty
             })
         };
-        self.summary_of_call(item).is_pure() && is_value(result) && parameters.iter().all(is_passed)
+        let (effects, summary) = (&self.index.effects, self.summary_of_call(item));
+        (summary.is_pure() || effects.reads_only_its_arguments(self.krate, item, &summary))
+            && is_value(result)
+            && parameters.iter().all(is_passed)
     }
 
     /// The name of the unknown function that stands for a body.

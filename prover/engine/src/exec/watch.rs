@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use contract_prof_effects::Code;
+
 use super::memory::{cell, pointers_in, target};
 use super::state::{Cell, State};
 use super::trace::Handover;
@@ -21,12 +23,19 @@ pub struct Watch {
     pub fields: BTreeSet<usize>,
     /// Private helpers, which may be given a broken value because they are followed into.
     pub helpers: BTreeSet<BodyId>,
+    /// The functions whose proofs take the values that they are given to be whole.
+    pub trusting: BTreeSet<BodyId>,
 }
 
 impl Watch {
-    /// Whether a type is the watched one, with any arguments.
+    /// Whether a type may be the watched one.
     pub fn is_kind(&self, ty: &Ty) -> bool {
-        matches!((ty, &self.ty), (Ty::Adt(path, _), Ty::Adt(own, _)) if path == own)
+        let is_open = |ty: &Ty| {
+            ty.any(&|it| {
+                it.is_abstract() || matches!(it, Ty::FnPointer(_) | Ty::Closure(..) | Ty::FnItem(_))
+            })
+        };
+        ty.adt_path() == self.ty.adt_path() && (*ty == self.ty || is_open(ty) || is_open(&self.ty))
     }
 
     /// The values of the type that an assignment makes, or may change in a watched field.
@@ -94,6 +103,9 @@ impl Executor<'_> {
                 value,
                 Rvalue::Use(_) | Rvalue::Shared(_) | Rvalue::Unique(_)
             );
+        if self.stays_unseen(frame, &watch, place, value) {
+            return Ok(());
+        }
         let is_read_in_place = matches!(value, Rvalue::Shared(_) | Rvalue::Unique(_));
         for used in value.places() {
             let is_reference =
@@ -121,13 +133,15 @@ impl Executor<'_> {
             .unwrap_or_default();
         self.check_touches(frame, state, &watch, &touched)?;
         let is_followed = match terminator {
-            Terminator::Call(_) => self
-                .index
-                .callee(CallPoint {
+            Terminator::Call(call) => {
+                let callee = self.index.callee(CallPoint {
                     body: frame.id,
                     block,
-                })
-                .is_some_and(|callee| watch.helpers.contains(&callee)),
+                });
+                callee.is_some_and(|it| watch.helpers.contains(&it))
+                    || matches!(self.ty(frame, &frame.body.operand_ty(&call.callee)), Ty::FnItem(item)
+                        if self.only_looks(&watch, &item.signature, || Code::Call(item.clone())))
+            }
             Terminator::Return => frame.depth > 0,
             Terminator::Drop { place, .. } => {
                 let ty = self.ty(frame, &frame.body.place_ty(place));
@@ -139,6 +153,63 @@ impl Executor<'_> {
         read.into_iter()
             .filter(|_| !is_followed)
             .try_for_each(|place| self.hand_over(frame, state, &watch, place))
+    }
+
+    /// Whether code that is given a watched value only looks at it: it cannot keep it or pass it on,
+    /// and cannot reach a function that takes it to be whole. `types` are those of what it is
+    /// given and then of its result.
+    fn only_looks(&self, watch: &Watch, types: &[Ty], code: impl FnOnce() -> Code) -> bool {
+        let (effects, krate) = (&self.index.effects, self.krate);
+        let may_be_it =
+            |ty: &Ty| matches!(ty, Ty::Param(_) | Ty::Projection(..)) || watch.is_kind(ty);
+        let may_hold = |ty: &Ty| self.program.may_hold(krate, ty, &may_be_it);
+        let Some((result, given)) = types.split_last() else {
+            return false;
+        };
+        let is_plain = |ty: &Ty| !ty.has_closure() && !effects.may_hold_unique(krate, ty);
+        given.iter().any(|ty| watch.is_kind(ty.peeled()))
+            && given.iter().all(is_plain)
+            && !may_hold(result)
+            && {
+                let reach = effects.reach(krate, [code()]);
+                !reach.may_pass_on(&may_hold)
+                    && reach.bodies().all(|(id, _)| !watch.trusting.contains(&id))
+            }
+    }
+
+    /// Whether an assignment puts a watched value where nothing can come of it: in a closure that
+    /// only looks, or in a tuple that is only taken apart again, as `format_args!` makes.
+    fn stays_unseen(&self, frame: &Frame, watch: &Watch, place: &Place, value: &Rvalue) -> bool {
+        let Rvalue::Aggregate(kind, _) = value else {
+            return false;
+        };
+        match (kind, self.ty(frame, &frame.body.place_ty(place))) {
+            (Aggregate::Closure(Some(body)), Ty::Closure(_, captures, result)) => {
+                let parameters = self
+                    .program
+                    .body(*body)
+                    .map(|it| &it.locals[2..=it.parameters]);
+                parameters.is_ok_and(|written| {
+                    let given = written.iter().map(|ty| self.ty(frame, ty));
+                    let types = captures
+                        .iter()
+                        .cloned()
+                        .chain(given)
+                        .chain([(*result).clone()]);
+                    let code = || Code::Body(*body, frame.substitution.clone());
+                    self.only_looks(watch, &Vec::from_iter(types), code)
+                })
+            }
+            (Aggregate::Product, Ty::Tuple(parts)) => {
+                let uses = frame.body.blocks.iter().flat_map(|block| block.places());
+                let whole = uses.filter(|it| it.local == place.local && it.projections.is_empty());
+                place.local > frame.body.parameters
+                    && place.projections.is_empty()
+                    && parts.iter().all(|it| matches!(it, Ty::Shared(_)))
+                    && whole.count() == 1
+            }
+            _ => false,
+        }
     }
 
     /// Only a local, or what a parameter of the root points to, is followed to its last use.
@@ -158,7 +229,8 @@ impl Executor<'_> {
                     .into_iter()
                     .any(|parameter| Some(parameter) == behind),
             };
-            if !is_followed || self.ty(frame, &frame.body.place_ty(place)) != watch.ty {
+            let ty = self.ty(frame, &frame.body.place_ty(place));
+            if watch.is_kind(&ty) && (!is_followed || ty != watch.ty) {
                 return unsupported("a change to a value that is part of another");
             }
         }
@@ -227,8 +299,9 @@ impl Executor<'_> {
             return Vec::new();
         };
         let types = root.body.locals[1..=root.body.parameters].iter().zip(0..);
-        let watched =
-            types.filter(|(ty, _)| matches!(ty, Ty::Unique(target) if watch.is_kind(target)));
+        let watched = types.filter(
+            |(ty, _)| matches!(ty, Ty::Unique(target) if watch.is_kind(&self.ty(root, target))),
+        );
         watched
             .map(|(_, position)| Cell::Behind(Term::symbol(Symbol(position))))
             .collect()

@@ -108,7 +108,7 @@ fn descend(coverage: &Coverage, cover: &Cover, step: &Step, visit: &mut dyn FnMu
     let (covers, steps): (Option<Vec<Cover>>, _) = match step {
         Step::Trace(invariants) => return visit(own(invariants, Role::Implies(cover))),
         Step::TypeInvariant(claim) => {
-            let writers = writers(coverage.engine, cover.root, &claim.fields);
+            let writers = writers(coverage.engine, cover, &claim.subject, &claim.fields);
             for (writer, invariants) in writers.iter().flatten().zip(&claim.in_writers) {
                 visit(Leaf {
                     root: writer.id,

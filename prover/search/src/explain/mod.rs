@@ -132,7 +132,7 @@ fn refute_any_instance(search: &Search, cover: &Cover) -> Refutation {
         let types = types.collect::<Vec<_>>().join(", ");
         let narrowed = search
             .coverage
-            .cover_as(cover.body, &cover.calls, None, instance)
+            .cover_as(cover.body, &cover.calls, None, &instance.clone().into())
             .ok()?;
         match refute_cover(search, &narrowed, Known::Arguments) {
             Refutation::Breaks(input) => {

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 
 use super::blockers::Known;
 use super::{Refutation, refute_any_instance, refute_cover};
-use crate::cover::Cover;
+use crate::cover::{Cover, Instance};
 use crate::exec::{Cause, Origin, Trace};
 use crate::index::Index;
-use crate::mir::{BodyId, BodyKind, Substitution};
+use crate::mir::{BodyId, BodyKind};
 use crate::search::Search;
 use crate::term::{Op, Term};
 
@@ -50,7 +50,7 @@ pub fn breaking_input(search: &Search, covers: &[Cover]) -> Option<String> {
     for _ in 0..MOST_CHAINS {
         let (body, calls) = pending.pop_front()?;
         let is_small =
-            (search.engine()).is_small(index.function(calls[0].body), &Substitution::default());
+            (search.engine()).is_small(index.function(calls[0].body), &Instance::default());
         if let Some(Ok(outer)) = is_small.then(|| search.coverage.cover(body, &calls, None)) {
             if let Some(input) = from(&outer) {
                 return Some(input);

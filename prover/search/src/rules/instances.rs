@@ -1,7 +1,7 @@
 //! Generic code, at the types that it can be used with.
 
 use crate::check::{self, Step};
-use crate::cover::Cover;
+use crate::cover::{Cover, Instance};
 use crate::exec::Origin;
 use crate::search::Search;
 use crate::term::{Op, Term};
@@ -27,7 +27,7 @@ pub fn can_narrow(search: &Search, cover: &Cover) -> bool {
     // A function contract's predicate is not executed from a root of its own.
     !search.coverage.is_predicate()
         && search.index().program.is_generic(cover.root)
-        && cover.instance.0.is_empty()
+        && cover.instance == Instance::default()
         && (cover.evaluations.iter()).any(|each| {
             !each.effects.is_empty() || each.formulas().any(|it| it.contains(is_unknown))
         })

@@ -3,10 +3,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use contract_prof_instrument::{CheckId, CheckKind, When};
+use contract_prof_instrument::{CheckId, CheckKind, SiteId, When};
 
+use super::instances;
 use crate::check::Step;
-use crate::check::invariant::{Property, TypeInvariant, assumed, receiver, writers};
+use crate::check::invariant::{Property, Subject, TypeInvariant, Writer, assumed, writers};
 use crate::cover::Cover;
 use crate::exec::Evaluation;
 use crate::explain::may_have_effect;
@@ -14,7 +15,6 @@ use crate::invariants::Depth;
 use crate::mir::BodyId;
 use crate::proof::Invariant;
 use crate::search::{Proof, Search};
-use crate::term::Symbol;
 use crate::{Decision, Rule, describe};
 
 /// At most this many checks are sources of properties, and so many properties are tried.
@@ -22,33 +22,56 @@ const MOST_SOURCES: usize = 32;
 const MOST_PROPERTIES: usize = 16;
 
 pub fn find(search: &Search, covers: &[Cover]) -> Option<Decision> {
+    find_on(search, &[], covers)
+}
+
+/// The same for the calls along a route, from what the first of its functions is given.
+pub fn find_on(search: &Search, route: &[SiteId], covers: &[Cover]) -> Option<Decision> {
     let proof = prove(search, covers)?;
-    let name = describe::ty(receiver(search.index(), covers.last()?.root)?);
+    let name = describe::ty(subject_of(proof.steps.last()?)?.ty());
     let reason = format!("every way to make or change a `{name}` keeps what it needs");
-    search.conclude((&[], When::Always), Rule::Invariant, reason, proof)
+    search.conclude((route, When::Always), Rule::Invariant, reason, proof)
+}
+
+fn subject_of(step: &Step) -> Option<&Subject> {
+    match step {
+        Step::TypeInvariant(claim) => Some(&claim.subject),
+        Step::Instances(steps) | Step::Callers(steps) => steps.iter().find_map(subject_of),
+        Step::Trace(_) => None,
+    }
 }
 
 pub fn prove(search: &Search, covers: &[Cover]) -> Option<Proof> {
-    let step = |cover| type_invariant(search, cover).map(Step::TypeInvariant);
+    let by_any = |cover: &Cover| {
+        let mut subjects = Subject::all_in(search.index(), cover).into_iter();
+        subjects
+            .find_map(|it| type_invariant(search, cover, it))
+            .map(Step::TypeInvariant)
+    };
+    let step = |cover| by_any(cover).or_else(|| instances::prove(search, cover, by_any));
     covers.iter().map(step).collect()
 }
 
-fn type_invariant(search: &Search, cover: &Cover) -> Option<TypeInvariant> {
-    let is_about_self = |each: &Evaluation| each.formulas().any(|it| it.mentions(Symbol(0)));
-    cover.evaluations.iter().any(is_about_self).then_some(())?;
+fn type_invariant(search: &Search, cover: &Cover, subject: Subject) -> Option<TypeInvariant> {
     let prove_from = |properties: &[Property]| {
-        let assumptions = assumed(search.index(), cover.root, properties);
+        let assumptions = assumed(search.index(), (cover.root, &cover.instance), properties);
         let invariants =
             search.invariants((cover.root, &cover.trace), &assumptions, Depth::AllLoops);
-        let found = invariants.find(&cover.obligations(), || !may_have_effect(search, cover));
+        let found = invariants.find(&cover.obligations(), || true);
         search.meter().note(found)
     };
-    let mut properties = guess(search, cover.root)?;
+    let mut properties = guess(search, cover, &subject)?;
+    let given = assumed(search.index(), (cover.root, &cover.instance), &properties);
+    let is_related = |each: &Evaluation| {
+        each.formulas()
+            .any(|it| given.iter().any(|given| it.may_overlap(given)))
+    };
+    (cover.evaluations.iter().any(is_related) && !may_have_effect(search, cover)).then_some(())?;
     prove_from(&properties)?;
     // A field that something sets unseen takes only the properties that read it along.
     let mut are_seen = BTreeMap::new();
     properties.retain(|property| {
-        let is_seen = || writers(search.engine(), cover.root, property.fields()).is_some();
+        let is_seen = || writers(search.engine(), cover, &subject, property.fields()).is_some();
         *are_seen
             .entry(property.fields().clone())
             .or_insert_with(is_seen)
@@ -58,9 +81,11 @@ fn type_invariant(search: &Search, cover: &Cover) -> Option<TypeInvariant> {
         .flat_map(Property::fields)
         .copied()
         .collect();
-    let in_writers = keep_inductive(search, cover.root, &fields, &mut properties)?;
+    let writers = writers(search.engine(), cover, &subject, &fields)?;
+    let in_writers = keep_inductive(search, &writers, &mut properties);
     Some(TypeInvariant {
         in_cover: prove_from(&properties)?,
+        subject,
         properties,
         fields,
         in_writers,
@@ -68,11 +93,10 @@ fn type_invariant(search: &Search, cover: &Cover) -> Option<TypeInvariant> {
 }
 
 /// What the checks in the type's methods say of their `self` alone, this check first.
-fn guess(search: &Search, method: BodyId) -> Option<Vec<Property>> {
+fn guess(search: &Search, cover: &Cover, subject: &Subject) -> Option<Vec<Property>> {
     let index = search.index();
-    let ty = receiver(index, method)?;
-    let methods =
-        (index.checked_bodies(index.krate(method))).filter(|&id| receiver(index, id) == Some(ty));
+    let is_method = |&id: &BodyId| subject.method_instance(index, id).is_some();
+    let methods = index.checked_bodies(subject.krate()).filter(is_method);
     let checks = methods.flat_map(|id| index.checks_in(id).iter().map(move |&check| (id, check)));
     let mut conditions = BTreeSet::new();
     let is_new = |(_, check): &(BodyId, CheckId)| {
@@ -80,10 +104,15 @@ fn guess(search: &Search, method: BodyId) -> Option<Vec<Property>> {
             check.kind != CheckKind::Capture && conditions.insert(&check.condition)
         })
     };
-    let sources = [(method, search.coverage.check)].into_iter().chain(checks);
+    let own = Some((cover.body, search.coverage.check)).filter(|it| is_method(&it.0));
     let mut properties = Vec::new();
-    for (method, check) in sources.filter(is_new).take(MOST_SOURCES) {
-        for property in Property::stated_by(search.engine(), method, check) {
+    for (method, check) in own
+        .into_iter()
+        .chain(checks)
+        .filter(is_new)
+        .take(MOST_SOURCES)
+    {
+        for property in Property::stated_by(search.engine(), subject, method, check) {
             if !properties.contains(&property) {
                 properties.push(property);
             }
@@ -96,15 +125,13 @@ fn guess(search: &Search, method: BodyId) -> Option<Vec<Property>> {
 /// Drops the properties that some writer does not keep. Gives each writer's loop invariants.
 fn keep_inductive(
     search: &Search,
-    method: BodyId,
-    fields: &BTreeSet<usize>,
+    writers: &[Writer],
     properties: &mut Vec<Property>,
-) -> Option<Vec<Vec<Invariant>>> {
-    let writers = writers(search.engine(), method, fields)?;
+) -> Vec<Vec<Invariant>> {
     loop {
         let (before, mut in_writers) = (properties.len(), Vec::new());
-        for writer in &writers {
-            let assumptions = assumed(search.index(), writer.id, properties);
+        for writer in writers {
+            let assumptions = assumed(search.index(), (writer.id, &writer.instance), properties);
             let invariants =
                 search.invariants((writer.id, &writer.trace), &assumptions, Depth::AllLoops);
             let mut own = Vec::new();
@@ -119,7 +146,7 @@ fn keep_inductive(
             in_writers.push(own);
         }
         if properties.len() == before {
-            return Some(in_writers);
+            return in_writers;
         }
     }
 }

@@ -72,7 +72,7 @@ pub fn recall(search: &Search, decision: &Decision, covers: &[Cover]) -> Option<
             Some(guard) => range::prove(search, covers, guard),
             None => establish(Depth::AllLoops),
         },
-        (When::Always, Rule::Invariant) if is_total => invariant::prove(search, covers),
+        (When::Always, Rule::Invariant) => invariant::prove(search, covers),
         (When::Always, Rule::Site) if is_total => site::prove_for_all_callers(search, covers),
         (When::Always, Rule::Loop) if is_total && decision.invariants.is_empty() => {
             exhaustive::prove(search, covers).or_else(|| establish(Depth::AllLoops))

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use contract_prof_instrument::{SiteId, When};
 
 use super::body::{establish, uses_invariant};
-use super::{PATIENCE, once};
+use super::{PATIENCE, invariant, once};
 use crate::check::{self, Step};
-use crate::cover::Cover;
+use crate::cover::{Cover, Instance};
 use crate::exec::Origin;
 use crate::index::CallPoint;
 use crate::invariants::Depth;
-use crate::mir::{BodyId, Substitution, Terminator};
+use crate::mir::{BodyId, Terminator};
 use crate::search::{Proof, Search};
 use crate::term::{Key, Op};
 use crate::{Decision, Outcome, Rule, explain};
@@ -65,7 +65,11 @@ fn climb(
     } else {
         Depth::OwnLoops
     };
-    if let Some(decision) = by_caller(search, route, covers, depth).or(once) {
+    let proved = by_caller(search, route, covers, depth);
+    if let Some(decision) = proved
+        .or_else(|| invariant::find_on(search, route, covers))
+        .or(once)
+    {
         let is_complete = decision.skip.when == When::Always;
         decisions.push(decision);
         return is_complete;
@@ -79,8 +83,8 @@ fn climb(
         .collect();
     let callers = functions
         .iter()
-        .flat_map(|&function| index.callers(function));
-    let sites: BTreeSet<Option<SiteId>> = callers.map(|&point| index.site(point)).collect();
+        .flat_map(|&function| index.live_callers(function));
+    let sites: BTreeSet<Option<SiteId>> = callers.map(|point| index.site(point)).collect();
     let mut is_complete = functions
         .iter()
         .all(|&function| index.knows_all_callers(function))
@@ -143,18 +147,21 @@ fn by_callers(search: &Search, cover: &Cover, routes: &mut usize) -> Option<Step
     let index = search.index();
     let (outer, callers) = (
         check::callers::covers(&search.coverage, cover)?,
-        index.callers(cover.root),
+        index.live_callers(cover.root),
     );
     *routes = (routes.checked_sub(callers.len()))
         .filter(|_| cover.calls.len() < LONGEST_ROUTE && depends_on_caller(cover))?;
     // Large callers are left to their own sites' goals, which have their own expected savings.
     let is_small = |point: &CallPoint| {
-        (search.engine()).is_small(index.function(point.body), &Substitution::default())
+        (search.engine()).is_small(index.function(point.body), &Instance::default())
     };
     callers.iter().all(is_small).then_some(())?;
     let step = |outer: Option<Cover>| {
         let outer = outer?;
-        match establish(search, std::slice::from_ref(&outer), Depth::Quick, || true) {
+        let own = std::slice::from_ref(&outer);
+        match establish(search, own, Depth::Quick, || true)
+            .or_else(|| invariant::prove(search, own))
+        {
             Some(mut proof) => proof.steps.pop(),
             None if cover.calls.contains(&outer.calls[0]) => None,
             None => by_callers(search, &outer, routes),

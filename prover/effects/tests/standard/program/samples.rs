@@ -242,6 +242,10 @@ fn queue() -> VecDeque<Spy> {
     queue
 }
 
+fn heap() -> BinaryHeap<Spy> {
+    quietly(|| list().into())
+}
+
 fn tree() -> BTreeMap<Spy, Spy> {
     quietly(|| each().map(|key| (key, spy())).collect())
 }
@@ -256,6 +260,11 @@ fn table() -> HashMap<Spy, Spy> {
 
 fn set() -> HashSet<Spy> {
     quietly(|| each().collect())
+}
+
+/// Names a type that only a formatter leads to.
+fn formatter<T>(_: fn(&'static mut Formatter<'static>) -> T) -> Option<T> {
+    None
 }
 
 fn pointer() -> *mut u8 {

@@ -5,6 +5,7 @@ struct Claim {
     run: fn() -> String,
     panics: bool,
     varies: bool,
+    has_pointers: bool,
     writes: bool,
     returns: bool,
     calls: &'static [&'static str],
@@ -41,7 +42,9 @@ fn try_claim(claim: &Claim, seed: u64) -> Result<(), String> {
     // The second run's memory must lie elsewhere.
     let _held = [list(), list(), list()];
     let second = attempt(claim, seed, 50)?;
-    match claim.varies || first == second {
+    // A pointer is shown as its address, which code can only see by a function that varies.
+    let is_pointer = first.as_ref().is_some_and(|shown| claim.has_pointers && shown.contains("0x"));
+    match claim.varies || is_pointer || first == second {
         true => Ok(()),
         false => Err(format!("it gives both {first:?} and {second:?}")),
     }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use contract_prof_instrument::CheckId;
 
-use super::{privacy, receiver};
+use super::Subject;
 use crate::Engine;
-use crate::cover::{Extent, Request};
+use crate::cover::{Extent, Instance, Request};
 use crate::describe::function_name;
 use crate::exec::{BEHIND, Focus};
 use crate::mir::{BodyId, Ty};
@@ -18,44 +18,54 @@ const SUBJECT: Symbol = Symbol(1 << 29);
 /// A formula about any value of a type, which means the same in each of the type's methods.
 #[derive(Clone, PartialEq)]
 pub struct Property {
-    ty: Ty,
+    subject: Subject,
     formula: Term,
     fields: BTreeSet<usize>,
 }
 
 impl Property {
-    /// The parts of a check in a method that speak of its `self` alone.
-    pub fn stated_by(engine: &Engine, method: BodyId, check: CheckId) -> Vec<Property> {
+    /// The parts of a check in one of the subject's methods that speak of its `self` alone.
+    pub fn stated_by(
+        engine: &Engine,
+        subject: &Subject,
+        method: BodyId,
+        check: CheckId,
+    ) -> Vec<Property> {
         let (index, program) = (&engine.index, engine.index.program);
-        let Some(ty @ Ty::Adt(_, arguments)) = receiver(index, method) else {
+        let Some(instance) = subject.method_instance(index, method) else {
             return Vec::new();
         };
+        let arguments = subject.ty().parts();
+        let is_open = program.is_generic(method)
+            && instance.types.0.len() < program.open_types(method).0.len().max(1);
         let is_foreign = |part: &Term| match part.op() {
             Op::Symbol(symbol) => *symbol != SUBJECT,
             Op::Apply(name) if &**name == BEHIND => true,
             // An unknown function's name may hold parameters, which mean other types elsewhere.
             Op::Apply(name) => {
-                program.is_generic(method)
-                    && !arguments.contains(&Ty::Param(name.clone()))
+                is_open
+                    && !arguments.contains(&&Ty::Param(name.clone()))
                     && !["loop", "state"].contains(&function_name(name))
             }
             _ => false,
         };
         let property = |formula: &Term| {
-            let fields = fields_read(formula).filter(|_| !formula.contains(is_foreign))?;
-            privacy(index, index.krate(method), ty, &fields)?;
+            let fields = fields_read(formula, subject.width(index))
+                .filter(|_| !formula.contains(is_foreign))?;
+            subject.privacy(index, &fields)?;
             Some(Property {
-                ty: ty.clone(),
+                subject: subject.clone(),
                 formula: formula.clone(),
                 fields,
             })
         };
-        let whole = isolate(engine, method, check).unwrap_or_else(|| Term::bool(true));
+        let whole =
+            isolate(engine, method, instance.clone(), check).unwrap_or_else(|| Term::bool(true));
         whole.conjuncts().iter().filter_map(property).collect()
     }
 
-    pub fn ty(&self) -> &Ty {
-        &self.ty
+    pub fn subject(&self) -> &Subject {
+        &self.subject
     }
 
     /// The fields that it reads.
@@ -70,14 +80,17 @@ impl Property {
 }
 
 /// A check's formula for an arbitrary `self`.
-fn isolate(engine: &Engine, method: BodyId, check: CheckId) -> Option<Term> {
+fn isolate(engine: &Engine, method: BodyId, instance: Instance, check: CheckId) -> Option<Term> {
     let focus = Focus {
         calls: Vec::new(),
         body: method,
         check,
     };
     let trace = engine
-        .trace(Request::of(method, Extent::Isolated(focus)))
+        .trace(Request {
+            instance,
+            ..Request::of(method, Extent::Isolated(focus))
+        })
         .ok()?;
     let own = trace
         .evaluations
@@ -86,8 +99,8 @@ fn isolate(engine: &Engine, method: BodyId, check: CheckId) -> Option<Term> {
     Some(own.returns.assign(trace.isolated?, &Term::symbol(SUBJECT)))
 }
 
-/// The fields of the subject that a formula reads, unless it takes the subject whole.
-fn fields_read(formula: &Term) -> Option<BTreeSet<usize>> {
+/// The fields of the subject that a formula reads: all of them if it takes the subject whole.
+fn fields_read(formula: &Term, width: usize) -> Option<BTreeSet<usize>> {
     let (mut fields, mut is_whole, subject) = (BTreeSet::new(), false, Term::symbol(SUBJECT));
     formula.walk(&mut |term| match (term.op(), term.args()) {
         (Op::Field(Key::Field(index)), [whole]) if *whole == subject => {
@@ -99,5 +112,6 @@ fn fields_read(formula: &Term) -> Option<BTreeSet<usize>> {
             true
         }
     });
-    Some(fields).filter(|fields| !is_whole && !fields.is_empty())
+    fields.extend((0..width).filter(|_| is_whole));
+    Some(fields).filter(|fields| !fields.is_empty())
 }

@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::escapes::{can_forge, is_vouched_for, may_hold, sees_unwinding};
-use super::{Property, privacy, receiver};
+use super::escapes::{can_forge, is_vouched_for, may_hold};
+use super::{Property, Subject};
 use crate::Engine;
-use crate::cover::{Extent, Request};
-use crate::describe::last_segment;
+use crate::cover::{Cover, Extent, Instance, Request};
 use crate::exec::{Trace, Watch};
 use crate::index::{Index, is_inside};
-use crate::mir::{Body, BodyId, BodyKind, CrateId, Ty};
+use crate::mir::{Body, BodyId, BodyKind};
 use crate::proof::Obligation;
 use crate::term::Term;
 
@@ -20,6 +19,7 @@ const MOST_WRITERS: usize = 200;
 /// A function that can make or change a value of the type, with its private helpers written in.
 pub struct Writer {
     pub id: BodyId,
+    pub instance: Instance,
     pub trace: Arc<Trace>,
     /// Whether any code can look at what it leaves behind when it panics.
     is_seen_unwinding: bool,
@@ -40,35 +40,56 @@ impl Writer {
     }
 }
 
-/// All the functions that can make a method's receiver or change these fields of it, if all are seen.
-pub fn writers(engine: &Engine, method: BodyId, fields: &BTreeSet<usize>) -> Option<Vec<Writer>> {
-    let (index, krate) = (&engine.index, engine.index.krate(method));
-    let ty = receiver(index, method)?;
-    let module = privacy(index, krate, ty, fields)?;
+/// All the functions that can make a value of the subject or change these fields of it, if all are
+/// seen, for the sake of a cover.
+pub fn writers(
+    engine: &Engine,
+    cover: &Cover,
+    subject: &Subject,
+    fields: &BTreeSet<usize>,
+) -> Option<Vec<Writer>> {
+    let (index, krate) = (&engine.index, subject.krate());
+    let module = subject.privacy(index, fields)?;
     let is_insider =
         |id| index.krate(id) == krate && is_inside(&index.program.info(id).module, &module);
-    let is_helper = |id| id != method && is_insider(id) && is_private(index, id, &module);
-    let watch = Watch {
-        ty: ty.clone(),
+    let is_helper = |id| {
+        id != cover.root
+            && is_insider(id)
+            && (is_private(index, id, &module) || is_inner_maker(index, id, &is_insider))
+            && (index.live_callers(id).iter()).all(|point| {
+                point.body != id && index.program.info(point.body).kind == BodyKind::Function
+            })
+    };
+    let mut watch = Watch {
+        ty: subject.ty().clone(),
         fields: fields.clone(),
+        trusting: BTreeSet::from([cover.root]),
         helpers: index.program.bodies().filter(|&id| is_helper(id)).collect(),
     };
-    let mut touching = touching(index, krate, &watch, is_insider)?;
+    let mut touching = touching(index, subject, &watch, is_insider)?;
     let (mut roots, mut pending) = (BTreeSet::new(), Vec::from_iter(touching.clone()));
     while let Some(id) = pending.pop() {
         if watch.helpers.contains(&id) {
-            let callers = index.callers(id).iter().map(|point| point.body);
+            let callers = index.live_callers(id).into_iter().map(|point| point.body);
             pending.extend(callers.filter(|&caller| touching.insert(caller)));
         } else {
             roots.insert(id);
         }
     }
-    (roots.len() <= MOST_WRITERS && roots.iter().all(|&id| index.maker(id).is_none()))
+    roots
+        .iter()
+        .all(|&id| index.maker(id).is_none())
         .then_some(())?;
-    let is_seen_unwinding = sees_unwinding(index, krate);
-    let writer = |id: BodyId| {
+    watch.trusting.extend(&roots);
+    // Once a panic has begun, a broken value matters only if the check can still be evaluated.
+    let is_seen_unwinding =
+        (index.effects).may_run_after_panic(index.krate(cover.body), &|it| it == cover.body);
+    let writer = |(id, instance): (BodyId, Instance)| {
         let trace = engine
-            .trace(Request::of(id, Extent::Watched(watch.clone())))
+            .trace(Request {
+                instance: instance.clone(),
+                ..Request::of(id, Extent::Watched(watch.clone()))
+            })
             .ok()?;
         let helper = |point| index.callee(point).filter(|it| watch.helpers.contains(it));
         let skips_helper = trace.unentered.iter().any(|chain| {
@@ -78,46 +99,63 @@ pub fn writers(engine: &Engine, method: BodyId, fields: &BTreeSet<usize>) -> Opt
         });
         (!skips_helper).then_some(Writer {
             id,
+            instance,
             trace,
             is_seen_unwinding,
         })
     };
-    roots.into_iter().map(writer).collect()
+    let instances = |id| {
+        subject
+            .instances(index, id)
+            .into_iter()
+            .map(move |it| (id, it))
+    };
+    let all: Vec<_> = roots.into_iter().flat_map(instances).collect();
+    (all.len() <= MOST_WRITERS).then(|| all.into_iter().map(writer).collect())?
 }
 
-/// Whether a function is called only directly, by other functions inside the module.
+/// Whether a function can only be called directly, from inside the module.
 fn is_private(index: &Index, id: BodyId, module: &str) -> bool {
-    let program = index.program;
-    (program.info(id).visible_in.as_ref()).is_some_and(|scope| is_inside(scope, module))
+    (index.program.info(id).visible_in.as_ref()).is_some_and(|scope| is_inside(scope, module))
         && index.hidden_caller(id).is_none()
-        && (index.callers(id).iter())
-            .all(|point| point.body != id && program.info(point.body).kind == BodyKind::Function)
+}
+
+/// Whether a library's function takes nothing, as `default` does, and in this program is only
+/// called directly, from inside the module. What it makes may still be unfinished.
+fn is_inner_maker(index: &Index, id: BodyId, is_insider: &dyn Fn(BodyId) -> bool) -> bool {
+    index.program.krate(index.krate(id)).is_library
+        && index
+            .program
+            .body(id)
+            .is_ok_and(|body| body.parameters == 0)
+        && index.effects.is_only_named(id)
+        && index
+            .live_callers(id)
+            .iter()
+            .all(|point| is_insider(point.body))
 }
 
 /// The bodies that make a value or touch a watched field, unless some code may do so unseen.
 fn touching(
     index: &Index,
-    krate: CrateId,
+    subject: &Subject,
     watch: &Watch,
     is_insider: impl Fn(BodyId) -> bool,
 ) -> Option<BTreeSet<BodyId>> {
-    let Ty::Adt(path, _) = &watch.ty else {
-        return None;
-    };
+    let (program, krate) = (index.program, subject.krate());
     (!is_vouched_for(index, krate, watch)).then_some(())?;
-    let (program, mut touching) = (index.program, BTreeSet::new());
+    let mut touching = BTreeSet::new();
     let can_name_it = |&id: &BodyId| index.linked(index.krate(id)).any(|linked| linked == krate);
-    for id in program.bodies().filter(can_name_it) {
-        let is_unseen = match program.body(id) {
-            Ok(body) => {
-                // The module of a body is not always known, but only an insider can touch the fields.
-                let does_touch = touches(body, watch);
-                touching.extend(does_touch.then_some(id));
-                can_forge(index, id, body, watch, does_touch || is_insider(id))
-            }
-            Err(_) => program.text(id).contains(last_segment(path)),
-        };
-        (!is_unseen).then_some(())?;
+    for id in program
+        .bodies()
+        .filter(can_name_it)
+        .filter(|&id| index.may_run(id))
+    {
+        let body = program.body(id).ok()?;
+        // The module of a body is not always known, but only an insider can touch the fields.
+        let does_touch = touches(body, watch);
+        touching.extend(does_touch.then_some(id));
+        (!can_forge(index, id, body, watch, does_touch || is_insider(id))).then_some(())?;
     }
     Some(touching)
 }

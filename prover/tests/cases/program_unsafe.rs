@@ -1,0 +1,80 @@
+// A dependency's own unsafe code: what it reads, and what it can write to.
+
+use std::ptr::NonNull;
+
+pub struct Bytes {
+    start: NonNull<u8>,
+    length: usize,
+}
+
+unsafe impl Sync for Bytes {}
+
+impl Bytes {
+    pub fn first(&self) -> u8 {
+        assert!(self.length > 0);
+        unsafe { *self.start.as_ptr() }
+    }
+
+    pub fn set_first(&mut self, byte: u8) {
+        unsafe { *self.start.as_ptr() = byte }
+    }
+}
+
+/// Clones share their byte, so it cannot be `Sync`.
+pub struct Handle<Threads>(*mut u8, Threads);
+
+pub trait Atomic {}
+
+unsafe impl<Threads: Atomic> Sync for Handle<Threads> {}
+
+impl<Threads> Handle<Threads> {
+    pub fn get(&self) -> u8 {
+        unsafe { *self.0 }
+    }
+
+    pub fn set(&self, byte: u8) {
+        unsafe { *self.0 = byte }
+    }
+}
+
+pub fn is_aligned(bytes: &[u8]) -> bool {
+    bytes.as_ptr().addr() % 8 == 0
+}
+
+// The program that uses it:
+
+use dep::*;
+
+fn reads(bytes: &mut Bytes, other: &mut Bytes, items: Vec<u8>) {
+    assert!(bytes.first() > 0 && items[0] > 0);
+    other.set_first(0);
+    assert!(bytes.first() > 0); //~ proved
+    assert!(items[0] > 0); //~ proved
+    bytes.set_first(0);
+    assert!(bytes.first() > 0); //~ kept
+}
+
+fn shares(handle: &Handle<()>, clone: &Handle<()>) {
+    assert!(handle.get() > 0);
+    clone.set(0);
+    assert!(handle.get() > 0); //~ kept
+}
+
+fn copies(bytes: &[u8]) {
+    assert!(is_aligned(bytes));
+    assert!(is_aligned(&bytes.to_vec())); //~ kept
+}
+
+fn before(bytes: &[u8]) -> u8 {
+    unsafe { *bytes.as_ptr().sub(1) }
+}
+
+fn own_code_is_not_trusted(a: &[u8], b: &[u8]) {
+    assert!(before(&a[1..1]) > 0);
+    assert!(before(&b[1..1]) > 0); //~ kept
+}
+
+fn main() {
+    std::hint::black_box((reads as fn(_, _, _), shares as fn(_, _), copies as fn(_)));
+    std::hint::black_box(own_code_is_not_trusted as fn(_, _));
+}
