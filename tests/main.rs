@@ -9,6 +9,7 @@ mod decisions;
 mod dependencies;
 mod falsify;
 mod first_run;
+mod harden;
 mod hidden_entries;
 mod higher_order;
 mod interruptions;

@@ -9,6 +9,7 @@ mod exit;
 mod falsify;
 mod files;
 mod formats;
+mod harden;
 mod os;
 mod parallel;
 mod process;

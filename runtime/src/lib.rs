@@ -30,6 +30,9 @@ macro_rules! if_standalone {
 
 #[cfg(feature = "probes")]
 #[doc(hidden)]
+pub mod gate_source;
+#[cfg(feature = "probes")]
+#[doc(hidden)]
 pub mod probe;
 #[cfg(feature = "probes")]
 #[doc(hidden)]

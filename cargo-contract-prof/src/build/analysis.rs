@@ -43,6 +43,8 @@ pub struct Analysis {
     pub files: BTreeSet<String>,
     /// Those that the prover cannot see into, and why.
     pub unseen: BTreeMap<String, String>,
+    /// The lines of those that did not compile once rewritten.
+    pub broken_lines: BTreeMap<String, BTreeSet<u32>>,
     stage: Stage,
     units: Units,
 }
@@ -109,6 +111,7 @@ impl Analysis {
             context,
             files,
             unseen,
+            broken_lines: built.broken_lines,
             stage,
             units,
         })

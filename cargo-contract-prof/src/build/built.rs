@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
 use cargo_metadata::Artifact;
 
 use super::config::{Role, WrapperConfig};
@@ -194,15 +193,6 @@ impl Built {
     /// Whether a file or a crate was left as it is.
     pub fn has_losses(&self) -> bool {
         !(self.broken.is_empty() && self.fallbacks.is_empty())
-    }
-
-    /// For a request for one program, its executable and its package's folder.
-    pub fn program(&self) -> Result<(PathBuf, PathBuf)> {
-        let program = self.heard.artifacts.iter().find_map(|artifact| {
-            let package = artifact.manifest_path.parent()?;
-            Some((artifact.executable.clone()?.into(), package.into()))
-        });
-        program.context("that target is not a program")
     }
 }
 

@@ -18,6 +18,8 @@ pub struct WrapperConfig {
     pub users_wrapper: Option<PathBuf>,
     /// What the variant needs.
     pub role: Role,
+    /// Whether its code may call the gates of a hardened build.
+    pub has_gates: bool,
     /// The crates that programs are made of, by root file.
     pub crates: BTreeMap<PathBuf, CrateSources>,
     /// What cargo's units are for, by [`Signature`](crate::workspace::graph::Signature).

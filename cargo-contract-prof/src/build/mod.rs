@@ -68,12 +68,21 @@ impl<'a> Builder<'a> {
 
     /// The same, with stages of its own, which do not evict the usual ones. The name has only
     /// letters and hyphens.
-    #[allow(dead_code)]
     pub fn aside(self, name: &'static str) -> Self {
         Builder {
             aside: Some(name),
             ..self
         }
+    }
+
+    /// The same, from another snapshot.
+    pub fn with(self, sources: &'a Sources) -> Self {
+        Builder { sources, ..self }
+    }
+
+    /// The same, for another request.
+    pub fn asking(self, request: &'a Request) -> Self {
+        Builder { request, ..self }
     }
 
     /// The same, for a [`Loan`].

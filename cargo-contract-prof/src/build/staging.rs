@@ -28,7 +28,10 @@ pub fn prepare(builder: &Builder, variant: Variant, graph: &Graph) -> Result<Wra
     ) {
         wanted.extend(before);
     }
-    let left_out = builder.sources.excluded(builder.workspace);
+    let mut left_out = builder.sources.excluded(builder.workspace);
+    if let Variant::Unchecked(spared) = variant {
+        left_out.extend(spared.iter().cloned());
+    }
     let dumped = match &role {
         Role::Analyse(roots) => Some(roots),
         _ => None,
@@ -60,6 +63,7 @@ pub fn prepare(builder: &Builder, variant: Variant, graph: &Graph) -> Result<Wra
         tool: Digest::of_tool().clone(),
         users_wrapper: configuration::rustc_wrapper(builder.workspace, builder.request)?,
         purposes: graph.purposes.clone(),
+        has_gates: matches!(variant, Variant::Hardened { .. }),
         role,
         crates,
     })
@@ -130,8 +134,8 @@ fn rewrite(
 
 /// The files that get probes even without debug assertions.
 fn always_probed(inventory: &Inventory) -> BTreeSet<&str> {
-    let checks = inventory
-        .checks()
-        .filter(|it| !(it.is_debug && it.package.is_dependency()));
+    let checks = inventory.checks().filter(|it| {
+        !(it.is_debug && it.package.is_dependency()) || inventory.is_switched_on(it.id)
+    });
     checks.map(|it| it.position.file.as_str()).collect()
 }

@@ -1,9 +1,9 @@
 //! The programs that one request can be built into.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use contract_prof_instrument::{Flavour, Harnesses, Skip};
+use contract_prof_instrument::{CheckId, Flavour, Gate, Harnesses, Skip};
 
 use super::Builder;
 use super::config::{Approvals, Role};
@@ -23,8 +23,17 @@ pub enum Variant<'a> {
     Marked(&'a BTreeSet<PathBuf>),
     /// Without the skipped evaluations, in the crates that they were proved for.
     Pruned(&'a [Skip], &'a Approvals),
-    /// Without any check.
-    Unchecked,
+    /// With the debug checks that its sources have switched on, in the crates that were surveyed.
+    Hardened {
+        /// What is proved of those checks.
+        skips: &'a [Skip],
+        /// For the ones that are not evaluated every time.
+        gates: &'a BTreeMap<CheckId, Gate>,
+        /// The program that was surveyed.
+        approvals: &'a Approvals,
+    },
+    /// Without any check, but for those in these files.
+    Unchecked(&'a BTreeSet<String>),
     /// With these functions open to calls from `falsify`.
     Harnessed(&'a Harnesses),
 }
@@ -38,7 +47,8 @@ impl<'a> Variant<'a> {
             Variant::Probed => "probed",
             Variant::Marked(_) => "marked",
             Variant::Pruned(..) => "pruned",
-            Variant::Unchecked => "unchecked",
+            Variant::Hardened { .. } => "hardened",
+            Variant::Unchecked(_) => "unchecked",
             Variant::Harnessed(_) => "harnessed",
         }
     }
@@ -60,7 +70,15 @@ impl<'a> Variant<'a> {
             Variant::Pruned(skips, approvals) => {
                 (Flavour::Pruned(skips), Role::Prune(approvals.clone()))
             }
-            Variant::Unchecked => (Flavour::Unchecked, Role::Substitute),
+            Variant::Hardened {
+                skips,
+                gates,
+                approvals,
+            } => (
+                Flavour::Gated { skips, gates },
+                Role::Prune(approvals.clone()),
+            ),
+            Variant::Unchecked(_) => (Flavour::Unchecked, Role::Substitute),
             Variant::Harnessed(calls) => (Flavour::Harnessed(calls), Role::Harness),
         }
     }
@@ -69,18 +87,20 @@ impl<'a> Variant<'a> {
     pub(super) fn digest(self) -> Digest {
         match self {
             Variant::Pruned(skips, _) => Digest::of(&skips),
+            Variant::Hardened { skips, gates, .. } => Digest::of(&(skips, gates)),
             Variant::Harnessed(calls) => Digest::of(calls),
             Variant::Checked
             | Variant::Profiled
             | Variant::Probed
             | Variant::Marked(_)
-            | Variant::Unchecked => Digest::default(),
+            | Variant::Unchecked(_) => Digest::default(),
         }
     }
 
     pub(super) fn loss(self) -> &'static str {
         match self {
             Variant::Profiled | Variant::Probed => "has no probes",
+            Variant::Hardened { .. } => "is not hardened",
             _ => "keeps its checks",
         }
     }

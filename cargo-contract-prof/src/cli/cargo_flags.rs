@@ -99,6 +99,17 @@ pub struct BuildFlags {
     pub target: Option<String>,
 }
 
+impl BuildFlags {
+    /// The same, with this profile unless they name one.
+    pub fn or_profile(&self, profile: &str) -> BuildFlags {
+        let mut flags = self.clone();
+        if !self.release {
+            flags.profile.get_or_insert(profile.to_owned());
+        }
+        flags
+    }
+}
+
 /// The one program that `run` and `compare` start.
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Build selection")]
@@ -185,11 +196,10 @@ impl Selection {
 
     /// The same, with this profile unless it names one.
     pub fn or_profile(&self, profile: &str) -> Selection {
-        let mut selection = self.clone();
-        if !self.build.release {
-            selection.build.profile.get_or_insert(profile.to_owned());
+        Selection {
+            build: self.build.or_profile(profile),
+            ..self.clone()
         }
-        selection
     }
 
     /// The build that it selects.

@@ -8,6 +8,7 @@ use crate::build::{Builder, Variant};
 use crate::cli::cargo_flags::{Selection, switches};
 use crate::exit::Exit;
 use crate::formats::prune::CargoCommand;
+use crate::harden::Hardened;
 use crate::runs::ProbedBuild;
 use crate::solve::pruning::Pruning;
 use crate::workspace::Workspace;
@@ -26,6 +27,9 @@ pub struct Arguments {
     /// Keep every check and add probes, to profile on another machine
     #[arg(long)]
     probed: bool,
+    /// Add the debug checks that `harden` has planned
+    #[arg(long, conflicts_with = "probed")]
+    hardened: bool,
     /// The format of cargo's messages
     #[arg(long, value_name = "FORMAT", value_delimiter = ',')]
     message_format: Vec<MessageFormat>,
@@ -47,6 +51,13 @@ impl Arguments {
             let record = ProbedBuild::of(&builder, &built, &[]);
             files::save(&ProbedBuild::path(workspace), &record)?;
             built
+        } else if self.hardened {
+            let hardened = Hardened::prepare(&builder, &extra)?;
+            builder.with(&hardened.sources).build(
+                hardened.variant(),
+                &extra,
+                &self.message_format,
+            )?
         } else {
             Pruning::build(&builder, &extra, &self.message_format)?.1
         };

@@ -7,6 +7,7 @@ use schemars::schema_for;
 
 use crate::cli::Cli;
 use crate::exit::Exit;
+use crate::formats::plan::Plan;
 use crate::formats::prune::PruneFile;
 use crate::formats::report::{Listing, Report};
 use crate::profile::Profile;
@@ -42,6 +43,8 @@ enum Format {
     List,
     /// contract-prof/prune.json
     Prune,
+    /// contract-prof/harden.json
+    Plan,
     /// `merge --output`
     Profile,
     /// The `contract-prof` table in a manifest's metadata
@@ -68,6 +71,7 @@ impl SchemaArguments {
             Format::Report => schema_for!(Report),
             Format::List => schema_for!(Listing),
             Format::Prune => schema_for!(PruneFile),
+            Format::Plan => schema_for!(Plan),
             Format::Profile => schema_for!(Profile),
             Format::Settings => schema_for!(SettingsTable),
         })?;

@@ -10,7 +10,10 @@ use super::run::Mode;
 use crate::build::{Builder, Loan, Variant};
 use crate::cli::cargo_flags::Selection;
 use crate::exit::Exit;
+use crate::files::Lock;
+use crate::formats::plan::Plan;
 use crate::formats::prune::{CargoCommand, PruneFile};
+use crate::harden::Hardened;
 use crate::process::Running;
 use crate::runs::ProbedBuild;
 use crate::solve::pruning::Pruning;
@@ -41,6 +44,7 @@ impl Arguments {
         let file = PruneFile::read(workspace)?;
         match self.mode.pruned {
             true => self.run_pruned(workspace, &file),
+            false if self.mode.hardened => self.run_hardened(workspace),
             false => self.profile(workspace),
         }
     }
@@ -57,13 +61,29 @@ impl Arguments {
         let (lock, sources) = Sources::locked(workspace, &[&request])?;
         let builder = Builder::new(workspace, &sources, &request).lent();
         let pruning = Pruning::verify(&builder, file, &[])?;
-        let loan = Loan::of(builder, pruning.variant())?;
+        self.lend(builder, pruning.variant(), lock)
+    }
+
+    /// Likewise, it hardens only what is compiled just as the surveyed build is.
+    fn run_hardened(&self, workspace: &Workspace) -> Result<Exit> {
+        let request = match self.selection.is_given() {
+            true => self.selection.request(workspace, CargoCommand::Build)?,
+            false => Request::for_stored(workspace, &Plan::require(workspace)?.build)?,
+        };
+        let (lock, sources) = Sources::locked(workspace, &[&request])?;
+        let builder = Builder::new(workspace, &sources, &request).lent();
+        let hardened = Hardened::prepare(&builder, &[])?;
+        self.lend(builder.with(&hardened.sources), hardened.variant(), lock)
+    }
+
+    fn lend(&self, builder: Builder, variant: Variant, lock: Lock) -> Result<Exit> {
+        let loan = Loan::of(builder, variant)?;
         drop(lock);
         let (status, _) = Running::start(&mut self.command(&loan))?.outlive()?;
         if loan.end() {
             ui::note(format_args!(
                 "the decisions were verified for `{}`; flags before `--` choose another build",
-                request.describe()
+                builder.request.describe()
             ));
         }
         Ok(Exit::Like(status))

@@ -7,6 +7,7 @@ mod compare;
 mod describe;
 mod diff;
 mod exec;
+mod harden;
 mod list;
 mod merge;
 mod prune;
@@ -34,7 +35,9 @@ pub enum Command {
     /// The same for the benchmarks
     #[command(after_help = run::BENCH_EXAMPLES, mut_arg("doc", |it| it.hide(true)))]
     Bench(run::TestArguments),
-    /// Build without the proved checks, or with probes
+    /// Plan which debug checks a release build can afford
+    Harden(harden::Arguments),
+    /// Build without the proved checks, with debug checks, or with probes
     Build(build::Arguments),
     /// Run any command that calls cargo, on the probed or the pruned build
     Exec(exec::Arguments),
@@ -72,6 +75,7 @@ impl Command {
             Command::Run(it) => it.run(&workspace()?),
             Command::Test(it) => it.run(&workspace()?, CargoCommand::Test),
             Command::Bench(it) => it.run(&workspace()?, CargoCommand::Bench),
+            Command::Harden(it) => it.run(&workspace()?),
             Command::Build(it) => it.run(&workspace()?),
             Command::Exec(it) => it.run(&workspace()?),
             Command::List(it) => it.run(&workspace()?),

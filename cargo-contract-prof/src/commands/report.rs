@@ -60,7 +60,16 @@ impl Arguments {
             Format::Text
         });
         let (text, name) = match format {
-            Format::Text => (view::summary(&report, ui::width(), None), "report.txt"),
+            Format::Text => {
+                let hardening = report
+                    .hardened
+                    .iter()
+                    .map(|it| view::hardening(&report, it, ui::width()));
+                let parts = [view::summary(&report, ui::width(), None)]
+                    .into_iter()
+                    .chain(hardening);
+                (Vec::from_iter(parts).join("\n"), "report.txt")
+            }
             Format::Html => (
                 view::html(&report, &quoted_files(&report, sources.as_ref())),
                 "report.html",

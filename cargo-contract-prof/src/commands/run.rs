@@ -13,6 +13,7 @@ use crate::cli::{SolverFlags, TestCodeFlag};
 use crate::exit::Exit;
 use crate::files::Lock;
 use crate::formats::prune::{CargoCommand, PruneFile};
+use crate::harden::Hardened;
 use crate::process::Running;
 use crate::profile::build::FOLDER_VARIABLE;
 use crate::profile::{Context, RawFolder};
@@ -81,6 +82,9 @@ pub struct Mode {
     /// Run the pruned build, and neither profile nor prove
     #[arg(long, conflicts_with = "prune_all")]
     pub pruned: bool,
+    /// Run the hardened build likewise, in release unless a profile is named
+    #[arg(long, conflicts_with_all = ["prune_all", "pruned"])]
+    pub hardened: bool,
     #[command(flatten)]
     shown: TestCodeFlag,
     #[command(flatten)]
@@ -111,7 +115,13 @@ impl RunArguments {
 
 impl TestArguments {
     pub fn run(self, workspace: &Workspace, command: CargoCommand) -> Result<Exit> {
-        let request = self.selection.request(workspace, command)?;
+        let request = match self.mode.hardened {
+            true => self
+                .selection
+                .or_profile("release")
+                .request(workspace, command)?,
+            false => self.selection.request(workspace, command)?,
+        };
         ensure!(
             !self.doc || request.targets.is_empty(),
             "`--doc` cannot go with other targets"
@@ -130,6 +140,13 @@ impl TestArguments {
 }
 
 impl Workload {
+    fn launch(&self, builder: &Builder, variant: Variant) -> Result<Exit> {
+        Ok(match self.command(builder, variant) {
+            Some(mut cargo) => Exit::Like(Running::start(&mut cargo)?.outlive()?.0),
+            None => Exit::Success,
+        })
+    }
+
     fn command(&self, builder: &Builder, variant: Variant) -> Option<Command> {
         let (subcommand, flags) = self.launch.as_ref()?;
         let mut cargo = builder.cargo(variant, subcommand);
@@ -151,10 +168,14 @@ impl Mode {
         if self.pruned {
             let (pruning, _) = Pruning::build(&builder, &workload.extra, &[])?;
             drop(lock);
-            return Ok(match workload.command(&builder, pruning.variant()) {
-                Some(mut cargo) => Exit::Like(Running::start(&mut cargo)?.outlive()?.0),
-                None => Exit::Success,
-            });
+            return workload.launch(&builder, pruning.variant());
+        }
+        if self.hardened {
+            let hardened = Hardened::prepare(&builder, &workload.extra)?;
+            let builder = builder.with(&hardened.sources);
+            builder.build(hardened.variant(), &workload.extra, &[])?;
+            drop(lock);
+            return workload.launch(&builder, hardened.variant());
         }
         let built = builder.build(Variant::Profiled, &workload.extra, &[])?;
         let build = ProbedBuild::of(&builder, &built, &workload.extra);

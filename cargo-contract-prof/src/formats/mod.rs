@@ -3,6 +3,7 @@
 
 mod convert;
 pub mod decision;
+pub mod plan;
 pub mod prune;
 pub mod report;
 

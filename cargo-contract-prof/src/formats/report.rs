@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::decision::{Decision, Rule};
+use super::plan::HardeningSummary;
 use super::prune::Configuration;
 
 /// The checks of one run, what they cost, and what became of them.
@@ -35,6 +36,9 @@ pub struct Report {
     pub checks: Vec<CheckReport>,
     /// What the user should know about the run as a whole, one sentence each.
     pub notes: Vec<String>,
+    /// After `harden`, what it had to choose from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hardened: Option<HardeningSummary>,
     /// Sampled evaluations and the solver's work. Only the trace format shows them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub timeline: Vec<TimelineSpan>,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use contract_prof_instrument::Position;
+use contract_prof_instrument::{CheckId, Position};
 
 use super::estimate::Estimate;
 use super::raw::{RawBar, RawCheck, RawStack};
@@ -28,10 +28,7 @@ pub fn check_profile(
     };
     let stacks: Vec<_> = check.stacks.iter().collect();
     let whole = measure(&stacks, check.evaluations, time.ns.ceil() as u64);
-    let weights = stacks
-        .iter()
-        .map(|it| it.bars.iter().map(RawBar::weight).sum());
-    let counts = shares(whole.evaluations, &Vec::from_iter(weights));
+    let counts = counts(check);
     let times = shares(whole.total_ns, claims);
 
     let mut sites = BTreeMap::<Position, (Vec<&RawStack>, u64, Vec<Chain>)>::new();
@@ -59,6 +56,26 @@ pub fn check_profile(
         sites: sites.collect(),
         measure: whole,
     }
+}
+
+/// The evaluations of a check that came directly inside each other one. `ids` names those by index.
+pub fn inside(check: &RawCheck, ids: &BTreeMap<usize, CheckId>) -> BTreeMap<CheckId, u64> {
+    let mut inside = BTreeMap::new();
+    for (stack, evaluations) in check.stacks.iter().zip(counts(check)) {
+        if let Some(&outer) = stack.outer.and_then(|index| ids.get(&index)) {
+            *inside.entry(outer).or_default() += evaluations;
+        }
+    }
+    inside
+}
+
+/// The evaluations of each stack.
+fn counts(check: &RawCheck) -> Vec<u64> {
+    let weight = |stack: &RawStack| stack.bars.iter().map(RawBar::weight).sum();
+    shares(
+        check.evaluations,
+        &Vec::from_iter(check.stacks.iter().map(weight)),
+    )
 }
 
 /// Whole numbers in proportion to `claims`, that add up to `total` unless nothing is claimed.

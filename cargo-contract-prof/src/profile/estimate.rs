@@ -230,6 +230,7 @@ mod tests {
             indices: vec![0],
             stacks: vec![RawStack {
                 addresses: Vec::new(),
+                outer: None,
                 bars: bars.iter().map(bar).collect(),
             }],
         }

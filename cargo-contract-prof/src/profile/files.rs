@@ -193,6 +193,16 @@ impl<'a> Reader<'a> {
         let times = Vec::from_iter(raw.checks.values().map(|it| estimator.time_of(it)));
         let times = Estimate::within(times, profile.run_ns());
         let checks = Vec::from_iter(raw.checks.iter().zip(times));
+        let ids = raw
+            .checks
+            .iter()
+            .flat_map(|(&id, it)| it.indices.iter().map(move |&at| (at, id)))
+            .collect();
+        let inside = raw
+            .checks
+            .iter()
+            .map(|(&id, it)| (id, apportion::inside(it, &ids)));
+        profile.inside = inside.filter(|it| !it.1.is_empty()).collect();
         let parts = crate::parallel::map_parts(&checks, |checks| {
             let mut sites = executable().map(|executable| Sites::new(executable, raw, inventory));
             Vec::from_iter(checks.iter().map(|&((&id, check), time)| {

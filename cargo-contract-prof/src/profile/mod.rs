@@ -45,6 +45,9 @@ pub struct Profile {
     pub resolution_ns: u64,
     /// The checks that were evaluated.
     pub checks: BTreeMap<CheckId, CheckProfile>,
+    /// For each check, the estimated evaluations that came directly inside each other check.
+    #[serde(default)]
+    pub inside: BTreeMap<CheckId, BTreeMap<CheckId, u64>>,
     /// A bounded selection of the samples, earliest first.
     pub spans: Vec<Span>,
     /// What is missing from the profile and why, one sentence each.
@@ -181,6 +184,13 @@ impl Profile {
         self.resolution_ns = self.resolution_ns.max(other.resolution_ns);
         self.spans.extend(other.spans);
         self.notes.extend(other.notes);
+        for (id, theirs) in other.inside {
+            let ours = self.inside.entry(id).or_default();
+            for (outer, evaluations) in theirs {
+                let sum = ours.entry(outer).or_default();
+                *sum = sum.saturating_add(evaluations);
+            }
+        }
         for (id, theirs) in other.checks {
             let ours = self.checks.entry(id).or_default();
             ours.measure.add(theirs.measure);

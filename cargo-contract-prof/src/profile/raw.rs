@@ -44,6 +44,8 @@ pub struct RawCheck {
 pub struct RawStack {
     /// Innermost first.
     pub addresses: Vec<u64>,
+    /// The index of the check that they were evaluated inside, if any.
+    pub outer: Option<usize>,
     pub bars: Vec<RawBar>,
 }
 
@@ -180,9 +182,19 @@ impl<'a> Decoder<'a> {
     }
 
     fn stack(&mut self, record: &layout::Stack) -> Result<RawStack, RawError> {
-        let addresses = record.addresses.iter().map(|word| word.load(Relaxed));
+        let words = record
+            .addresses
+            .iter()
+            .chain([&record.outer])
+            .map(|word| word.load(Relaxed));
+        let is_address = |word: &u64| (1..layout::Stack::IS_PLACE).contains(word);
+        let outer = record
+            .outer
+            .load(Relaxed)
+            .checked_sub(layout::Stack::IS_PLACE);
         let mut stack = RawStack {
-            addresses: addresses.take_while(|&address| address != 0).collect(),
+            addresses: words.take_while(is_address).collect(),
+            outer: outer.and_then(|place| layout::Place(place).check()),
             ..RawStack::default()
         };
         for node in self.list::<layout::Bar>(&record.bars)? {

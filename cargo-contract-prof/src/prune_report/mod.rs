@@ -111,9 +111,11 @@ impl PruneFile {
 }
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
-const CONFLICT: &str = "it holds the markers of a merge conflict";
+/// What is wrong with a file that git could not merge.
+pub const CONFLICT: &str = "it holds the markers of a merge conflict";
 
-fn has_conflict(text: &str) -> bool {
+/// Whether git has left its markers in a file.
+pub fn has_conflict(text: &str) -> bool {
     let is_marker = |line: &str| {
         ["<<<<<<<", "=======", ">>>>>>>"]
             .iter()
@@ -123,7 +125,7 @@ fn has_conflict(text: &str) -> bool {
 }
 
 /// A file as we would have written it, whatever git or an editor has done to its line ends.
-fn read_text(path: &Path) -> Result<Option<String>> {
+pub fn read_text(path: &Path) -> Result<Option<String>> {
     match std::fs::read(path) {
         Ok(bytes) => {
             let text = String::from_utf8_lossy(&bytes);
@@ -137,7 +139,8 @@ fn read_text(path: &Path) -> Result<Option<String>> {
     }
 }
 
-fn replace(path: &Path, text: String) -> Result<bool> {
+/// Writes a file if it would differ, and returns whether it did.
+pub fn replace(path: &Path, text: String) -> Result<bool> {
     let differs = read_text(path)?.is_none_or(|old| old != text);
     if differs {
         files::write_output(path, text)?;

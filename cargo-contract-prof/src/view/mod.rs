@@ -4,6 +4,7 @@
 mod distribution;
 mod explanation;
 pub mod figures;
+mod hardening;
 mod html;
 mod markdown;
 mod overview;
@@ -15,6 +16,7 @@ pub mod words;
 
 pub use explanation::facts;
 pub use figures::duration;
+pub use hardening::hardening;
 pub use html::html;
 pub use markdown::prune_markdown;
 pub use terminal::{layout, list, show, summary};

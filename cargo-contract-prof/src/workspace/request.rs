@@ -147,7 +147,6 @@ impl Request {
     }
 
     /// The same, with one more `--config`.
-    #[allow(dead_code)]
     pub fn with_config(mut self, setting: &str) -> Request {
         self.context.extend(options("--config", [setting]));
         self

@@ -20,7 +20,7 @@ pub const FORMAT: u64 = 1;
 /// How the name of a raw profile ends.
 pub const EXTENSION: &str = "cprof";
 /// The most return addresses kept for one sample.
-pub const STACK_DEPTH: usize = 16;
+pub const STACK_DEPTH: usize = 15;
 /// The size past which a file stops growing.
 pub const MAX_BYTES: usize = 256 << 20;
 
@@ -102,6 +102,9 @@ records! {
     Stack {
         /// Return addresses within the executable, innermost first, and then zeros.
         addresses: [Word; STACK_DEPTH],
+        /// The [`Place`] that the thread came from, with [`Stack::IS_PLACE`] set. Release 0.1.0
+        /// kept one more address here.
+        outer: Word,
         /// The list of its [`Bar`]s, by the longest time that falls in each.
         bars: Word,
     }
@@ -138,6 +141,11 @@ records! {
         /// Nested checks included.
         duration_ns: Word,
     }
+}
+
+impl Stack {
+    /// A bit that no address has.
+    pub const IS_PLACE: u64 = 1 << 63;
 }
 
 impl SpanPage {

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::clock::Picos;
-use super::layout::{self, Bar, Node, STACK_DEPTH, SpanPage, Stack};
+use super::layout::{self, Bar, Node, Place, STACK_DEPTH, SpanPage, Stack};
 use super::store::Store;
 use super::{Check, os, pace, process};
 
@@ -21,12 +21,19 @@ pub struct Sample {
     /// With the checks that it called.
     pub duration: Picos,
     pub thread: u64,
+    /// Where the thread was before.
+    pub outer: Place,
 }
 
 /// Records a sample, under the stack of the code that called the function whose frame holds `frame`.
 pub fn record(store: Store, sample: &Sample, frame: usize) -> Option<()> {
     let addresses = process::executable()?.return_addresses(frame);
-    let stack = intern(store, process::record_of(sample.check)?, &addresses)?;
+    let stack = intern(
+        store,
+        process::record_of(sample.check)?,
+        &addresses,
+        sample.outer,
+    )?;
     add_to_histogram(store, stack, sample);
     let span = place_in_reservoir(store)?;
     let duration_ns = sample.duration.max(0) as u64 / 1000;
@@ -38,15 +45,21 @@ pub fn record(store: Store, sample: &Sample, frame: usize) -> Option<()> {
     Some(())
 }
 
-fn intern(store: Store, check: &layout::Check, addresses: &[u64]) -> Option<&'static Stack> {
+fn intern(
+    store: Store,
+    check: &layout::Check,
+    addresses: &[u64],
+    outer: Place,
+) -> Option<&'static Stack> {
     DEPTH_BY_STACKS.into_iter().find_map(|(limit, depth)| {
         let addresses = &addresses[..depth];
-        let key = pace::hash(addresses.iter().copied());
+        let key = pace::hash(addresses.iter().copied().chain([outer.0]));
         let mut stacks = 0;
         let mut known = store.list(&check.stacks).inspect(|_| stacks += 1);
         let found = known.find(|node: &&Node<Stack>| node.key.load(Relaxed) == key);
         drop(known);
         let fill = |stack: &Stack| {
+            stack.outer.store(Stack::IS_PLACE | outer.0, Relaxed);
             for (word, &address) in stack.addresses.iter().zip(addresses) {
                 word.store(address, Relaxed);
             }

@@ -51,7 +51,11 @@ pub extern "C" fn enter(check: &'static Check, counted_in: Option<&Word>, outer:
         measure_trap();
     }
     let mut is_counted = counted_in.is_some();
-    let id = with_thread(|thread| thread.enter(check, &mut is_counted)).flatten();
+    let id = with_thread(|thread| {
+        thread.came_from = outer;
+        thread.enter(check, &mut is_counted)
+    })
+    .flatten();
     if !is_counted {
         process::count_without_slab(check);
     }
@@ -116,6 +120,8 @@ struct Thread {
     /// The process in the upper half, and the thread in the lower.
     label: u64,
     retry_after: u32,
+    /// Where it was before the evaluation that is beginning.
+    came_from: Place,
     pace: Pace,
     nesting: Nesting<Open>,
     overhead: Overhead,
@@ -130,6 +136,7 @@ struct Open {
     check: &'static Check,
     /// The evaluations that it stands for. Zero for a warm-up, or if it serves an enclosing sample.
     weight: u64,
+    outer: Place,
     /// When the probe began its work.
     arrival: Mark,
     /// When the check began its own.
@@ -142,6 +149,7 @@ impl Thread {
             slab: None,
             label: 0,
             retry_after: 0,
+            came_from: Place::OUTSIDE,
             pace: Pace::new(0),
             nesting: Nesting::new(),
             overhead: Overhead(0),
@@ -225,6 +233,7 @@ impl Thread {
         self.open(Open {
             check,
             weight: 0,
+            outer: self.came_from,
             arrival,
             start_ns: 0,
         })
@@ -243,6 +252,7 @@ impl Thread {
         Some(self.open(Open {
             check,
             weight,
+            outer: self.came_from,
             arrival,
             start_ns: 0,
         }))
@@ -297,6 +307,7 @@ impl Thread {
                 own: split.own,
                 duration: split.own + split.nested,
                 thread: self.label,
+                outer: open.outer,
             };
             let (index, own_ns) = (open.check.index() as usize, split.own.max(0) as u64 / 1000);
             self.pace.observe(own_ns, open.weight);

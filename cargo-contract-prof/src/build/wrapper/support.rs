@@ -28,6 +28,7 @@ impl Support {
             Role::Harness => crates.push(HARNESS),
             Role::Analyse(_) | Role::Prune(_) | Role::Substitute => {}
         }
+        crates.extend(job.config.has_gates.then_some(crate::harden::GATES));
         let compiled = crates.into_iter().map(|it| toolchain.compile(it));
         Ok(Support {
             libraries: compiled.collect::<Result<_>>()?,

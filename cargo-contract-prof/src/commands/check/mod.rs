@@ -2,6 +2,7 @@
 
 mod failure;
 mod overhead;
+mod plan;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
@@ -20,7 +21,8 @@ use crate::workspace::Workspace;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
 use failure::{Failure, github_annotation};
-use overhead::{check_overhead, parse_percent};
+use overhead::check_overhead;
+pub use overhead::parse_percent;
 
 const UPDATE: &str = "`cargo contract-prof prune` updates the report.";
 
@@ -76,6 +78,7 @@ impl Arguments {
             let builder = Builder::new(workspace, &sources, &request);
             failures.extend(check_decisions(&builder, &parts)?);
         }
+        failures.extend(plan::check_plan(workspace)?);
         for failure in &failures {
             match self.annotations {
                 Some(Service::Github) => {

@@ -1,212 +1,195 @@
-//! What the timings of `compare` show.
+//! What the timings of `compare` show, in words.
 
-use std::fmt;
-use std::process::ExitStatus;
-use std::time::Duration;
-
+use super::timing::{Difference, Runs, Sample};
 use crate::formats::report::Report;
+use crate::profile::Measure;
 use crate::view::duration;
+use crate::view::layout::{BOLD, styled};
 
-/// One run of one build.
-#[derive(Clone, Copy, Debug)]
-pub struct Sample {
-    /// Its processor time.
-    pub time: Duration,
-    /// Of its stdout.
-    pub output: blake3::Hash,
-    /// How it ended.
-    pub status: ExitStatus,
-}
+const TOO_CLOSE: &str = "too close to tell";
 
-/// Whether the pruned build did what the checked one did.
+/// A build's name, and its runs.
+pub type Named<'a> = (&'a str, &'a Runs);
+
+/// Whether one build did what another did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Agreement {
     /// In every run.
     Same,
-    /// The checked build does not agree with itself.
+    /// In its exit status. The output of tests holds their timings, so it is not compared.
+    SameStatus,
+    /// The other does not agree with itself.
     Unrepeatable,
     /// It did not.
     Differs,
 }
 
-/// The runs of the three builds, each sorted by time.
-pub struct Comparison {
-    checked: Vec<Sample>,
-    pruned: Vec<Sample>,
-    unchecked: Vec<Sample>,
-    /// The least and the most that the profile says pruning saves, in nanoseconds.
-    predicted: Option<(f64, f64)>,
-}
-
-impl Comparison {
-    /// From the runs of the checked, pruned and unchecked builds, and the profile if there is one.
-    pub fn new(mut samples: [Vec<Sample>; 3], report: Option<&Report>) -> Comparison {
-        samples
-            .iter_mut()
-            .for_each(|runs| runs.sort_by_key(|it| it.time));
-        let [checked, pruned, unchecked] = samples;
-        let predicted = report.map(|report| {
-            let costs = || report.checks.iter().map(|it| &it.cost);
-            let measured = costs()
-                .filter(|it| !it.below_resolution)
-                .map(|it| it.saved_ns);
-            (
-                measured.sum::<u64>() as f64,
-                costs().map(|it| it.saved_ns).sum::<u64>() as f64,
-            )
-        });
-        Comparison {
-            checked,
-            pruned,
-            unchecked,
-            predicted,
-        }
-    }
-
-    /// Compares stdout and exit status.
-    pub fn agreement(&self) -> Agreement {
-        match (
-            self.behaves_as_checked(&self.checked),
-            self.behaves_as_checked(&self.pruned),
-        ) {
+impl Agreement {
+    pub fn of(runs: &Runs, model: &Runs, has_fixed_output: bool) -> Agreement {
+        let behaviour = |it: &Sample| (it.status, has_fixed_output.then_some(it.output));
+        let expected = behaviour(&model.samples()[0]);
+        let agrees = |runs: &Runs| runs.samples().iter().all(|it| behaviour(it) == expected);
+        match (agrees(model), agrees(runs)) {
             (false, _) => Agreement::Unrepeatable,
-            (true, true) => Agreement::Same,
+            (true, true) if has_fixed_output => Agreement::Same,
+            (true, true) => Agreement::SameStatus,
             (true, false) => Agreement::Differs,
         }
     }
 
-    fn behaves_as_checked(&self, runs: &[Sample]) -> bool {
-        let model = &self.checked[0];
-        runs.iter()
-            .all(|it| (it.output, it.status) == (model.output, model.status))
-    }
-
-    /// Differences smaller than this are noise.
-    fn noise(&self) -> f64 {
-        let spreads = [&self.checked, &self.pruned].map(|runs| median(runs) - least(runs));
-        spreads
-            .into_iter()
-            .fold(0.02 * least(&self.checked), f64::max)
-    }
-
-    fn saving(&self) -> String {
-        let saved = least(&self.checked) - least(&self.pruned);
-        let overhead = least(&self.checked) - least(&self.unchecked);
-        if saved < -self.noise() {
-            format!("The pruned build is slower by {}.", duration(-saved))
-        } else if saved <= self.noise() {
-            format!(
-                "Any saving is lost in the noise of {}.",
-                duration(self.noise())
-            )
-        } else {
-            let share = 100.0 * saved / overhead.max(saved);
-            format!(
-                "Pruning saves {}, which is {share:.0}% of what the checks cost.",
-                duration(saved)
-            )
-        }
-    }
-
-    fn prediction(&self) -> String {
-        const TOLERANCE: f64 = 0.25;
-        let Some((low, high)) = self.predicted else {
-            return "There is no prediction to test: the last profile is not of this program."
-                .into();
-        };
-        let saved = least(&self.checked) - least(&self.pruned);
-        let outcome = if saved < low * (1.0 - TOLERANCE) - self.noise() {
-            "the saving fell short of it"
-        } else if saved > high * (1.0 + TOLERANCE) + self.noise() {
-            "the saving was greater"
-        } else {
-            "that came true"
-        };
-        let range = match low == high {
-            true => duration(low),
-            false => format!("between {} and {}", duration(low), duration(high)),
-        };
-        format!("The profile predicted a saving of {range}: {outcome}.")
-    }
-}
-
-impl fmt::Display for Comparison {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bold = anstyle::Style::new().bold();
-        writeln!(f, "Processor time over {} runs each:\n", self.checked.len())?;
-        writeln!(
-            f,
-            "{bold}{:<10}{:>11}{:>11}{:>11}{:>13}{bold:#}",
-            "build", "least", "median", "most", "of checked"
-        )?;
-        for (name, runs) in [
-            ("checked", &self.checked),
-            ("pruned", &self.pruned),
-            ("unchecked", &self.unchecked),
-        ] {
-            let [low, middle, high] = [
-                least(runs),
-                median(runs),
-                nanoseconds(&runs[runs.len() - 1]),
-            ]
-            .map(duration);
-            let ratio = least(runs) / least(&self.checked).max(1.0);
-            writeln!(f, "{name:<10}{low:>11}{middle:>11}{high:>11}{ratio:>12.2}x")?;
-        }
-        writeln!(f, "\n{}\n{}", self.saving(), self.prediction())?;
-        let agreement = match self.agreement() {
-            Agreement::Same if self.behaves_as_checked(&self.unchecked) => {
-                "All three give the same output and exit status."
-            }
+    pub fn describe(self, name: &str, (model, runs): Named) -> String {
+        let sentence = match self {
             Agreement::Same => {
-                "Checked and pruned give the same output and exit status. Unchecked does not."
+                format!("The {name} and {model} builds give the same output and exit status.")
             }
-            Agreement::Unrepeatable => {
-                "Outputs cannot be compared: the checked build's own changes from run to run."
+            Agreement::SameStatus => {
+                format!("The {name} and {model} builds give the same exit status.")
             }
-            Agreement::Differs => {
-                "The pruned build's output or exit status DIFFERS from the checked build's.\n\
-                 Unless the program prints its own path or its timings, this is a bug: please report it."
-            }
+            Agreement::Unrepeatable => format!(
+                "Outputs cannot be compared: the {model} build's own changes from run to run."
+            ),
+            Agreement::Differs => format!(
+                "The {name} build's output or exit status DIFFERS from the {model} build's."
+            ),
         };
-        writeln!(f, "{agreement}")?;
-        match self.checked[0].status {
-            status if status.success() => Ok(()),
-            status => writeln!(f, "The program failed ({status})."),
+        match runs.samples()[0].status {
+            status if status.success() => sentence,
+            status => format!("{sentence}\nThe program failed ({status})."),
         }
     }
 }
 
-fn nanoseconds(sample: &Sample) -> f64 {
-    sample.time.as_nanos() as f64
+/// Each build's times, and their ratio to the first's.
+pub fn table(builds: &[Named]) -> String {
+    let (base, runs) = builds[0];
+    let ratio = format!("of {base}");
+    let heading = format!(
+        "{:<10}{:>11}{:>11}{:>11}{ratio:>13}",
+        "build", "least", "median", "most"
+    );
+    let row = |(name, own): &Named| {
+        let [low, middle, high] = [own.least(), own.median(), own.most()].map(duration);
+        let ratio = own.least() / runs.least().max(1.0);
+        format!("{name:<10}{low:>11}{middle:>11}{high:>11}{ratio:>12.2}x\n")
+    };
+    let (rounds, rows) = (
+        runs.samples().len(),
+        String::from_iter(builds.iter().map(row)),
+    );
+    format!(
+        "Processor time over {rounds} runs each:\n\n{}\n{rows}",
+        styled(BOLD, &heading)
+    )
 }
 
-fn least(runs: &[Sample]) -> f64 {
-    nanoseconds(&runs[0])
+/// What each kind of check costs. Each rung of the ladder lacks one more kind than the one before.
+pub fn breakdown(checked: &Runs, ladder: &[Named], release: Option<&Runs>) -> String {
+    let row = |what: &str, cost: Difference| match cost.is_clear() {
+        true => format!(
+            "{what:<44}{:>11}{:>8.0}%\n",
+            signed(cost.ns),
+            100.0 * cost.ns / checked.least().max(1.0)
+        ),
+        false => format!("{what:<44}{TOO_CLOSE:>20}\n"),
+    };
+    let heading = format!("{:<44}{:>11}{:>9}", "in the checked build", "time", "share");
+    let (mut text, mut above) = (styled(BOLD, &heading) + "\n", checked);
+    for &(what, runs) in ladder {
+        text += &row(what, std::mem::replace(&mut above, runs).over(runs));
+    }
+    text += &row("all of these", checked.over(above));
+    text.extend(release.map(|it| row("of which a release build pays", it.over(above))));
+    text
 }
 
-fn median(runs: &[Sample]) -> f64 {
-    nanoseconds(&runs[runs.len() / 2])
+pub fn saving(checked: &Runs, pruned: &Runs, unchecked: &Runs) -> String {
+    let (saved, overhead) = (checked.over(pruned), checked.over(unchecked));
+    match saved.ns {
+        _ if !saved.is_clear() => format!(
+            "Pruned and checked are {TOO_CLOSE}: the noise is {}.",
+            duration(saved.noise_ns)
+        ),
+        ..0.0 => format!("The pruned build is slower by {}.", duration(-saved.ns)),
+        ns => format!(
+            "Pruning saves {}, which is {:.0}% of what the checks cost.",
+            duration(ns),
+            100.0 * ns / overhead.ns.max(ns)
+        ),
+    }
+}
+
+/// The saving that a profile predicts, and its margin.
+pub fn predicted_saving(report: &Report) -> Difference {
+    let costs = || report.checks.iter().map(|it| &it.cost);
+    Difference {
+        ns: costs().map(|it| it.saved_ns as f64).sum(),
+        noise_ns: Measure::margin_of_sum(costs().map(|it| it.saved_margin_ns())) as f64,
+    }
+}
+
+pub fn prediction(saved: Difference, predicted: Option<Difference>) -> String {
+    let Some(predicted) = predicted else {
+        return "There is no prediction to test: the last profile is not of this program.".into();
+    };
+    let (error, tolerance) = (saved.ns - predicted.ns, saved.noise_ns + predicted.noise_ns);
+    let outcome = match error {
+        _ if error < -tolerance => "the saving fell short of it",
+        _ if error > tolerance => "the saving was greater",
+        _ if saved.is_clear() && saved.ns > 0.0 => "that came true",
+        _ => "these runs cannot test it",
+    };
+    format!(
+        "The profile predicted a saving of {}: {outcome}.",
+        duration(predicted.ns)
+    )
+}
+
+/// What hardening costs, beside the limit in percent that the plan was made for.
+pub fn overhead(release: &Runs, hardened: &Runs, limit: f64) -> String {
+    let cost = hardened.over(release);
+    let [percent, noise] = [cost.ns, cost.noise_ns].map(|ns| 100.0 * ns / release.least().max(1.0));
+    let finding = match percent {
+        _ if !cost.is_clear() => {
+            format!("Hardened and release are {TOO_CLOSE}: the noise is {noise:.1}%.")
+        }
+        ..0.0 => format!("The hardened build is quicker by {:.1}%.", -percent),
+        _ => format!("Hardening adds {percent:.1}%, give or take {noise:.1}%."),
+    };
+    match percent - noise > limit {
+        true => format!(
+            "{finding}\nThat is over the plan's {limit}%: run `cargo contract-prof harden` on this input, or with a lower `--overhead`."
+        ),
+        false => format!("{finding} The plan allows {limit}%."),
+    }
+}
+
+fn signed(ns: f64) -> String {
+    format!("{}{}", if ns < 0.0 { "-" } else { "" }, duration(ns.abs()))
 }
 
 #[cfg(test)]
 mod tests {
+    use std::process::ExitStatus;
+
     use super::*;
 
-    fn runs(milliseconds: u64, outputs: [&str; 2]) -> Vec<Sample> {
+    fn printing(milliseconds: u32, outputs: [&str; 2]) -> Runs {
         let sample = |output: &str| Sample {
-            time: Duration::from_millis(milliseconds),
+            ns: f64::from(milliseconds) * 1e6,
             output: blake3::hash(output.as_bytes()),
             status: ExitStatus::default(),
         };
-        outputs.map(sample).to_vec()
+        Runs::new(outputs.map(sample).to_vec())
+    }
+
+    fn runs(milliseconds: u32) -> Runs {
+        printing(milliseconds, ["a"; 2])
     }
 
     #[test]
     fn a_difference_counts_only_if_the_checked_build_repeats_itself() {
-        let agreement = |checked, pruned| {
-            Comparison::new([runs(9, checked), runs(9, pruned), runs(9, pruned)], None).agreement()
-        };
+        let agreement =
+            |checked, pruned| Agreement::of(&printing(9, pruned), &printing(9, checked), true);
         assert_eq!(agreement(["a", "a"], ["a", "a"]), Agreement::Same);
         assert_eq!(agreement(["a", "a"], ["a", "b"]), Agreement::Differs);
         assert_eq!(agreement(["a", "b"], ["c", "d"]), Agreement::Unrepeatable);
@@ -214,15 +197,33 @@ mod tests {
 
     #[test]
     fn a_prediction_is_held_against_the_measured_saving() {
-        let mut comparison = Comparison::new([100, 60, 50].map(|time| runs(time, ["a"; 2])), None);
-        assert!(comparison.saving().contains("80%"));
-        for (predicted, words) in [
-            (42e6, "came true"),
-            (90e6, "fell short"),
-            (10e6, "was greater"),
+        assert!(saving(&runs(100), &runs(60), &runs(50)).contains("80%"));
+        for (pruned, ns, words) in [
+            (60, 42e6, "came true"),
+            (60, 90e6, "fell short"),
+            (60, 10e6, "was greater"),
+            (99, 1e6, "cannot test"),
         ] {
-            comparison.predicted = Some((predicted, predicted));
-            assert!(comparison.prediction().contains(words), "{predicted}");
+            let predicted = Difference { ns, noise_ns: 5e6 };
+            let text = prediction(runs(100).over(&runs(pruned)), Some(predicted));
+            assert!(text.contains(words), "{text}");
         }
+    }
+
+    #[test]
+    fn what_is_within_the_noise_is_not_given_a_figure() {
+        assert!(saving(&runs(100), &runs(99), &runs(50)).contains(TOO_CLOSE));
+        assert!(overhead(&runs(100), &runs(101), 2.0).contains(TOO_CLOSE));
+        assert!(overhead(&runs(100), &runs(110), 2.0).contains("over the plan's 2%"));
+        let text = breakdown(
+            &runs(100),
+            &[("ours", &runs(99)), ("theirs", &runs(59))],
+            None,
+        );
+        let rows = Vec::from_iter(text.lines().skip(1));
+        assert!(
+            rows[0].ends_with(TOO_CLOSE) && rows[1].ends_with("40%") && rows[2].ends_with("41%"),
+            "{text}"
+        );
     }
 }

@@ -139,6 +139,9 @@ fn nesting_descheduling_growth_and_periods_do_not_skew_times() {
         let range = truth / factor..truth * factor;
         assert!(range.contains(&ms(check)), "{check}: {} ms", ms(check));
     }
+    let inside = Vec::from_iter(run.profile.inside[&PROGRAM.id("inner")].clone());
+    assert_eq!(inside, [(PROGRAM.id("outer"), 400)]);
+    assert!(!run.profile.inside.contains_key(&PROGRAM.id("outer")));
     assert!(ms("descheduled") < 10.0, "it slept for 40 ms");
     let bars = run.check("inner").measure.histogram.bars();
     let usual = bars.iter().max_by_key(|bar| bar.samples).unwrap();

@@ -89,6 +89,7 @@ impl Evidence<'_, '_> {
         });
         Report {
             format: Report::FORMAT,
+            hardened: None,
             command: request.describe(),
             configuration: request.configuration.clone(),
             run_ns: profile.run_ns(),

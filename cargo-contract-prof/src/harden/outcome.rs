@@ -1,0 +1,76 @@
+//! Tells a report what the hardened build does with each check.
+
+use contract_prof_instrument::Check;
+
+use super::switches::Switches;
+use crate::formats::plan::{HardeningSummary, OverheadPoint, Plan, Setting};
+use crate::formats::report::{Hardening, Mode, Report};
+
+/// Gives each check its mode.
+pub fn add_to(
+    report: &mut Report,
+    switches: &Switches,
+    plan: &Plan,
+    chosen: OverheadPoint,
+    mut curve: Vec<OverheadPoint>,
+) {
+    let (inventory, entries) = (switches.inventory(), plan.entries());
+    let skips = Vec::from_iter(plan.build.decisions.iter().map(|it| it.decision.skip()));
+    let is_proved = |id| skips.iter().any(|it| it.check == id && it.is_total());
+    let planned = |check: &Check| {
+        let switch = switches.governing(check.id)?;
+        let entry = entries.get(&switch)?;
+        Some(match (entry.setting, &entry.unsafe_because) {
+            (_, Some(why)) => hardening(Mode::Off, &format!("It is not safe to switch on: {why}")),
+            (Setting::On, _) if is_proved(switch) || is_proved(check.id) => {
+                hardening(Mode::Proved, "It cannot fail")
+            }
+            (Setting::On, _) => hardening(
+                Mode::On,
+                "It fits in the overhead, or the `keep` setting names it",
+            ),
+            (Setting::Limited, _) => hardening(
+                Mode::On,
+                "The run did not reach it, so it is sampled if it proves costly",
+            ),
+            (Setting::Sampled(one_in), _) => Hardening {
+                one_in: Some(one_in),
+                ..hardening(Mode::Sampled, "It costs too much to evaluate every time")
+            },
+            (Setting::Off, _) => hardening(Mode::Off, "It is too hot even to count"),
+        })
+    };
+    for each in &mut report.checks {
+        let Some(check) = inventory.check(each.source.id) else {
+            continue;
+        };
+        let unplanned = || match inventory.can_switch_on(check.id) {
+            _ if !check.is_debug => hardening(Mode::On, "The release build has it"),
+            _ if each.cost.evaluations > 0 => hardening(Mode::On, "It runs with the code round it"),
+            Err(why) => hardening(Mode::Off, &format!("It cannot be switched on: {why}")),
+            Ok(()) => hardening(Mode::Off, "It is not part of this build, or is left out"),
+        };
+        each.hardening = Some(planned(check).unwrap_or_else(unplanned));
+    }
+    let limit = chosen.limit;
+    curve.push(chosen);
+    curve.sort_by(|a, b| a.limit.total_cmp(&b.limit));
+    let switches = entries
+        .keys()
+        .copied()
+        .filter(|&it| switches.contains(it))
+        .collect();
+    report.hardened = Some(HardeningSummary {
+        limit,
+        switches,
+        curve,
+    });
+}
+
+fn hardening(mode: Mode, reason: &str) -> Hardening {
+    Hardening {
+        mode,
+        one_in: None,
+        mode_reason: Some(format!("{reason}.")),
+    }
+}

@@ -1,0 +1,149 @@
+//! The gates that a hardened build puts before the checks that it does not evaluate every time.
+//!
+//! ```text
+//! if sampled!(100) { check }
+//! if limited!() { check; passed(); }
+//! ```
+//!
+//! A gate counts down in a word of the thread's own, and only that is compiled into the user's
+//! code. Gates use `core` alone, take no lock and allocate nothing. While the compiler evaluates a
+//! `const fn`, they are shut.
+
+#![no_std]
+#![feature(
+    allow_internal_unstable,
+    cfg_target_thread_local,
+    const_eval_select,
+    core_intrinsics,
+    thread_local
+)]
+
+#[cfg_attr(
+    not(any(target_arch = "x86_64", target_arch = "aarch64")),
+    path = "limit_by_count.rs"
+)]
+mod limit;
+
+use core::intrinsics::{const_eval_select, unlikely};
+
+pub use limit::Limit;
+
+/// Declares a static for each thread, or one for all on a target without thread-local storage.
+#[macro_export]
+#[allow_internal_unstable(thread_local, cfg_target_thread_local)]
+macro_rules! per_thread {
+    ($($static:tt)*) => {
+        #[cfg_attr(target_thread_local, thread_local)]
+        $($static)*
+    };
+}
+
+/// True the first time on each thread, and then about once in so many times.
+#[macro_export]
+macro_rules! sampled {
+    ($one_in:literal) => {
+        $crate::at_run_time(|| {
+            $crate::per_thread!(
+                static COUNTDOWN: $crate::Countdown = $crate::Countdown::new();
+            );
+            COUNTDOWN.sample($one_in)
+        })
+    };
+}
+
+/// True every time, for as long as such checks take little of the thread's time.
+#[macro_export]
+macro_rules! limited {
+    () => {
+        $crate::at_run_time(|| {
+            $crate::per_thread!(
+                static LIMIT: $crate::Limit = $crate::Limit::new();
+            );
+            LIMIT.visit()
+        })
+    };
+}
+
+/// Follows a check that [`limited!`] has let through.
+#[inline(always)]
+pub const fn passed() {
+    at_run_time(|| {
+        limit::end_visit();
+        true
+    });
+}
+
+/// Calls `gate`, unless the compiler is evaluating the caller.
+#[inline(always)]
+pub const fn at_run_time<F: FnOnce() -> bool + Copy>(gate: F) -> bool {
+    const fn shut<F: Copy>(_: F) -> bool {
+        false
+    }
+    #[inline(always)]
+    fn call<F: FnOnce() -> bool>(gate: F) -> bool {
+        gate()
+    }
+    const_eval_select((gate,), shut, call)
+}
+
+/// Counts down the evaluations to skip before the next.
+pub struct Countdown {
+    left: Word,
+    random: Word,
+}
+
+impl Countdown {
+    pub const fn new() -> Self {
+        Self {
+            left: Word::new(0),
+            random: Word::new(0),
+        }
+    }
+
+    #[inline(always)]
+    pub fn sample(&self, one_in: u32) -> bool {
+        self.is_due().then(|| self.restart(one_in)).is_some()
+    }
+
+    #[inline(always)]
+    fn is_due(&self) -> bool {
+        let left = self.left.get().wrapping_sub(1);
+        self.left.set(left);
+        unlikely((left as i32) < 0)
+    }
+
+    /// Picks the next gap at random, so that no period of the program lines up with the gaps. It
+    /// makes no call, for which the check's function would save registers on every entry.
+    #[inline(always)]
+    fn restart(&self, mean_gap: u32) {
+        // The address differs between checks and threads, and on most systems between runs.
+        let step = (&raw const self.random).addr() as u32 | 1;
+        let random = (self.random.get().wrapping_add(step)).wrapping_mul(0x915f_77f5);
+        self.random.set(random);
+        let choices = 2 * mean_gap.clamp(1, 1 << 30) - 1;
+        self.left
+            .set(((u64::from(random) * u64::from(choices)) >> 32) as u32);
+    }
+}
+
+#[cfg(target_thread_local)]
+type Word = core::cell::Cell<u32>;
+
+/// Threads that share one may lose a step, and no more.
+#[cfg(not(target_thread_local))]
+struct Word(core::sync::atomic::AtomicU32);
+
+#[cfg(not(target_thread_local))]
+impl Word {
+    const fn new(value: u32) -> Self {
+        Self(core::sync::atomic::AtomicU32::new(value))
+    }
+
+    fn get(&self) -> u32 {
+        self.0.load(core::sync::atomic::Ordering::Relaxed)
+    }
+
+    fn set(&self, value: u32) {
+        self.0.store(value, core::sync::atomic::Ordering::Relaxed);
+    }
+}
