@@ -18,5 +18,6 @@ mod profiles;
 mod project;
 mod same_build;
 mod soundness;
+mod targets;
 mod unseen_code;
 mod verdicts;
