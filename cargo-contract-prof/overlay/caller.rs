@@ -22,10 +22,29 @@ pub fn is_compiler(library: &CStr) -> bool {
     file_name(library).starts_with(b"librustc_driver")
 }
 
-/// Whether this library was entered from the compiler. Some builds of it keep the standard library
-/// apart, while a procedural macro always has its own copy.
-pub fn is_the_compiler() -> bool {
-    calling_library().is_some_and(|it| is_compiler(it) || file_name(it).starts_with(b"libstd-"))
+/// Who has entered this library.
+pub enum Caller {
+    /// Rustc's own code.
+    Compiler,
+    /// A procedural macro, or a library that one uses.
+    Macro,
+    /// The code generator.
+    Other,
+}
+
+impl Caller {
+    /// Some builds of rustc keep the standard library apart, while a macro has its own copy.
+    pub fn now() -> Caller {
+        let library = calling_library().unwrap_or_default();
+        let name = file_name(library);
+        if is_compiler(library) || name.starts_with(b"libstd-") {
+            Caller::Compiler
+        } else if name.starts_with(b"libLLVM") {
+            Caller::Other
+        } else {
+            Caller::Macro
+        }
+    }
 }
 
 /// The path by which this library was loaded.

@@ -2,7 +2,8 @@
 //! the originals. Its arguments and its working folder can then be cargo's own.
 //!
 //! Only the compiler's own calls are answered differently. Procedural macros run in the same
-//! process, and see the real files and the real environment, as the linker does.
+//! process, and see the real files and the real environment, as the linker does. Rustc does not
+//! know what they read, so for the analysis that is logged.
 
 mod caller;
 mod protocol;
@@ -18,13 +19,15 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use caller::Caller;
+
 /// Unset in the programs that stand between the command and rustc, such as rustup.
 static OVERLAY: OnceLock<Overlay> = OnceLock::new();
 
 struct Overlay {
     /// What is read in place of each file, by the file's canonical path.
     substitutes: BTreeMap<PathBuf, CString>,
-    takes_unstable_flags: bool,
+    is_analysis: bool,
     log: File,
 }
 
@@ -65,22 +68,32 @@ impl Overlay {
         options.append(true).create(true);
         Some(Overlay {
             substitutes,
-            takes_unstable_flags: folder.join(protocol::UNSTABLE).exists(),
+            is_analysis: folder.join(protocol::ANALYSIS).exists(),
             log: options.open(folder.join(protocol::LOG)).ok()?,
         })
     }
 
+    fn note(&self, kind: char, name: &[u8]) -> Option<()> {
+        let entry = [&[kind as u8], name, &[protocol::SEPARATOR as u8]].concat();
+        (&self.log).write_all(&entry).ok()
+    }
+
     fn substitute(&self, path: &CStr) -> Option<&CStr> {
         let path = std::fs::canonicalize(OsStr::from_bytes(path.to_bytes())).ok()?;
-        let substitute = (self.substitutes.get(&path)).filter(|_| caller::is_the_compiler())?;
-        let entry = format!("{}{}", path.display(), protocol::SEPARATOR);
-        // A read that the command does not hear of must not happen.
-        (&self.log).write_all(entry.as_bytes()).ok()?;
-        Some(substitute)
+        let substitute = self.substitutes.get(&path);
+        let name = path.as_os_str().as_bytes();
+        match (self.is_analysis || substitute.is_some()).then(Caller::now)? {
+            // A read that the command does not hear of must not happen.
+            Caller::Compiler => substitute
+                .filter(|_| self.note(protocol::SUBSTITUTED, name).is_some())
+                .map(CString::as_c_str),
+            Caller::Macro => self.note(protocol::MACRO_FILE, name).and(None),
+            Caller::Other => None,
+        }
     }
 }
 
-/// The file to open when this one is asked for.
+/// The file or folder to open when this one is asked for.
 ///
 /// # Safety
 /// `path` is a C string.
@@ -94,8 +107,12 @@ unsafe fn path_to_open(path: *const c_char) -> *const c_char {
 
 /// The value that a variable has for the compiler alone.
 fn private_variable(name: &CStr) -> Option<&'static CStr> {
-    let is_set = name == c"RUSTC_BOOTSTRAP"
-        && OVERLAY.get()?.takes_unstable_flags
-        && caller::is_the_compiler();
-    is_set.then_some(c"1")
+    let overlay = OVERLAY.get().filter(|it| it.is_analysis)?;
+    match Caller::now() {
+        Caller::Compiler => (name == c"RUSTC_BOOTSTRAP").then_some(c"1"),
+        Caller::Macro => overlay
+            .note(protocol::MACRO_VARIABLE, name.to_bytes())
+            .and(None),
+        Caller::Other => None,
+    }
 }

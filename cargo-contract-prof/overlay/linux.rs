@@ -11,10 +11,13 @@ struct Library {
 
 type Visitor = extern "C" fn(library: &Library, size: usize, names: *mut c_void) -> c_int;
 
+type OpenFolder = unsafe extern "C" fn(path: *const c_char) -> *mut c_void;
+
 unsafe extern "C" {
     static environ: *const *const c_char;
     #[cfg_attr(target_env = "gnu", link_name = "openat64")]
     fn openat(folder: c_int, path: *const c_char, flags: c_int, ...) -> c_int;
+    fn dlsym(handle: *mut c_void, name: *const c_char) -> Option<OpenFolder>;
     fn dl_iterate_phdr(visit: Visitor, names: *mut c_void) -> c_int;
 }
 
@@ -41,6 +44,16 @@ unsafe extern "C" fn open(path: *const c_char, flags: c_int, mode: c_uint) -> c_
     const WORKING_FOLDER: c_int = -100;
     // SAFETY: the arguments are those of `open`.
     unsafe { openat(WORKING_FOLDER, crate::path_to_open(path), flags, mode) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn opendir(path: *const c_char) -> *mut c_void {
+    const NEXT_LIBRARY: *mut c_void = -1_isize as *mut c_void;
+    // SAFETY: the argument is that of `opendir`, which the C library defines.
+    unsafe {
+        let path = crate::path_to_open(path);
+        dlsym(NEXT_LIBRARY, c"opendir".as_ptr()).map_or(std::ptr::null_mut(), |open| open(path))
+    }
 }
 
 /// Allocators call this as they start, and asking the loader for the C library's would allocate.

@@ -1,9 +1,11 @@
 //! On macOS, a library lists the functions that it replaces. Its own calls reach the originals.
 
-use std::ffi::{CStr, c_char, c_int, c_uint};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 unsafe extern "C" {
     fn open(path: *const c_char, flags: c_int, ...) -> c_int;
+    #[cfg_attr(target_arch = "x86_64", link_name = "opendir$INODE64")]
+    fn opendir(path: *const c_char) -> *mut c_void;
     fn getenv(name: *const c_char) -> *const c_char;
     safe fn _dyld_image_count() -> u32;
     safe fn _dyld_get_image_name(index: u32) -> *const c_char;
@@ -24,7 +26,11 @@ static START: extern "C" fn() = crate::start;
 
 #[used]
 #[unsafe(link_section = "__DATA,__interpose")]
-static REPLACEMENTS: [Replacement; 2] = [
+static REPLACEMENTS: [Replacement; 3] = [
+    Replacement {
+        ours: our_opendir as *const (),
+        original: opendir as *const (),
+    },
     Replacement {
         ours: our_open as *const (),
         original: open as *const (),
@@ -53,6 +59,11 @@ unsafe extern "C" fn our_open(
 ) -> c_int {
     // SAFETY: the arguments are those of `open`.
     unsafe { open(crate::path_to_open(path), flags, mode) }
+}
+
+unsafe extern "C" fn our_opendir(path: *const c_char) -> *mut c_void {
+    // SAFETY: the argument is that of `opendir`.
+    unsafe { opendir(crate::path_to_open(path)) }
 }
 
 unsafe extern "C" fn our_getenv(name: *const c_char) -> *const c_char {

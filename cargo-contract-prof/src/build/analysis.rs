@@ -123,6 +123,7 @@ impl Analysis {
             let approval = Approval {
                 identity: record.identity.clone()?,
                 environment: record.inputs.environment.clone(),
+                macro_reads: record.changes.macro_reads.clone(),
                 sight: self.units.sight(record),
             };
             Some((record.unit.key.clone()?, approval))

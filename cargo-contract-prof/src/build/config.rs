@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::record::Record;
+use super::record::{MacroReads, Record};
 use crate::digest::Digest;
 use crate::workspace::graph::Purpose;
 
@@ -71,6 +71,8 @@ pub struct Approval {
     /// The variables that it read. Each stage runs build scripts anew, and one that makes a time
     /// stamp would give another program, so the pruned unit is compiled with these.
     pub environment: BTreeMap<String, Option<String>>,
+    /// What its macros read.
+    pub macro_reads: MacroReads,
     /// How far the prover saw it.
     pub sight: Sight,
 }
@@ -82,7 +84,7 @@ pub enum Sight {
     Opaque,
     /// Its code.
     Code,
-    /// Its code and all its users, so its skips may not hold for any other user.
+    /// Its code and all its users, so no skip of the build need hold if it has another.
     CodeAndUsers,
 }
 
@@ -108,7 +110,7 @@ pub struct Treatment<'a> {
     pub purpose: Purpose,
     /// The files to replace. With `None`, the macros of other crates must not change it either.
     pub rewritten: Option<BTreeMap<&'a PathBuf, &'a Rewrite>>,
-    /// Whether skips in it may rest on who its users are.
+    /// Whether skips in it may rest on who the users of some crate are.
     pub trusts_users: bool,
 }
 
@@ -136,7 +138,7 @@ impl WrapperConfig {
             .is_some_and(|it: &BTreeMap<_, _>| !it.is_empty());
         Treatment {
             purpose,
-            trusts_users: is_changed && sight == Sight::CodeAndUsers,
+            trusts_users: is_changed && self.knows_users(),
             rewritten,
         }
     }
@@ -174,11 +176,15 @@ impl WrapperConfig {
             && approval.is_none_or(|it| Some(&it.identity) == record.identity.as_ref())
     }
 
-    /// Gives up the skips that rest on who a crate's users are.
-    pub fn distrust_users(&mut self) {
+    fn knows_users(&self) -> bool {
+        let is_closed = |it: &Approval| it.sight == Sight::CodeAndUsers;
+        matches!(&self.role, Role::Prune(approvals) if approvals.0.values().any(is_closed))
+    }
+
+    /// Gives up every skip, for a build in which a crate has a user that was not analysed.
+    pub fn withdraw_approvals(&mut self) {
         if let Role::Prune(approvals) = &mut self.role {
-            let closed = (approvals.0.values_mut()).filter(|it| it.sight == Sight::CodeAndUsers);
-            closed.for_each(|it| it.sight = Sight::Opaque);
+            approvals.0.clear();
         }
     }
 }

@@ -73,6 +73,22 @@ pub struct Inputs {
     pub environment: BTreeMap<String, Option<String>>,
 }
 
+/// What procedural macros have read without telling rustc.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct MacroReads {
+    /// Files and folders, by their canonical paths.
+    pub files: BTreeSet<PathBuf>,
+    /// The names of variables.
+    pub variables: BTreeSet<String>,
+}
+
+impl MacroReads {
+    /// Whether they have read nothing.
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.variables.is_empty()
+    }
+}
+
 /// How a compilation differs from cargo's own.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Changes {
@@ -82,6 +98,8 @@ pub struct Changes {
     pub trusts_users: bool,
     /// What was written for the prover.
     pub dump: Option<Dump>,
+    /// What its macros read, if they were watched.
+    pub macro_reads: MacroReads,
     /// The files that were compiled as they are, though they had been rewritten.
     pub left_alone: BTreeMap<PathBuf, Rejection>,
     /// Why the whole crate was.

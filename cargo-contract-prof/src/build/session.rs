@@ -67,7 +67,7 @@ impl<'a> Session<'a> {
             let will_restart = is_outdated && self.builder.workspace.may_restart;
             if !heard.succeeded && !will_restart {
                 if heard.has_error(UNAPPROVED_USER) {
-                    self.config.distrust_users();
+                    self.config.withdraw_approvals();
                     suspects = Record::names(&self.stage);
                     continue;
                 }

@@ -44,7 +44,7 @@ impl Configuration {
     }
 
     fn ask(job: &Job, toolchain: &Toolchain, query: Invocation) -> Result<Configuration> {
-        let overlay = Overlay::new(job, toolchain, &BTreeMap::new())?.unstable()?;
+        let overlay = Overlay::new(job, toolchain, &BTreeMap::new())?.for_analysis()?;
         let print = |call: Invocation| -> Result<BTreeSet<String>> {
             let printed = process::output(&mut call.command()?)?;
             Ok(printed.lines().map(From::from).collect())

@@ -1,12 +1,13 @@
 //! The `.d` file in which rustc tells cargo what a crate was made from.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::invocation::Invocation;
-use crate::build::record::Inputs;
+use crate::build::record::{Inputs, MacroReads};
 use crate::digest::Digest;
 use crate::files;
 
@@ -48,7 +49,7 @@ impl DepInfo {
     pub fn inputs(&self, call: &Invocation) -> Result<Inputs> {
         let read = |file: PathBuf| {
             let content = match file.is_dir() {
-                true => Digest::default(),
+                true => Digest::of(&BTreeSet::from_iter(files::newest_first(&file))),
                 false => Digest::of_file(&file)?,
             };
             Ok((std::path::absolute(file)?, content))
@@ -62,6 +63,20 @@ impl DepInfo {
             files: self.files().into_iter().map(read).collect::<Result<_>>()?,
             environment: names.map(|it| (it.to_owned(), call.variable(it))).collect(),
         })
+    }
+
+    /// Adds what rustc does not know to have been read.
+    pub fn add_reads(&mut self, reads: &MacroReads, call: &Invocation) {
+        self.add_files(reads.files.iter().cloned());
+        for name in &reads.variables {
+            let escape = |it: String| {
+                it.replace('\\', r"\\")
+                    .replace('\n', r"\n")
+                    .replace('\r', r"\r")
+            };
+            let value = call.variable(name).map(|it| format!("={}", escape(it)));
+            self.0 += &format!("\n{VARIABLE_PREFIX}{name}{}\n", value.unwrap_or_default());
+        }
     }
 
     /// Makes cargo watch more files.

@@ -33,7 +33,7 @@ pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
     let mut expand = call.clone().without(&["--emit", "--out-dir"], &[]);
     expand.extend(CrateDump::EXPANDED_FLAGS);
     expand.extend(&["-o", &expanded.to_string_lossy()]);
-    let expansion_overlay = marked.overlay()?.unstable()?;
+    let expansion_overlay = marked.overlay()?.for_analysis()?;
     let mut expansion = Compilation::start(&expansion_overlay.over(expand))?;
     let mut compile = match job.needs_code() {
         true => call,
@@ -41,7 +41,8 @@ pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
     };
     compile.push("--emit", "mir");
     compile.extend(CrateDump::MIR_FLAGS);
-    let compilation = marked.overlay()?.unstable()?.run(compile, Until::Exit)?;
+    let overlay = marked.overlay()?.for_analysis()?;
+    let compilation = overlay.run(compile, Until::Exit)?;
     ensure!(
         expansion.succeeds(Until::Exit)?,
         "rustc does not print its expanded source"
@@ -53,6 +54,7 @@ pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
     refuse_other_program(job, started)?;
 
     let mut outcome = Outcome::of(Some(compilation), stand_in_for_outputs(job)?);
+    outcome.changes.macro_reads = overlay.macro_reads()?;
     outcome.changes.dump = Some(Dump {
         content: [Digest::of_file(&mir)?, Digest::of_file(&expanded)?],
         cfg: configuration.lines,
@@ -66,13 +68,13 @@ pub fn check(job: &Job) -> Result<Outcome> {
         let toolchain = job.call.toolchain()?;
         let mut call = Configuration::of(job, &toolchain)?.align(without_codegen(job.call.clone()));
         call.push(PLAIN, "-Zmir-opt-level=0");
-        let (overlay, started) = (
-            Overlay::new(job, &toolchain, &BTreeMap::new())?,
-            SystemTime::now(),
-        );
-        let compilation = overlay.unstable()?.run(call, Until::Metadata)?;
+        let overlay = Overlay::new(job, &toolchain, &BTreeMap::new())?.for_analysis()?;
+        let started = SystemTime::now();
+        let compilation = overlay.run(call, Until::Metadata)?;
         refuse_other_program(job, started)?;
-        anyhow::Ok(Outcome::of(Some(compilation), stand_in_for_outputs(job)?))
+        let mut outcome = Outcome::of(Some(compilation), stand_in_for_outputs(job)?);
+        outcome.changes.macro_reads = overlay.macro_reads()?;
+        anyhow::Ok(outcome)
     };
     // Whatever is wrong, the compiler's ordinary `check` shows whether the user's code is.
     lightly().or_else(|_| {

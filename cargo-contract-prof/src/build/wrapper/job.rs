@@ -13,7 +13,7 @@ use super::links::Links;
 use super::reuse::Shelf;
 use super::rewritten::{Rejected, Rewritten};
 use crate::build::config::{Role, Treatment, Unit, WrapperConfig};
-use crate::build::record::{Changes, Fallback, Inputs, Record};
+use crate::build::record::{Changes, Fallback, Inputs, MacroReads, Record};
 use crate::build::stage::Stage;
 use crate::digest::Digest;
 use crate::ui;
@@ -105,7 +105,7 @@ impl<'a> Job<'a> {
             _ if files.is_empty() && !has_changed_macros => return Ok(None),
             _ => Rewritten::new(self, files)?.compile(Rewritten::build)?,
         };
-        let identity = self.identity(&self.inputs(&DepInfo::read(&self.call.output("d"))?)?);
+        let identity = self.identity(&self.inputs(&self.dep_info(&outcome.changes)?)?);
         ensure!(
             !self.is_unapproved(identity.as_ref()),
             "it has changed since the proofs were checked"
@@ -150,8 +150,11 @@ impl<'a> Job<'a> {
         if let Some(failed) = compilation.take_if(|it| it.has_failed()) {
             return Ok(failed.finish()?.0);
         }
-        let is_as_cargos = !changes.has_support && self.needs_code() && compilation.is_some();
-        let mut dep_info = DepInfo::read(&self.call.output("d"))?;
+        let is_reusable = !changes.has_support
+            && self.needs_code()
+            && compilation.is_some()
+            && self.macro_reads(&changes).is_empty();
+        let mut dep_info = self.dep_info(&changes)?;
         let mut record = self.record(self.inputs(&dep_info)?, changes, outputs);
         if record.changes.trusts_users && self.is_unapproved(record.identity.as_ref()) {
             return Ok(self.refuse());
@@ -164,7 +167,7 @@ impl<'a> Job<'a> {
         }
         record.outputs.extend(outputs);
         record.save(self.stage)?;
-        if let Some(shelf) = Shelf::of(self).filter(|_| is_as_cargos) {
+        if let Some(shelf) = Shelf::of(self).filter(|_| is_reusable) {
             shelf.put(self, &record, &dep_info)?;
         }
         dep_info.add_files(
@@ -197,6 +200,18 @@ impl<'a> Job<'a> {
             outputs,
             changes,
         }
+    }
+
+    /// Only the analysis watches the macros, and a pruned build takes its word.
+    fn macro_reads<'b>(&'b self, changes: &'b Changes) -> &'b MacroReads {
+        let approval = self.config.approval(&self.unit);
+        approval.map_or(&changes.macro_reads, |it| &it.macro_reads)
+    }
+
+    fn dep_info(&self, changes: &Changes) -> Result<DepInfo> {
+        let mut dep_info = DepInfo::read(&self.call.output("d"))?;
+        dep_info.add_reads(self.macro_reads(changes), &self.call);
+        Ok(dep_info)
     }
 
     fn inputs(&self, dep_info: &DepInfo) -> Result<Inputs> {

@@ -4,7 +4,7 @@
 mod protocol;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
@@ -13,6 +13,7 @@ use super::compilation::{Compilation, Until};
 use super::invocation::Invocation;
 use super::job::Job;
 use super::rewritten::Rejected;
+use crate::build::record::MacroReads;
 use crate::build::toolchain::Toolchain;
 use crate::files;
 use crate::os::Preloaded;
@@ -40,9 +41,10 @@ impl Overlay {
         Ok(Overlay { folder, library })
     }
 
-    /// Lets a stable rustc take `-Z` flags. No macro, and nothing that it starts, can tell.
-    pub fn unstable(self) -> Result<Overlay> {
-        files::write(&self.folder.path().join(protocol::UNSTABLE), "")?;
+    /// Lets a stable rustc take `-Z` flags. No macro, and nothing that it starts, can tell. What the
+    /// macros read is logged.
+    pub fn for_analysis(self) -> Result<Overlay> {
+        files::write(&self.folder.path().join(protocol::ANALYSIS), "")?;
         Ok(self)
     }
 
@@ -65,31 +67,61 @@ impl Overlay {
         let mut compilation = Compilation::start(&self.over(call))?;
         if !compilation.succeeds(until)? {
             let errors = compilation.errors();
-            self.log().context(errors.first.clone())?;
+            self.log(protocol::SUBSTITUTED)
+                .context(errors.first.clone())?;
             bail!(Rejected::Errors(errors));
         }
         self.confirm()?;
         Ok(compilation)
     }
 
-    fn log(&self) -> Result<String> {
-        let log = files::read(&self.folder.path().join(protocol::LOG)).ok();
-        log.with_context(|| {
+    /// The log's entries of one kind.
+    fn log(&self, kind: char) -> Result<Vec<String>> {
+        let log = std::fs::read(self.folder.path().join(protocol::LOG)).ok();
+        let log = log.with_context(|| {
             let variable = protocol::PRELOAD_VARIABLE;
             format!("rustc did not load our library; a wrapper may have dropped {variable}")
-        })
+        })?;
+        let log = String::from_utf8_lossy(&log);
+        let entries = log.split(protocol::SEPARATOR);
+        Ok(entries
+            .filter_map(|it| it.strip_prefix(kind))
+            .map(From::from)
+            .collect())
     }
 
     /// Checks that rustc had the overlay, and read each substitute at most once.
     pub fn confirm(&self) -> Result<()> {
-        let log = self.log()?;
         let mut seen = BTreeSet::new();
-        let read = log.split_terminator(protocol::SEPARATOR);
-        let twice: BTreeSet<PathBuf> = read
-            .filter(|it| !seen.insert(*it))
-            .map(From::from)
-            .collect();
+        let read = self
+            .log(protocol::SUBSTITUTED)?
+            .into_iter()
+            .map(PathBuf::from);
+        let twice: BTreeSet<PathBuf> = read.filter(|it| !seen.insert(it.clone())).collect();
         ensure!(twice.is_empty(), Rejected::ReadTwice(twice));
         Ok(())
+    }
+
+    /// What the macros have read, less the system's own files and what is newer than the compilation.
+    pub fn macro_reads(&self) -> Result<MacroReads> {
+        let modified = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+        let started = modified(&self.folder.path().join(protocol::TABLE));
+        let is_input = |path: &PathBuf| {
+            !["/dev", "/proc", "/sys"]
+                .iter()
+                .any(|it| path.starts_with(it))
+                && modified(path).is_some_and(|it| Some(it) <= started)
+        };
+        let files = self
+            .log(protocol::MACRO_FILE)?
+            .into_iter()
+            .map(PathBuf::from);
+        let mut variables = BTreeSet::from_iter(self.log(protocol::MACRO_VARIABLE)?);
+        // These name the jobserver of one call of cargo.
+        variables.retain(|name| !name.ends_with("MAKEFLAGS"));
+        Ok(MacroReads {
+            files: files.filter(is_input).collect(),
+            variables,
+        })
     }
 }
