@@ -6,8 +6,8 @@ use std::ops::Range;
 use proc_macro2::{Delimiter, TokenTree};
 
 use super::passage::Helpers;
-use super::statements::{Statement, after_visibility};
-use crate::attribute::{debug_words, metas};
+use super::statements::{Statement, after_visibility, statements};
+use crate::attribute::{Meta, debug_words, metas};
 use crate::dialect::asserts::Assert;
 use crate::layout::Aliases;
 use crate::tokens::{self, inside, is_punct, is_word, trees, word};
@@ -68,7 +68,11 @@ impl Names {
             self.helpers
                 .declare_function(&statement.tokens[keyword + 1..]);
         }
-        if metas(&statement.attributes).any(|meta| meta.implies_debug()) {
+        // Adding one of these would replace a trait's default for all its callers.
+        let overrides = debug_methods_of_trait(statement);
+        self.debug_only
+            .extend(overrides.into_iter().map(|name| (name, None)));
+        if is_debug_only(statement) {
             match declared("fn") {
                 Some(name) => self.declare_debug_function(file, name, statement),
                 None => {
@@ -103,7 +107,10 @@ impl Names {
             debug_words: debug_words(&statement.attributes),
             mentions: tokens::words(statement.tokens),
         };
-        self.debug_only.entry(name).or_insert(Some(function));
+        let is_plain = metas(&statement.attributes).all(Meta::is_inert);
+        self.debug_only
+            .entry(name)
+            .or_insert(is_plain.then_some(function));
     }
 
     /// The debug-only functions that code with these words needs, directly or not. Fails with the
@@ -127,6 +134,22 @@ impl Names {
         }
         Ok(needed.into_values().collect())
     }
+}
+
+fn is_debug_only(statement: &Statement) -> bool {
+    metas(&statement.attributes).any(Meta::implies_debug)
+}
+
+/// The debug-only methods of an `impl TRAIT for TYPE`.
+fn debug_methods_of_trait(statement: &Statement) -> Vec<String> {
+    let has = |keyword| statement.tokens.iter().any(|it| is_word(Some(it), keyword));
+    let members = (has("impl") && has("for")).then(|| statement.block());
+    let members = members.flatten().unwrap_or_default();
+    let name = |member: Statement| word(member.tokens.get(member.declares("fn")? + 1));
+    statements(&members)
+        .filter(is_debug_only)
+        .filter_map(name)
+        .collect()
 }
 
 /// For a `use`, each name that it imports, with what it calls it.

@@ -97,3 +97,41 @@ fn the_debug_modes_of_contracts_are_switched_on() {
         assert_eq!(gated.run(name).panic, debug.run(name).panic);
     }
 }
+
+#[test]
+fn a_check_stays_off_if_a_release_build_would_give_it_another_meaning() {
+    for (program, reason) in [
+        (
+            "fn f() { let old = if cfg!(debug_assertions) { g() } else { 0 };
+            let next = old + 1; work(); debug_assert!(c == next); }",
+            "`next`",
+        ),
+        (
+            "fn f() { #[cfg(debug_assertions)] let old = g(); work();
+            #[cfg(debug_assertions)] assert!(c == old); }",
+            "`old`",
+        ),
+        (
+            "impl Iterator for S { #[cfg(debug_assertions)] fn last(self) {} }
+            fn f() { #[cfg(debug_assertions)] assert!(c.last()); }",
+            "`last`",
+        ),
+        (
+            "#[cfg(debug_assertions)] fn is_ok() {} #[cfg(not(debug_assertions))] fn is_ok() {}
+            fn f() { #[cfg(debug_assertions)] assert!(c(is_ok())); }",
+            "`is_ok`",
+        ),
+        (
+            "#[macro_export] macro_rules! m { () => { debug_assert!(c) } }",
+            "exported",
+        ),
+        ("fn f() { assert!(c); }", "already"),
+    ] {
+        let workspace = Workspace::program(program);
+        let refusal = workspace.inventory.can_switch_on(workspace.check("c").id);
+        assert!(
+            refusal.as_ref().is_err_and(|it| it.contains(reason)),
+            "{program}: {refusal:?}"
+        );
+    }
+}

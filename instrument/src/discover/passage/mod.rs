@@ -173,6 +173,13 @@ impl Finder<'_> {
     }
 }
 
+/// Whether an attribute or a `cfg!` anywhere in a statement says `debug_assertions`.
+pub fn tests_debug(statement: &Stmt) -> bool {
+    !Survey::of(std::slice::from_ref(statement))
+        .debug_words
+        .is_empty()
+}
+
 pub fn words_of(code: impl ToTokens) -> BTreeSet<String> {
     tokens::words(&trees(code.into_token_stream()))
 }

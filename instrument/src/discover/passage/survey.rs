@@ -63,6 +63,11 @@ impl Visit<'_> for Survey {
 
     fn visit_item(&mut self, _: &syn::Item) {}
 
+    /// Its attributes only follow the type's declaration.
+    fn visit_field_value(&mut self, field: &syn::FieldValue) {
+        self.visit_expr(&field.expr);
+    }
+
     fn visit_attribute(&mut self, attribute: &syn::Attribute) {
         let attributes = Attribute::all(std::slice::from_ref(attribute));
         self.debug_words.extend(debug_words(&attributes));

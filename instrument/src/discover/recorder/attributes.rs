@@ -151,13 +151,8 @@ impl Recorder<'_> {
     fn switch_clause(&mut self, id: CheckId, debug_words: &Option<Vec<Range<usize>>>) {
         match debug_words {
             // The dialect compiles the clause in every build, so it names nothing that one lacks.
-            Some(words) => self.switch(id, words.clone(), &BTreeSet::new(), &BTreeSet::new()),
-            None => {
-                let place = self.inventory.layout.checks.entry(id);
-                place.and_modify(|it| {
-                    it.switch = Err("it shares its `cfg` with other checks".into())
-                });
-            }
+            Some(words) => self.switch(id, words.clone(), &BTreeSet::new()),
+            None => self.keep_off(id, "it shares its `cfg` with other checks".to_owned()),
         }
     }
 

@@ -89,18 +89,14 @@ impl Recorder<'_> {
     }
 
     /// Says that a check is switched on by making these words true. If an attribute hides it from
-    /// a release build, it `mentions` names that such a build may lack, like the `variables`.
+    /// a release build, it `mentions` names that such a build may lack.
     pub fn switch(
         &mut self,
         id: CheckId,
         debug_words: Vec<Range<usize>>,
         mentions: &BTreeSet<String>,
-        variables: &BTreeSet<String>,
     ) {
-        let functions = match mentions.intersection(variables).next() {
-            Some(variable) => Err(variable.clone()),
-            None => self.names.debug_functions_for(mentions),
-        };
+        let functions = self.names.debug_functions_for(mentions);
         let switch = functions.map(|functions| {
             let theirs = functions.iter().flat_map(|function| {
                 (function.debug_words.iter()).map(|it| (function.file.clone(), it.clone()))
@@ -117,6 +113,14 @@ impl Recorder<'_> {
         let place = self.inventory.layout.checks.get_mut(&id);
         place.expect("it was recorded").switch =
             switch.map_err(|name| format!("it names `{name}`, which a release build lacks"));
+    }
+
+    /// Takes away a check's switch, if it has one.
+    pub fn keep_off(&mut self, id: CheckId, reason: String) {
+        let place = self.inventory.layout.checks.get_mut(&id);
+        if let Some(place) = place.filter(|place| place.switch.is_ok()) {
+            place.switch = Err(reason);
+        }
     }
 }
 

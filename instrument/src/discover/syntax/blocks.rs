@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use quote::ToTokens;
 use syn::visit;
 use syn::{Block, Stmt};
 
@@ -72,7 +73,23 @@ impl<'ast> Scanner<'_, '_, 'ast> {
         if guard.is_attribute || words.len() > 1 {
             mentions.extend(code.iter().flat_map(passage::words_of));
         }
-        (self.recorder).switch(id, words, &mentions, &self.body.debug_variables);
+        self.recorder.switch(id, words, &mentions);
+        code.iter().for_each(|it| self.mind_debug_variables(id, it));
+    }
+
+    /// A check that reads such a variable could fail in a release build for no fault.
+    pub(super) fn mind_debug_variables(&mut self, id: CheckId, code: impl ToTokens) {
+        if let Some(name) = self.debug_variable_in(code) {
+            let reason = format!("it reads `{name}`, which depends on debug assertions");
+            self.recorder.keep_off(id, reason);
+        }
+    }
+
+    fn debug_variable_in(&self, code: impl ToTokens) -> Option<String> {
+        let variables = Some(&self.body.debug_variables).filter(|it| !it.is_empty())?;
+        passage::words_of(code)
+            .into_iter()
+            .find(|word| variables.contains(word))
     }
 
     fn statement(&mut self, statement: &'ast Stmt, is_terminated: bool) {
@@ -94,7 +111,9 @@ impl<'ast> Scanner<'_, '_, 'ast> {
             }),
             Stmt::Local(local) => {
                 self.under(&local.attrs, |this| visit::visit_local(this, local));
-                if guard().is_some() {
+                let differs =
+                    passage::tests_debug(statement) || self.debug_variable_in(local).is_some();
+                if differs && !is_switched_whole {
                     let names = passage::variables(&local.pat);
                     let names =
                         names.map_or_else(|| passage::words_of(&local.pat), BTreeSet::from_iter);

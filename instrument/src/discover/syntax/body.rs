@@ -15,7 +15,7 @@ use crate::tokens;
 pub struct Body<'ast> {
     statements: Vec<Open<'ast>>,
     pub state: State,
-    /// The variables so far that a release build lacks.
+    /// The variables so far that a release build lacks, or gives another value.
     pub debug_variables: BTreeSet<String>,
 }
 

@@ -143,14 +143,15 @@ impl<'ast> Scanner<'_, '_, 'ast> {
     fn macro_call(&mut self, call: &syn::Macro, terminated: bool) -> Option<CheckId> {
         let segments = call.path.segments.iter();
         let written = tokens::trees(call.path.to_token_stream());
-        let call = MacroCall {
+        let found = MacroCall {
             path: &Vec::from_iter(segments.map(|segment| segment.ident.unraw().to_string())),
             path_range: tokens::range(&written),
             end: call.delimiter.span().close(),
             arguments: &tokens::trees(call.tokens.clone()),
             terminated,
         };
-        let check = self.recorder.macro_call(&self.context, &call)?;
+        let check = self.recorder.macro_call(&self.context, &found)?;
+        self.mind_debug_variables(check, &call.tokens);
         self.enclose(check);
         Some(check)
     }
