@@ -33,6 +33,8 @@ fn a_report_of_format_1_opens_whole_and_its_decisions_follow_their_functions() {
     project.tool("run --horizon 0").succeeds();
     assert!(project.read(PRUNE_FILE).contains("\"format\": 2"));
     assert_eq!(decisions(&project), 9);
+    let upgraded = report(&project);
+    assert!(upgraded[1].contains("loop in `partition` keeps `split <= i` true. ([`src/main.rs`]"));
 
     let main = project.read("src/main.rs");
     let main = (main.replace("gather(", "collect_all(")).replace("find(", "contains(");
@@ -230,6 +232,7 @@ fn a_decision_in_a_dependency_names_its_version_and_survives_an_upgrade() {
     project.tool("list -p wholes").exits(2).says("`wholes`");
 
     publish("1.1.0");
+    project.cargo("update --offline").succeeds();
     project.tool("run --horizon 0").succeeds();
     assert_eq!(decisions(&project), 1);
     assert!(!project.read(PRUNE_FILE).contains("1.0.0"));

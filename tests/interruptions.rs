@@ -1,5 +1,7 @@
 //! Signals, full disks and other runs at the same time never cost the user anything.
 
+mod caches;
+
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Stdio};

@@ -120,7 +120,7 @@ fn describe(proof: &Proof, inventory: &Inventory) -> Option<StoredDecision> {
             caller: site.function.clone(),
         })
     };
-    let facts = view::facts(inventory, proof.grounds());
+    let facts = view::facts(inventory, check.id, proof.grounds());
     let without_line = |Fact { text, position }| StoredFact {
         file: position.map(|it| it.file),
         text,

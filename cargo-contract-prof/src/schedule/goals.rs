@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use contract_prof_instrument::CheckId;
+use contract_prof_instrument::{CheckId, When};
 use contract_prof_prover::{Caller, Decision, Effort, Goal, Outcome, Prover};
 use cpu_time::ThreadTime;
 use serde::{Deserialize, Serialize};
 
-use crate::solve::prover::CachedProver;
+use crate::solve::prover::{CachedProver, Lasts};
 use crate::ui::{self, Verbosity};
 
 /// How far the prover has got with a goal, over all runs.
@@ -19,6 +19,8 @@ pub struct Progress {
     pub next: Option<Effort>,
     /// The processor time that it has taken, which a pause or a busy machine does not add to.
     pub spent: Duration,
+    /// What had been proved when a try was broken off.
+    salvaged: Vec<Decision>,
 }
 
 impl Progress {
@@ -37,7 +39,7 @@ impl Progress {
     pub fn decisions(&self) -> &[Decision] {
         match &self.outcome {
             Outcome::Skippable { decisions, .. } => decisions,
-            _ => &[],
+            _ => &self.salvaged,
         }
     }
 }
@@ -88,15 +90,28 @@ impl Goals<'_, '_> {
                     _ => None,
                 },
                 spent: earlier + took,
+                salvaged: match outcome {
+                    // The first range that is proved may be far narrower than the last.
+                    Outcome::OutOfEffort => (prover.proved(goal).into_iter())
+                        .filter(|it| matches!(it.skip.when, When::Always | When::AfterFirst(_)))
+                        .collect(),
+                    _ => Vec::new(),
+                },
                 outcome,
             }
         };
+        let lasts = |progress: &Progress| match progress.outcome {
+            // What the rewriter can do rests on the sources, which the prover does not record.
+            Outcome::Unwritable(_) => Lasts::ThisBuild,
+            _ => Lasts::WhileItsFactsHold,
+        };
         let question = name_of(goal);
-        (self.prover.learn(&question, decide, |_| true)).unwrap_or_else(|why| {
+        (self.prover.learn(&question, decide, lasts)).unwrap_or_else(|why| {
             let given_up = Progress {
                 outcome: Outcome::Unknown(why),
                 next: None,
                 spent: earlier,
+                salvaged: Vec::new(),
             };
             self.prover.note(&question, &given_up);
             given_up
@@ -106,8 +121,11 @@ impl Goals<'_, '_> {
     /// The direct calls of a check's function.
     pub fn callers(&self, check: CheckId) -> Vec<Caller> {
         let ask = || {
-            self.prover
-                .learn(&callers_of(check), |it| it.callers(check), |_| true)
+            self.prover.learn(
+                &callers_of(check),
+                |it| it.callers(check),
+                |_| Lasts::ThisBuild,
+            )
         };
         self.peek_callers(check)
             .or_else(|| ask().ok())
@@ -123,9 +141,9 @@ impl Goals<'_, '_> {
     pub fn ask_if_caller_can_establish(&self, check: CheckId, deadline: Instant) {
         let ask = |prover: &Prover| prover.caller_can_establish(check, deadline);
         // Without an answer no advice is given, which is all that a crash costs here.
-        let _ = self
-            .prover
-            .answer(&establishment(check), ask, |_| Instant::now() < deadline);
+        let _ = self.prover.answer(&establishment(check), ask, |_| {
+            Lasts::if_fact(Instant::now() < deadline)
+        });
     }
 
     /// Whether the prover has confirmed that.

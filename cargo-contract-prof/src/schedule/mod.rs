@@ -3,6 +3,7 @@
 
 mod credit;
 mod goals;
+mod job;
 mod limits;
 mod nesting;
 mod prospects;

@@ -9,10 +9,10 @@ use contract_prof_instrument::{Check, CheckId, Inventory, Position};
 use crate::profile::{CheckProfile, Measure, Profile, SiteProfile};
 
 /// Checks nested deeper than this are not followed, which also ends recursion.
-pub const DEEPEST: usize = 4;
+const DEEPEST: usize = 4;
 
 /// The outer checks, each with the share of some evaluations that it holds.
-pub type Outers = Vec<(CheckId, f64)>;
+type Outers = Vec<(CheckId, f64)>;
 
 /// Which checks hold which.
 pub struct Nesting<'a> {
@@ -41,13 +41,21 @@ impl<'a> Nesting<'a> {
     }
 
     /// For all of a check's evaluations, or for those from the call on one line.
-    pub fn outers(&self, check: CheckId, call: Option<&Position>) -> Outers {
+    fn outers(&self, check: CheckId, call: Option<&Position>) -> Outers {
         if let Some(passage) = self.passages_round(check).next() {
             return vec![(passage, 1.0)];
         }
         let Some(CheckProfile { measure, sites }) = self.profile.checks.get(&check) else {
             return Vec::new();
         };
+        // The probes know of every outer check. Only the sampled stacks tell them apart by call.
+        if let Some(counts) = self.profile.inside.get(&check).filter(|_| call.is_none()) {
+            let share = |count: u64| count as f64 / measure.evaluations.max(1) as f64;
+            let others = counts.iter().filter(|(outer, _)| **outer != check);
+            return others
+                .map(|(&outer, &count)| (outer, share(count)))
+                .collect();
+        }
         let sites = Vec::from_iter(
             sites
                 .iter()
@@ -63,6 +71,26 @@ impl<'a> Nesting<'a> {
         }
         shares.remove(&check);
         shares.into_iter().collect()
+    }
+
+    /// The share of those evaluations that goes with the checks round them, given the share of each
+    /// check's own evaluations that is skipped.
+    pub fn share_gone(
+        &self,
+        check: CheckId,
+        call: Option<&Position>,
+        skipped: &dyn Fn(CheckId) -> f64,
+    ) -> f64 {
+        self.share_within(self.outers(check, call), skipped, DEEPEST)
+            .min(1.0)
+    }
+
+    fn share_within(&self, outers: Outers, skipped: &dyn Fn(CheckId) -> f64, depth: usize) -> f64 {
+        let gone = |(outer, part): (CheckId, f64)| {
+            let further = self.share_within(self.outers(outer, None), skipped, depth - 1);
+            part * (skipped(outer) + (1.0 - skipped(outer)) * further)
+        };
+        outers.into_iter().filter(|_| depth > 0).map(gone).sum()
     }
 
     /// The nearest check in each chain of calls, with that chain's evaluations.

@@ -8,7 +8,7 @@ use contract_prof_prover::Prover;
 use super::Limits;
 use crate::formats::report::Report;
 use crate::profile::Profile;
-use crate::solve::prover::CachedProver;
+use crate::solve::prover::{CachedProver, Lasts};
 use crate::view::figures::counted;
 
 /// The warning for a check whose quantifier met no item in so many of its evaluations.
@@ -60,7 +60,9 @@ fn proved(prover: &CachedProver, check: CheckId, last_start: Instant) -> Option<
         (prover.vacuity(check, deadline), Instant::now() < deadline)
     };
     prover
-        .answer(&question, ask, |(_, was_in_time)| *was_in_time)
+        .answer(&question, ask, |(_, was_in_time)| {
+            Lasts::if_fact(*was_in_time)
+        })
         .ok()?
         .0
 }

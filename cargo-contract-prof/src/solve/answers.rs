@@ -42,15 +42,14 @@ impl Answers {
     }
 
     /// Keeps an answer that any run on this build would get.
-    pub fn store(&self, question: &str, answer: &impl Serialize) {
-        let answer = json(answer);
+    pub fn store(&self, question: &str, answer: String) {
         self.journal.append(&format!("{question}\t{answer}"));
-        self.known().insert(question.to_owned(), answer);
+        self.note(question, answer);
     }
 
     /// Keeps an answer until this command ends, since the next may get a better one.
-    pub fn note(&self, question: &str, answer: &impl Serialize) {
-        self.known().insert(question.to_owned(), json(answer));
+    pub fn note(&self, question: &str, answer: String) {
+        self.known().insert(question.to_owned(), answer);
     }
 
     fn known(&self) -> MutexGuard<'_, HashMap<String, String>> {
@@ -58,6 +57,7 @@ impl Answers {
     }
 }
 
-fn json(value: &impl Serialize) -> String {
+/// An answer as it is kept.
+pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("answers hold only text and numbers")
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use crate::digest::Digest;
-use crate::ui;
+use crate::{files, ui};
 
 /// Lines of text, each behind a checksum of itself and the file's name. A line that is cut short,
 /// altered or copied from another journal is as good as none.
@@ -47,6 +47,13 @@ impl Journal {
             ui::warn(format_args!("cannot keep proofs in {path}: {error}"));
             *writer = Writer::Failed;
         }
+    }
+
+    /// Starts again with these lines, before any is appended.
+    pub fn replace<'a>(&self, lines: impl Iterator<Item = &'a str>) {
+        let text: String = lines.map(|line| self.framed(line)).collect();
+        // The longer file that a failure leaves is as good.
+        let _ = files::write(&self.path, text);
     }
 
     fn write(&self, writer: &mut Writer, line: &str) -> std::io::Result<()> {

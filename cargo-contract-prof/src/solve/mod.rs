@@ -7,6 +7,7 @@
 
 mod answers;
 pub mod claim;
+mod earlier;
 mod journal;
 mod moved;
 pub mod proofs;

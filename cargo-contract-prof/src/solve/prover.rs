@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use contract_prof_instrument::{CheckId, Inventory, Skip};
-use contract_prof_prover::{Decision, LONGEST_VERIFICATION, Program, Prover, Refusal};
+use contract_prof_prover::{Decision, Facts, LONGEST_VERIFICATION, Program, Prover, Refusal};
 use cpu_time::ThreadTime;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::answers::Answers;
+use super::answers::{Answers, json};
+use super::earlier::Earlier;
 use super::proofs::Proof;
 use crate::build::Builder;
 use crate::build::analysis::Analysis;
@@ -19,6 +20,26 @@ use crate::digest::Digest;
 use crate::ui::{self, Verbosity};
 
 const CRASHED: &str = "the prover crashed, which is a bug";
+
+/// How long an answer stays true.
+pub enum Lasts {
+    /// The clock had a say in it.
+    ThisCommand,
+    /// It depends on more than the prover records, such as lines.
+    ThisBuild,
+    /// It is a function of what the prover read.
+    WhileItsFactsHold,
+}
+
+impl Lasts {
+    /// For an answer that is a fact, unless the clock decided it.
+    pub fn if_fact(is_fact: bool) -> Lasts {
+        match is_fact {
+            true => Lasts::WhileItsFactsHold,
+            false => Lasts::ThisCommand,
+        }
+    }
+}
 
 /// Answers questions about one analysed build. Threads can share it.
 pub struct CachedProver<'a> {
@@ -30,6 +51,7 @@ pub struct CachedProver<'a> {
     /// The prover, and the time that reading MIR took.
     prover: OnceLock<(Result<Prover<'a>, String>, Duration)>,
     answers: Answers,
+    earlier: Earlier,
 }
 
 /// Lends a prover for the build. Fails if the work needed MIR that could not be read.
@@ -39,13 +61,14 @@ pub fn with_prover<T>(
     work: impl FnOnce(&CachedProver) -> T,
 ) -> Result<T> {
     analysis.announce();
-    let program = OnceLock::new();
+    let (program, scratch) = (OnceLock::new(), &builder.workspace.scratch);
     let prover = CachedProver {
         analysis,
         inventory: &builder.sources.inventory,
         program: &program,
         prover: OnceLock::new(),
-        answers: Answers::open(&builder.workspace.scratch.join("proofs"), analysis),
+        answers: Answers::open(&scratch.join("proofs"), analysis),
+        earlier: Earlier::open(&scratch.join("facts"), &analysis.context),
     };
     let result = work(&prover);
     if let Some((Err(why), _)) = prover.prover.get() {
@@ -82,8 +105,9 @@ impl<'a> CachedProver<'a> {
                 Err(refusal) => Err(refusal),
             }
         };
-        let is_fact = |it: &Result<_, _>| !matches!(it, Err(Refusal::CouldNotTell(_)));
-        (self.answer(&question, verify, is_fact))
+        let lasts =
+            |it: &Result<_, _>| Lasts::if_fact(!matches!(it, Err(Refusal::CouldNotTell(_))));
+        (self.answer(&question, verify, lasts))
             .unwrap_or_else(|why| Err(Refusal::CouldNotTell(why)))
     }
 
@@ -97,7 +121,10 @@ impl<'a> CachedProver<'a> {
         let question = inactivity(check);
         let ask = |prover: &Prover| prover.is_inactive(check, deadline);
         let stored: Option<bool> = self.recall(&question).flatten();
-        let found = || self.learn(&question, ask, Option::is_some).ok()?;
+        let found = || {
+            self.learn(&question, ask, |it| Lasts::if_fact(it.is_some()))
+                .ok()?
+        };
         stored.or_else(found).unwrap_or(false)
     }
 
@@ -123,9 +150,14 @@ impl<'a> CachedProver<'a> {
         self.answers.get(question)
     }
 
-    /// An earlier answer that still holds.
+    /// An answer about this build, or about another in which all that it read was the same.
     pub fn recall<A: DeserializeOwned>(&self, question: &str) -> Option<A> {
-        self.peek(question)
+        self.peek(question).or_else(|| {
+            let hold = |facts: &Facts| self.ask(|it| it.still_hold(facts)) == Ok(true);
+            let answer = self.earlier.find(question, hold)?;
+            self.answers.store(question, answer.to_owned());
+            self.peek(question)
+        })
     }
 
     /// Recalls an answer, or else learns it.
@@ -133,30 +165,35 @@ impl<'a> CachedProver<'a> {
         &self,
         question: &str,
         ask: impl FnOnce(&Prover<'a>) -> A,
-        is_fact: impl FnOnce(&A) -> bool,
+        lasts: impl FnOnce(&A) -> Lasts,
     ) -> Result<A, String> {
         self.recall(question)
-            .map_or_else(|| self.learn(question, ask, is_fact), Ok)
+            .map_or_else(|| self.learn(question, ask, lasts), Ok)
     }
 
-    /// Asks the prover. Only a fact outlives the command: never what the clock or a crash decided.
+    /// Asks the prover, and keeps the answer for as long as it lasts. A crash is not kept at all.
     pub fn learn<A: Serialize>(
         &self,
         question: &str,
         ask: impl FnOnce(&Prover<'a>) -> A,
-        is_fact: impl FnOnce(&A) -> bool,
+        lasts: impl FnOnce(&A) -> Lasts,
     ) -> Result<A, String> {
-        let answer = self.ask(ask)?;
-        match is_fact(&answer) {
-            true => self.answers.store(question, &answer),
-            false => self.answers.note(question, &answer),
+        let (answer, facts) = self.ask(|prover| prover.recording(|| ask(prover)))?;
+        let text = json(&answer);
+        match lasts(&answer) {
+            Lasts::ThisCommand => self.answers.note(question, text),
+            Lasts::ThisBuild => self.answers.store(question, text),
+            Lasts::WhileItsFactsHold => {
+                self.earlier.add(question, &text, &facts);
+                self.answers.store(question, text);
+            }
         }
         Ok(answer)
     }
 
     /// Stands in for an answer until the command ends.
     pub fn note(&self, question: &str, answer: &impl Serialize) {
-        self.answers.note(question, answer);
+        self.answers.note(question, json(answer));
     }
 
     /// Asks without the cache. A crash of the prover costs one answer, and never the run.

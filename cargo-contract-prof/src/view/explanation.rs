@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use contract_prof_instrument::{CallSite, Check, Inventory, When};
+use contract_prof_instrument::{CallSite, Check, CheckId, Inventory, When};
 use contract_prof_prover::Ground;
 use serde::Serialize;
 
@@ -109,43 +109,47 @@ pub fn untold_invariants<'a>(
 }
 
 /// What a proof rests on, in words and with today's lines.
-pub fn facts(inventory: &Inventory, grounds: &[Ground]) -> Vec<Fact> {
+pub fn facts(inventory: &Inventory, check: CheckId, grounds: &[Ground]) -> Vec<Fact> {
+    let line_of = |function: &str| {
+        inventory.position_of_function(function, &inventory.check(check)?.position.file)
+    };
     let fact = |ground: &Ground| {
         let (text, position) = match ground {
-            Ground::Check(id) => {
+            &Ground::Check(id) => {
                 let Check {
                     condition,
                     function,
                     position,
                     ..
-                } = inventory.check(*id)?;
+                } = inventory.check(id)?;
                 (
                     format!("`{condition}` has passed in `{function}`"),
-                    Some(position),
+                    Some(position.clone()),
                 )
             }
-            Ground::Call(id) => {
+            &Ground::Call(id) => {
                 let CallSite {
                     function,
                     callee,
                     position,
                     ..
-                } = inventory.site(*id)?;
+                } = inventory.site(id)?;
                 (
                     format!("it rests on the call of `{callee}` in `{function}`"),
-                    Some(position),
+                    Some(position.clone()),
                 )
             }
-            Ground::Function(function) => (format!("it rests on the code of `{function}`"), None),
+            Ground::Function(function) => (
+                format!("it rests on the code of `{function}`"),
+                line_of(function),
+            ),
             Ground::Invariant { function, formula } => (
                 format!("a loop in `{function}` keeps `{formula}` true"),
-                None,
+                line_of(function),
             ),
         };
-        Some(Fact {
-            text: one_line(&text),
-            position: position.cloned(),
-        })
+        let text = one_line(&text);
+        Some(Fact { text, position })
     };
     grounds.iter().filter_map(fact).collect()
 }

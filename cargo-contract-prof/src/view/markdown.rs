@@ -4,6 +4,7 @@
 use super::explanation::{untold_invariants, what_is_skipped};
 use super::words;
 use crate::formats::prune::{PruneFile, StoredDecision};
+use crate::workspace::dependency_file::DependencyFile;
 
 const INTRODUCTION: &str = "\
 # Pruned checks
@@ -69,7 +70,7 @@ fn item(decisions: &[StoredDecision]) -> String {
 
 /// A file's name, as a link if it is in the workspace.
 fn link(file: &str) -> String {
-    if crate::formats::dependency_of(file).is_some() {
+    if DependencyFile::parse(file).is_some() {
         return code(file);
     }
     let encoded = file.bytes().map(|byte| match byte {

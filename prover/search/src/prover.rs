@@ -68,6 +68,18 @@ impl<'a> Prover<'a> {
         }
     }
 
+    /// The decisions that tries at a goal have led to, also those of tries that were broken off.
+    pub fn proved(&self, goal: Goal) -> Vec<Decision> {
+        let is_for_goal = |decision: &&Decision| {
+            let skip = &decision.skip;
+            goal == (skip.route.last())
+                .map_or(Goal::Check(skip.check), |&it| Goal::Site(skip.check, it))
+        };
+        let mut proved = Vec::from_iter(self.certificates().keys().filter(is_for_goal).cloned());
+        proved.sort();
+        proved
+    }
+
     /// Has the engine prove a decision, stored or fresh. Nothing in it is trusted.
     pub fn check(&self, decision: &Decision, deadline: Instant) -> Result<Verified, Refusal> {
         let known = self.certificates().get(decision).cloned();

@@ -162,7 +162,7 @@ impl Evidence<'_, '_> {
     fn decision(&self, proof: &Proof) -> ProvedDecision {
         ProvedDecision {
             decision: (&proof.decision).into(),
-            facts: view::facts(self.inventory, proof.grounds()),
+            facts: view::facts(self.inventory, proof.skip().check, proof.grounds()),
         }
     }
 

@@ -1,12 +1,13 @@
 //! Credits a check with the evaluations that go when a check round it is skipped.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use contract_prof_instrument::{CheckId, Position};
 
 use crate::formats::decision::Rule;
 use crate::formats::report::{CheckReport, Cost, Finding, Verdict};
-use crate::schedule::nesting::{DEEPEST, Nesting};
+use crate::schedule::nesting::Nesting;
 
 /// What a check's own decisions do.
 struct Skipped {
@@ -70,10 +71,17 @@ impl Credit<'_> {
         finding: &mut Finding,
         cost: &mut Cost,
     ) {
-        let (share, Some(outer)) = self.by_outers(check, call, DEEPEST) else {
+        // Any one of the checks that contribute will do as the reason.
+        let example = Cell::new(None);
+        let share = self.nesting.share_gone(check, call, &|outer| {
+            let skipped = self.skipped.get(&outer).filter(|it| it.share > 0.0);
+            example.set(skipped.or(example.get()));
+            skipped.map_or(0.0, |it| it.share)
+        });
+        let Some(outer) = example.get() else {
             return;
         };
-        cost.saved_ns += (cost.remaining_ns() as f64 * share.min(1.0)) as u64;
+        cost.saved_ns += (cost.remaining_ns() as f64 * share) as u64;
         let mut passages = self
             .nesting
             .passages_round(check)
@@ -95,28 +103,5 @@ impl Credit<'_> {
         finding.verdict = verdict;
         finding.rule = Some(outer.rule);
         finding.reason = format!("{reason}, at {}", outer.position);
-    }
-
-    /// The share of some evaluations that goes with the checks round them, and one such check.
-    fn by_outers(
-        &self,
-        check: CheckId,
-        call: Option<&Position>,
-        depth: usize,
-    ) -> (f64, Option<&Skipped>) {
-        let (mut share, mut example) = (0.0, None);
-        for (outer, part) in self
-            .nesting
-            .outers(check, call)
-            .into_iter()
-            .filter(|_| depth > 0)
-        {
-            let own = self.skipped.get(&outer).filter(|it| it.share > 0.0);
-            let own_share = own.map_or(0.0, |it| it.share);
-            let (further, further_example) = self.by_outers(outer, None, depth - 1);
-            share += part * (own_share + (1.0 - own_share) * further);
-            example = example.or(own).or(further_example);
-        }
-        (share, example)
     }
 }

@@ -33,6 +33,7 @@ function arrive() {
 }
 
 drawOverview();
+drawHardened();
 setUpTable();
 setUpSource();
 arrive();

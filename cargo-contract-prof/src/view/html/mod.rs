@@ -18,6 +18,7 @@ pub fn html(report: &Report, files: &SourceFiles) -> String {
             include_str!("address.js"),
             include_str!("histogram.js"),
             include_str!("plot.js"),
+            include_str!("hardened.js"),
             include_str!("source.js"),
             include_str!("details.js"),
             include_str!("table.js"),

@@ -68,6 +68,12 @@ interface SourceFile {
   rewritten: [number, string][];
 }
 
+/** A number of debug checks in each mode of the hardened build. */
+interface Tally {
+  name: string;
+  modes: Partial<Record<string, number>>;
+}
+
 interface Page {
   command: string;
   build: string;
@@ -83,6 +89,7 @@ interface Page {
   decades: string[];
   extent: string;
   diffKey: string;
+  hardened: { packages: Tally[]; limits: Tally[] } | null;
   verdicts: { name: string; count: string }[];
   /** Costliest first. */
   packages: { name: string; summary: string }[];

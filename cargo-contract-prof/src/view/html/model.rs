@@ -1,8 +1,11 @@
 //! The data that the page draws. `model.d.ts` describes it to the script.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
-use crate::formats::report::{CheckReport, Cost, Finding, Report, SourceFile, SourceFiles};
+use crate::formats::plan::HardeningSummary;
+use crate::formats::report::{CheckReport, Cost, Finding, Mode, Report, SourceFile, SourceFiles};
 use crate::view::distribution::{Axis, heights, landmarks, percentiles};
 use crate::view::explanation::explanations;
 use crate::view::figures::{Columns, NONE, counted, duration, exact_count, percent};
@@ -43,6 +46,7 @@ pub fn page(report: &Report, files: &SourceFiles) -> Value {
         "decades": array((0..16).map(|power| duration(10_f64.powi(power)).into())),
         "extent": axis.extent(),
         "diffKey": words::DIFF_KEY,
+        "hardened": report.hardened.as_ref().map(|it| hardened(report, it)),
         "verdicts": array(verdicts),
         "packages": array(packages),
         "checks": array(report.checks.iter().map(|it| check(it, &axis, report.run_ns))),
@@ -70,6 +74,34 @@ fn split(report: &Report, totals: &Totals) -> Value {
         let (time, share) = (duration(ns as f64), percent(ns, whole));
         json!({ "key": key, "name": name, "ns": ns, "time": time, "share": share })
     }))
+}
+
+fn hardened(report: &Report, summary: &HardeningSummary) -> Value {
+    let mut packages = BTreeMap::<String, BTreeMap<Mode, u64>>::new();
+    for check in report
+        .checks
+        .iter()
+        .filter(|it| summary.switches.contains(&it.source.id))
+    {
+        let mode = check.hardening.as_ref().map_or(Mode::Off, |it| it.mode);
+        let modes = packages.entry(words::package(&check.source)).or_default();
+        *modes.entry(mode).or_default() += 1;
+    }
+    let limits = summary.curve.iter().map(|point| {
+        let chosen = if point.limit == summary.limit {
+            " (this plan)"
+        } else {
+            ""
+        };
+        json!({
+            "name": format!("at most {}%{chosen}, adds about {:.1}%", point.limit, point.overhead),
+            "modes": { "on": point.on, "sampled": point.sampled, "off": point.off },
+        })
+    });
+    let packages = packages
+        .into_iter()
+        .map(|(name, modes)| json!({ "name": name, "modes": modes }));
+    json!({ "packages": array(packages), "limits": array(limits) })
 }
 
 fn check(check: &CheckReport, overall: &Axis, run_ns: u64) -> Value {

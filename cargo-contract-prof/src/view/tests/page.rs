@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::browser::{Window, visit};
 use super::sample;
-use crate::formats::report::{Report, SourceFiles};
+use crate::formats::plan::{HardeningSummary, OverheadPoint};
+use crate::formats::report::{Hardening, Mode, Report, SourceFiles};
 
 const WIDE: Window = Window {
     width: 1400,
@@ -212,6 +213,40 @@ fn the_table_sorts_filters_and_groups_and_keeps_conditions_as_text() {
         "focus": "filter",
     });
     expect(sample::with_dependency(), WIDE, steps, expected);
+}
+
+#[test]
+fn a_hardened_build_shows_its_modes_and_what_other_limits_would_give() {
+    let (mut report, files) = sample::with_dependency();
+    let check = &mut report.checks[2];
+    check.hardening = Some(Hardening {
+        mode: Mode::Sampled,
+        one_in: Some(64),
+        mode_reason: None,
+    });
+    let point = |limit, on, sampled| OverheadPoint {
+        limit,
+        overhead: limit / 2.0,
+        on,
+        sampled,
+        off: 0,
+    };
+    report.hardened = Some(HardeningSummary {
+        limit: 3.0,
+        switches: [check.source.id].into(),
+        curve: vec![point(3.0, 0, 1), point(20.0, 1, 0)],
+    });
+    let steps = r##"
+        choose("filter", "sampled");
+        click(".name button");
+        return [...texts(".tally p"), texts(".details p").find((it) => it.includes("hardened"))];"##;
+    let expected = json!([
+        "rope@1.2.0: 1 sampled",
+        "at most 3% (this plan), adds about 1.5%: 1 sampled",
+        "at most 20%, adds about 10.0%: 1 on",
+        "In the hardened build it is evaluated about once in 64 times.",
+    ]);
+    expect((report, files), WIDE, steps, expected);
 }
 
 #[test]
