@@ -1,11 +1,15 @@
 // A raw pointer that an earlier poll made.
 
+fn poke(target: *mut i32) {
+    unsafe { *target = 2 };
+}
+
 pub async fn aliased_across_await(ready: std::future::Ready<()>) {
     let mut x = 0;
     let alias = &raw mut x;
     ready.await;
     x = 1;
-    unsafe { *alias = 2 };
+    poke(alias);
     assert!(x == 1); //~ kept
 }
 
