@@ -44,3 +44,13 @@ fn a_trace_that_is_broken_off_is_made_again() {
     );
     assert!(matches!(decide(&prover, goal), Outcome::Skippable { .. }));
 }
+
+#[test]
+fn a_match_with_more_arms_than_a_path_can_hold_is_turned_away() {
+    let arms: String = (0..2100)
+        .map(|arm| format!("{arm} => {},", arm % 7))
+        .collect();
+    crate::check(&format!(
+        "pub fn f(x: u32) {{ let r = match x {{ {arms} _ => 0u8 }};\nassert!(r < 7); //~ uncovered\n}}"
+    ));
+}

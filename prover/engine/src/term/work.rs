@@ -70,7 +70,8 @@ pub(super) fn abandon() -> ! {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::term::{Op, Sort, Term};
+    use crate::smt::{Limits, satisfy};
+    use crate::term::{MOST_DEPTH, Op, STACK_BYTES, Sort, Symbol, Term};
 
     #[test]
     fn work_past_the_allowance_is_abandoned() {
@@ -83,6 +84,27 @@ mod tests {
         let endless = || within(u64::MAX, || (0..u64::MAX).map(Term::int).for_each(drop));
         assert_eq!(until(Instant::now(), endless), None);
         assert_eq!(within(100, || (0..100).map(Term::int).count()), Some(100));
+    }
+
+    #[test]
+    fn the_deepest_term_fits_the_stack() {
+        let nest = |depth| {
+            let leaf = Term::symbol(Symbol(0));
+            (0..depth).fold(leaf, |inner, _| {
+                Term::apply("f", vec![inner]).as_bool().not()
+            })
+        };
+        let work = move || {
+            let deepest = nest(MOST_DEPTH / 3).assign(Symbol(0), &Term::int(1));
+            let limits = Limits {
+                level: 0,
+                deadline: Instant::now() + std::time::Duration::from_secs(600),
+            };
+            assert!(satisfy(&[deepest], limits).is_ok());
+            assert!(within(u64::MAX, || nest(MOST_DEPTH / 3 + 1)).is_none());
+        };
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+        thread.spawn(work).unwrap().join().unwrap();
     }
 
     #[test]
