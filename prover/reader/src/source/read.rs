@@ -11,9 +11,9 @@ use super::split::pieces;
 use crate::{CrateDump, CrateId};
 
 /// How deeply the brackets of a source may nest.
-const MAX_NESTING: usize = 2_000;
+const MAX_NESTING: usize = 500;
 /// The stack that parsing may use at that depth.
-const STACK_BYTES: usize = 256 << 20;
+const STACK_BYTES: usize = 64 << 20;
 
 impl Items {
     /// Reads the crates, of which the last is the models.

@@ -88,7 +88,7 @@ fn nesting_has_limits() {
     let nested = |depth: usize| format!("{}u8{}", "(".repeat(depth), ",)".repeat(depth));
     let source = |depth: usize| format!("const A: {} = 0;", nested(depth));
     assert_eq!(
-        code(&constant_of(&nested(90), source(1_900)), "A")
+        code(&constant_of(&nested(90), source(475)), "A")
             .locals
             .len(),
         1
@@ -101,6 +101,6 @@ fn nesting_has_limits() {
     let program = constant_of("u8", source(100_000));
     assert_eq!(
         refusal(&program, "A"),
-        "the crate nests more than 2000 brackets"
+        "the crate nests more than 500 brackets"
     );
 }
