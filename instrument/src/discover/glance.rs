@@ -30,6 +30,10 @@ impl Glance {
         self.may_hold_check() || DECLARING_WORDS.iter().any(|word| self.0.contains(*word))
     }
 
+    pub fn has(&self, word: &str) -> bool {
+        self.0.contains(word)
+    }
+
     pub fn mentions(&self, test: impl Fn(&str) -> bool) -> bool {
         self.0.iter().any(|word| test(word))
     }

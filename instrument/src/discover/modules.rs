@@ -47,6 +47,10 @@ pub fn walk(inventory: &mut Inventory) -> (BTreeMap<String, Module>, Names) {
     } = walker;
     let layout = &mut inventory.layout;
     names.helpers.settle();
+    let glances = modules.values().flat_map(|module| &module.glance);
+    for glance in glances.filter(|glance| !glance.may_matter()) {
+        names.note_unread_code(|word| glance.has(word));
+    }
     layout.aliases = names.aliases.clone();
     for file in layout.files.values_mut() {
         if file

@@ -1,6 +1,6 @@
 //! What the sources declare, by name alone. The first pass collects it for the second.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
 use proc_macro2::{Delimiter, TokenTree};
@@ -18,7 +18,7 @@ pub struct Names {
     pub aliases: Aliases,
     pub types: BTreeSet<String>,
     pub traits: BTreeSet<String>,
-    /// Traits that mention `track_caller`, which their implementations inherit.
+    /// Traits that may give a method `#[track_caller]`, which their implementations inherit.
     pub tracking_traits: BTreeSet<String>,
     /// The files that define each macro, outside test code.
     pub macros: BTreeMap<String, BTreeSet<String>>,
@@ -27,6 +27,8 @@ pub struct Names {
     pub helpers: Helpers,
     /// The items and fields that exist only with debug assertions.
     debug_only: BTreeMap<String, Option<DebugFunction>>,
+    /// The words of the code that a release build compiles.
+    release_words: HashSet<String>,
 }
 
 /// A function under `#[cfg(debug_assertions)]`.
@@ -44,8 +46,7 @@ impl Names {
         self.types
             .extend(["struct", "enum", "union"].into_iter().filter_map(declared));
         if let Some(name) = declared("trait") {
-            let is_tracking = |token: &TokenTree| is_word(Some(token), "track_caller");
-            if tokens::any(statement.tokens, &is_tracking) {
+            if may_track_callers(statement) {
                 self.tracking_traits.insert(name.clone());
             }
             self.traits.insert(name);
@@ -84,6 +85,18 @@ impl Names {
         }
     }
 
+    /// Takes a statement that a release build compiles. Those in its groups come on their own.
+    pub fn note_release_code(&mut self, statement: &Statement) {
+        let words = statement.tokens.iter().filter_map(|it| word(Some(it)));
+        self.release_words.extend(words);
+    }
+
+    /// Takes a file of which only the words are known, once all others are declared.
+    pub fn note_unread_code(&mut self, has_word: impl Fn(&str) -> bool) {
+        let names = self.debug_only.keys().filter(|name| has_word(name));
+        self.release_words.extend(names.cloned());
+    }
+
     fn import_assertions(
         &mut self,
         file: &str,
@@ -107,7 +120,10 @@ impl Names {
             debug_words: debug_words(&statement.attributes),
             mentions: tokens::words(statement.tokens),
         };
-        let is_plain = metas(&statement.attributes).all(Meta::is_inert);
+        // Other crates could call a public one in place of its namesake.
+        let is_public = is_word(statement.tokens.first(), "pub")
+            && tokens::group(statement.tokens.get(1)).is_none();
+        let is_plain = !is_public && metas(&statement.attributes).all(Meta::is_inert);
         self.debug_only
             .entry(name)
             .or_insert(is_plain.then_some(function));
@@ -124,8 +140,8 @@ impl Names {
             match self.debug_only.get(name) {
                 None => {}
                 Some(_) if needed.contains_key(name) => {}
-                // With a namesake, adding the function could change what another call means.
-                Some(Some(function)) if self.helpers.is_declared_once(name) => {
+                // Any use of the name in a release build means a namesake, which it could replace.
+                Some(Some(function)) if !self.release_words.contains(name) => {
                     needed.insert(name, function);
                     pending.extend(&function.mentions);
                 }
@@ -136,7 +152,23 @@ impl Names {
     }
 }
 
-fn is_debug_only(statement: &Statement) -> bool {
+/// Whether a trait says `track_caller`, or a macro has a hand in its methods' attributes.
+fn may_track_callers(declaration: &Statement) -> bool {
+    let has_other_attribute = |it: &Statement| {
+        let is_known =
+            |meta: &Meta| meta.is_inert() || matches!(meta.name(), "contract_trait" | "spec");
+        !metas(&it.attributes).all(is_known)
+    };
+    let members = declaration.block().unwrap_or_default();
+    let is_generated =
+        |index| tokens::macro_call(&members, index).is_some() || is_punct(members.get(index), '$');
+    tokens::has_word(declaration.tokens, |word| word == "track_caller")
+        || (0..members.len()).any(is_generated)
+        || has_other_attribute(declaration)
+        || statements(&members).any(|it| has_other_attribute(&it))
+}
+
+pub fn is_debug_only(statement: &Statement) -> bool {
     metas(&statement.attributes).any(Meta::implies_debug)
 }
 

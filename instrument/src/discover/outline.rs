@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenTree;
 
-use super::names::Names;
+use super::names::{Names, is_debug_only};
 use super::statements::{Statement, statements};
 use crate::attribute::{mark_test_code, metas};
 use crate::tokens::{self, is_punct, macro_call, trees, word};
@@ -42,6 +42,7 @@ pub fn read(file: &str, tokens: &[TokenTree], names: &mut Names) -> Outline {
     let mut reader = Reader {
         file,
         names,
+        in_debug_code: false,
         within: Vec::new(),
         children: Vec::new(),
     };
@@ -55,6 +56,8 @@ pub fn read(file: &str, tokens: &[TokenTree], names: &mut Names) -> Outline {
 struct Reader<'a> {
     file: &'a str,
     names: &'a mut Names,
+    /// Whether a release build lacks the statement at hand.
+    in_debug_code: bool,
     within: Vec<Module>,
     children: Vec<Child>,
 }
@@ -68,6 +71,11 @@ impl Reader<'_> {
                 in_test_code = is_test;
             }
             self.names.declare(self.file, &statement, is_test);
+            let was_in_debug_code = self.in_debug_code;
+            self.in_debug_code |= is_debug_only(&statement);
+            if !self.in_debug_code && !is_test {
+                self.names.note_release_code(&statement);
+            }
             match (module(&statement), statement.block()) {
                 (Some(module), Some(block)) => {
                     self.within.push(module);
@@ -77,6 +85,7 @@ impl Reader<'_> {
                 (Some(module), None) => self.add(Link::Module(module), is_test),
                 (None, _) => self.groups(statement.tokens, is_test),
             }
+            self.in_debug_code = was_in_debug_code;
         }
         in_test_code
     }

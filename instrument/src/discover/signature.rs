@@ -110,7 +110,9 @@ pub fn home(item: &ItemImpl, names: &Names, edition: u16) -> Result<Home, String
     };
     let name = last_name(path);
     let is_known = names.traits.contains(&name) || PLAIN_STANDARD_TRAITS.contains(&name.as_str());
-    if !is_known || names.tracking_traits.contains(&name) {
+    // The name may also stand for another trait than the one that is known by it.
+    let is_ambiguous = names.aliases.0.contains_key(&name) || name.starts_with("Index");
+    if !is_known || is_ambiguous || names.tracking_traits.contains(&name) {
         return Err(format!(
             "`{name}` is not the workspace's, or may give its methods `#[track_caller]`"
         ));

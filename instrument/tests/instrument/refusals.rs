@@ -91,6 +91,11 @@ fn some_functions_get_no_hidden_entry() {
     let caller = "\nfn g() { T::f(); } // call";
     for (callee, reason) in [
         ("#[no_mangle] fn f() { assert!(c); }", "#[no_mangle]"),
+        ("fn f() { #![track_caller] assert!(c); }", "inner attribute"),
+        (
+            "struct S; trait U { declare!(f); } impl U for S { fn f() { assert!(c); } }",
+            "track_caller",
+        ),
         ("extern \"C\" fn f() { assert!(c); }", "ABI"),
         ("fn other() { assert!(c); } fn f() {}", "does not name"),
         (

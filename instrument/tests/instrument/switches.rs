@@ -125,6 +125,19 @@ fn a_check_stays_off_if_a_release_build_would_give_it_another_meaning() {
             "#[macro_export] macro_rules! m { () => { debug_assert!(c) } }",
             "exported",
         ),
+        (
+            "impl S { #[cfg(debug_assertions)] fn is_sorted(&self) {} }
+            fn f() { #[cfg(debug_assertions)] assert!(c.is_sorted()); v.is_sorted(); }",
+            "`is_sorted`",
+        ),
+        (
+            "fn f() { let x = 1; let c = x; #[cfg(debug_assertions)] assert!(c < 2u8); }",
+            "type",
+        ),
+        (
+            "fn f() { move || { #[cfg(debug_assertions)] assert!(c); }; }",
+            "captures",
+        ),
         ("fn f() { assert!(c); }", "already"),
     ] {
         let workspace = Workspace::program(program);

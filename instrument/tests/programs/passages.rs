@@ -41,7 +41,7 @@ const fn halve(n: u8) -> u8 {
 }
 
 fn main() {
-    let ledger = Ledger { entries: vec![1, halve(4)], #[cfg(debug_assertions)] audits: 0 };
+    let ledger: Ledger = Ledger { entries: vec![1, halve(4)], #[cfg(debug_assertions)] audits: 0 };
     {
         let (is_fed, counted): (bool, Noisy) = ledger.count("fed");
         debug_assert!(is_fed, "{:?}", counted);

@@ -25,7 +25,6 @@ pub struct Helpers {
 /// All that have one name.
 #[derive(Default)]
 struct Declared {
-    count: usize,
     may_write: bool,
     /// Whether a failure is written in one of them.
     can_fail: bool,
@@ -54,7 +53,6 @@ impl Helpers {
             return;
         };
         let declared = self.functions.entry(name).or_default();
-        declared.count += 1;
         let can_fail = tokens::has_word(tokens, is_failure);
         let may_write = borrows_mutably(&parameters) || calls_writer(tokens);
         let result = tokens.windows(3).find(|it| is_punct(it.first(), '-'));
@@ -137,10 +135,6 @@ impl Helpers {
     /// Whether some function of this name seems to change something, if there is any.
     pub fn may_write(&self, name: &str) -> Option<bool> {
         Some(self.functions.get(name)?.may_write)
-    }
-
-    pub fn is_declared_once(&self, function: &str) -> bool {
-        self.functions.get(function).is_some_and(|it| it.count == 1)
     }
 }
 

@@ -173,11 +173,9 @@ impl Finder<'_> {
     }
 }
 
-/// Whether an attribute or a `cfg!` anywhere in a statement says `debug_assertions`.
-pub fn tests_debug(statement: &Stmt) -> bool {
-    !Survey::of(std::slice::from_ref(statement))
-        .debug_words
-        .is_empty()
+/// Whether an attribute or a `cfg!` anywhere in the statements says `debug_assertions`.
+pub fn tests_debug(statements: &[Stmt]) -> bool {
+    !Survey::of(statements).debug_words.is_empty()
 }
 
 pub fn words_of(code: impl ToTokens) -> BTreeSet<String> {
@@ -185,7 +183,7 @@ pub fn words_of(code: impl ToTokens) -> BTreeSet<String> {
 }
 
 /// The names of `x`, `mut x: T` or `(x, y)`.
-pub fn variables(pattern: &Pat) -> Option<Vec<String>> {
+fn variables(pattern: &Pat) -> Option<Vec<String>> {
     match pattern {
         Pat::Ident(it) if it.by_ref.is_none() && it.subpat.is_none() => {
             let name = it.ident.to_string();

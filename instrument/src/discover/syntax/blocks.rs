@@ -1,6 +1,5 @@
 //! Walks the statements of a block, and records the passages among them.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use quote::ToTokens;
@@ -69,27 +68,34 @@ impl<'ast> Scanner<'_, '_, 'ast> {
     }
 
     fn switch(&mut self, id: CheckId, guard: &DebugCfg, words: Vec<Range<usize>>, code: &[Stmt]) {
-        let mut mentions = BTreeSet::new();
-        if guard.is_attribute || words.len() > 1 {
-            mentions.extend(code.iter().flat_map(passage::words_of));
+        // Whether some of the code is new to a release build, and not only dead in it.
+        let is_new = guard.is_attribute || words.len() > 1;
+        let mentions = code.iter().filter(|_| is_new).flat_map(passage::words_of);
+        self.recorder.switch(id, words, &mentions.collect());
+        for statement in code {
+            self.mind_debug_variables(id, statement);
+            if let Some(name) = self
+                .body
+                .variables
+                .loosely_typed_in(statement)
+                .filter(|_| is_new)
+            {
+                self.recorder
+                    .keep_off(id, format!("it could change the type of `{name}`"));
+            }
         }
-        self.recorder.switch(id, words, &mentions);
-        code.iter().for_each(|it| self.mind_debug_variables(id, it));
+        if is_new && self.body.state.detached {
+            self.recorder
+                .keep_off(id, "it could change what its closure captures".to_owned());
+        }
     }
 
     /// A check that reads such a variable could fail in a release build for no fault.
     pub(super) fn mind_debug_variables(&mut self, id: CheckId, code: impl ToTokens) {
-        if let Some(name) = self.debug_variable_in(code) {
+        if let Some(name) = self.body.variables.differing_in(code) {
             let reason = format!("it reads `{name}`, which depends on debug assertions");
             self.recorder.keep_off(id, reason);
         }
-    }
-
-    fn debug_variable_in(&self, code: impl ToTokens) -> Option<String> {
-        let variables = Some(&self.body.debug_variables).filter(|it| !it.is_empty())?;
-        passage::words_of(code)
-            .into_iter()
-            .find(|word| variables.contains(word))
     }
 
     fn statement(&mut self, statement: &'ast Stmt, is_terminated: bool) {
@@ -111,13 +117,10 @@ impl<'ast> Scanner<'_, '_, 'ast> {
             }),
             Stmt::Local(local) => {
                 self.under(&local.attrs, |this| visit::visit_local(this, local));
-                let differs =
-                    passage::tests_debug(statement) || self.debug_variable_in(local).is_some();
-                if differs && !is_switched_whole {
-                    let names = passage::variables(&local.pat);
-                    let names =
-                        names.map_or_else(|| passage::words_of(&local.pat), BTreeSet::from_iter);
-                    self.body.debug_variables.extend(names);
+                if !is_switched_whole {
+                    let value = local.init.as_ref().map(|init| &*init.expr);
+                    let is_conditional = || passage::tests_debug(std::slice::from_ref(statement));
+                    self.body.variables.bind(&local.pat, value, is_conditional);
                 }
             }
             Stmt::Expr(expression, end) if is_terminated || end.is_some() => {

@@ -1,10 +1,9 @@
 //! Tracks the statements, loops and closures that enclose a point in a function's body.
 
-use std::collections::BTreeSet;
-
 use quote::ToTokens;
 use syn::Stmt;
 
+use super::variables::Variables;
 use crate::ScopeId;
 use crate::attribute::metas;
 use crate::discover::statements::statements;
@@ -15,15 +14,14 @@ use crate::tokens;
 pub struct Body<'ast> {
     statements: Vec<Open<'ast>>,
     pub state: State,
-    /// The variables so far that a release build lacks, or gives another value.
-    pub debug_variables: BTreeSet<String>,
+    pub variables: Variables,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct State {
     /// How many loops and closures are open.
     pub repeats: usize,
-    detached: bool,
+    pub detached: bool,
     /// How many statements were open at the innermost `move` closure or `async` block.
     sealed: usize,
 }

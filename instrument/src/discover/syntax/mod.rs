@@ -5,6 +5,7 @@ mod body;
 mod branches;
 mod calls;
 mod nodes;
+mod variables;
 
 use std::mem::replace;
 use std::rc::Rc;
@@ -21,6 +22,7 @@ use crate::attribute::Attribute;
 use crate::layout::{Home, Nesting, SitePlace};
 use crate::{CheckId, ScopeId, tokens};
 use body::{Body, State};
+use variables::Variables;
 
 pub fn scan(recorder: &mut Recorder, context: Context, file: &syn::File) {
     Scanner {
@@ -91,6 +93,14 @@ impl<'ast> Scanner<'_, '_, 'ast> {
     ) {
         let container = container.as_deref();
         let home = container.map_or(Ok(Home::Module), |container| container.home.clone());
+        // It would apply to the body alone, and not to the functions that lead there.
+        let is_inner = |it: &syn::Attribute| {
+            matches!(it.style, syn::AttrStyle::Inner(_)) && !it.path().is_ident("doc")
+        };
+        let home = match attributes.iter().any(is_inner) {
+            true => Err("it has an inner attribute".to_owned()),
+            false => home,
+        };
         let first_outer = attributes
             .first()
             .filter(|first| matches!(first.style, syn::AttrStyle::Outer));
@@ -110,6 +120,7 @@ impl<'ast> Scanner<'_, '_, 'ast> {
         let context = self.recorder.function(&self.context, declaration);
         let is_behind_wrapper = container.is_some_and(|container| container.anchor.is_some());
         let outer = replace(&mut self.body, Body::new(is_behind_wrapper));
+        self.body.variables = block.map(Variables::of).unwrap_or_default();
         self.within(context, |this| {
             block.into_iter().for_each(|block| this.visit_block(block))
         });

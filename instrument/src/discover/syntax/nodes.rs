@@ -152,6 +152,18 @@ impl<'ast> Visit<'ast> for Scanner<'_, '_, 'ast> {
         self.branches(node);
     }
 
+    fn visit_expr_let(&mut self, node: &'ast syn::ExprLet) {
+        visit::visit_expr_let(self, node);
+        (self.body.variables).bind(&node.pat, Some(&node.expr), || false);
+    }
+
+    fn visit_expr_match(&mut self, node: &'ast syn::ExprMatch) {
+        for arm in &node.arms {
+            (self.body.variables).bind(&arm.pat, Some(&node.expr), || false);
+        }
+        visit::visit_expr_match(self, node);
+    }
+
     fn visit_arm(&mut self, arm: &'ast syn::Arm) {
         self.under(&arm.attrs, |this| {
             arm.guard
@@ -178,6 +190,7 @@ impl<'ast> Visit<'ast> for Scanner<'_, '_, 'ast> {
             .iter()
             .for_each(|attribute| self.visit_attribute(attribute));
         self.visit_expr(&node.expr);
+        (self.body.variables).bind(&node.pat, Some(&node.expr), || false);
         self.repeated(self.body.in_loop(), |this| this.visit_block(&node.body));
     }
 
