@@ -73,6 +73,18 @@ fn an_edit_to_one_brings_its_check_back() {
 }
 
 #[test]
+fn a_new_version_of_one_is_named_at_once() {
+    let project = project("");
+    project.tool("run --prune-all").succeeds();
+    project.edit("../halves/Cargo.toml", "1.2.3", "1.3.0");
+    project.tool("run --prune-all").succeeds();
+    assert_eq!(
+        project.check("half <= n")["file"],
+        "halves@1.3.0/src/lib.rs"
+    );
+}
+
+#[test]
 fn the_copy_that_a_build_script_uses_keeps_its_checks_and_has_no_probes() {
     let project = project("[build-dependencies]\nmiddle.path = \"../middle\"");
     project.write(

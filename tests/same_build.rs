@@ -303,6 +303,20 @@ fn the_pruned_program_is_the_same_in_any_folder() {
 }
 
 #[test]
+fn a_variable_that_a_command_under_exec_sets_reaches_the_program() {
+    let project = Project::with_main(&HALF.replace(
+        "let n =",
+        "println!(\"{:?}\", option_env!(\"TAG\"));\n let n =",
+    ));
+    project.tool("run --prune-all").succeeds().prints("None");
+    project
+        .tool("exec --pruned -- env TAG=v2 cargo run --release")
+        .succeeds()
+        .prints("v2")
+        .says("keeps its checks");
+}
+
+#[test]
 fn exec_profiles_and_ships_through_any_command() {
     let project =
         Project::with_main(&HALF.replace("half <= n", "half <= n, \"only when checked\""));

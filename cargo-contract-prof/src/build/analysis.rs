@@ -37,7 +37,6 @@ pub struct Analysis {
     /// Of all that an answer of the prover can rest on.
     pub identity: Digest,
     /// Of the part of that which is not the program: the tool, the solver, the compiler and the target.
-    #[allow(dead_code)]
     pub context: Digest,
     /// The source files of the build.
     pub files: BTreeSet<String>,

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::built::{Built, Used};
+use super::config::Role;
 use super::messages::Heard;
 use super::record::Record;
 use super::{Builder, Session, Variant};
@@ -18,7 +19,14 @@ pub struct Loan<'a>(Session<'a>);
 impl<'a> Loan<'a> {
     /// Writes the variant's sources, and makes sure that nothing in the stage is stale.
     pub fn of(builder: Builder<'a>, variant: Variant<'a>) -> Result<Self> {
-        let loan = Loan(Session::open(builder, variant)?);
+        let mut loan = Loan(Session::open(builder, variant)?);
+        // The command may set variables of its own, and then it builds another program.
+        if let Role::Prune(approvals) = &mut loan.0.config.role {
+            approvals
+                .0
+                .values_mut()
+                .for_each(|it| it.environment.clear());
+        }
         let stage = &loan.0.stage;
         files::remove(&stage.strays())?;
         loan.0.publish(&Record::names(stage))?;

@@ -43,14 +43,19 @@ fn wrapper_in(argument: &str, folder: &Path) -> Result<Option<PathBuf>> {
     Ok(config.build.rustc_wrapper.map(|it| resolve(it.val)))
 }
 
-/// Of what cargo reads to plan a request, apart from the manifests of other people's packages.
-pub fn digest(workspace: &Workspace, request: &Request) -> Digest {
+/// Of what cargo reads to plan a request, given the manifests of its dependencies.
+pub fn digest(
+    workspace: &Workspace,
+    request: &Request,
+    manifests: impl Iterator<Item = PathBuf>,
+) -> Digest {
     let folder = workspace.root().join(&request.folder);
     let members = workspace.metadata.packages.iter();
     let files = (Walk::new(&folder))
         .chain(request.settings().map(|it| folder.join(it)))
         .chain(["Cargo.toml", "Cargo.lock"].map(|it| workspace.root().join(it)))
-        .chain(members.map(|it| it.manifest_path.clone().into()));
+        .chain(members.map(|it| it.manifest_path.clone().into()))
+        .chain(manifests);
     let contents: Vec<_> = files.map(|it| Digest::of_file(&it).ok()).collect();
     let variables: BTreeMap<String, String> = std::env::vars_os()
         .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))

@@ -62,15 +62,22 @@ impl Graph {
     /// Asks cargo, unless nothing that it would read has changed.
     pub fn of(workspace: &Workspace, request: &Request) -> Graph {
         let path = Graph::path(workspace, request);
-        let basis = || Digest::of(&(Digest::of_tool(), configuration::digest(workspace, request)));
+        let basis = |graph: &Graph| {
+            let packages = graph.crates.values().flat_map(|it| &it.dependency);
+            let manifests = packages.map(|(package, _)| package.folder.join("Cargo.toml"));
+            Digest::of(&(
+                Digest::of_tool(),
+                configuration::digest(workspace, request, manifests),
+            ))
+        };
         match files::unseal::<(Digest, Graph)>(&path) {
-            Some((known, graph)) if known == basis() => graph,
+            Some((known, graph)) if known == basis(&graph) => graph,
             // If cargo's complaint is about the request, the build will repeat it.
             _ => UnitGraph::of(workspace, request).map_or_else(
                 |_| Graph::default(),
                 |units| {
                     let graph = units.summarize(workspace);
-                    let _ = files::seal(&path, &(basis(), &graph));
+                    let _ = files::seal(&path, &(basis(&graph), &graph));
                     graph
                 },
             ),
