@@ -44,6 +44,8 @@ pub struct Analysis {
     pub unseen: BTreeMap<String, String>,
     /// The lines of those that did not compile once rewritten.
     pub broken_lines: BTreeMap<String, BTreeSet<u32>>,
+    /// Why a crate that was to be read has no MIR. A proof may fail for that alone.
+    pub mishap: Option<String>,
     stage: Stage,
     units: Units,
 }
@@ -77,11 +79,15 @@ impl Analysis {
         let built = build_marked(builder, extra, &wanted, scope.deadline)?;
         let (files, mut unseen) = (built.files(builder), built.left_alone(builder));
         let units = Units::new(built.records, &wanted, &graph, builder);
+        let mut mishap = unseen.values().next().cloned();
         for record in units.unread() {
             let why = match built.fallbacks.get(&record.name) {
                 Some(why) => format!("the crate `{}` has no MIR: {why}", record.krate.name),
                 None => format!("the crate `{}` was not analysed", record.krate.name),
             };
+            if wanted.contains(&record.unit.root) {
+                mishap = Some(why.clone());
+            }
             unseen.extend(
                 builder
                     .files_of(record)
@@ -110,6 +116,7 @@ impl Analysis {
             context,
             files,
             unseen,
+            mishap,
             broken_lines: built.broken_lines,
             stage,
             units,

@@ -8,10 +8,8 @@ use contract_prof_prover::{Decision, Refusal};
 use super::claim::{Claim, GONE, Reading, files_of};
 use super::proofs::{Proof, Proofs, readers};
 use super::prover::CachedProver;
-use crate::build::analysis::Analysis;
 use crate::formats::prune::StoredDecision;
 use crate::parallel::queue;
-use crate::workspace::dependency_file::DependencyFile;
 
 /// What a stored decision is worth in one build. Only `Void` and `Fails` can take it out of the
 /// prune file.
@@ -152,17 +150,11 @@ fn status(prover: &CachedProver, decision: &Decision, deadline: Option<Instant>)
         Err(Refusal::CouldNotTell(why)) => Status::Undetermined(why),
         Err(Refusal::DoesNotHold(_)) if prover.is_inactive(skip.check) => Status::NotBuilt,
         // The proof may need code that the prover was not shown, in any crate.
-        Err(Refusal::DoesNotHold(why)) => match mishap(analysis) {
+        Err(Refusal::DoesNotHold(why)) => match &analysis.mishap {
             Some(cause) => Status::Undetermined(format!("{why}, perhaps because {cause}")),
             None => Status::Fails(why),
         },
     }
-}
-
-/// Why some member has no MIR. Dependencies are left unread on purpose.
-fn mishap(analysis: &Analysis) -> Option<&String> {
-    let mut unseen = analysis.unseen.iter();
-    unseen.find_map(|(file, why)| DependencyFile::parse(file).is_none().then_some(why))
 }
 
 /// Of the guesses at a decision that has moved. It is lost only if every one of them fails.
