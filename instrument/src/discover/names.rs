@@ -24,6 +24,8 @@ pub struct Names {
     pub macros: BTreeMap<String, BTreeSet<String>>,
     /// By file and local name, what is imported as an assertion: the standard one, or another.
     pub imported_assertions: BTreeMap<(String, String), Option<Assert>>,
+    /// Whether a macro called `cfg` is defined or imported.
+    pub overrides_cfg: bool,
     pub helpers: Helpers,
     /// The items and fields that exist only with debug assertions.
     debug_only: BTreeMap<String, Option<DebugFunction>>,
@@ -60,7 +62,9 @@ impl Names {
             return;
         }
         self.import_assertions(file, statement.tokens, &imports);
+        self.overrides_cfg |= imports.iter().any(|(_, local)| local == "cfg");
         if let Some((name, rules)) = statement.macro_rules() {
+            self.overrides_cfg |= name == "cfg";
             self.helpers.declare_macro(&name, &trees(rules.stream()));
             self.macros.entry(name).or_default().insert(file.into());
         }

@@ -138,6 +138,18 @@ fn a_check_stays_off_if_a_release_build_would_give_it_another_meaning() {
             "fn f() { move || { #[cfg(debug_assertions)] assert!(c); }; }",
             "captures",
         ),
+        (
+            "fn f() { let a; match g() { _ => h() } #[cfg(debug_assertions)] assert!(c); }",
+            "temporaries",
+        ),
+        (
+            "fn f() { debug_assert!(c == cfg!(debug_assertions)); }",
+            "stay false",
+        ),
+        (
+            "use other::cfg; fn f() { if cfg!(debug_assertions) { g().unwrap(); } }",
+            "standard",
+        ),
         ("fn f() { assert!(c); }", "already"),
     ] {
         let workspace = Workspace::program(program);

@@ -1,9 +1,8 @@
 //! What keeps a statement out of a release build.
 
-use syn::{BinOp, Expr, Stmt};
+use syn::{BinOp, Expr, Macro, Stmt};
 
 use crate::attribute::{Attribute, implies, metas};
-use crate::discover::signature::last_name;
 use crate::tokens::{self, trees};
 
 /// A `cfg` predicate that implies debug assertions, over a whole statement.
@@ -15,7 +14,6 @@ pub struct DebugCfg {
 }
 
 /// A statement is under some other `cfg`, or under an attribute that may change it.
-#[derive(PartialEq, Eq)]
 pub struct OtherAttribute;
 
 impl DebugCfg {
@@ -41,16 +39,27 @@ impl DebugCfg {
     }
 }
 
+/// Whether an attribute may remove a statement.
+pub fn may_be_absent(statement: &Stmt) -> bool {
+    DebugCfg::of(statement).map_or(true, |guard| guard.is_some_and(|it| it.is_attribute))
+}
+
 /// The predicate of the `cfg!` that a condition starts with, if it implies debug assertions.
 pub fn debug_test(condition: &Expr) -> Option<String> {
     match condition {
         Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => debug_test(&both.left),
-        Expr::Macro(call) if last_name(&call.mac.path) == "cfg" => {
+        Expr::Macro(call) if is_cfg(&call.mac) => {
             let predicate = trees(call.mac.tokens.clone());
             implies(&predicate, &["debug_assertions"]).then(|| tokens::text(&predicate))
         }
         _ => None,
     }
+}
+
+/// Whether it is `cfg!`, bare or from `std` or `core`.
+pub fn is_cfg(call: &Macro) -> bool {
+    let mut path = call.path.segments.iter().rev().map(|it| &it.ident);
+    path.next().is_some_and(|it| it == "cfg") && path.all(|it| it == "std" || it == "core")
 }
 
 /// Those of any statement that can be part of a passage.

@@ -19,15 +19,15 @@ use std::ops::Range;
 use quote::ToTokens;
 use syn::{Block, Expr, Local, Pat, Stmt};
 
-pub use debug_cfg::{DebugCfg, debug_test};
+pub use debug_cfg::{DebugCfg, debug_test, may_be_absent};
 pub use helpers::Helpers;
 pub use reader::failure_test;
+pub use survey::Survey;
 
 use crate::layout::Binding;
 use crate::tokens::{self, trees};
 use operand::Doubt;
 use reader::{Outcome, Reader};
-use survey::Survey;
 
 /// Keeps the search linear in the length of a block.
 const MAX_STATEMENTS: usize = 16;
@@ -145,7 +145,7 @@ impl Finder<'_> {
         locals: &[&Local],
     ) -> Option<Found> {
         let (statements, later) = self.statements[range.start..].split_at(range.len());
-        let may_be_tail = later.iter().all(|it| DebugCfg::of(it) != Ok(None));
+        let may_be_tail = later.iter().all(may_be_absent);
         let survey = Survey::of(statements);
         if survey.escapes
             || (may_be_tail && !self.tail_is_terminated && leaves_temporaries(statements.last()?))
@@ -232,7 +232,7 @@ fn may_extend_temporaries(value: &Expr) -> bool {
 }
 
 /// Whether, as a block's value, it may have temporaries that outlive the block's variables.
-fn leaves_temporaries(statement: &Stmt) -> bool {
+pub fn leaves_temporaries(statement: &Stmt) -> bool {
     fn of_value(value: &Expr) -> bool {
         match value {
             Expr::ForLoop(_) | Expr::While(_) => false,

@@ -5,8 +5,8 @@ use std::ops::Range;
 use syn::visit::{self, Visit};
 use syn::{Expr, Lifetime, Stmt};
 
+use super::debug_cfg::is_cfg;
 use crate::attribute::{Attribute, debug_words, debug_words_in};
-use crate::discover::signature::last_name;
 use crate::tokens::{self, is_punct, is_word, trees};
 
 #[derive(Default)]
@@ -16,6 +16,8 @@ pub struct Survey {
     pub escapes: bool,
     /// Where its attributes and `cfg!` calls say `debug_assertions`.
     pub debug_words: Vec<Range<usize>>,
+    /// Whether the arguments of another macro say so, where it cannot be edited.
+    pub quotes_debug: bool,
     loops: usize,
     closures: usize,
 }
@@ -24,6 +26,12 @@ impl Survey {
     pub fn of(statements: &[Stmt]) -> Self {
         let mut survey = Self::default();
         statements.iter().for_each(|it| survey.visit_stmt(it));
+        survey
+    }
+
+    pub fn of_macro(call: &syn::Macro) -> Self {
+        let mut survey = Self::default();
+        survey.visit_macro(call);
         survey
     }
 
@@ -75,8 +83,10 @@ impl Visit<'_> for Survey {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         let arguments = trees(call.tokens.clone());
-        if last_name(&call.path) == "cfg" {
-            self.debug_words.extend(debug_words_in(&arguments));
+        let words = debug_words_in(&arguments);
+        match is_cfg(call) {
+            true => self.debug_words.extend(words),
+            false => self.quotes_debug |= !words.is_empty(),
         }
         let jumps = tokens::any(&arguments, &|token| {
             let words = ["return", "break", "continue", "await"];

@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use quote::ToTokens;
 use syn::visit;
 use syn::{Block, Stmt};
 
 use super::Scanner;
-use crate::CheckId;
 use crate::attribute::{Attribute, debug_words};
 use crate::discover::context::{Context, Within};
 use crate::discover::passage::{self, DebugCfg, Found};
@@ -19,9 +17,16 @@ impl<'ast> Scanner<'_, '_, 'ast> {
         // Before 2024, the value's temporaries are dropped after the block's variables.
         let tail_is_terminated =
             self.edition >= 2024 || (ends_temporaries && !block.stmts.iter().any(is_local));
+        // `cfg` may remove all that follows this one, which is then the block's value.
+        let last = (block.stmts.iter()).rposition(|it| !passage::may_be_absent(it));
+        let open_tail =
+            last.filter(|&it| !tail_is_terminated && passage::leaves_temporaries(&block.stmts[it]));
+        let outer = self.body.state.follows_tail;
+        let follows_tail = |index| outer || open_tail.is_some_and(|tail| index > tail);
         let visit = |this: &mut Self, range: Range<usize>| {
             for index in range {
-                let is_terminated = tail_is_terminated || index + 1 < block.stmts.len();
+                let is_terminated = tail_is_terminated || last.is_some_and(|last| index < last);
+                this.body.state.follows_tail = follows_tail(index);
                 this.statement(&block.stmts[index], is_terminated);
             }
         };
@@ -30,10 +35,12 @@ impl<'ast> Scanner<'_, '_, 'ast> {
             let range = found.statements.clone();
             visit(self, next..range.start);
             next = range.end;
+            self.body.state.follows_tail = follows_tail(range.start);
             let context = self.passage(found, &block.stmts[range.clone()]);
             self.within(context, |this| visit(this, range));
         }
         visit(self, next..block.stmts.len());
+        self.body.state.follows_tail = outer;
     }
 
     /// Within a passage, another is worth a name only if it is repeated, or needs its own switch.
@@ -65,37 +72,6 @@ impl<'ast> Scanner<'_, '_, 'ast> {
             repeats: self.body.state.repeats,
         });
         context
-    }
-
-    fn switch(&mut self, id: CheckId, guard: &DebugCfg, words: Vec<Range<usize>>, code: &[Stmt]) {
-        // Whether some of the code is new to a release build, and not only dead in it.
-        let is_new = guard.is_attribute || words.len() > 1;
-        let mentions = code.iter().filter(|_| is_new).flat_map(passage::words_of);
-        self.recorder.switch(id, words, &mentions.collect());
-        for statement in code {
-            self.mind_debug_variables(id, statement);
-            if let Some(name) = self
-                .body
-                .variables
-                .loosely_typed_in(statement)
-                .filter(|_| is_new)
-            {
-                self.recorder
-                    .keep_off(id, format!("it could change the type of `{name}`"));
-            }
-        }
-        if is_new && self.body.state.detached {
-            self.recorder
-                .keep_off(id, "it could change what its closure captures".to_owned());
-        }
-    }
-
-    /// A check that reads such a variable could fail in a release build for no fault.
-    pub(super) fn mind_debug_variables(&mut self, id: CheckId, code: impl ToTokens) {
-        if let Some(name) = self.body.variables.differing_in(code) {
-            let reason = format!("it reads `{name}`, which depends on debug assertions");
-            self.recorder.keep_off(id, reason);
-        }
     }
 
     fn statement(&mut self, statement: &'ast Stmt, is_terminated: bool) {

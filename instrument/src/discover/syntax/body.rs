@@ -22,6 +22,8 @@ pub struct State {
     /// How many loops and closures are open.
     pub repeats: usize,
     pub detached: bool,
+    /// Whether, without this statement, the one before it is a value whose temporaries live on.
+    pub follows_tail: bool,
     /// How many statements were open at the innermost `move` closure or `async` block.
     sealed: usize,
 }
@@ -87,6 +89,7 @@ impl<'ast> Body<'ast> {
             repeats,
             detached,
             sealed,
+            ..
         } = self.state;
         let (mut scopes, mut sealed_scopes) = (Vec::new(), 0);
         for (index, open) in self

@@ -5,6 +5,7 @@ mod body;
 mod branches;
 mod calls;
 mod nodes;
+mod switches;
 mod variables;
 
 use std::mem::replace;
@@ -162,7 +163,7 @@ impl<'ast> Scanner<'_, '_, 'ast> {
             terminated,
         };
         let check = self.recorder.macro_call(&self.context, &found)?;
-        self.mind_debug_variables(check, &call.tokens);
+        self.review_switch(check, call);
         self.enclose(check);
         Some(check)
     }
