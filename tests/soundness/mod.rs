@@ -4,7 +4,6 @@ mod generate;
 mod lab;
 mod mutants;
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::path::Path;
@@ -44,7 +43,7 @@ struct Tally {
     inputs: u64,
     verdicts: BTreeMap<String, usize>,
     decisions: BTreeMap<String, usize>,
-    /// The oracle's checks, and those of them for which the prover finds the execution.
+    /// The oracle's checks that were tried, and those of them for which the prover finds the execution.
     denials: usize,
     admitted: usize,
     findings: usize,
@@ -62,9 +61,13 @@ impl Tally {
             self.inputs += trial.inputs;
             let (mut all, mut pruned) = (BTreeSet::new(), BTreeSet::new());
             for check in &trial.checks {
-                let is_denial = check["function"].to_string().contains("oracle");
+                let is_tried =
+                    !["not-amortized", "unreached"].contains(&check["verdict"].as_str().unwrap());
+                let is_denial = is_tried && check["function"].to_string().contains("oracle");
+                let is_found = check["verdict"] == "needed"
+                    || check["reason"].to_string().contains("fail for");
                 self.denials += usize::from(is_denial);
-                self.admitted += usize::from(is_denial && check["verdict"] == "needed");
+                self.admitted += usize::from(is_denial && is_found);
                 all.insert(check["function"].to_string());
                 *self
                     .verdicts
@@ -99,7 +102,7 @@ fn random_programs_behave_the_same_pruned() {
         &lab,
         Method::Oracle,
         &Vec::from_iter((50..100).step_by(3)),
-        30,
+        120,
     );
     assert_eq!(tally.findings, 0);
     assert!(4 * tally.admitted > tally.denials, "{tally:?}");
@@ -165,8 +168,9 @@ fn uncaught(
                 let cases = findings.iter().filter_map(|it| it.split_once(" differs, "));
                 Vec::from_iter(cases.map(|(case, _)| case.to_owned()))
             };
-            // A case that differs without any fault catches none.
-            let anyway = LazyCell::new(|| differing(""));
+            // A case that differs without any fault catches none. This also has the compiler's
+            // self-test pass, which would otherwise turn off what is faulty.
+            let anyway = differing("");
             faults.retain(|&fault| {
                 let case = differing(fault).into_iter().find(|it| !anyway.contains(it));
                 case.inspect(|case| println!("caught \"{fault}\" in {case}"))

@@ -91,10 +91,10 @@ fn dump(folder: &Path, name: &str, arguments: &[&str]) -> CrateDump {
 
 /// The `contracts` crate, which cargo has built beside this program.
 fn contracts() -> PathBuf {
-    let files = std::env::current_exe()
-        .unwrap()
-        .parent()
-        .unwrap()
+    let beside = std::env::current_exe().unwrap().with_file_name("");
+    // `scripts/other-compiler` has another compiler build it.
+    let files = std::env::var_os("MACROS")
+        .map_or(beside, PathBuf::from)
         .read_dir()
         .unwrap()
         .map(|entry| entry.unwrap().path());

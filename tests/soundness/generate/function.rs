@@ -88,7 +88,7 @@ impl Generator {
             // Through a pointer, so that this is no call site.
             let blanks = "_, ".repeat(function.parameters.len())
                 + ["", "&_", "&mut _"][function.changes_items.map_or(0, |it| 1 + usize::from(it))];
-            let pointer = format!("({} as fn({blanks}) -> _)", function.name);
+            let pointer = format!("({{ let f: fn({blanks}) -> _ = {}; f }})", function.name);
             let call = function.call(&pointer, numbers, ["&v[..]", "&mut v"]);
             body += &attempt(&call);
         }
