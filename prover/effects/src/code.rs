@@ -113,7 +113,7 @@ pub(crate) enum Demand {
     Every,
     /// Any constant or static.
     Constants,
-    /// Any function or constant of this name.
+    /// Any function of this name.
     Named(Name),
 }
 

@@ -183,11 +183,10 @@ impl Effects<'_> {
         let (program, linked) = (self.program, BTreeSet::from_iter(self.linked(binary)));
         let is_entry = |&id: &BodyId| {
             let info = program.info(id);
-            let may_be_unresolved = || match info.kind {
-                BodyKind::Function => info.called_implicitly && !program.is_trait_member(id),
-                // The name of a constant or static is not always followed.
-                BodyKind::Constant => program.may_hold_code(id),
-                BodyKind::Closure(_) | BodyKind::Coroutine => false,
+            let may_be_unresolved = || {
+                info.kind == BodyKind::Function
+                    && info.called_implicitly
+                    && !program.is_trait_member(id)
             };
             info.krate.is_some_and(|it| linked.contains(&it))
                 && (info.is_entry || may_be_unresolved())

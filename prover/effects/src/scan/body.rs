@@ -199,7 +199,16 @@ impl Scan<'_, '_> {
             Constant::Static(address) => address.body.is_none(),
             other => matches!(other, Constant::Opaque(_)),
         };
-        if is_untold && standard::may_carry_code(&ty) {
+        let is_address = |part: &Ty| {
+            matches!(part, Ty::Shared(_) | Ty::Unique(_)) && standard::may_carry_code(part)
+        };
+        let may_lead_on = |part: &Ty| {
+            is_address(part)
+                || part.is_pointer()
+                || part.is_abstract()
+                || matches!(part, Ty::FnPointer(_))
+        };
+        if is_untold && program.may_hold(self.krate, &ty, &may_lead_on) {
             self.facts.demands.push(Demand::Constants);
         }
         match (constant, &ty) {

@@ -72,6 +72,7 @@ impl Scan<'_, '_> {
         self.note(effect, Cause::Call(item.clone()));
         self.facts.demands.push(match item.trait_args {
             Some(_) => Demand::Member(item.path.clone()),
+            None if item.signature.is_empty() => Demand::Constants,
             None => Demand::Named(item.name().into()),
         });
         if effect.contains(Effect::UNKNOWN) {

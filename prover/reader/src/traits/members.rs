@@ -234,21 +234,6 @@ impl Program {
         def.is_none_or(|def| &*self.items[def].name == "drop" && self.is_trait_member(body))
     }
 
-    /// Whether a constant that is not generic may hold a function or a `dyn` value.
-    pub fn may_hold_code(&self, constant: BodyId) -> bool {
-        let entry = self.entry(constant);
-        let is_code = |ty: &Ty| match ty {
-            Ty::Adt(..) => self.adt(entry.krate, ty).is_none(),
-            _ => matches!(ty, Ty::FnPointer(_) | Ty::Raw(..)) || ty.is_abstract(),
-        };
-        let holds = |ty| self.may_hold(entry.krate, ty, &is_code);
-        entry.root == constant
-            && (entry.def).is_none_or(|def| self.items.parameters(def).is_empty())
-            && self
-                .signature(constant)
-                .is_none_or(|it| it.types.iter().any(holds))
-    }
-
     fn opened(&self, body: BodyId, mut types: Substitution, own: Own) -> Substitution {
         let (entry, items) = (self.entry(body), &self.items);
         let Some(def) = entry.def else { return types };

@@ -10,7 +10,7 @@ use crate::check::Step;
 use crate::check::invariant::{Property, Subject, TypeInvariant, Writer, assumed, writers};
 use crate::cover::Cover;
 use crate::exec::Evaluation;
-use crate::explain::may_have_effect;
+use crate::explain::{earlier_checks, may_have_effect};
 use crate::invariants::Depth;
 use crate::mir::BodyId;
 use crate::proof::Invariant;
@@ -20,9 +20,22 @@ use crate::{Decision, Rule, describe};
 /// At most this many checks are sources of properties, and so many properties are tried.
 const MOST_SOURCES: usize = 32;
 const MOST_PROPERTIES: usize = 16;
+/// A check that costs more instructions than this loops, or calls what may.
+const SCAN: u64 = 30;
 
 pub fn find(search: &Search, covers: &[Cover]) -> Option<Decision> {
     find_on(search, &[], covers)
+}
+
+/// The same for a check that only repeats, on entry, what the type's methods check on their way out.
+/// That takes no search, and so is tried before the rules that do.
+pub fn find_on_entry(search: &Search, covers: &[Cover]) -> Option<Decision> {
+    let is_first = |cover: &Cover| {
+        let is_scan =
+            |each: &Evaluation| each.cost > SCAN && !each.follows_loop && each.loops.is_empty();
+        cover.evaluations.iter().all(is_scan) && earlier_checks(search, cover).next().is_none()
+    };
+    covers.iter().all(is_first).then(|| find(search, covers))?
 }
 
 /// The same for the calls along a route, from what the first of its functions is given.
@@ -129,12 +142,14 @@ fn keep_inductive(
     properties: &mut Vec<Property>,
 ) -> Vec<Vec<Invariant>> {
     loop {
-        let (before, mut in_writers) = (properties.len(), Vec::new());
-        for writer in writers {
+        let (before, mut in_writers) = (properties.len(), vec![Vec::new(); writers.len()]);
+        // A false property costs least in a small function.
+        let mut each = Vec::from_iter(writers.iter().zip(&mut in_writers));
+        each.sort_by_key(|(writer, _)| writer.trace.symbols.len() + writer.trace.handovers.len());
+        for (writer, own) in each {
             let assumptions = assumed(search.index(), (writer.id, &writer.instance), properties);
             let invariants =
                 search.invariants((writer.id, &writer.trace), &assumptions, Depth::AllLoops);
-            let mut own = Vec::new();
             properties.retain(|property| {
                 let found = invariants.find(&writer.obligations(property, &assumptions), || true);
                 search
@@ -143,7 +158,6 @@ fn keep_inductive(
                     .map(|found| own.extend(found))
                     .is_some()
             });
-            in_writers.push(own);
         }
         if properties.len() == before {
             return in_writers;

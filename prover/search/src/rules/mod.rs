@@ -37,6 +37,7 @@ pub fn decide(search: &Search) -> Outcome {
         completely,
     };
     let total = [
+        invariant::find_on_entry,
         body::find,
         exhaustive::find,
         invariant::find,
