@@ -107,6 +107,8 @@ pub(crate) enum Demand {
     Member(Name),
     /// The members of some standard traits.
     Standard(Traits),
+    /// The members of any standard trait, but for those that make or fill a value of a type.
+    Unasked,
     /// The members of any trait that a crate without MIR can name.
     Foreign,
     /// The members of any trait.

@@ -76,6 +76,22 @@ struct Search<'s, 'a> {
 impl Effects<'_> {
     /// All the code that can run if nothing but this is started.
     pub fn reach(&self, krate: CrateId, roots: impl IntoIterator<Item = Code>) -> Reach {
+        self.reach_with(krate, roots, None)
+    }
+
+    /// The same for a whole program. The standard library has ways to call a program that no call
+    /// shows, as when it prints the error that `main` returns. So an impl of a standard trait counts
+    /// as soon as its type is met.
+    pub(crate) fn reach_of_program(&self, binary: CrateId, entries: Vec<Code>) -> Reach {
+        self.reach_with(binary, entries, Some(Demand::Unasked))
+    }
+
+    fn reach_with(
+        &self,
+        krate: CrateId,
+        roots: impl IntoIterator<Item = Code>,
+        demand: Option<Demand>,
+    ) -> Reach {
         let closed = self.closed_crates();
         let mut search = Search {
             effects: self,
@@ -88,6 +104,7 @@ impl Effects<'_> {
             impls: self.impls().for_any_type(self.program, krate),
             demands: Vec::new(),
         };
+        demand.iter().for_each(|it| search.demand(it));
         roots.into_iter().for_each(|root| search.add(root));
         let mut next = 0;
         while let Some(code) = search.reach.codes.get(next).cloned() {
@@ -211,6 +228,7 @@ impl Search<'_, '_> {
             Demand::Foreign => found
                 .trait_crate
                 .is_none_or(|it| !self.closed.contains(&it)),
+            Demand::Unasked => Traits::may_be_called_unasked(found),
             Demand::Every => true,
             Demand::Named(_) | Demand::Constants => false,
         };

@@ -149,7 +149,7 @@ impl Effects<'_> {
                 .crate_ids()
                 .filter(|&it| !program.krate(it).is_library)
             {
-                let reach = self.reach(krate, self.entries(krate));
+                let reach = self.reach_of_program(krate, self.entries(krate));
                 for (_, cause) in &reach.findings {
                     // What cannot be followed may call all that it can name.
                     let lost = match cause {

@@ -90,6 +90,23 @@ impl Span {
     }
 }
 
+pub struct Buffer<T: ?Sized> {
+    at: usize,
+    data: T,
+}
+
+impl<T> Buffer<T> {
+    pub fn new(at: usize, data: T) -> Self {
+        Buffer { at, data }
+    }
+}
+
+impl Buffer<[u8]> {
+    pub fn made_as_another_type(&self) {
+        assert!(self.at < 10); //~ partly
+    }
+}
+
 // The program that uses it:
 
 use dep::*;
@@ -133,6 +150,8 @@ fn main() {
     // More of main.
     let span = Span::of(1, *queue.peek().unwrap());
     span.last();
+    let (buffer, look): (&Buffer<[u8]>, fn(_)) = (&Buffer::new(50, [1]), Buffer::made_as_another_type);
+    look(buffer);
     let run: fn(&Table, usize) = through_fields;
     run(&Table { first: span, spare: None, rest: Vec::new() }, 0);
 }

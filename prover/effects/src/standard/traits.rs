@@ -92,7 +92,7 @@ const MEMBERS: &[(&str, &str, Traits)] = {
         ("convert::Into", "into", T::CONVERT),
         ("convert::TryFrom", "try_from", T::CONVERT),
         ("convert::TryInto", "try_into", T::CONVERT),
-        ("convert::AsRef", "as_ref", T::CONVERT),
+        ("convert::AsRef", "as_ref", any(&[T::CONVERT, T::COLLECT])),
         ("convert::AsMut", "as_mut", T::CONVERT),
         ("ops::Deref", "deref", T::DEREF),
         ("ops::DerefMut", "deref_mut", T::DEREF),
@@ -126,7 +126,22 @@ const WITHOUT_METHODS: &[&str] = &[
     "std::ops::FnOnce",
 ];
 
+/// The traits that make or fill a value. The library calls them only where the tables say so.
+const MAKERS: &[&str] = &[
+    "std::clone::Clone",
+    "std::default::Default",
+    "std::iter::Extend",
+    "std::iter::FromIterator",
+    "std::str::FromStr",
+];
+
 impl Traits {
+    /// Whether an impl may be of a standard trait that is not among the [`MAKERS`].
+    pub(crate) fn may_be_called_unasked(found: &TraitImpl) -> bool {
+        Traits::ANY.may_include(found)
+            && (found.of_trait.as_deref()).is_none_or(|it| !MAKERS.contains(&it))
+    }
+
     /// The families that a standard trait is in.
     fn of(path: &str) -> Traits {
         let name = path.strip_prefix("std::");

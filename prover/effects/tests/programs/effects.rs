@@ -22,6 +22,30 @@ impl Drop for Closing {
     }
 }
 
+struct Lent;
+struct Owned(Lent, Closing);
+
+impl ToOwned for Lent {
+    type Owned = Owned;
+
+    fn to_owned(&self) -> Owned {
+        todo!()
+    }
+}
+
+impl std::borrow::Borrow<Lent> for Owned {
+    fn borrow(&self) -> &Lent {
+        &self.0
+    }
+}
+
+impl AsRef<std::path::Path> for Lent {
+    fn as_ref(&self) -> &std::path::Path {
+        std::process::id();
+        std::path::Path::new("a")
+    }
+}
+
 struct Ticks;
 
 impl Iterator for Ticks {
@@ -55,6 +79,8 @@ fn compares_nested(a: &Option<(u8, Vec<Loud>)>) -> bool { a == a } //~ varies pr
 fn compares_items(a: Ticks, b: Ticks) -> bool { a.eq(b) } //~ varies process
 fn clears(items: &mut Vec<Box<Closing>>) { items.clear() } //~ varies process
 fn drops_results(items: &[u8]) -> usize { items.iter().map(|_| Closing).count() } //~ varies process
+fn drops_owned(it: std::borrow::Cow<Lent>) {} //~ varies process
+fn collects_path(parts: Vec<Lent>) -> std::path::PathBuf { parts.into_iter().collect() } //~ varies process
 fn passes_function(items: &[Id]) { items.iter().for_each(exits) } //~ varies process
 fn any_order<T: Ord>(a: &T, b: &T) -> bool { a < b } //~ indirect
 fn any_length<T>(items: &[T]) -> usize { items.iter().len() } //~ pure

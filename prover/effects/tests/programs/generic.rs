@@ -14,6 +14,8 @@ fn on_format<T>() {} //~ [i64]
 fn on_dyn<T>() {} //~ [u32]
 fn on_provided<T: ?Sized>() {} //~ [dep::Shape<u32>]
 fn in_closure<T>() {} //~ [u64]
+fn on_exit<T>() {} //~ [f32]
+fn on_wake<T>() {} //~ [f64]
 fn on_clone<T>() {} //~ []
 
 pub struct Dropped<T>(pub T);
@@ -44,6 +46,21 @@ impl<T> Clone for Compared<T> {
 impl<T> std::fmt::Display for Shown<T> {
     fn fmt(&self, _: &mut std::fmt::Formatter) -> std::fmt::Result {
         Ok(on_format::<T>())
+    }
+}
+
+pub struct Failure<T>(pub T);
+pub struct Task<T>(pub T);
+
+impl<T> std::fmt::Debug for Failure<T> {
+    fn fmt(&self, _: &mut std::fmt::Formatter) -> std::fmt::Result {
+        Ok(on_exit::<T>())
+    }
+}
+
+impl<T> std::task::Wake for Task<T> {
+    fn wake(self: std::sync::Arc<Self>) {
+        on_wake::<T>()
     }
 }
 

@@ -4,7 +4,7 @@ use dep::*;
 
 static TABLE: [fn(); 1] = [in_static::<char>];
 
-fn main() {
+fn main() -> Result<(), Failure<f32>> {
     direct(1u8);
     direct(1u16);
     let pointer: fn() = as_pointer::<bool>;
@@ -18,4 +18,6 @@ fn main() {
     shape.area();
     shape.describe();
     later::<u64>()();
+    std::task::Waker::from(std::sync::Arc::new(Task(1f64))).wake();
+    Err(Failure(1.0))
 }

@@ -35,6 +35,8 @@ impl Watch {
                 it.is_abstract() || matches!(it, Ty::FnPointer(_) | Ty::Closure(..) | Ty::FnItem(_))
             })
         };
+        // A `Buffer<[u8; 2]>` can be borrowed as a `Buffer<[u8]>`.
+        let is_open = |ty: &Ty| is_open(ty) || ty.any(&|it| matches!(it, Ty::Slice(_)));
         ty.adt_path() == self.ty.adt_path() && (*ty == self.ty || is_open(ty) || is_open(&self.ty))
     }
 
