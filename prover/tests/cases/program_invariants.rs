@@ -4,6 +4,12 @@ pub trait Order<T> {
     fn le(&self, a: &T, b: &T) -> bool;
 }
 
+impl<T, F: Fn(&T, &T) -> bool> Order<T> for F {
+    fn le(&self, a: &T, b: &T) -> bool {
+        self(a, b)
+    }
+}
+
 pub struct Natural;
 
 impl<T: Ord> Order<T> for Natural {

@@ -305,7 +305,13 @@ impl<'a> Solver<'a> {
             return Fit::Maybe;
         }
         let candidates = self.candidates(path, args, None);
-        let is_closed = self.workspace_trait(path).is_some() && !self.is_open(args);
+        // A struct or enum in a dump can be called only by an impl of its own, which is a candidate.
+        let is_call = ["std::ops::Fn", "std::ops::FnMut", "std::ops::FnOnce"].contains(&path);
+        let is_own = args[0]
+            .adt_path()
+            .is_some_and(|it| self.program.defines(self.krate, it));
+        let is_closed =
+            (is_call && is_own) || (self.workspace_trait(path).is_some() && !self.is_open(args));
         let otherwise = if is_closed { Fit::No } else { Fit::Maybe };
         let is_trusted =
             |it: &&Candidate| !self.is_model(it.header.def) || self.workspace_trait(path).is_some();
