@@ -8,9 +8,6 @@ use crate::{Effect, Effects};
 /// The marker that makes a type `!Unpin`.
 const PINNED: &str = "std::marker::PhantomPinned";
 
-/// The wrappers that are laid out as what they hold.
-const TRANSPARENT: [&str; 2] = ["std::mem::ManuallyDrop", "std::mem::MaybeUninit"];
-
 impl Effects<'_> {
     /// Whether nothing is known of what is in a struct, enum or union.
     fn is_unknown_adt(&self, krate: CrateId, ty: &Ty) -> bool {
@@ -59,9 +56,6 @@ impl Effects<'_> {
         match (from, to) {
             (Ty::Shared(from), Ty::Shared(to)) if is_bytes(from) && is_bytes(to) => Effect::empty(),
             _ if is_bytes(from) && (is_bytes(to) || matches!(to, Ty::Float(_))) => Effect::empty(),
-            (Ty::Raw(from, _), Ty::Raw(to, _)) if self.is_seen_as(krate, from, to) => {
-                Effect::READS_RAW
-            }
             _ if is_bytes(to) || matches!(to, Ty::Raw(..)) => Effect::VARIES,
             _ if self.may_grant_writes(krate, to) => Effect::VARIES | Effect::WRITES_RAW,
             _ => Effect::VARIES | Effect::READS_RAW,
@@ -83,51 +77,6 @@ impl Effects<'_> {
         let grants =
             |part: &Ty| part.is_abstract() || self.lends(krate, part) || Self::owns_memory(part);
         !matches!(ty, Ty::Shared(_) | Ty::Raw(..)) && self.program.may_hold(krate, ty, &grants)
-    }
-
-    /// Whether a pointer to one type, taken as a pointer to another, shows no address.
-    pub(crate) fn is_seen_as(&self, krate: CrateId, from: &Ty, to: &Ty) -> bool {
-        let is_wrapper = TRANSPARENT.iter().any(|it| from.is_adt(it));
-        let inner =
-            (is_wrapper || matches!(from, Ty::Array(..) | Ty::Slice(_))).then(|| from.parts());
-        from == to
-            || (self.is_bytes(krate, from) && self.is_bytes(krate, to))
-            || inner.is_some_and(|parts| {
-                parts
-                    .first()
-                    .is_some_and(|it| self.is_seen_as(krate, it, to))
-            })
-    }
-
-    /// Whether a value may hold a raw pointer.
-    pub fn may_hold_pointer(&self, krate: CrateId, ty: &Ty) -> bool {
-        self.program.may_hold(krate, ty, &|part| {
-            part.is_pointer() || part.is_abstract() || self.is_unknown_adt(krate, part)
-        })
-    }
-
-    /// Whether threads may share a value, by its parts or by the word of a dependency.
-    pub(crate) fn is_sync(&self, krate: CrateId, ty: &Ty, depth: usize) -> bool {
-        let program = self.program;
-        let is_sync = |part: &Ty| depth > 0 && self.is_sync(krate, part, depth - 1);
-        let is_plain = |ty: &Ty| !self.may_hold_pointer(krate, ty) && is_sync(ty);
-        match (ty, program.public_adt(krate, ty)) {
-            (_, Some(adt)) => {
-                let is_trusted = adt.krate.is_some_and(|it| !program.krate(it).is_member);
-                let conditions = program
-                    .conditions_for_sync(krate, ty)
-                    .filter(|_| is_trusted);
-                let mut fields = adt.variants.iter().flat_map(|variant| &variant.fields);
-                conditions.is_some_and(|it| it.iter().all(is_plain))
-                    || (fields.all(|field| is_sync(&field.ty))
-                        && ty.parts().into_iter().all(is_sync))
-            }
-            (Ty::Adt(path, parts), None) => {
-                let is_data = |claim: standard::Claim| claim.effect.is_empty();
-                standard::ty(path).is_some_and(is_data) && parts.iter().all(is_sync)
-            }
-            _ => !ty.is_pointer() && !ty.is_abstract() && ty.parts().into_iter().all(is_sync),
-        }
     }
 
     /// Whether a value is nothing but its bytes, and they are known from it: no address, no

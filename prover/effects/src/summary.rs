@@ -21,8 +21,6 @@ pub struct Summary {
     pub all: Effect,
     /// The crates whose code writes through raw pointers.
     pub(crate) raw_writers: BTreeSet<CrateId>,
-    /// The crates whose code makes or reads through them.
-    pub(crate) raw_readers: BTreeSet<CrateId>,
     /// The nearest cause of each effect in `passing`.
     causes: Vec<(Effect, Cause)>,
     /// The closures that it calls and does not make.
@@ -65,7 +63,6 @@ impl Summary {
         }
         self.all |= other.all;
         self.raw_writers.extend(&other.raw_writers);
-        self.raw_readers.extend(&other.raw_readers);
     }
 }
 
@@ -90,9 +87,6 @@ impl Search {
     pub fn take(&mut self, facts: &Facts, when: When) {
         for finding in facts.findings.iter().filter(|it| it.when != When::Later) {
             (self.summary).add(finding.effect, finding.when.max(when), &finding.cause);
-            if finding.effect.contains(Effect::READS_RAW) {
-                self.summary.raw_readers.insert(finding.krate);
-            }
             if finding.effect.contains(Effect::WRITES_RAW) {
                 self.summary.raw_writers.insert(finding.krate);
             }

@@ -54,40 +54,22 @@ impl Effects<'_> {
         )
     }
 
-    /// Whether a call that reads through raw pointers is a function of its arguments all the same.
-    ///
-    /// It is if it enters a dependency by a public safe function, sees no address, and its arguments
-    /// are `Sync`. Another thread could then make the same call at any time, and the call takes no
-    /// lock, so a sound library cannot let what it reads be changed without a `&mut` to an argument.
-    pub fn reads_only_its_arguments(
-        &self,
-        krate: CrateId,
-        item: &ItemRef,
-        summary: &Summary,
-    ) -> bool {
-        /// Types are looked into this far.
-        const DEPTH: usize = 12;
-        let program = self.program;
-        let is_dependency = |&krate: &CrateId| !program.krate(krate).is_member;
-        let (Resolution::Body(callee, _), Some((result, parameters))) =
-            (program.resolve(krate, item), item.signature.split_last())
-        else {
-            return false;
+    /// Whether any code that is not trusted writes wildly, however it is called.
+    pub fn has_wild_code(&self, subject: CrateId) -> bool {
+        let (program, distrust) = (self.program, self.distrust(subject));
+        let is_wild = |&krate: &CrateId| {
+            let is_own = |&id: &BodyId| {
+                program.info(id).krate == Some(krate)
+                    && (program.krate(krate).is_member || self.may_run(id))
+                    && program.body(id).map_or(true, handles_pointers)
+            };
+            let own = program
+                .bodies()
+                .filter(is_own)
+                .map(|id| Code::Body(id, Substitution::default()));
+            self.is_wild_itself(subject, &self.joint_summary(krate, &Vec::from_iter(own)))
         };
-        let is_shared =
-            |ty: &Ty| !self.may_hold_unique(krate, ty) && self.is_sync(krate, ty, DEPTH);
-        (Effect::PANICS | Effect::READS_RAW).contains(summary.passing)
-            && !summary.all.contains(Effect::WRITES_RAW)
-            && summary.raw_readers.iter().all(is_dependency)
-            && program
-                .info(callee)
-                .krate
-                .as_ref()
-                .is_some_and(is_dependency)
-            && program.info(callee).visible_in.is_none()
-            && !item.is_unsafe
-            && parameters.iter().all(is_shared)
-            && !self.may_hold_pointer(krate, result)
+        distrust.conjures_cell || distrust.crates.iter().any(is_wild)
     }
 
     fn is_wild_itself(&self, subject: CrateId, summary: &Summary) -> bool {

@@ -1,4 +1,4 @@
-// A dependency's own unsafe code: what it reads, and what it can write to.
+// A dependency's own unsafe code: a raw read is never a repeat, and a raw write keeps to its own memory.
 
 use std::ptr::NonNull;
 
@@ -48,7 +48,6 @@ use dep::*;
 fn reads(bytes: &mut Bytes, other: &mut Bytes, items: Vec<u8>) {
     assert!(bytes.first() > 0 && items[0] > 0);
     other.set_first(0);
-    assert!(bytes.first() > 0); //~ proved
     assert!(items[0] > 0); //~ proved
     bytes.set_first(0);
     assert!(bytes.first() > 0); //~ kept

@@ -35,12 +35,6 @@ impl Scan<'_, '_> {
         if effect.contains(Effect::READS_RAW) && self.effects.may_grant_writes(self.krate, result) {
             effect |= Effect::WRITES_RAW;
         }
-        // A pointer to another type may show the addresses in what it points to.
-        if let (Some(from), Some(to)) = (parameters.first().and_then(pointee), pointee(result))
-            && !self.effects.is_seen_as(self.krate, from, to)
-        {
-            effect |= Effect::VARIES;
-        }
         self.note(effect, Cause::Call(item.clone()));
         parameters.iter().for_each(|ty| self.drops(ty));
         let makes_object = (item.generic_args().chain([result])).any(|ty| ty.any(&Ty::is_doubtful));
@@ -66,7 +60,9 @@ impl Scan<'_, '_> {
             Some(_) if is_dumped && is_open => Effect::INDIRECT,
             _ => Effect::FOREIGN,
         };
-        if item.is_unsafe || takes_pointer(&item.signature) {
+        // A function of a dump that has no body may be declared in an `extern` block.
+        let is_declared = is_dumped && item.trait_args.is_none() && !item.signature.is_empty();
+        if item.is_unsafe || is_declared || takes_pointer(&item.signature) {
             effect |= Effect::WRITES_RAW;
         }
         self.note(effect, Cause::Call(item.clone()));
@@ -84,11 +80,6 @@ impl Scan<'_, '_> {
             }
         }
     }
-}
-
-/// What a raw pointer, or a wrapper of one, points to.
-fn pointee(ty: &Ty) -> Option<&Ty> {
-    ty.is_pointer().then(|| ty.parts().first().copied())?
 }
 
 /// What generic code may drop values of, given this type.

@@ -50,7 +50,8 @@ impl Scan<'_, '_> {
                 .iter()
                 .for_each(|it| self.calls(traits.for_data(), it)),
             Ty::Raw(..) => self.note(Effect::VARIES, cause()),
-            Ty::FnPointer(_) if traits.contains(Traits::FN) => {
+            Ty::FnPointer(pointer) if traits.contains(Traits::FN) => {
+                self.given(traits.for_data(), pointer.signature.last());
                 self.note(Effect::of_pointer_call(ty), cause());
             }
             Ty::FnPointer(_) => self.note(Effect::VARIES, cause()),

@@ -17,6 +17,7 @@ fn in_closure<T>() {} //~ [u64]
 fn on_exit<T>() {} //~ [f32]
 fn on_wake<T>() {} //~ [f64]
 fn on_clone<T>() {} //~ []
+fn on_result<T>() {} //~ [u128]
 
 pub struct Dropped<T>(pub T);
 pub struct Compared<T>(pub T);
@@ -46,6 +47,15 @@ impl<T> Clone for Compared<T> {
 impl<T> std::fmt::Display for Shown<T> {
     fn fmt(&self, _: &mut std::fmt::Formatter) -> std::fmt::Result {
         Ok(on_format::<T>())
+    }
+}
+
+pub struct Copied<T>(pub T);
+
+impl<T> Clone for Copied<T> {
+    fn clone(&self) -> Self {
+        on_result::<T>();
+        todo!()
     }
 }
 

@@ -67,10 +67,7 @@ impl Executor<'_> {
                 ty
             })
         };
-        let (effects, summary) = (&self.index.effects, self.summary_of_call(item));
-        (summary.is_pure() || effects.reads_only_its_arguments(self.krate, item, &summary))
-            && is_value(result)
-            && parameters.iter().all(is_passed)
+        self.summary_of_call(item).is_pure() && is_value(result) && parameters.iter().all(is_passed)
     }
 
     /// The name of the unknown function that stands for a body.

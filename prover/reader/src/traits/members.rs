@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::impls::Header;
 use super::unify::{Fit, Unifier};
-use crate::source::{Bound, DefId, DefKind, Namespace, Target, only};
+use crate::source::{DefId, DefKind, Namespace, Target};
 use crate::{BodyId, CrateId, Name, Program, Substitution, Ty};
 
 /// One impl of a trait, with its parameters filled in as far as they are known.
@@ -162,38 +162,6 @@ impl Program {
             .filter(|&it| items[it].krate == krate)
             .flat_map(fields)
             .collect()
-    }
-
-    /// If a type surely has an impl of `Sync`, given that some others are `Send` or `Sync`: those.
-    pub fn conditions_for_sync(&self, krate: CrateId, ty: &Ty) -> Option<Vec<Ty>> {
-        const SYNC: &str = "std::marker::Sync";
-        let is_sync = |it: &&Header| {
-            it.of_trait
-                .as_ref()
-                .and_then(|it| it.path())
-                .is_some_and(|it| &**it == SYNC)
-        };
-        let solver = self.solver(krate);
-        let header = only(
-            solver
-                .headers(ty)
-                .filter(is_sync)
-                .filter(|it| it.args[0].adt_path() == ty.adt_path()),
-        )?;
-        let is_marker = |bound: &Bound| {
-            bound
-                .of_trait
-                .path()
-                .is_some_and(|it| [SYNC, "std::marker::Send"].contains(&&**it))
-        };
-        let (markers, others): (Vec<_>, Vec<_>) =
-            header.bounds.iter().cloned().partition(is_marker);
-        let mut unifier = Unifier::default();
-        let holds = !self.items[header.def].as_impl()?.is_tentative
-            && unifier.unify(&header.args[0], ty) == Fit::Yes
-            && solver.bounds_hold(header.def, &others, &mut unifier) == Fit::Yes;
-        let subject = |bound: &Bound| self.substitute(krate, &bound.args[0], &unifier.bindings);
-        holds.then(|| markers.iter().map(subject).collect())
     }
 
     /// An opaque type for each generic parameter of a body.

@@ -13,6 +13,14 @@ pub fn can_forge(index: &Index, id: BodyId, body: &Body, watch: &Watch, is_insid
         item.signature.last().is_some_and(|ty| watch.is_kind(ty))
             && matches!(program.resolve(krate, item), Resolution::Constructor(_))
     };
+    // It may be declared in an `extern` block.
+    let is_declared = |item: &ItemRef| {
+        item.trait_args.is_none()
+            && program.defines(krate, &item.path)
+            && matches!(program.resolve(krate, item), Resolution::Unknown)
+    };
+    let is_unsafe =
+        || handles_pointers(body) || body.blocks.iter().flat_map(Block::items).any(is_declared);
     let meets_in = |instance: &Instance| {
         let (krate, ty) = (instance.seen_from(program, id), |it| {
             instance.ty(program, id, it)
@@ -34,7 +42,7 @@ pub fn can_forge(index: &Index, id: BodyId, body: &Body, watch: &Watch, is_insid
         .iter()
         .flat_map(Block::items)
         .any(is_constructor)
-        || (handles_pointers(body) && meets_type())
+        || (is_unsafe() && meets_type())
 }
 
 /// Whether another crate has been promised that it may make values of the type, as from zeroes.
@@ -45,6 +53,6 @@ pub fn is_vouched_for(index: &Index, krate: CrateId, watch: &Watch) -> bool {
 
 pub fn may_hold(index: &Index, krate: CrateId, ty: &Ty, watch: &Watch) -> bool {
     let may_be_it =
-        |part: &Ty| matches!(part, Ty::Param(_) | Ty::Projection(..)) || watch.is_kind(part);
+        |part: &Ty| part.is_abstract() || matches!(part, Ty::FnPointer(_)) || watch.is_kind(part);
     index.program.may_hold(krate, ty, &may_be_it)
 }
