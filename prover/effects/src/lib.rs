@@ -45,6 +45,7 @@ pub struct Effects<'a> {
     pinning: Memo<(CrateId, BodyId), bool>,
     distrust: Memo<CrateId, Arc<trust::Distrust>>,
     hiding: Memo<CrateId, bool>,
+    racing: Memo<CrateId, bool>,
     closed: Memo<CrateId, bool>,
     uses: Memo<(), Arc<Uses>>,
 }
@@ -62,6 +63,7 @@ impl<'a> Effects<'a> {
             pinning: Memo::default(),
             distrust: Memo::default(),
             hiding: Memo::default(),
+            racing: Memo::default(),
             closed: Memo::default(),
             uses: Memo::default(),
         }

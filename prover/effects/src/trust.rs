@@ -35,12 +35,17 @@ impl Effects<'_> {
     pub fn may_write_wildly(&self, subject: CrateId, summary: &Summary) -> bool {
         let distrust = || self.distrust(subject);
         let writes_cells = (summary.all).intersects(Effect::WRITES_SHARED | Effect::UNSEEN);
-        let may_matter = writes_cells || !summary.raw_writers.is_empty();
+        // It may wait for another thread, whose writes can be seen from then on.
+        let may_wait = summary
+            .all
+            .intersects(!(Effect::PANICS | Effect::VARIES | Effect::READS_RAW));
+        let may_matter = may_wait || !summary.raw_writers.is_empty();
         may_matter
             && reads::summed_up_as(Read::Trust(subject), || {
                 self.is_wild_itself(subject, summary)
                     || (writes_cells && distrust().conjures_cell)
                     || (summary.all.intersects(Effect::UNSEEN) && self.hides_wild_code(subject))
+                    || (may_wait && self.has_wild_thread(subject))
             })
     }
 
@@ -51,6 +56,7 @@ impl Effects<'_> {
             distrust.crates.clone(),
             distrust.conjures_cell,
             self.hides_wild_code(subject),
+            self.has_wild_thread(subject),
         )
     }
 
@@ -70,6 +76,12 @@ impl Effects<'_> {
             self.is_wild_itself(subject, &self.joint_summary(krate, &Vec::from_iter(own)))
         };
         distrust.conjures_cell || distrust.crates.iter().any(is_wild)
+    }
+
+    fn has_wild_thread(&self, subject: CrateId) -> bool {
+        self.racing.get(subject, || {
+            self.has_wild_code(subject) && self.may_outlive_panic(subject)
+        })
     }
 
     fn is_wild_itself(&self, subject: CrateId, summary: &Summary) -> bool {

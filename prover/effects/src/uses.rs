@@ -89,36 +89,42 @@ impl Effects<'_> {
         reach.closures.get(ty).cloned()
     }
 
+    /// Whether a program with this crate in it may start a thread or catch a panic.
+    pub(crate) fn may_outlive_panic(&self, krate: CrateId) -> bool {
+        self.any_binary_with(krate, |_, reach| {
+            (reach.findings.iter()).any(|it| it.0.contains(Effect::CATCHES))
+        })
+    }
+
     /// Whether any of these bodies of a crate may run after a panic has begun to unwind: in a
     /// destructor, on another thread, or once the panic is caught.
     pub fn may_run_after_panic(&self, krate: CrateId, is_one: &dyn Fn(BodyId) -> bool) -> bool {
+        let is_destructor = |code: &&Code| match code {
+            Code::Body(body, _) => self.program.is_destructor(*body),
+            other => matches!(other, Code::Drop(_)),
+        };
+        let destructors_may_run_it = |binary, reach: &Reach| {
+            let unwinding = self.reach(binary, reach.codes.iter().filter(is_destructor).cloned());
+            let calls_closure = |code| !self.facts(binary, code).closures_called.is_empty();
+            (unwinding.findings.iter()).any(|it| it.0.contains(Effect::INDIRECT))
+                || unwinding.codes.iter().any(calls_closure)
+                || unwinding.bodies().any(|(body, _)| is_one(body))
+        };
+        // Other threads and the hook go on for a moment even where a panic aborts.
+        self.may_outlive_panic(krate)
+            || self.any_binary_with(krate, |binary, reach| {
+                !self.program.krate(binary).panic_aborts && destructors_may_run_it(binary, reach)
+            })
+    }
+
+    /// Whether some binary that links to a crate passes a test, or is not known.
+    fn any_binary_with(&self, krate: CrateId, test: impl Fn(CrateId, &Reach) -> bool) -> bool {
         if !self.knows_all_users(krate) {
             return true;
         }
         let uses = self.uses();
-        let may_run = |(binary, reach): &(CrateId, Reach)| {
-            let is_caught = reach
-                .findings
-                .iter()
-                .any(|it| it.0.contains(Effect::CATCHES));
-            let is_destructor = |code: &&Code| match code {
-                Code::Body(body, _) => self.program.is_destructor(*body),
-                other => matches!(other, Code::Drop(_)),
-            };
-            let destructors = reach.codes.iter().filter(is_destructor).cloned();
-            let unwinding = || self.reach(*binary, destructors);
-            let is_unseen = |it: &(Effect, Cause)| it.0.contains(Effect::INDIRECT);
-            let sees = |unwinding: Reach| {
-                let calls_closure = |code| !self.facts(*binary, code).closures_called.is_empty();
-                unwinding.findings.iter().any(is_unseen)
-                    || unwinding.codes.iter().any(calls_closure)
-                    || unwinding.bodies().any(|(body, _)| is_one(body))
-            };
-            // Other threads and the hook go on for a moment even where a panic aborts.
-            is_caught || (!self.program.krate(*binary).panic_aborts && sees(unwinding()))
-        };
         let mut above = (uses.binaries.iter()).filter(|it| self.linked(it.0).any(|to| to == krate));
-        !uses.known.contains(&krate) || above.any(may_run)
+        !uses.known.contains(&krate) || above.any(|(binary, reach)| test(*binary, reach))
     }
 
     /// The crates that only binaries among the dumps link to, directly or not.

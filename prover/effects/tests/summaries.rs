@@ -127,6 +127,21 @@ fn wild_code_of_the_workspace_hides_behind_unknown_calls_only() {
 }
 
 #[test]
+fn a_wild_write_may_come_from_another_thread() {
+    let with = |main: &str, verdict: &str| {
+        let binary = format!(
+            "use std::sync::atomic::*;
+            fn waits(flag: &AtomicBool) -> bool {{ flag.load(Ordering::Acquire) }} //~ {verdict}
+            fn poke(at: usize) {{ unsafe {{ *(at as *mut u8) = 1 }} }}
+            fn main() {{ {main} }}"
+        );
+        expect("", &binary, wildness);
+    };
+    with("poke(8)", "tame");
+    with("std::thread::spawn(|| ()); poke(8)", "wild");
+}
+
+#[test]
 fn only_the_real_main_is_never_called_unnamed() {
     let calls = "fn calls(code: fn()) { code() } //~ ";
     let write = "unsafe { *std::hint::black_box(8 as *mut u8) = 1 }";

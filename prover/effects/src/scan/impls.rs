@@ -95,7 +95,8 @@ impl Scan<'_, '_> {
             return self.note(Effect::INDIRECT, Cause::TooLarge);
         };
         self.calls(traits, result);
-        if traits.contains(Traits::DROP) {
+        // To hash makes a hasher, and drops it.
+        if traits.intersects(Traits::DROP | Traits::HASH) {
             self.drops(result);
         }
     }

@@ -14,7 +14,16 @@ impl PartialEq for Loud {
     }
 }
 
+#[derive(Default)]
 struct Closing;
+
+impl std::hash::Hasher for Closing {
+    fn finish(&self) -> u64 {
+        0
+    }
+
+    fn write(&mut self, _: &[u8]) {}
+}
 
 impl Drop for Closing {
     fn drop(&mut self) {
@@ -81,6 +90,7 @@ fn clears(items: &mut Vec<Box<Closing>>) { items.clear() } //~ varies process
 fn drops_results(items: &[u8]) -> usize { items.iter().map(|_| Closing).count() } //~ varies process
 fn drops_owned(it: std::borrow::Cow<Lent>) {} //~ varies process
 fn collects_path(parts: Vec<Lent>) -> std::path::PathBuf { parts.into_iter().collect() } //~ varies process
+fn hashes(with: std::hash::BuildHasherDefault<Closing>) -> u64 { std::hash::BuildHasher::hash_one(&with, 1) } //~ varies process
 fn passes_function(items: &[Id]) { items.iter().for_each(exits) } //~ varies process
 fn any_order<T: Ord>(a: &T, b: &T) -> bool { a < b } //~ indirect
 fn any_length<T>(items: &[T]) -> usize { items.iter().len() } //~ pure
