@@ -1,7 +1,7 @@
 //! Which raw writes may be wild: hit memory that the writer was not given.
 //!
-//! A dependency is trusted to keep to its own memory, as the standard library is, if it is used
-//! through safe functions alone and none of its types owns a `Vec`, a `Box` or the like: then there
+//! A dependency is trusted to keep to its own memory, as the standard library is, if its users
+//! have no raw pointers or unsafe calls and none of its types owns a `Vec`, a `Box` or the like: then there
 //! is nothing that it could rightly write to whose contents are followed.
 
 use std::collections::BTreeSet;
@@ -14,7 +14,6 @@ use contract_prof_ir::{
     Resolution, Rvalue, Statement, Substitution, Ty,
 };
 
-use crate::scan::takes_pointer;
 use crate::{Code, Effect, Effects, Summary, standard};
 
 /// The unsafe code that is not trusted when one crate is analysed.
@@ -140,7 +139,7 @@ impl Effects<'_> {
         self.program.field_types(krate).iter().any(may_own)
     }
 
-    /// Adds what one body does, and notes the crates whose unsafe functions it uses.
+    /// Adds what one body does, and notes the crates that it may lend a pointer or a function of.
     fn inspect(
         &self,
         krate: CrateId,
@@ -160,6 +159,10 @@ impl Effects<'_> {
         {
             distrust.unnamed.insert(id);
         }
+        // A pointer can be handed over in a call, a result, a field or as a number.
+        if !is_constant && handles_pointers(body) {
+            lent.extend(self.linked(krate));
+        }
         let callee = |item| match program.resolve(krate, item) {
             Resolution::Body(callee, _) => Some((callee, program.info(callee).krate?)),
             _ => None,
@@ -173,15 +176,6 @@ impl Effects<'_> {
                 distrust.unnamed.insert(value);
                 lent.push(owner);
             }
-            let risky = block
-                .items()
-                .filter(|it| it.is_unsafe || takes_pointer(&it.signature));
-            lent.extend(
-                risky
-                    .filter(|_| !is_constant)
-                    .filter_map(callee)
-                    .map(|it| it.1),
-            );
             distrust.conjures_cell |= self.conjures_cell(krate, body, block);
         }
     }

@@ -104,6 +104,19 @@ fn a_dependency_that_is_lent_a_pointer_is_not() {
 }
 
 #[test]
+fn nor_is_one_that_is_handed_a_pointer_as_a_result() {
+    let dependency = "
+        pub unsafe trait Sink { fn start(&mut self) -> usize; }
+        pub fn fill(sink: &mut dyn Sink) { unsafe { *(sink.start() as *mut u8) = 1 } }";
+    let binary = "
+        struct Bytes(Vec<u8>);
+        unsafe impl dep::Sink for Bytes { fn start(&mut self) -> usize { self.0.as_mut_ptr() as usize } }
+        fn fills(sink: &mut dyn dep::Sink) { dep::fill(sink) } //~ wild
+        fn main() {}";
+    expect(dependency, binary, wildness);
+}
+
+#[test]
 fn nor_is_one_whose_types_own_memory() {
     let dependency = format!("{BUFFER} pub struct Owner(Vec<u8>);");
     let binary = "

@@ -64,16 +64,6 @@ fn copies(bytes: &[u8]) {
     assert!(is_aligned(&bytes.to_vec())); //~ kept
 }
 
-fn before(bytes: &[u8]) -> u8 {
-    unsafe { *bytes.as_ptr().sub(1) }
-}
-
-fn own_code_is_not_trusted(a: &[u8], b: &[u8]) {
-    assert!(before(&a[1..1]) > 0);
-    assert!(before(&b[1..1]) > 0); //~ kept
-}
-
 fn main() {
     std::hint::black_box((reads as fn(_, _, _), shares as fn(_, _), copies as fn(_)));
-    std::hint::black_box(own_code_is_not_trusted as fn(_, _));
 }

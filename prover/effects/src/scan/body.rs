@@ -325,7 +325,7 @@ impl Effect {
 }
 
 /// Whether a function with these parameters and this result is handed a raw pointer.
-pub(crate) fn takes_pointer(signature: &[Ty]) -> bool {
+pub(super) fn takes_pointer(signature: &[Ty]) -> bool {
     signature
         .iter()
         .rev()

@@ -6,7 +6,7 @@ mod impls;
 
 use contract_prof_ir::{CrateId, Ty};
 
-pub(crate) use body::takes_pointer;
+use body::takes_pointer;
 pub(crate) use impls::is_passed_on;
 
 use crate::code::{Facts, Finding, When};
