@@ -10,6 +10,7 @@ mod glance;
 mod join;
 mod modules;
 mod names;
+mod origins;
 mod outline;
 mod passage;
 mod recorder;

@@ -47,6 +47,8 @@ pub fn walk(inventory: &mut Inventory) -> (BTreeMap<String, Module>, Names) {
     } = walker;
     let layout = &mut inventory.layout;
     names.helpers.settle();
+    let crates = layout.targets.iter().map(|target| target.name.clone());
+    names.origins.own_roots.extend(crates);
     let glances = modules.values().flat_map(|module| &module.glance);
     for glance in glances.filter(|glance| !glance.may_matter()) {
         names.note_unread_code(|word| glance.has(word));

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use proc_macro2::{Delimiter, TokenTree};
 
+use super::origins::{Origins, root_of_import};
 use super::passage::Helpers;
 use super::statements::{Statement, after_visibility, statements};
 use crate::attribute::{Meta, debug_words, metas};
@@ -17,7 +18,9 @@ use crate::tokens::{self, inside, is_punct, is_word, trees, word};
 pub struct Names {
     pub aliases: Aliases,
     pub types: BTreeSet<String>,
-    pub traits: BTreeSet<String>,
+    /// The files that declare each trait.
+    pub traits: BTreeMap<String, BTreeSet<String>>,
+    pub origins: Origins,
     /// Traits that may give a method `#[track_caller]`, which their implementations inherit.
     pub tracking_traits: BTreeSet<String>,
     /// The files that define each macro, outside test code.
@@ -51,7 +54,7 @@ impl Names {
             if may_track_callers(statement) {
                 self.tracking_traits.insert(name.clone());
             }
-            self.traits.insert(name);
+            self.traits.entry(name).or_default().insert(file.into());
         }
         let imports = imports(statement.tokens);
         for (original, local) in imports.iter().filter(|(original, local)| original != local) {
@@ -61,6 +64,8 @@ impl Names {
         if in_test_code {
             return;
         }
+        self.origins.own_roots.extend(declared("mod"));
+        self.origins.declare(statement.tokens);
         self.import_assertions(file, statement.tokens, &imports);
         self.overrides_cfg |= imports.iter().any(|(_, local)| local == "cfg");
         if let Some((name, rules)) = statement.macro_rules() {
@@ -107,8 +112,7 @@ impl Names {
         tokens: &[TokenTree],
         imports: &[(String, String)],
     ) {
-        let mut path = after_visibility(tokens).iter().skip(1);
-        let root = path.find_map(|token| word(Some(token)));
+        let root = root_of_import(tokens);
         for (original, local) in imports {
             if Assert::named(original).or(Assert::named(local)).is_some() {
                 let path = [root.clone().unwrap_or_default(), original.clone()];

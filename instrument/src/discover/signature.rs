@@ -104,14 +104,24 @@ fn require_plain(signature: &Signature) -> Result<(), String> {
 }
 
 /// A method of a trait's `impl` gets its hidden entry in an inherent `impl` of the same type.
-pub fn home(item: &ItemImpl, names: &Names, edition: u16) -> Result<Home, String> {
+pub fn home(item: &ItemImpl, names: &Names, file: &str, edition: u16) -> Result<Home, String> {
     let Some((_, path, _)) = &item.trait_ else {
         return Ok(Home::InherentImpl);
     };
     let name = last_name(path);
-    let is_known = names.traits.contains(&name) || PLAIN_STANDARD_TRAITS.contains(&name.as_str());
+    let segments: Vec<_> = path
+        .segments
+        .iter()
+        .map(|segment| segment.ident.to_string())
+        .collect();
+    let is_declared_here =
+        segments.len() == 1 && names.traits.get(&name).is_some_and(|it| it.contains(file));
+    let is_known =
+        names.traits.contains_key(&name) || PLAIN_STANDARD_TRAITS.contains(&name.as_str());
     // The name may also stand for another trait than the one that is known by it.
-    let is_ambiguous = names.aliases.0.contains_key(&name) || name.starts_with("Index");
+    let is_ambiguous = names.aliases.0.contains_key(&name)
+        || name.starts_with("Index")
+        || names.origins.may_be_foreign(&segments, is_declared_here);
     if !is_known || is_ambiguous || names.tracking_traits.contains(&name) {
         return Err(format!(
             "`{name}` is not the workspace's, or may give its methods `#[track_caller]`"
@@ -131,11 +141,6 @@ pub fn home(item: &ItemImpl, names: &Names, edition: u16) -> Result<Home, String
         return Err("its `impl` has a parameter that its type does not".to_owned());
     }
     let (generics, _, bounds) = item.generics.split_for_impl();
-    let segments: Vec<_> = path
-        .segments
-        .iter()
-        .map(|segment| segment.ident.to_string())
-        .collect();
     let start = match segments[0].as_str() {
         _ if path.leading_colon.is_some() => "::",
         "crate" | "self" | "super" => "",

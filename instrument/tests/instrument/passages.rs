@@ -72,6 +72,8 @@ fn the_programs_own_work_is_no_passage() {
         "if cfg!(debug_assertions) { checked().unwrap() } else { unchecked() }",
         "#[cfg(debug_assertions)] { checked().unwrap() } #[cfg(not(debug_assertions))] { 1 }",
         "if let Some(n) = s.sum() { assert!(n > 0); }",
+        "if let Some(n) = s.sum() { assert!(n > 0); } #[cfg(windows)] return;",
+        "if let Some(n) = s.sum() { assert!(n > 0); } trace!();",
         "bare(1);",
         "binds!(a);",
     ] {

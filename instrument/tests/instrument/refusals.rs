@@ -96,6 +96,22 @@ fn some_functions_get_no_hidden_entry() {
             "struct S; trait U { declare!(f); } impl U for S { fn f() { assert!(c); } }",
             "track_caller",
         ),
+        (
+            "struct S; impl dep::Read for S { fn f() { assert!(c); } }",
+            "track_caller",
+        ),
+        (
+            "use dep::io; struct S; impl io::Read for S { fn f() { assert!(c); } }",
+            "track_caller",
+        ),
+        (
+            "use dep::*; struct S; impl Read for S { fn f() { assert!(c); } }",
+            "track_caller",
+        ),
+        (
+            "mod m { trait U {} } use dep::U; struct S; impl U for S { fn f() { assert!(c); } }",
+            "track_caller",
+        ),
         ("extern \"C\" fn f() { assert!(c); }", "ABI"),
         ("fn other() { assert!(c); } fn f() {}", "does not name"),
         (

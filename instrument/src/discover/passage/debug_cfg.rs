@@ -1,8 +1,12 @@
 //! What keeps a statement out of a release build.
 
-use syn::{BinOp, Expr, Macro, Stmt};
+use quote::ToTokens;
+use syn::{BinOp, Expr, Item, Macro, Stmt};
 
 use crate::attribute::{Attribute, implies, metas};
+use crate::dialect::asserts::Assert;
+use crate::discover::signature::last_name;
+use crate::discover::statements::statements;
 use crate::tokens::{self, trees};
 
 /// A `cfg` predicate that implies debug assertions, over a whole statement.
@@ -39,9 +43,19 @@ impl DebugCfg {
     }
 }
 
-/// Whether an attribute may remove a statement.
+/// Whether an attribute may remove a statement, or a macro expand to none.
 pub fn may_be_absent(statement: &Stmt) -> bool {
-    DebugCfg::of(statement).map_or(true, |guard| guard.is_some_and(|it| it.is_attribute))
+    const NEVER_EMPTY: [&str; 4] = ["eprintln", "panic", "println", "unreachable"];
+    let is_never_empty =
+        |name: String| NEVER_EMPTY.contains(&&*name) || Assert::named(&name).is_some();
+    let written = trees(statement.to_token_stream());
+    let attributes = statements(&written).next().map(|it| it.attributes);
+    metas(&attributes.unwrap_or_default()).any(|meta| meta.name() == "cfg" || !meta.is_inert())
+        || match statement {
+            Stmt::Macro(call) => !is_never_empty(last_name(&call.mac.path)),
+            Stmt::Item(item) => matches!(item, Item::Macro(_)),
+            _ => false,
+        }
 }
 
 /// The predicate of the `cfg!` that a condition starts with, if it implies debug assertions.

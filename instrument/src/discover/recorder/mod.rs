@@ -76,6 +76,11 @@ impl<'a> Recorder<'a> {
         &self.inventory.layout.files[&self.file].text
     }
 
+    /// The name of the file at hand.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
     /// The oldest edition in which the file is compiled.
     pub fn edition(&self) -> u16 {
         self.inventory.layout.edition_of(&self.file)

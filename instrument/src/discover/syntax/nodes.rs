@@ -61,7 +61,12 @@ impl<'ast> Visit<'ast> for Scanner<'_, '_, 'ast> {
     }
 
     fn visit_item_impl(&mut self, item: &'ast syn::ItemImpl) {
-        let home = signature::home(item, self.recorder.names, self.edition);
+        let home = signature::home(
+            item,
+            self.recorder.names,
+            self.recorder.file(),
+            self.edition,
+        );
         let container = self
             .recorder
             .container(&Attribute::all(&item.attrs), false, home);
