@@ -133,7 +133,7 @@ demo.opt-level = {opt_level}
         };
         let probed = tool(&format!("run --profile dev --prune-all --budget {budget}"));
         let checks = tool("report --format json").json()["checks"].take();
-        let checks: Vec<Value> = serde_json::from_value(checks).unwrap();
+        let mut checks: Vec<Value> = serde_json::from_value(checks).unwrap();
         let built = tool("build --profile dev");
         self.project.cargo("build").succeeds();
 
@@ -161,6 +161,8 @@ demo.opt-level = {opt_level}
                     .map(|line| format!("the tool said: {line}")),
             );
         }
+        // The rest are those of the harness and the dependencies.
+        checks.retain(|check| check["function"].to_string().contains("_of_"));
         let bounds = Vec::from_iter(guard_bounds(&checks)).join(" ");
         let run = |build: &str, arguments: &str| {
             self.project

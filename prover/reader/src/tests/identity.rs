@@ -183,3 +183,19 @@ fn bound_lifetimes_tell_types_apart() {
         assert!(!types[..index].contains(ty), "{ty}");
     }
 }
+
+#[test]
+fn a_function_that_returns_a_pointer_is_no_pointer() {
+    let program = read(
+        "pub fn nop() {}
+        pub fn plain() -> fn() { nop }
+        pub fn borrowed() -> &'static fn() { &(nop as fn()) }
+        pub fn twice() -> fn() -> fn() { plain }
+        pub fn same<T>(it: T) -> T { it }
+        pub fn f() { plain(); borrowed(); twice(); same(nop); }
+        pub fn stored() { let it = plain; it(); }",
+    );
+    let callees = ["app::plain", "app::borrowed", "app::twice", "app::same"];
+    assert_eq!(paths(code(&program, "f")), callees);
+    assert!(refusal(&program, "stored").contains("a pointer that returns one"));
+}

@@ -107,6 +107,11 @@ impl Naming<'_> {
     fn function(&self, function: &Function) -> Read<Ty> {
         let signature = self.all(&function.signature)?;
         let Some(path) = &function.path else {
+            if function.signature.last().is_some_and(Printed::ends_in_item) {
+                return Err(
+                    "a type in it could be a function, or a pointer that returns one".to_owned(),
+                );
+            }
             let is_plain =
                 matches!(function.qualifiers, "" | "unsafe ") && !binds_lifetime(function.text);
             return Ok(Ty::FnPointer(Into::into(FnPointer {

@@ -158,7 +158,15 @@ impl Reader<'_> {
     fn value(&self, cursor: &mut Cursor) -> Read<(Constant, Ty)> {
         let text = cursor.balanced(|_, after| after.starts_with(": "));
         cursor.expect(": ")?;
-        let ty = self.last_ty(cursor)?;
+        let mut again = *cursor;
+        let ty = match self.last_ty(cursor) {
+            Err(_) if text == "ZeroSized" => {
+                let ty = self.naming.ty(&again.ty()?.zero_sized())?;
+                *cursor = again;
+                ty
+            }
+            ty => ty?,
+        };
         cursor.expect(")")?;
         let constant = self.known_value(Cursor::new(text), &ty).unwrap_or_else(|| {
             let krate = self.naming.krate;

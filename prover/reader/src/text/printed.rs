@@ -42,6 +42,40 @@ pub enum Segment<'a> {
     Impl(Printed<'a>, Option<Vec<Segment<'a>>>),
 }
 
+impl<'a> Printed<'a> {
+    /// Whether its text ends in the path of a function item.
+    pub fn ends_in_item(&self) -> bool {
+        match self {
+            Printed::Shared(to) | Printed::Unique(to) | Printed::Raw(to, _) => to.ends_in_item(),
+            Printed::Function(it) => {
+                it.path.is_some() || it.signature.last().is_some_and(Printed::ends_in_item)
+            }
+            _ => false,
+        }
+    }
+
+    /// The same text as a type without a size, which a function pointer is not. So the last path
+    /// in `fn() -> fn() {f}` is that of the outer function.
+    pub fn zero_sized(mut self) -> Printed<'a> {
+        if let Printed::Function(outer) = &mut self
+            && outer.path.is_none()
+        {
+            outer.path = outer.signature.last_mut().and_then(Printed::take_last_path);
+        }
+        self
+    }
+
+    fn take_last_path(&mut self) -> Option<Vec<Segment<'a>>> {
+        match self {
+            Printed::Shared(to) | Printed::Unique(to) | Printed::Raw(to, _) => to.take_last_path(),
+            Printed::Function(it) => {
+                (it.path.take()).or_else(|| it.signature.last_mut()?.take_last_path())
+            }
+            _ => None,
+        }
+    }
+}
+
 impl<'a> Segment<'a> {
     /// Its name, which for an impl is empty.
     pub fn name(&self) -> &'a str {
