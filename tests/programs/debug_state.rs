@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const DEBUG: bool = cfg!(debug_assertions);
 static OPENED: AtomicU32 = AtomicU32::new(0);
+static DROPPED: AtomicU32 = AtomicU32::new(0);
 thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
 
 #[derive(Default)]
@@ -110,6 +111,25 @@ impl Stack {
     }
 }
 
+struct Receipt<'a>(&'a Cell<u32>);
+
+impl Drop for Receipt<'_> {
+    fn drop(&mut self) {
+        DROPPED.fetch_add(self.0.get(), Relaxed);
+    }
+}
+
+fn dropped() {
+    #[cfg(debug_assertions)]
+    {
+        let one = Cell::new(1);
+        let _receipt = Receipt(&one);
+    }
+    let dropped = black_box(DROPPED.load(Relaxed));
+    black_box(dropped);
+    debug_assert!(dropped > 0); //~ off
+}
+
 fn given_a_tag(tag: u32, other: u32) {
     debug_assert!(tag == 7); //~ off
     debug_assert!(other == 1); //~ on
@@ -146,6 +166,7 @@ fn main() {
     stack.inspect();
     stack.inspect_copies();
     given_a_tag(tag(), black_box(1));
+    dropped();
     given_the_mode(cfg!(debug_assertions));
     println!("{} {}", locals(black_box(&[1, 2])), stack.by_check);
 }

@@ -141,7 +141,8 @@ fn examine(
         harmless: &harmless,
         refused: &refused,
     };
-    let divergence = Divergence::between(&program, &debug.program()?, &switched);
+    let twin = debug.program()?;
+    let divergence = Divergence::between(&program, &twin, &switched);
     let verdict = |(check, footprint): (_, Result<Vec<(CheckId, Footprint)>, String>)| {
         let objection = |parts: Vec<_>| {
             parts

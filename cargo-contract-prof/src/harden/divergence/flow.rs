@@ -1,12 +1,12 @@
 //! Follows the differences between two builds to all that they can change, in one of the two.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 
 use contract_prof_effects::{Code, Effect, Effects};
 use contract_prof_prover::Program;
 use contract_prof_prover::mir::{
-    Aggregate, Block, BlockId, BodyId, Call, Operand, Place, Rvalue, Terminator, Ty,
+    Aggregate, Block, BlockId, BodyId, Call, ItemRef, Operand, Place, Rvalue, Terminator, Ty,
 };
 
 use super::branches::{Branches, is_mark};
@@ -77,13 +77,17 @@ impl<'a> Flow<'a> {
         flow
     }
 
-    /// All that may differ.
-    pub fn spread(mut self) -> BTreeSet<Cell> {
-        let (mut found, mut pending) = (BTreeSet::new(), std::mem::take(&mut self.differences));
-        while let Some(cell) = pending.pop() {
-            if found.insert(cell.clone()) {
-                pending.extend(self.edges.remove(&cell).unwrap_or_default());
-                pending.extend(self.consequences(&cell));
+    /// All that may differ, each with what it follows from, unless it is a difference itself.
+    pub fn spread(mut self) -> BTreeMap<Cell, Option<Cell>> {
+        let differences = std::mem::take(&mut self.differences).into_iter();
+        let mut pending = VecDeque::from_iter(differences.map(|cell| (cell, None)));
+        let mut found = BTreeMap::new();
+        while let Some((cell, cause)) = pending.pop_front() {
+            if !found.contains_key(&cell) {
+                let direct = self.edges.remove(&cell).unwrap_or_default();
+                let next = direct.into_iter().chain(self.consequences(&cell));
+                pending.extend(next.map(|it| (it, Some(cell.clone()))));
+                found.insert(cell, cause);
             }
         }
         found
@@ -169,16 +173,18 @@ impl<'a> Flow<'a> {
     }
 }
 
-/// What the statements of a block write, with the closures that they make.
+/// What the statements of a block write, with the closures that it makes and the values that it drops.
 fn assigned<'b>(function: &'b Function, block: &'b Block) -> impl Iterator<Item = Cell> + 'b {
-    block.assignments().flat_map(|(place, value)| {
+    let destructor = function.destructor(block).map(Cell::Runs);
+    let written = block.assignments().flat_map(|(place, value)| {
         let mut cells = function.written(place);
         if let Rvalue::Aggregate(Aggregate::Closure(body), captures) = value {
             cells.extend(writable(function, captures));
             cells.extend(body.map(Cell::Runs));
         }
         cells
-    })
+    });
+    written.chain(destructor)
 }
 
 fn returned(function: &Function, block: &Block) -> impl Iterator<Item = Cell> + use<> {
@@ -255,7 +261,13 @@ impl Links {
         let Some(callee) = item.and_then(|it| function.resolve(it)) else {
             let inputs = call.arguments.iter().chain([&call.callee]);
             self.add(inputs.flat_map(|it| function.take(it)), &whole);
-            let method = item.filter(|it| it.trait_args.is_some() && !it.path.starts_with("std::"));
+            let is_foreign = |ty: &Ty| {
+                ty.is_abstract() || ty.adt_path().is_some_and(|it| !it.starts_with("std::"))
+            };
+            let may_be_ours = |it: &&ItemRef| it.generic_args().any(|ty| ty.any(&is_foreign));
+            let method = item
+                .filter(|it| it.trait_args.is_some())
+                .filter(may_be_ours);
             return self.add(method.map(|it| Cell::Method(it.name().into())), &whole);
         };
         self.add(

@@ -10,15 +10,16 @@ mod flow;
 mod shapes;
 mod storage;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use contract_prof_effects::Footprint;
 use contract_prof_instrument::CheckId;
 use contract_prof_prover::Program;
 
+use crate::ui::{self, Verbosity};
 use flow::Flow;
 use shapes::Census;
-use storage::Cell;
+use storage::{Cell, Field};
 
 /// The debug checks that are switched on in the release program.
 pub struct Switched<'a> {
@@ -29,19 +30,20 @@ pub struct Switched<'a> {
 }
 
 /// All that may differ between the two builds.
-pub struct Divergence {
-    cells: [BTreeSet<Cell>; 2],
+pub struct Divergence<'a> {
+    /// For each program, what differs in it and what that follows from.
+    sides: [(&'a Program, BTreeMap<Cell, Option<Cell>>); 2],
     in_debug_build: BTreeSet<CheckId>,
 }
 
-impl Divergence {
+impl<'a> Divergence<'a> {
     /// Compares the marked flavours of a release and a debug build.
-    pub fn between(release: &Program, debug: &Program, switched: &Switched) -> Self {
+    pub fn between(release: &'a Program, debug: &'a Program, switched: &Switched) -> Self {
         let [ours, theirs] = [release, debug].map(|program| Census::of(program, switched));
         Self {
-            cells: [
-                Flow::new(release, &ours, &theirs).spread(),
-                Flow::new(debug, &theirs, &ours).spread(),
+            sides: [
+                (debug, Flow::new(debug, &theirs, &ours).spread()),
+                (release, Flow::new(release, &ours, &theirs).spread()),
             ],
             in_debug_build: theirs.checks(),
         }
@@ -49,18 +51,41 @@ impl Divergence {
 
     /// Why a check with this footprint may not see in a release build what it sees in a debug one.
     pub fn objection_to(&self, check: CheckId, footprint: &Footprint) -> Option<String> {
-        let differs = |cell: Cell| self.cells.iter().any(|cells| cells.contains(&cell));
-        let mut fields = footprint.fields.iter().cloned();
         if !self.in_debug_build.contains(&check) {
-            Some("a debug build does not evaluate it".to_owned())
-        } else if let Some((_, field)) = fields.find(|it| differs(Cell::Field(it.clone()))) {
-            Some(format!("it reads `{field}`, which debug code keeps up"))
-        } else if differs(Cell::Verdict(check)) {
-            Some("it depends on code that differs in a debug build".to_owned())
-        } else if footprint.reads_shared && differs(Cell::SharedState) {
-            Some("it reads shared state, which debug code may keep up".to_owned())
-        } else {
-            None
+            return Some("a debug build does not evaluate it".to_owned());
         }
+        let field = |it: &Field| {
+            (
+                Cell::Field(it.clone()),
+                format!("it reads `{}`, which depends on", it.1),
+            )
+        };
+        let shared = (
+            Cell::SharedState,
+            "it reads shared state, which may be changed by".to_owned(),
+        );
+        let mut reads = (footprint.fields.iter().map(field))
+            .chain([(Cell::Verdict(check), "it depends on".to_owned())])
+            .chain(footprint.reads_shared.then_some(shared));
+        reads.find_map(|(cell, what)| Some(format!("{what} {}", self.origin_of(&cell)?)))
+    }
+
+    /// Where a difference starts, if there is one.
+    fn origin_of(&self, cell: &Cell) -> Option<String> {
+        let (program, causes) = self.sides.iter().find(|it| it.1.contains_key(cell))?;
+        let chain = std::iter::successors(Some(cell), |it| causes[*it].as_ref());
+        let name = |it: &Cell| Some(&program.info(it.body()?).name);
+        for step in chain.clone() {
+            let place = name(step).map_or("", |it| it);
+            ui::status_at(
+                Verbosity::Debug,
+                "Differs",
+                format_args!("{step:?} {place}"),
+            );
+        }
+        Some(match chain.filter_map(name).last() {
+            Some(function) => format!("debug code in `{function}`"),
+            None => "debug code".to_owned(),
+        })
     }
 }

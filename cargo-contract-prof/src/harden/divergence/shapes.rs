@@ -141,6 +141,14 @@ impl Census {
                     *self.counts.entry(path).or_default() += 1;
                     self.callees.insert((id, at), path);
                 }
+                Terminator::Drop { .. } => {
+                    if let Some(body) = function.destructor(block) {
+                        count(
+                            hash(&function.program.info(body).name),
+                            vec![Cell::Runs(body)],
+                        );
+                    }
+                }
                 Terminator::Switch { value, cases, .. } => {
                     let values = Vec::from_iter(cases.iter().map(|it| it.0));
                     count(

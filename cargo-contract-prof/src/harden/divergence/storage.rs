@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use contract_prof_instrument::CheckId;
 use contract_prof_prover::Program;
 use contract_prof_prover::mir::{
-    BlockId, Body, BodyId, Call, Constant, CrateId, ItemRef, Local, Name, Operand, Place,
-    Projection, Resolution, Rvalue, Ty,
+    Block, BlockId, Body, BodyId, Call, Constant, CrateId, ItemRef, Local, Name, Operand, Place,
+    Projection, Resolution, Rvalue, Terminator, Ty,
 };
 
 /// A type's path, and the name of one of its fields.
@@ -41,6 +41,24 @@ pub enum Cell {
 }
 
 impl Cell {
+    /// The body that it is part of.
+    pub fn body(&self) -> Option<BodyId> {
+        match *self {
+            Cell::Local(body, _)
+            | Cell::Referents(body)
+            | Cell::Block(body, _)
+            | Cell::Choice(body, _)
+            | Cell::Call(body, _)
+            | Cell::Effects(body, _)
+            | Cell::Runs(body) => Some(body),
+            Cell::Field(_)
+            | Cell::Global(_)
+            | Cell::Method(_)
+            | Cell::SharedState
+            | Cell::Verdict(_) => None,
+        }
+    }
+
     /// Whether it is storage that outlives any one call.
     pub fn is_lasting(&self) -> bool {
         matches!(self, Cell::Field(_) | Cell::Global(_))
@@ -99,6 +117,17 @@ impl<'a> Function<'a> {
             Resolution::Body(body, _) => self.program.info(body).krate.map(|_| body),
             Resolution::Constructor(_) | Resolution::Unknown => None,
         }
+    }
+
+    /// The destructor of the program's own that a block ends by running.
+    pub fn destructor(&self, block: &Block) -> Option<BodyId> {
+        let Terminator::Drop { place, .. } = &block.terminator else {
+            return None;
+        };
+        let (body, _) = self
+            .program
+            .drop_impl(self.krate, &self.body.place_ty(place))?;
+        self.program.info(body).krate.map(|_| body)
     }
 
     /// The fields of a variant of one of the program's own types, or of its only one.
