@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use contract_prof_effects::Footprint;
-use contract_prof_instrument::{CheckId, Inventory};
+use contract_prof_instrument::{Check, CheckId, Inventory};
 use contract_prof_prover::{Prover, Refusal};
 
-use super::divergence::{Divergence, Switched};
+use super::divergence::{Divergence, Switched, extends};
 use super::switches::Switches;
 use crate::build::Builder;
 use crate::build::analysis::{Analysis, Scope};
@@ -66,7 +66,16 @@ impl Survey {
             .with_config(&format!("profile.{profile}.debug-assertions=true"));
         let debug = Analysis::run(&builder.asking(&twin).aside("debug"), extra, &scope)?;
 
-        let basis = Digest::of(&(&sources.identity, &release.identity, &debug.identity));
+        let needs_plain = switches.all().any(adds_code);
+        let plain = needs_plain
+            .then(|| Analysis::run(builder, extra, &scope))
+            .transpose()?;
+
+        let analyses = [Some(&release), Some(&debug), plain.as_ref()];
+        let basis = Digest::of(&(
+            &sources.identity,
+            analyses.map(|it| it.map(|it| &it.identity)),
+        ));
         let path = builder
             .workspace
             .scratch
@@ -75,7 +84,13 @@ impl Survey {
         let examined = match files::unseal(&path) {
             Some(known) => known,
             None => {
-                let found = examine(switches, &sources.inventory, &release, &debug)?;
+                let found = examine(
+                    switches,
+                    &sources.inventory,
+                    &release,
+                    &debug,
+                    plain.as_ref(),
+                )?;
                 files::seal(&path, &found)?;
                 files::keep_newest(path.parent().expect("it is in a folder"), 8)?;
                 found
@@ -97,11 +112,23 @@ impl Survey {
     }
 }
 
+const DISTURBS: &str =
+    "compiling such debug code changes a type, a capture or a callee of the release build";
+
+/// Whether a release build may not even compile a check, as it does a `debug_assert!`.
+fn adds_code(check: &Check) -> bool {
+    check
+        .macro_name
+        .as_ref()
+        .is_none_or(|it| !it.starts_with("debug_"))
+}
+
 fn examine(
     switches: &Switches,
     inventory: &Inventory,
     release: &Analysis,
     debug: &Analysis,
+    plain: Option<&Analysis>,
 ) -> Result<Verdicts> {
     let is_built = |file| release.files.contains(file);
     let built = switches
@@ -109,6 +136,10 @@ fn examine(
         .filter(|it| inventory.is_switched_on(it.id) && is_built(&it.position.file));
     let program = release.program()?;
     let prover = Prover::new(&program, inventory);
+    let is_disturbed = match plain {
+        Some(plain) => !extends(&program, &plain.program()?),
+        None => false,
+    };
     let mut footprints = BTreeMap::<CheckId, Result<Vec<(CheckId, Footprint)>, String>>::new();
     for check in built {
         let parts = [check.id]
@@ -149,7 +180,12 @@ fn examine(
                 .iter()
                 .find_map(|(id, it)| divergence.objection_to(*id, it))
         };
-        (check, footprint.map_or_else(Some, objection))
+        let disturbs = is_disturbed && inventory.check(check).is_some_and(adds_code);
+        let disturbance = || disturbs.then(|| DISTURBS.to_owned());
+        (
+            check,
+            footprint.map_or_else(Some, objection).or_else(disturbance),
+        )
     };
     Ok(footprints.into_iter().map(verdict).collect())
 }

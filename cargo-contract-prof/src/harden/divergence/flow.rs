@@ -1,79 +1,75 @@
 //! Follows the differences between two builds to all that they can change, in one of the two.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use contract_prof_effects::{Code, Effect, Effects};
 use contract_prof_prover::Program;
-use contract_prof_prover::mir::{
-    Aggregate, Block, BlockId, BodyId, Call, ItemRef, Operand, Place, Rvalue, Terminator, Ty,
-};
+use contract_prof_prover::mir::{Aggregate, Block, BlockId, BodyId, Call, Rvalue};
 
 use super::branches::{Branches, is_mark};
-use super::shapes::Census;
+use super::census::Census;
+use super::links::{Counterpart, Links};
 use super::storage::{Cell, Function};
 
 pub struct Flow<'a> {
     effects: Effects<'a>,
     functions: BTreeMap<BodyId, Function<'a>>,
-    differences: Vec<Cell>,
-    /// What depends on each cell. What follows from blocks, choices and calls is found on demand.
-    edges: HashMap<Cell, Vec<Cell>>,
+    differences: BTreeSet<Cell>,
+    /// What follows from blocks, choices and calls is not among these, but found on demand.
+    links: Links,
+    /// The blocks that the hardened build may run. None, if this is the debug build.
+    shipped: BTreeSet<(BodyId, BlockId)>,
 }
 
 impl<'a> Flow<'a> {
-    pub fn new(program: &'a Program, ours: &Census, theirs: &Census) -> Self {
+    pub fn new(program: &'a Program, ours: &Census, theirs: &Census, is_release: bool) -> Self {
         let functions = program
             .bodies()
             .filter_map(|id| Some((id, Function::new(program, id)?)));
         let mut flow = Self {
             effects: Effects::new(program, is_mark),
             functions: functions.collect(),
-            differences: ours.differences(theirs).cloned().collect(),
-            edges: HashMap::new(),
+            differences: ours.differences(theirs),
+            links: Links::default(),
+            shipped: BTreeSet::new(),
         };
-        let differences = BTreeSet::from_iter(&flow.differences);
-        let mut optional = BTreeSet::new();
-        for &cell in &differences {
-            match *cell {
-                Cell::Choice(..) => optional.extend(flow.consequences(cell)),
-                Cell::Block(..) => _ = optional.insert(cell.clone()),
-                _ => {}
-            }
-        }
-        let mut links = Links(HashMap::new());
+        let mut optional = flow.differences.clone();
+        let choices = flow
+            .differences
+            .iter()
+            .filter(|it| matches!(it, Cell::Choice(..)));
+        optional.extend(choices.flat_map(|it| flow.consequences(it)));
         for function in flow.functions.values() {
-            let id = function.id;
+            let (id, live) = (function.id, function.live_blocks());
             let regions = ours.regions.get(&id).map_or(&[][..], Vec::as_slice);
+            flow.links.function(function);
             for (at, block) in function.body.blocks.iter().enumerate() {
                 for (check, _) in regions.iter().filter(|it| it.1.contains(&at)) {
-                    links.check(function, at, Cell::Verdict(*check));
+                    flow.links.check(function, at, Cell::Verdict(*check));
                 }
-                // What debug code passes to a function says nothing of the calls in release.
-                let is_in_both = !optional.contains(&Cell::Block(id, at))
-                    && ours.has_counterpart(theirs, (id, at));
-                (block.assignments()).for_each(|(to, value)| links.assignment(function, to, value));
-                match &block.terminator {
-                    Terminator::Call(call) => {
-                        let has_other_arguments = differences.contains(&Cell::Effects(id, at));
-                        links.call(function, at, call, is_in_both, has_other_arguments);
+                let [own_calls, other_calls] = ours.calls_like(theirs, (id, at));
+                let is_shipped =
+                    is_release && live.contains(&at) && !ours.refused.contains(&(id, at));
+                if is_shipped {
+                    flow.shipped.insert((id, at));
+                    if own_calls > other_calls {
+                        flow.differences.extend(entered(function, block));
                     }
-                    Terminator::Switch { value, .. } => {
-                        links.add(function.take(value), &[Cell::Choice(id, at)]);
-                    }
-                    _ => {}
                 }
-            }
-            let info = program.info(id);
-            if let Some((_, name)) = info
-                .name
-                .rsplit_once("::")
-                .filter(|_| info.called_implicitly)
-            {
-                links.add([Cell::Local(id, 0)], &[Cell::Method(name.into())]);
+                let is_altered = flow.differences.contains(&Cell::Effects(id, at));
+                let counterpart = match optional.contains(&Cell::Block(id, at)) && !is_shipped {
+                    true => Counterpart::Missing,
+                    false if !is_altered => Counterpart::Same,
+                    false if own_calls == other_calls || is_shipped && own_calls > other_calls => {
+                        Counterpart::Altered
+                    }
+                    false if is_shipped => Counterpart::Same,
+                    false => Counterpart::Missing,
+                };
+                flow.links.block(function, at, counterpart);
             }
         }
-        flow.edges = links.0;
         flow
     }
 
@@ -84,7 +80,7 @@ impl<'a> Flow<'a> {
         let mut found = BTreeMap::new();
         while let Some((cell, cause)) = pending.pop_front() {
             if !found.contains_key(&cell) {
-                let direct = self.edges.remove(&cell).unwrap_or_default();
+                let direct = self.links.0.remove(&cell).unwrap_or_default();
                 let next = direct.into_iter().chain(self.consequences(&cell));
                 pending.extend(next.map(|it| (it, Some(cell.clone()))));
                 found.insert(cell, cause);
@@ -94,45 +90,90 @@ impl<'a> Flow<'a> {
     }
 
     fn consequences(&self, cell: &Cell) -> Vec<Cell> {
-        let (Cell::Choice(id, _)
-        | Cell::Block(id, _)
-        | Cell::Call(id, _)
-        | Cell::Effects(id, _)
-        | Cell::Runs(id)) = *cell
-        else {
-            return Vec::new();
+        let Some(id) = cell.body() else {
+            return match cell {
+                Cell::SharedState => self.calls_with(Effect::READS_SHARED),
+                Cell::World => {
+                    self.calls_with(Effect::READS_SHARED | Effect::PROCESS | Effect::SYSTEM)
+                }
+                _ => Vec::new(),
+            };
         };
         let Some(function) = self.functions.get(&id) else {
-            return vec![Cell::SharedState];
+            return Vec::from_iter(matches!(cell, Cell::Runs(_)).then_some(Cell::World));
         };
         let blocks = &function.body.blocks;
+        let entered_at =
+            |at| entered(function, &blocks[at]).filter(move |_| self.shipped.contains(&(id, at)));
         match *cell {
             Cell::Choice(_, at) => {
-                let controlled = Branches::of(function.body).controlled_by(at);
-                controlled
+                let branches = Branches::of(function.body);
+                let controlled = branches
+                    .controlled_by(at)
                     .into_iter()
-                    .map(|at| Cell::Block(id, at))
+                    .map(|at| Cell::Block(id, at));
+                let may_panic = branches.guards_panic(at) && self.shipped.contains(&(id, at));
+                controlled
+                    .chain(may_panic.then_some(Cell::Panics(id)))
                     .collect()
             }
             Cell::Block(_, at) => {
                 let call = blocks[at].call().map(|_| Cell::Call(id, at));
-                assigned(function, &blocks[at]).chain(call).collect()
+                assigned(function, &blocks[at])
+                    .chain(call)
+                    .chain(entered_at(at))
+                    .collect()
             }
             Cell::Call(_, at) => returned(function, &blocks[at])
                 .chain([Cell::Effects(id, at)])
                 .collect(),
             Cell::Effects(_, at) => self.changed_by_call(function, &blocks[at]),
-            _ => {
+            Cell::Whole(_) => (0..blocks.len()).map(|at| Cell::Block(id, at)).collect(),
+            Cell::Entered(_) => (0..blocks.len()).flat_map(entered_at).collect(),
+            Cell::Runs(_) => {
                 let changes = |block| {
                     assigned(function, block)
                         .chain(returned(function, block))
                         .chain(self.changed_by_call(function, block))
                 };
-                let outlives =
-                    |it: &Cell| it.is_lasting() || matches!(it, Cell::Runs(_) | Cell::SharedState);
-                blocks.iter().flat_map(changes).filter(outlives).collect()
+                blocks
+                    .iter()
+                    .flat_map(changes)
+                    .filter(Cell::is_lasting)
+                    .collect()
             }
+            _ => Vec::new(),
         }
+    }
+
+    fn effect_of(&self, function: &Function, call: &Call) -> Effect {
+        call.callee.item().map_or(Effect::UNKNOWN, |item| {
+            let code = Code::Call(Arc::new(item.clone()));
+            self.effects
+                .summary(function.krate, &code, &|_| None)
+                .passing
+        })
+    }
+
+    /// The calls that cannot be followed, and may have one of these effects.
+    fn calls_with(&self, effects: Effect) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        for function in self.functions.values() {
+            let calls = function
+                .body
+                .blocks
+                .iter()
+                .enumerate()
+                .filter_map(|(at, it)| Some((at, it.call()?)));
+            let unfollowed = calls.filter(|it| {
+                it.1.callee
+                    .item()
+                    .is_some_and(|it| function.resolve(it).is_none())
+            });
+            let wanted = unfollowed.filter(|it| self.effect_of(function, it.1).intersects(effects));
+            cells.extend(wanted.map(|it| Cell::Call(function.id, it.0)));
+        }
+        cells
     }
 
     fn changed_by_call(&self, function: &Function, block: &Block) -> Vec<Cell> {
@@ -142,35 +183,49 @@ impl<'a> Flow<'a> {
         else {
             return Vec::new();
         };
-        let effect = call.callee.item().map_or(Effect::UNKNOWN, |item| {
-            let code = Code::Call(Arc::new(item.clone()));
-            self.effects
-                .summary(function.krate, &code, &|_| None)
-                .passing
-        });
+        let effect = self.effect_of(function, call);
         let callee = call.callee.item().and_then(|it| function.resolve(it));
         let writes_shared = effect.contains(Effect::WRITES_SHARED);
         let mut cells = Vec::new();
         let mut reaches_out = writes_shared || effect.contains(Effect::WRITES_RAW);
         for argument in &call.arguments {
             let ty = function.body.operand_ty(argument);
-            if writes_shared || can_write_through(&ty) {
+            if function.can_write_through(&ty) {
                 let pointees = function.pointees(argument);
                 reaches_out |= pointees.iter().any(|it| !matches!(it, Cell::Local(..)));
-                // The callee's own code tells which fields of such a value it changes.
-                let is_own = callee.is_some() && function.fields_of(ty.peeled(), None).is_some();
                 let is_borrowed = pointees.contains(&Cell::Referents(function.id));
-                cells.extend(pointees.into_iter().filter(|_| !(is_own && is_borrowed)));
+                let fields =
+                    Vec::from_iter(function.all_fields(ty.peeled()).filter(|_| is_borrowed));
+                // The callee's own code tells which fields of such a struct it changes.
+                if callee.is_none() || fields.is_empty() {
+                    cells.extend(pointees.into_iter().chain(fields));
+                }
             }
         }
         cells.extend(callee.filter(|_| reaches_out).map(Cell::Runs));
+        let kinds = [
+            (Effect::UNSEEN | Effect::WRITES_SHARED, Cell::Unknown),
+            (Effect::WRITES_SHARED, Cell::SharedState),
+            (Effect::SYSTEM, Cell::World),
+        ];
         cells.extend(
-            effect
-                .intersects(Effect::WRITES_SHARED | Effect::UNSEEN)
-                .then_some(Cell::SharedState),
+            kinds
+                .into_iter()
+                .filter(|it| effect.intersects(it.0))
+                .map(|it| it.1),
         );
         cells
     }
+}
+
+/// The functions and closures that a block names.
+fn entered(function: &Function, block: &Block) -> impl Iterator<Item = Cell> + use<> {
+    let closures = block.assignments().filter_map(|(_, value)| match value {
+        Rvalue::Aggregate(Aggregate::Closure(body), _) => *body,
+        _ => None,
+    });
+    let functions = block.items().filter_map(|it| function.resolve(it));
+    Vec::from_iter(functions.chain(closures).map(Cell::Entered)).into_iter()
 }
 
 /// What the statements of a block write, with the closures that it makes and the values that it drops.
@@ -179,7 +234,7 @@ fn assigned<'b>(function: &'b Function, block: &'b Block) -> impl Iterator<Item 
     let written = block.assignments().flat_map(|(place, value)| {
         let mut cells = function.written(place);
         if let Rvalue::Aggregate(Aggregate::Closure(body), captures) = value {
-            cells.extend(writable(function, captures));
+            cells.extend(function.writable(captures));
             cells.extend(body.map(Cell::Runs));
         }
         cells
@@ -190,103 +245,4 @@ fn assigned<'b>(function: &'b Function, block: &'b Block) -> impl Iterator<Item 
 fn returned(function: &Function, block: &Block) -> impl Iterator<Item = Cell> + use<> {
     let written = block.call().map(|it| function.written(&it.destination));
     written.unwrap_or_default().into_iter()
-}
-
-fn writable(function: &Function, operands: &[Operand]) -> Vec<Cell> {
-    let pointers = operands
-        .iter()
-        .filter(|it| can_write_through(&function.body.operand_ty(it)));
-    pointers.flat_map(|it| function.pointees(it)).collect()
-}
-
-fn can_write_through(ty: &Ty) -> bool {
-    ty.any(&|it| matches!(it, Ty::Unique(_) | Ty::Raw(_, true)))
-}
-
-/// What depends on each cell.
-struct Links(HashMap<Cell, Vec<Cell>>);
-
-impl Links {
-    fn add(&mut self, from: impl IntoIterator<Item = Cell>, to: &[Cell]) {
-        for cell in from {
-            self.0.entry(cell).or_default().extend_from_slice(to);
-        }
-    }
-
-    fn check(&mut self, function: &Function, at: BlockId, verdict: Cell) {
-        let (block, verdict) = (&function.body.blocks[at], &[verdict]);
-        self.add([Cell::Block(function.id, at)], verdict);
-        // The statements before a first mark are not the check's. Its own all lead to a terminator.
-        let operands = block.terminator.operands().iter();
-        self.add(operands.flat_map(|it| function.take(it)), verdict);
-    }
-
-    fn assignment(&mut self, function: &Function, to: &Place, value: &Rvalue) {
-        let fields = function.initialised(to, value);
-        if !fields.is_empty() {
-            for (field, operand) in fields {
-                self.add(function.take(operand), &[Cell::Field(field)]);
-            }
-            return;
-        }
-        let mut inputs = Vec::from_iter(
-            value
-                .operands()
-                .into_iter()
-                .flat_map(|it| function.take(it)),
-        );
-        inputs.extend(value.places().into_iter().flat_map(|it| function.read(it)));
-        inputs.extend(
-            to.locals()
-                .skip(1)
-                .map(|index| Cell::Local(function.id, index)),
-        );
-        if let Rvalue::Aggregate(Aggregate::Closure(Some(body)), captures) = value {
-            self.add(inputs, &[Cell::Local(*body, 1)]);
-            self.add([Cell::Referents(*body)], &writable(function, captures));
-            inputs = vec![Cell::Local(*body, 0)];
-        }
-        self.add(inputs, &function.written(to));
-    }
-
-    fn call(
-        &mut self,
-        function: &Function,
-        at: BlockId,
-        call: &Call,
-        is_in_both: bool,
-        has_other_arguments: bool,
-    ) {
-        let (item, whole) = (call.callee.item(), [Cell::Call(function.id, at)]);
-        let Some(callee) = item.and_then(|it| function.resolve(it)) else {
-            let inputs = call.arguments.iter().chain([&call.callee]);
-            self.add(inputs.flat_map(|it| function.take(it)), &whole);
-            let is_foreign = |ty: &Ty| {
-                ty.is_abstract() || ty.adt_path().is_some_and(|it| !it.starts_with("std::"))
-            };
-            let may_be_ours = |it: &&ItemRef| it.generic_args().any(|ty| ty.any(&is_foreign));
-            let method = item
-                .filter(|it| it.trait_args.is_some())
-                .filter(may_be_ours);
-            return self.add(method.map(|it| Cell::Method(it.name().into())), &whole);
-        };
-        self.add(
-            [Cell::Local(callee, 0)],
-            &function.written(&call.destination),
-        );
-        self.add(
-            [Cell::Referents(callee)],
-            &writable(function, &call.arguments),
-        );
-        for (argument, parameter) in call.arguments.iter().zip(1..) {
-            let parameter = [Cell::Local(callee, parameter)];
-            self.add(
-                function.take(argument),
-                if is_in_both { &parameter } else { &whole },
-            );
-            if is_in_both && has_other_arguments {
-                self.add([Cell::Effects(function.id, at)], &parameter);
-            }
-        }
-    }
 }

@@ -6,7 +6,9 @@
 //! place for all values of its type, so a doubt keeps a check off.
 
 mod branches;
+mod census;
 mod flow;
+mod links;
 mod shapes;
 mod storage;
 
@@ -17,8 +19,9 @@ use contract_prof_instrument::CheckId;
 use contract_prof_prover::Program;
 
 use crate::ui::{self, Verbosity};
+use census::Census;
+pub use census::extends;
 use flow::Flow;
-use shapes::Census;
 use storage::{Cell, Field};
 
 /// The debug checks that are switched on in the release program.
@@ -42,8 +45,8 @@ impl<'a> Divergence<'a> {
         let [ours, theirs] = [release, debug].map(|program| Census::of(program, switched));
         Self {
             sides: [
-                (debug, Flow::new(debug, &theirs, &ours).spread()),
-                (release, Flow::new(release, &ours, &theirs).spread()),
+                (debug, Flow::new(debug, &theirs, &ours, false).spread()),
+                (release, Flow::new(release, &ours, &theirs, true).spread()),
             ],
             in_debug_build: theirs.checks(),
         }
@@ -61,7 +64,7 @@ impl<'a> Divergence<'a> {
             )
         };
         let shared = (
-            Cell::SharedState,
+            Cell::Unknown,
             "it reads shared state, which may be changed by".to_owned(),
         );
         let mut reads = (footprint.fields.iter().map(field))

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use contract_prof_effects::standard::{self, Shape};
 use contract_prof_instrument::CheckId;
 use contract_prof_prover::Program;
 use contract_prof_prover::mir::{
-    Block, BlockId, Body, BodyId, Call, Constant, CrateId, ItemRef, Local, Name, Operand, Place,
-    Projection, Resolution, Rvalue, Terminator, Ty,
+    AdtKind, Aggregate, Block, BlockId, Body, BodyId, Call, Constant, CrateId, ItemRef, Local,
+    Name, Operand, Place, Projection, Resolution, Rvalue, Terminator, Ty,
 };
+
+use super::branches::reachable;
 
 /// A type's path, and the name of one of its fields.
 pub type Field = (Name, Name);
@@ -22,10 +25,22 @@ pub enum Cell {
     Global(Name),
     /// What a body's parameters point to.
     Referents(BodyId),
-    /// The result of any method of this name, for calls that cannot be resolved.
+    /// The result of any method or constant of this name, for uses that cannot be resolved.
     Method(Name),
+    /// The arguments of any code that is called through a pointer, a trait or a closure.
+    IndirectArguments,
+    /// Whatever code that is not known may change.
+    Unknown,
     /// Some cell or atomic.
     SharedState,
+    /// Files, the environment and all else outside the program.
+    World,
+    /// All that a body does.
+    Whole(BodyId),
+    /// Whether a body panics.
+    Panics(BodyId),
+    /// The release build may enter a body where the debug build does not.
+    Entered(BodyId),
     /// Whether a block runs.
     Block(BodyId, BlockId),
     /// Which way a block branches.
@@ -50,18 +65,17 @@ impl Cell {
             | Cell::Choice(body, _)
             | Cell::Call(body, _)
             | Cell::Effects(body, _)
+            | Cell::Whole(body)
+            | Cell::Panics(body)
+            | Cell::Entered(body)
             | Cell::Runs(body) => Some(body),
-            Cell::Field(_)
-            | Cell::Global(_)
-            | Cell::Method(_)
-            | Cell::SharedState
-            | Cell::Verdict(_) => None,
+            _ => None,
         }
     }
 
-    /// Whether it is storage that outlives any one call.
+    /// Whether it outlives any one call.
     pub fn is_lasting(&self) -> bool {
-        matches!(self, Cell::Field(_) | Cell::Global(_))
+        self.body().is_none() || matches!(self, Cell::Runs(_))
     }
 }
 
@@ -176,7 +190,10 @@ impl<'a> Function<'a> {
     pub fn take(&self, operand: &Operand) -> Vec<Cell> {
         let body = match operand {
             Operand::Place(place) => return self.read(place),
-            Operand::Constant(Constant::Item(item), _) => self.resolve(item),
+            Operand::Constant(Constant::Item(item), _) => match self.resolve(item) {
+                None if item.trait_args.is_some() => return vec![Cell::Method(item.name().into())],
+                body => body,
+            },
             Operand::Constant(Constant::Nested(body), _) => Some(*body),
             Operand::Constant(Constant::Static(it), _) => it.body,
             Operand::Constant(..) => None,
@@ -187,7 +204,77 @@ impl<'a> Function<'a> {
 
     /// What a write to a place changes.
     pub fn written(&self, place: &Place) -> Vec<Cell> {
-        self.written_avoiding(place, &mut BTreeSet::new())
+        let mut cells = self.written_avoiding(place, &mut BTreeSet::new());
+        if place.projections.contains(&Projection::Deref) {
+            cells.extend(self.all_fields(&self.body.place_ty(place)));
+        }
+        cells
+    }
+
+    /// The fields of a struct of the program's own, all of which a write of the whole changes.
+    pub fn all_fields(&self, ty: &Ty) -> impl Iterator<Item = Cell> + use<> {
+        let is_struct = || {
+            self.program
+                .adt(self.krate, ty)
+                .is_some_and(|it| it.kind == AdtKind::Struct)
+        };
+        let fields = self.fields_of(ty, None).filter(|_| is_struct());
+        fields.into_iter().flatten().map(Cell::Field)
+    }
+
+    /// Whether a value may give a way to write, other than through a cell.
+    pub fn can_write_through(&self, ty: &Ty) -> bool {
+        let lends = |it: &Ty| match it {
+            Ty::Unique(_) | Ty::Raw(_, true) => true,
+            Ty::Adt(path, _) if path.starts_with("std::") => {
+                standard::ty(path).is_none_or(|it| it.shape == Shape::Lends)
+            }
+            _ => it.is_abstract(),
+        };
+        !matches!(ty, Ty::Shared(_)) && self.program.may_hold(self.krate, ty, &lends)
+    }
+
+    /// What can be written through some operands.
+    pub fn writable(&self, operands: &[Operand]) -> Vec<Cell> {
+        let pointers = operands
+            .iter()
+            .filter(|it| self.can_write_through(&self.body.operand_ty(it)));
+        pointers.flat_map(|it| self.pointees(it)).collect()
+    }
+
+    /// The value of an operand that is a constant, or a temporary that holds one.
+    pub fn bits(&self, operand: &Operand) -> Option<u128> {
+        let Some(place) = operand.place() else {
+            return operand.bits();
+        };
+        match self.definitions[place.local][..] {
+            [Definition::Value(Rvalue::Use(value))]
+                if place.projections.is_empty() && self.is_unnamed(place.local) =>
+            {
+                value.bits()
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a local is neither a variable, a parameter nor the result.
+    pub fn is_unnamed(&self, local: Local) -> bool {
+        local > self.body.parameters && self.body.names.iter().all(|it| it.1.local != local)
+    }
+
+    /// The blocks that no constant branch cuts off.
+    pub fn live_blocks(&self) -> BTreeSet<BlockId> {
+        reachable([0], |at| match &self.body.blocks[at].terminator {
+            Terminator::Switch {
+                value,
+                cases,
+                otherwise,
+            } if self.bits(value).is_some() => {
+                let taken = cases.iter().find(|it| Some(it.0) == self.bits(value));
+                vec![taken.map_or(*otherwise, |it| it.1)]
+            }
+            _ => self.body.blocks[at].successors().collect(),
+        })
     }
 
     /// What a write through an operand may change.
@@ -198,7 +285,15 @@ impl<'a> Function<'a> {
     fn written_avoiding(&self, place: &Place, seen: &mut BTreeSet<Local>) -> Vec<Cell> {
         match place.projections.contains(&Projection::Deref) {
             true => self.behind(place, seen),
-            false => vec![Cell::Local(self.id, place.local)],
+            false => {
+                let field = self.fields_along(place).into_iter().flatten().last();
+                Vec::from_iter(
+                    field
+                        .map(Cell::Field)
+                        .into_iter()
+                        .chain([Cell::Local(self.id, place.local)]),
+                )
+            }
         }
     }
 
@@ -228,6 +323,10 @@ impl<'a> Function<'a> {
             let operands = match *definition {
                 Definition::Value(Rvalue::Shared(to) | Rvalue::Unique(to) | Rvalue::Raw(to)) => {
                     cells.extend(self.written_avoiding(to, seen));
+                    // What is borrowed may itself lend, as a closure or an iterator does.
+                    if self.can_write_through(&self.body.place_ty(to)) {
+                        cells.extend(self.behind(to, seen));
+                    }
                     continue;
                 }
                 Definition::Value(value) => value.operands(),
@@ -260,5 +359,18 @@ impl<'a> Function<'a> {
             }
             _ => Vec::new(),
         }
+    }
+}
+
+impl Function<'_> {
+    /// The fields that an assignment fills, if it builds a value of one of the program's own types.
+    pub fn initialised<'v>(&self, place: &Place, value: &'v Rvalue) -> Vec<(Field, &'v Operand)> {
+        let (variant, operands) = match value {
+            Rvalue::Aggregate(Aggregate::Product, operands) => (None, operands),
+            Rvalue::Aggregate(Aggregate::Variant(name), operands) => (Some(name), operands),
+            _ => return Vec::new(),
+        };
+        let fields = self.fields_of(&self.body.place_ty(place), variant);
+        fields.into_iter().flatten().zip(operands).collect()
     }
 }
