@@ -160,6 +160,43 @@ fn locals(items: &[u32]) -> u32 {
     rest.len() as u32
 }
 
+fn exits(is_last: bool) {
+    if black_box(is_last) {
+        let mut steps = 0;
+        if cfg!(debug_assertions) {
+            steps += 1;
+        }
+        debug_assert!(steps > 0); //~ off
+        std::process::exit(0);
+    }
+}
+
+fn only_in_release(n: u32) {
+    debug_assert!(n == 0); //~ off
+}
+
+fn differs_otherwise() {
+    let (mut one, mut other) = (0, 0);
+    if cfg!(debug_assertions) {
+        one += 1;
+    }
+    if cfg!(not(debug_assertions)) {
+        other += 2;
+    }
+    black_box(other);
+    debug_assert!(one > 0); //~ off
+    debug_assert!(black_box(4) == if cfg!(debug_assertions) { 4 } else { 0 }); //~ off
+    debug_assert!(size_of::<Stack>() > 80); //~ off
+    let mut calls = 0;
+    let mut call = || calls += 1;
+    if cfg!(debug_assertions) {
+        call();
+    }
+    debug_assert!(calls > 0); //~ off
+    #[cfg(not(debug_assertions))]
+    only_in_release(1);
+}
+
 fn main() {
     let mut stack = Stack::new();
     stack.push(black_box(5));
@@ -167,6 +204,8 @@ fn main() {
     stack.inspect_copies();
     given_a_tag(tag(), black_box(1));
     dropped();
+    differs_otherwise();
     given_the_mode(cfg!(debug_assertions));
     println!("{} {}", locals(black_box(&[1, 2])), stack.by_check);
+    exits(true);
 }

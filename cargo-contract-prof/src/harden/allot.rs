@@ -3,9 +3,9 @@
 use crate::formats::plan::Setting;
 
 /// What counting down to a sample adds to each evaluation.
-const GATE_NS: f64 = 0.4;
+const GATE_NS: f64 = 0.5;
 /// A check that is on is charged at least this, since a profile cannot tell less from nothing.
-const LEAST_NS: f64 = 0.25;
+const LEAST_NS: f64 = 0.3;
 /// A check near unsafe code counts for this many others.
 const UNSAFE_WORTH: f64 = 4.0;
 /// A check that is sampled counts for this share of one that is on.
@@ -155,7 +155,7 @@ mod tests {
 
     #[test]
     fn of_two_that_do_not_both_fit_the_one_near_unsafe_code_is_on() {
-        let plain = demand(2e6, 6e5);
+        let plain = demand(2e6, 6.5e5);
         let guard = Demand {
             is_near_unsafe: true,
             ..demand(2e6, 7e5)

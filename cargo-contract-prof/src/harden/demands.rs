@@ -23,7 +23,7 @@ impl Demands {
     /// A check is charged with all that is evaluated inside it, since that comes and goes with it.
     pub fn of(switches: &Switches, profile: &Profile) -> Self {
         /// The part of a probe that looks take for the program's own code.
-        const UNSEEN_PROBE_NS: f64 = 0.4;
+        const UNSEEN_PROBE_NS: f64 = 1.0;
         let inventory = switches.inventory();
         let mut by_switch = BTreeMap::<CheckId, Demand>::new();
         let (mut known, mut alone_ns) = (BTreeMap::new(), BTreeMap::new());

@@ -14,6 +14,7 @@ use crate::build::Builder;
 use crate::build::analysis::{Analysis, Scope};
 use crate::build::config::Approvals;
 use crate::digest::Digest;
+use crate::workspace::request::Request;
 use crate::{files, ui};
 
 /// The stages in which all the checks are switched on.
@@ -61,9 +62,7 @@ impl Survey {
                 break (sources, analysis);
             }
         };
-        let profile = &builder.request.configuration.profile;
-        let twin = (builder.request.clone())
-            .with_config(&format!("profile.{profile}.debug-assertions=true"));
+        let twin = debug_twin(builder);
         let debug = Analysis::run(&builder.asking(&twin).aside("debug"), extra, &scope)?;
 
         let needs_plain = switches.all().any(adds_code);
@@ -110,6 +109,21 @@ impl Survey {
             .filter(|it| it.1.is_none())
             .map(|it| *it.0)
     }
+}
+
+/// The same build with debug assertions on in every package, whatever the profile says of each.
+fn debug_twin(builder: &Builder) -> Request {
+    let locked = builder.workspace.locked_packages().into_iter().flatten();
+    let packages = BTreeSet::from_iter(locked.map(|it| it.0).chain(["*".to_owned()]));
+    let tables = packages
+        .iter()
+        .map(|name| format!("package.{name:?}."))
+        .chain([String::new()]);
+    let profile = &builder.request.configuration.profile;
+    let settings = tables.map(|table| format!("profile.{profile}.{table}debug-assertions=true"));
+    settings.fold(builder.request.clone(), |request, it| {
+        request.with_config(&it)
+    })
 }
 
 const DISTURBS: &str =

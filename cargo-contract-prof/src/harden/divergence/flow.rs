@@ -192,7 +192,9 @@ impl<'a> Flow<'a> {
             let ty = function.body.operand_ty(argument);
             if function.can_write_through(&ty) {
                 let pointees = function.pointees(argument);
-                reaches_out |= pointees.iter().any(|it| !matches!(it, Cell::Local(..)));
+                reaches_out |= pointees
+                    .iter()
+                    .any(|it| !matches!(it, Cell::Local(..) | Cell::Lent(_)));
                 let is_borrowed = pointees.contains(&Cell::Referents(function.id));
                 let fields =
                     Vec::from_iter(function.all_fields(ty.peeled()).filter(|_| is_borrowed));

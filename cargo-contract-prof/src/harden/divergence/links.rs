@@ -37,9 +37,12 @@ impl Links {
     pub fn function(&mut self, function: &Function) {
         let (id, info) = (function.id, function.program.info(function.id));
         let name = info.name.rsplit("::").next().unwrap_or_default();
+        if matches!(info.kind, BodyKind::Closure(_)) {
+            self.add([Cell::Lent(id)], &[Cell::Referents(id)]);
+        }
         if info.called_implicitly || info.kind == BodyKind::Constant {
             self.add(
-                [Cell::Local(id, 0), Cell::Referents(id)],
+                [Cell::Local(id, 0), Cell::Referents(id), Cell::Lent(id)],
                 &[Cell::Method(name.into())],
             );
         }
@@ -181,6 +184,21 @@ impl Links {
             [Cell::Referents(callee)],
             &function.writable(&call.arguments),
         );
+        let formal = function
+            .program
+            .body(callee)
+            .map_or(&[][..], |it| &it.locals[1..]);
+        for (argument, _) in call
+            .arguments
+            .iter()
+            .zip(formal)
+            .filter(|it| matches!(it.1, Ty::Param(_)))
+        {
+            self.add(
+                [Cell::Lent(callee)],
+                &function.writable(std::slice::from_ref(argument)),
+            );
+        }
         self.add([Cell::Panics(callee)], &[Cell::Panics(function.id)]);
         for (argument, parameter) in call.arguments.iter().zip(1..) {
             let parameter = [Cell::Local(callee, parameter)];

@@ -25,6 +25,8 @@ pub enum Cell {
     Global(Name),
     /// What a body's parameters point to.
     Referents(BodyId),
+    /// The same for those whose types are its type parameters, which seldom point to anything.
+    Lent(BodyId),
     /// The result of any method or constant of this name, for uses that cannot be resolved.
     Method(Name),
     /// The arguments of any code that is called through a pointer, a trait or a closure.
@@ -65,6 +67,7 @@ impl Cell {
             | Cell::Choice(body, _)
             | Cell::Call(body, _)
             | Cell::Effects(body, _)
+            | Cell::Lent(body)
             | Cell::Whole(body)
             | Cell::Panics(body)
             | Cell::Entered(body)
@@ -315,9 +318,15 @@ impl<'a> Function<'a> {
         if !seen.insert(place.local) {
             return cells;
         }
-        cells.push(Cell::Local(self.id, place.local));
+        // Generic code that hands such a value over cannot look through it afterwards.
+        let is_opaque = matches!(self.body.locals[place.local], Ty::Param(_));
+        cells.extend((!is_opaque).then_some(Cell::Local(self.id, place.local)));
         if (1..=self.body.parameters).contains(&place.local) {
-            cells.push(Cell::Referents(self.id));
+            cells.push(if is_opaque {
+                Cell::Lent(self.id)
+            } else {
+                Cell::Referents(self.id)
+            });
         }
         for definition in &self.definitions[place.local] {
             let operands = match *definition {
