@@ -1,5 +1,6 @@
 //! Follows the differences between two builds to all that they can change, in one of the two.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
@@ -79,11 +80,11 @@ impl<'a> Flow<'a> {
         let mut pending = VecDeque::from_iter(differences.map(|cell| (cell, None)));
         let mut found = BTreeMap::new();
         while let Some((cell, cause)) = pending.pop_front() {
-            if !found.contains_key(&cell) {
+            if let Entry::Vacant(entry) = found.entry(cell.clone()) {
                 let direct = self.links.0.remove(&cell).unwrap_or_default();
                 let next = direct.into_iter().chain(self.consequences(&cell));
                 pending.extend(next.map(|it| (it, Some(cell.clone()))));
-                found.insert(cell, cause);
+                entry.insert(cause);
             }
         }
         found
