@@ -110,8 +110,8 @@ pub struct Treatment<'a> {
     pub purpose: Purpose,
     /// The files to replace. With `None`, the macros of other crates must not change it either.
     pub rewritten: Option<BTreeMap<&'a PathBuf, &'a Rewrite>>,
-    /// Whether skips in it may rest on who the users of some crate are.
-    pub trusts_users: bool,
+    /// Whether skips, in it or elsewhere, may rest on who its users are.
+    pub is_closed: bool,
 }
 
 impl WrapperConfig {
@@ -133,12 +133,9 @@ impl WrapperConfig {
             let is_active = unit.has_debug_assertions || !sources.needs_debug_assertions;
             sources.rewritten.iter().filter(|_| is_active).collect()
         });
-        let is_changed = rewritten
-            .as_ref()
-            .is_some_and(|it: &BTreeMap<_, _>| !it.is_empty());
         Treatment {
             purpose,
-            trusts_users: is_changed && self.knows_users(),
+            is_closed: sight == Sight::CodeAndUsers,
             rewritten,
         }
     }
@@ -174,11 +171,6 @@ impl WrapperConfig {
         let approval = self.approval(&record.unit);
         self.has_instructed(record)
             && approval.is_none_or(|it| Some(&it.identity) == record.identity.as_ref())
-    }
-
-    fn knows_users(&self) -> bool {
-        let is_closed = |it: &Approval| it.sight == Sight::CodeAndUsers;
-        matches!(&self.role, Role::Prune(approvals) if approvals.0.values().any(is_closed))
     }
 
     /// Gives up every skip, for a build in which a crate has a user that was not analysed.

@@ -94,8 +94,8 @@ impl MacroReads {
 pub struct Changes {
     /// Whether it, or a crate below it, was compiled with the support crates.
     pub has_support: bool,
-    /// Whether it, or a crate below it, has skips that rest on who its users are.
-    pub trusts_users: bool,
+    /// Whether skips may rest on who the users of it, or of a crate below it, are.
+    pub has_closed: bool,
     /// What was written for the prover.
     pub dump: Option<Dump>,
     /// What its macros read, if they were watched.

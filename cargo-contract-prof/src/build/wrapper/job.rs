@@ -156,7 +156,8 @@ impl<'a> Job<'a> {
             && self.macro_reads(&changes).is_empty();
         let mut dep_info = self.dep_info(&changes)?;
         let mut record = self.record(self.inputs(&dep_info)?, changes, outputs);
-        if record.changes.trusts_users && self.is_unapproved(record.identity.as_ref()) {
+        let trusts_users = record.changes.has_support && record.changes.has_closed;
+        if trusts_users && self.is_unapproved(record.identity.as_ref()) {
             return Ok(self.refuse());
         }
         // Cargo starts on the dependents once it hears of the metadata, and they read this record.
@@ -183,10 +184,10 @@ impl<'a> Job<'a> {
     }
 
     fn record(&self, inputs: Inputs, mut changes: Changes, outputs: Vec<PathBuf>) -> Record {
-        changes.trusts_users = self.treatment.trusts_users && changes.has_support;
+        changes.has_closed = self.treatment.is_closed;
         for below in self.links.libraries() {
             changes.has_support |= below.changes.has_support;
-            changes.trusts_users |= below.changes.trusts_users;
+            changes.has_closed |= below.changes.has_closed;
         }
         let links = self.links.records.iter();
         Record {

@@ -64,7 +64,7 @@ pub static PROGRAM: LazyLock<Program> = LazyLock::new(|| {
 
 fn with_probes(inventory: &Inventory) -> String {
     let mut lines: Vec<_> = SCENARIOS.lines().map(str::to_owned).collect();
-    for check in inventory.checks() {
+    for check in inventory.checks().filter(|it| !inventory.is_passage(it.id)) {
         let line = &mut lines[check.position.line as usize - 1];
         let (statement, _) = line.split_once("//").unwrap();
         let (probes, id) = (build::PROBES.name, check.id);
