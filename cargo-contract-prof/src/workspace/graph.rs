@@ -13,6 +13,9 @@ use super::{Workspace, configuration, edition_of, root_file};
 use crate::digest::Digest;
 use crate::{files, process, ui};
 
+/// The prover knows what our own library's functions mean, and does not read their code.
+const CONTRACT_LIBRARY: &str = "contract-prof-runtime";
+
 /// What a compiled crate's code becomes part of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
@@ -54,7 +57,7 @@ pub struct LinkedCrate {
     pub links: BTreeSet<PathBuf>,
     /// What discovery must know of it, if it is no member.
     pub dependency: Option<(Package, Target)>,
-    /// The size of a dependency's sources.
+    /// The size of a dependency's sources, or more than any limit if they are not to be read.
     pub source_bytes: u64,
 }
 
@@ -200,8 +203,12 @@ impl UnitGraph {
             let krate = graph.crates.entry(root.clone()).or_default();
             krate.links.extend(links.filter(|link| *link != root));
             if !members.contains(&root) && krate.dependency.is_none() {
-                krate.dependency = self.describe(unit);
-                krate.source_bytes = root.parent().map_or(0, source_bytes);
+                let described = self.describe(unit);
+                krate.dependency = described.filter(|(it, _)| it.name != CONTRACT_LIBRARY);
+                krate.source_bytes = match krate.dependency {
+                    Some(_) => root.parent().map_or(0, source_bytes),
+                    None => u64::MAX,
+                };
             }
         }
         graph
