@@ -138,7 +138,7 @@ pub fn loop_that_keeps_exposing_new_references(times: u8, count: &Cell<u8>) {
     for round in 0..times {
         let work: &mut dyn FnMut() = &mut || count.set(round);
         work();
-        assert!(round < times); //~ body
+        assert!(round < times); //~ proved
     }
 }
 

@@ -7,6 +7,10 @@ pub struct Bits {
 }
 
 impl Bits {
+    pub fn new(words: Vec<u64>, count: u32) -> Bits {
+        Bits { words, count }
+    }
+
     fn recount(&self) -> u32 {
         self.words.iter().map(|word| word.count_ones()).sum()
     }

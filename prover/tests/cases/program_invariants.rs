@@ -140,7 +140,7 @@ impl Order<u32> for Moody {
     }
 }
 
-struct Peeks<'a>(&'a Queue<u32, Natural>);
+struct Peeks<'a>(&'a mut Queue<u32, Natural>);
 
 impl Drop for Peeks<'_> {
     fn drop(&mut self) {

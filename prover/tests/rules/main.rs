@@ -26,8 +26,8 @@ fn a_broken_value_is_seen() {
     let program = program.replace("//  invariant, on entry", "//~ partly");
     for way in [
         "queue.shuffle();",
-        "let _ = std::panic::catch_unwind(|| ());",
-        "let _peeks = Peeks(&queue);",
+        "let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| queue.push(0)));",
+        "Peeks(&mut queue).0.push(0);",
         "let shuffle: &dyn Fn(&mut Queue<u32, Natural>) = &Queue::shuffle; shuffle(&mut queue);",
         "queue.extend([1]);",
         "queue.push_and_peek(1);",
