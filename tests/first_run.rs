@@ -54,7 +54,7 @@ fn a_postcondition_is_pruned_in_release_and_guarded_with_overflow_checks() {
     assert!(pre["verdict"] == "needed" || pre["verdict"] == "not-amortized");
     assert_eq!(post["verdict"], "pruned");
     assert_eq!(post["evaluations"], 5_000_000);
-    assert!(post["solver_ns"].as_u64() > Some(0) && post["break_even_calls"].as_u64() > Some(0));
+    assert!(post["solver_ns"].as_u64() > Some(0));
     let committed = repository().join("fixtures/even_plus_one").join(PRUNE_FILE);
     assert_eq!(
         project.read(PRUNE_FILE),

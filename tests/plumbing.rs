@@ -118,13 +118,17 @@ fn a_file_that_does_not_compile_once_rewritten_is_left_as_it_is() {
 #[test]
 fn the_skips_of_a_file_that_does_not_compile_once_pruned_are_counted_as_lost() {
     let project = Project::with_main(&format!("{HALF}pub mod clash;"));
-    let start = "pub fn f(n: u8) { assert!(n / 2 < 128); let [] = [(); (";
-    let pruned_column = start.len() + "{ if false { ; } }".len() + 1;
-    project.write(
-        "src/clash.rs",
-        &format!("{start}column!() == {pruned_column}) as usize]; }}"),
-    );
+    let clash =
+        "pub fn f(n: u8) { assert!(n / 2 < 128); let [] = [(); (column!() == 0) as usize]; }";
+    project.write("src/clash.rs", clash);
     project.tool("run --prune-all").succeeds();
+    let diff = project.tool("diff --exact").succeeds().stdout;
+    let added = diff.lines().filter(|line| line.starts_with('+'));
+    let pruned_column = added
+        .filter_map(|line| line.find("column!"))
+        .next()
+        .unwrap();
+    project.edit("src/clash.rs", "== 0", &format!("== {pruned_column}"));
     project
         .tool("run --pruned")
         .succeeds()

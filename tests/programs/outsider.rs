@@ -1,4 +1,4 @@
-// A crate outside the workspace, whose code the prover never sees.
+// A crate outside the workspace.
 
 pub use core;
 pub use core::ops::Drop as Finish;

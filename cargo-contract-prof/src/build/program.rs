@@ -42,7 +42,15 @@ impl Units {
         read.retain(|it| {
             it.changes.dump.is_some() && it.identity.is_some() && wanted.contains(&it.unit.root)
         });
-        read.sort_by_key(|it| (&it.krate.name, &it.name));
+        // A record's name holds a hash of its flags, and two builds of one program must agree on ids.
+        read.sort_by_key(|it| {
+            (
+                &it.unit.root,
+                it.krate.is_test,
+                &it.krate.features,
+                &it.name,
+            )
+        });
         let roots = builder.workspace.root_files();
         let members = read.iter().filter(|it| roots.contains(&it.unit.root));
         let mut units = Units {

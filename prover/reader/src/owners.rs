@@ -75,15 +75,12 @@ impl Program {
         self.may_hold(krate, ty, &is_cell)
     }
 
-    /// The types for which the workspace vouches to another crate, with an `unsafe impl`.
+    /// The types for which one crate vouches to another, with an `unsafe impl`.
     pub fn vouched_for(&self) -> impl Iterator<Item = &Ty> {
         let is_foreign = |header: &Header| match &header.of_trait {
             Some(TraitName::Path(path)) => {
-                !path.starts_with("std::")
-                    && self
-                        .items
-                        .crate_of(self.items[header.def].krate, path)
-                        .is_none()
+                let own = self.items[header.def].krate;
+                !path.starts_with("std::") && self.items.crate_of(own, path) != Some(own)
             }
             unknown => unknown.is_some(),
         };
