@@ -132,7 +132,12 @@ fn faults(table: &'static str) -> String {
     for (number, row) in examples.rows.iter().enumerate() {
         let body = program.body(find(&program, &format!("example_{number}")));
         let items = body.iter().flat_map(|it| &it.blocks).flat_map(Block::items);
-        let Some(item) = items.into_iter().find(|item| *item.path == *row.path) else {
+        // A crate prints these under one path or the other, by whether it names `core`.
+        let spelling = |path: &str| path.replace("std::rt::panic_", "std::panicking::panic_");
+        let Some(item) = items
+            .into_iter()
+            .find(|item| spelling(&item.path) == spelling(&row.path))
+        else {
             writeln!(
                 faults,
                 "{}: its example does not call it {:?}",
