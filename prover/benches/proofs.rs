@@ -91,10 +91,8 @@ fn time(file: &Path) -> Vec<(Rule, Duration)> {
                 skipped.extend((*completely && goal == Goal::Check(check)).then_some(check));
                 format!("{} {:?}", decisions[0].reason, decisions[0].invariants)
             }
-            Outcome::Needed(why)
-            | Outcome::NoCaller(why)
-            | Outcome::Effectful(why)
-            | Outcome::Unknown(why) => why.clone(),
+            Outcome::Needed(input) | Outcome::NoCaller(input) => input.clone(),
+            Outcome::Effectful(why) | Outcome::Unknown(why) => format!("{why:?}"),
             _ => String::new(),
         };
         let kind = if goal == Goal::Check(check) {

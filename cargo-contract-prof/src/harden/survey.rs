@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use contract_prof_effects::Footprint;
 use contract_prof_instrument::{Check, CheckId, Inventory};
-use contract_prof_prover::{Prover, Refusal};
+use contract_prof_prover::Prover;
 
 use super::divergence::{Divergence, Switched, extends};
 use super::switches::Switches;
@@ -165,13 +165,10 @@ fn examine(
         let footprint = match unseen {
             Some(why) => Err(why.clone()),
             None => parts
-                .map(|part| Ok((part, prover.footprint(part)?)))
+                .map(|part| Ok(prover.footprint(part)?.map(|it| (part, it))))
                 .collect(),
         };
-        if !footprint
-            .as_ref()
-            .is_err_and(|why| *why == Refusal::NotCompiled.to_string())
-        {
+        if let Some(footprint) = Result::transpose(footprint) {
             footprints.insert(check.id, footprint);
         }
     }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use contract_prof_instrument::{CheckId, When};
-use contract_prof_prover::{Caller, Decision, Effort, Goal, Outcome, Prover};
+use contract_prof_prover::{Caller, Decision, Effort, Goal, Hindrance, Outcome, Prover};
 use cpu_time::ThreadTime;
 use serde::{Deserialize, Serialize};
 
@@ -108,7 +108,7 @@ impl Goals<'_, '_> {
         let question = name_of(goal);
         (self.prover.learn(&question, decide, lasts)).unwrap_or_else(|why| {
             let given_up = Progress {
-                outcome: Outcome::Unknown(why),
+                outcome: Outcome::Unknown(Hindrance::Elsewhere(why)),
                 next: None,
                 spent: earlier,
                 salvaged: Vec::new(),

@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use contract_prof_instrument::{CheckId, Inventory, Skip};
-use contract_prof_prover::{Decision, Facts, LONGEST_VERIFICATION, Program, Prover, Refusal};
+use contract_prof_prover::{
+    Decision, Facts, Hindrance, LONGEST_VERIFICATION, Program, Prover, Refusal,
+};
 use cpu_time::ThreadTime;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -81,7 +83,8 @@ impl<'a> CachedProver<'a> {
     /// Proves a decision, unless that takes past the deadline. Nothing in it is trusted.
     pub fn verify(&self, decision: &Decision, deadline: Option<Instant>) -> Result<Proof, Refusal> {
         let question = format!("verify {}", Digest::of(decision));
-        let out_of_time = || Refusal::CouldNotTell("the budget ran out".to_owned());
+        let given_up = |why| Refusal::CouldNotTell(Hindrance::Elsewhere(why));
+        let out_of_time = || given_up("the budget ran out".to_owned());
         let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline);
         if is_late() {
             return self.peek(&question).unwrap_or_else(|| Err(out_of_time()));
@@ -107,8 +110,7 @@ impl<'a> CachedProver<'a> {
         };
         let lasts =
             |it: &Result<_, _>| Lasts::if_fact(!matches!(it, Err(Refusal::CouldNotTell(_))));
-        (self.answer(&question, verify, lasts))
-            .unwrap_or_else(|why| Err(Refusal::CouldNotTell(why)))
+        (self.answer(&question, verify, lasts)).unwrap_or_else(|why| Err(given_up(why)))
     }
 
     /// Whether a check is shown to be compiled out.

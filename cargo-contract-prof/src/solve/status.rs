@@ -10,6 +10,7 @@ use super::proofs::{Proof, Proofs, readers};
 use super::prover::CachedProver;
 use crate::formats::prune::StoredDecision;
 use crate::parallel::queue;
+use crate::view::hindrance;
 
 /// What a stored decision is worth in one build. Only `Void` and `Fails` can take it out of the
 /// prune file.
@@ -144,15 +145,18 @@ fn status(prover: &CachedProver, decision: &Decision, deadline: Option<Instant>)
     if let Some(why) = prover.blind_spot(skip) {
         return Status::Undetermined(why.clone());
     }
+    let worded = |why| hindrance(&why, prover.inventory);
     match prover.verify(decision, deadline) {
         Ok(proof) => Status::Holds(vec![proof]),
         Err(Refusal::NotCompiled) => Status::NotBuilt,
-        Err(Refusal::CouldNotTell(why)) => Status::Undetermined(why),
+        Err(Refusal::CouldNotTell(why)) => Status::Undetermined(worded(why)),
         Err(Refusal::DoesNotHold(_)) if prover.is_inactive(skip.check) => Status::NotBuilt,
         // The proof may need code that the prover was not shown, in any crate.
         Err(Refusal::DoesNotHold(why)) => match &analysis.mishap {
-            Some(cause) => Status::Undetermined(format!("{why}, perhaps because {cause}")),
-            None => Status::Fails(why),
+            Some(cause) => {
+                Status::Undetermined(format!("{}, perhaps because {cause}", worded(why)))
+            }
+            None => Status::Fails(worded(why)),
         },
     }
 }

@@ -6,6 +6,7 @@
 
 mod code;
 mod contents;
+mod effect;
 mod panicking;
 mod reach;
 mod region;
@@ -21,7 +22,8 @@ use contract_prof_ir::memo::Memo;
 use contract_prof_ir::{BodyId, CrateId, ItemRef};
 use contract_prof_reader::{Program, TraitImpls};
 
-pub use code::{Cause, Code, Effect};
+pub use code::{Cause, Code};
+pub use effect::Effect;
 pub use reach::Reach;
 pub use region::{Footprint, Leak, Region};
 pub use summary::Summary;

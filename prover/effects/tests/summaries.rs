@@ -1,7 +1,7 @@
 //! Summaries, trust and uses, on small programs.
 
 use contract_prof_effects::{Code, Effect, Effects, Leak, Region};
-use contract_prof_ir::{BodyId, ItemRef, Substitution};
+use contract_prof_ir::{BodyId, CrateId, ItemRef, Substitution};
 use contract_prof_reader::testing::{FACTS, dump_in, find, no_models};
 use contract_prof_reader::{Linked, Program};
 
@@ -12,7 +12,10 @@ fn program(dependency: &str, binary: &str) -> Program {
     (below.is_member, below.has_unseen_users) = (false, false);
     let flags = ["-O", "--crate-type=bin", "--extern=dep"];
     let mut above = dump_in(folder.path(), "app", binary, &flags);
-    (above.dependencies, above.externs) = (vec![0], vec![("dep".into(), Linked::Dump(0))]);
+    (above.dependencies, above.externs) = (
+        vec![CrateId(0)],
+        vec![("dep".into(), Linked::Dump(CrateId(0)))],
+    );
     let facts = contract_prof_ir::BuildFacts {
         overflow_checks: Some(false),
         ..FACTS
@@ -20,7 +23,7 @@ fn program(dependency: &str, binary: &str) -> Program {
     Program::read(vec![below, above], no_models(), facts)
 }
 
-const APP: usize = 1;
+const APP: CrateId = CrateId(1);
 
 fn is_mark(item: &ItemRef) -> bool {
     matches!(item.name(), "begin" | "end")

@@ -1,22 +1,32 @@
 //! What every question about one build shares.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use contract_prof_effects::Instance;
+
+use crate::Obstacle;
 use crate::contracts::Contracts;
-use crate::cover::Traces;
-use crate::exec::{FormGuesser, Options, Trace};
-use crate::facts::Digests;
+use crate::exec::{FormGuesser, Options, Trace, execute};
+use crate::facts::{Digests, Facts};
 use crate::index::Index;
+use crate::memo::Memo;
+use crate::mir::BodyId;
 use crate::mir::reads::{self, Read};
 use crate::proof::{Reasoner, Theorems};
+use crate::request::{Extent, Request};
 use crate::smt::Limits;
 use crate::term::Term;
+
+/// No more traces than this are kept for later goals.
+const MOST_KEPT: usize = 256;
+
+type Traced = Result<Arc<Trace>, Obstacle>;
 
 /// One build, with the traces and theorems found so far. Threads can share it.
 pub struct Engine<'a> {
     pub index: Index<'a>,
-    pub(crate) traces: Traces,
-    pub(crate) digests: Digests,
+    traces: Memo<Request, Traced>,
+    digests: Digests,
     contracts: OnceLock<Contracts>,
     theorems: Theorems,
     guess_form: FormGuesser,
@@ -27,7 +37,7 @@ impl<'a> Engine<'a> {
     pub fn new(index: Index<'a>, guess_form: FormGuesser) -> Self {
         Engine {
             index,
-            traces: Traces::default(),
+            traces: Memo::default(),
             digests: Digests::default(),
             contracts: OnceLock::new(),
             theorems: Theorems::default(),
@@ -57,5 +67,47 @@ impl<'a> Engine<'a> {
         limits: Limits,
     ) -> Reasoner<'t> {
         Reasoner::new(trace, assumptions, limits, &self.theorems)
+    }
+
+    /// Runs some questions on this thread, and gives all that they read.
+    pub fn recording<T>(&self, questions: impl FnOnce() -> T) -> (T, Facts) {
+        let (answer, reads) = reads::recording(questions);
+        (answer, self.digests.facts(&self.index, &reads))
+    }
+
+    /// Whether the same questions would read just the same in this build.
+    pub fn still_hold(&self, facts: &Facts) -> bool {
+        self.digests.agree_with(&self.index, facts)
+    }
+
+    /// Traces are kept, since one serves many goals and is needed again to check what was found.
+    pub(crate) fn trace(&self, request: Request) -> Traced {
+        self.traces.limit(MOST_KEPT);
+        self.traces.get(request.clone(), || {
+            let mut options = Options {
+                unroll: request.unroll,
+                instance: request.instance,
+                ..self.options()
+            };
+            match request.extent {
+                Extent::Whole => {}
+                Extent::WholeIfSmall => options.is_tentative = true,
+                Extent::UpTo(focus) => options.focus = Some(focus),
+                Extent::Isolated(focus) => {
+                    (options.isolate, options.focus) = (Some(focus.check), Some(focus));
+                }
+                Extent::Watched(watch) => options.watch = Some(watch),
+            }
+            execute(&self.index, request.root, options).map(Arc::new)
+        })
+    }
+
+    /// Whether all of a function can be traced at little cost.
+    pub fn is_small(&self, root: BodyId, instance: &Instance) -> bool {
+        let whole = Request {
+            instance: instance.clone(),
+            ..Request::of(root, Extent::WholeIfSmall)
+        };
+        self.trace(whole).is_ok()
     }
 }

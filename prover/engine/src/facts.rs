@@ -10,9 +10,8 @@ use siphasher::sip128::{Hasher128, SipHasher13};
 
 use crate::index::{CallPoint, Index};
 use crate::memo::Memo;
-use crate::mir::reads::{self, Read};
+use crate::mir::reads::{Read, Reads};
 use crate::mir::{BodyId, CrateId, Program};
-use crate::{Engine, cover};
 
 /// The parts of a program that an answer read, and a digest of what they were. It names no line
 /// and no other function. It leaves out the tool, the compiler and the models, which are the same
@@ -44,12 +43,10 @@ pub(crate) struct Digests {
     known: Memo<Read, u128>,
 }
 
-impl Engine<'_> {
-    /// Runs some questions on this thread, and gives all that they read.
-    pub fn recording<T>(&self, questions: impl FnOnce() -> T) -> (T, Facts) {
-        let (answer, reads) = reads::recording(questions);
-        let (keys, all) = (self.keys(), reads.all());
-        let is_model = |id| self.index.program.info(id).krate.is_none();
+impl Digests {
+    pub fn facts(&self, index: &Index, reads: &Reads) -> Facts {
+        let (keys, all) = (self.keys(index), reads.all());
+        let is_model = |id| index.program.info(id).krate.is_none();
         let part = |read| match read {
             Read::Everything => Some(Part::Everything),
             Read::Body(id) | Read::Callers(id) | Read::Uses(id) if is_model(id) => None,
@@ -65,21 +62,20 @@ impl Engine<'_> {
             parts.retain(|part| !matches!(part, Part::Body(_) | Part::Callers(_) | Part::Uses(_)));
         }
         parts.sort();
-        let digest = self.digest_of(&parts).unwrap_or_default();
-        (answer, Facts { parts, digest })
+        let digest = self.digest_of(index, &parts).unwrap_or_default();
+        Facts { parts, digest }
     }
 
-    /// Whether the same questions would read just the same in this build.
-    pub fn still_hold(&self, facts: &Facts) -> bool {
-        self.digest_of(&facts.parts) == Some(facts.digest)
+    pub fn agree_with(&self, index: &Index, facts: &Facts) -> bool {
+        self.digest_of(index, &facts.parts) == Some(facts.digest)
     }
 
-    fn keys(&self) -> &Keys {
-        (self.digests.keys).get_or_init(|| Keys::of(self.index.program))
+    fn keys(&self, index: &Index) -> &Keys {
+        self.keys.get_or_init(|| Keys::of(index.program))
     }
 
-    fn digest_of(&self, parts: &[Part]) -> Option<(u64, u64)> {
-        let (keys, mut hasher) = (self.keys(), SipHasher13::new());
+    fn digest_of(&self, index: &Index, parts: &[Part]) -> Option<(u64, u64)> {
+        let (keys, mut hasher) = (self.keys(index), SipHasher13::new());
         for &part in parts {
             let read = match part {
                 Part::Everything => Read::Everything,
@@ -90,15 +86,15 @@ impl Engine<'_> {
                 Part::Check(id) => Read::Check(id.0),
                 Part::Site(id) => Read::Site(id.0),
             };
-            (part, self.digest(read)).hash(&mut hasher);
+            (part, self.digest(index, read)).hash(&mut hasher);
         }
         Some(hasher.finish128().as_u64())
     }
 
-    fn digest(&self, read: Read) -> u128 {
-        self.digests.known.get(read, || {
-            let (index, inventory) = (&self.index, self.index.inventory);
-            let state = &mut StableHasher(SipHasher13::new(), self.keys());
+    fn digest(&self, index: &Index, read: Read) -> u128 {
+        self.known.get(read, || {
+            let inventory = index.inventory;
+            let state = &mut StableHasher(SipHasher13::new(), self.keys(index));
             let with_sites = |points: &[CallPoint]| {
                 Vec::from_iter(points.iter().map(|&it| (it, index.site(it))))
             };
@@ -107,8 +103,8 @@ impl Engine<'_> {
                     for id in index.program.bodies() {
                         (
                             id,
-                            self.digest(Read::Body(id)),
-                            self.digest(Read::Callers(id)),
+                            self.digest(index, Read::Body(id)),
+                            self.digest(index, Read::Callers(id)),
                         )
                             .hash(state);
                     }
@@ -133,7 +129,7 @@ impl Engine<'_> {
                 Read::Site(id) => {
                     let (id, site) = (SiteId(id), inventory.site(SiteId(id)));
                     (index.points(id), site.map(|it| &it.scopes)).hash(state);
-                    cover::unreadable_at(index, id).hash(state);
+                    index.unreadable_at(id).hash(state);
                 }
             }
             state.0.finish128().as_u128()

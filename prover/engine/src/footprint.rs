@@ -9,10 +9,10 @@ use crate::index::{Index, Mark};
 use crate::mir::{BodyId, Program};
 
 /// What a check reads in all the bodies that hold it, or how it leaves something behind.
-pub fn footprint(index: &Index, check: CheckId) -> Result<Footprint, String> {
+pub fn footprint(index: &Index, check: CheckId) -> Result<Option<Footprint>, String> {
     let bodies = index.bodies_with(check)?;
     if bodies.is_empty() {
-        return Err("it is not compiled in this build".into());
+        return Ok(None);
     }
     let mut all = Footprint::default();
     for region in bodies
@@ -25,7 +25,7 @@ pub fn footprint(index: &Index, check: CheckId) -> Result<Footprint, String> {
         all.variables.extend(own.variables);
         all.reads_shared |= own.reads_shared;
     }
-    Ok(all)
+    Ok(Some(all))
 }
 
 fn regions(program: &Program, body: BodyId, check: CheckId) -> Vec<Region> {

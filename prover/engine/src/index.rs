@@ -11,7 +11,9 @@ use crate::describe::last_segment;
 use crate::flow::Flow;
 use crate::memo::Memo;
 use crate::mir::reads::{self, Read};
-use crate::mir::{BlockId, Body, BodyId, BodyKind, Call, ItemRef, Operand, Program, Resolution};
+use crate::mir::{
+    BlockId, Body, BodyId, BodyKind, Call, CrateId, ItemRef, Operand, Program, Resolution,
+};
 
 /// The call that ends one block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -189,7 +191,7 @@ impl<'a> Index<'a> {
         }
     }
 
-    pub fn krate(&self, id: BodyId) -> usize {
+    pub fn krate(&self, id: BodyId) -> CrateId {
         self.program.info(id).krate.unwrap_or_default()
     }
 
@@ -231,6 +233,14 @@ impl<'a> Index<'a> {
         }
     }
 
+    /// Why a body that may hold a copy of a call cannot be read.
+    pub fn unreadable_at(&self, site: SiteId) -> Option<String> {
+        let position = &self.inventory.site(site)?.position;
+        let file_name = position.file.rsplit('/').next().unwrap_or_default();
+        let span = format!("{file_name}:{}:", position.line);
+        self.unreadable_with(|text| text.contains(&span))
+    }
+
     /// Why some body whose text passes the test cannot be read.
     pub fn unreadable_with(&self, test: impl Fn(&str) -> bool) -> Option<String> {
         self.unreadable_among(|id| test(self.program.text(id)))
@@ -238,7 +248,7 @@ impl<'a> Index<'a> {
 
     /// Why some body cannot be read that can name what is private to a module of a crate, or with
     /// no module what is public. Such a body may do anything with it.
-    pub fn unreadable_within(&self, krate: usize, module: Option<&str>) -> Option<String> {
+    pub fn unreadable_within(&self, krate: CrateId, module: Option<&str>) -> Option<String> {
         self.unreadable_among(|id| match module {
             // A body that is tied to no definition has the crate's root for its module.
             Some(module) if self.krate(id) == krate => {
@@ -258,7 +268,7 @@ impl<'a> Index<'a> {
     }
 
     /// The bodies of a crate that hold checks.
-    pub fn checked_bodies(&self, krate: usize) -> impl Iterator<Item = BodyId> {
+    pub fn checked_bodies(&self, krate: CrateId) -> impl Iterator<Item = BodyId> {
         self.program
             .bodies()
             .filter(move |&id| self.krate(id) == krate && !self.checks_in(id).is_empty())
@@ -336,7 +346,7 @@ impl<'a> Index<'a> {
     }
 
     /// A crate, and the workspace's crates that it links to.
-    pub fn linked(&self, krate: usize) -> impl Iterator<Item = usize> {
+    pub fn linked(&self, krate: CrateId) -> impl Iterator<Item = CrateId> {
         self.program.crates[krate]
             .dependencies
             .iter()

@@ -19,6 +19,7 @@ pub mod index;
 pub mod mir;
 mod obstacle;
 pub mod proof;
+mod request;
 pub mod smt;
 pub mod term;
 

@@ -1,9 +1,39 @@
 //! What is known of a program's crates, bodies and types without reading code.
 
+use std::ops::{Index, IndexMut};
+
 use super::{Name, Substitution, Ty};
 
-/// Names a crate of a program.
-pub type CrateId = usize;
+/// Names a crate of a program, by its position among the dumps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CrateId(pub usize);
+
+impl CrateId {
+    /// The first so many.
+    pub fn first(count: usize) -> impl Iterator<Item = CrateId> + Clone {
+        (0..count).map(CrateId)
+    }
+}
+
+impl From<usize> for CrateId {
+    fn from(position: usize) -> CrateId {
+        CrateId(position)
+    }
+}
+
+impl<T> Index<CrateId> for Vec<T> {
+    type Output = T;
+
+    fn index(&self, krate: CrateId) -> &T {
+        &self[krate.0]
+    }
+}
+
+impl<T> IndexMut<CrateId> for Vec<T> {
+    fn index_mut(&mut self, krate: CrateId) -> &mut T {
+        &mut self[krate.0]
+    }
+}
 
 /// What holds for a whole build.
 #[derive(Clone, Copy, Debug, Hash)]

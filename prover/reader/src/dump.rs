@@ -81,11 +81,6 @@ impl CrateDump {
     /// Flags that print the expanded source. They need `RUSTC_BOOTSTRAP=1`.
     pub const EXPANDED_FLAGS: &[&str] = &["-Zunpretty=expanded"];
 
-    /// The same MIR in a fraction of the space, to store and to read in its place.
-    pub fn condense(mir: &str) -> String {
-        crate::text::condense(mir)
-    }
-
     /// A library of the user's that links to the standard library alone, built without overflow checks.
     pub fn library(name: &str, mir: String, expanded: String) -> CrateDump {
         CrateDump {

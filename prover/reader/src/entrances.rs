@@ -4,16 +4,17 @@ use rustc_hash::FxHashMap;
 
 use super::Ty;
 use super::source::{DefId, DefKind, Items, Namespace, Target, is_standard, may_be_standard};
+use crate::CrateId;
 
 pub struct Entrances<'a> {
     items: &'a Items,
     mains: Vec<Option<Target>>,
     /// How many items of a crate are declared in a method under each [`path_in_impl`].
-    nested: FxHashMap<(usize, &'a str), usize>,
+    nested: FxHashMap<(CrateId, &'a str), usize>,
 }
 
 /// The path of an item that is declared in a method, from the method's name on.
-fn path_in_impl(items: &Items, def: DefId) -> Option<(usize, &str)> {
+fn path_in_impl(items: &Items, def: DefId) -> Option<(CrateId, &str)> {
     let (_, path) = items[def].path.rsplit_once("}::")?;
     path.contains("::").then_some((items[def].krate, path))
 }

@@ -35,7 +35,7 @@ pub struct Links {
     /// The constants that are written after variants.
     pub discriminants: FxHashMap<DefId, BodyId>,
     /// Twins, by their crate and the path that tells them apart.
-    pub twins: FxHashMap<(usize, Name), Vec<DefId>>,
+    pub twins: FxHashMap<(CrateId, Name), Vec<DefId>>,
     /// The models' functions and associated types, by each path that they stand for.
     pub models: FxHashMap<Name, Vec<DefId>>,
 }
@@ -129,7 +129,7 @@ impl Links {
     pub fn new(items: &Items, dumps: &[&CrateDump], layouts: &[Dump]) -> Links {
         let mut links = Links::default();
         let entrances = Entrances::new(items);
-        for (krate, (dump, layout)) in dumps.iter().zip(layouts).enumerate() {
+        for (krate, (dump, layout)) in CrateId::first(dumps.len()).zip(dumps.iter().zip(layouts)) {
             let mut latest: FxHashMap<&[String], BodyId> = FxHashMap::default();
             for (section, def) in layout
                 .sections

@@ -80,7 +80,7 @@ impl Program {
 
     /// Every crate but the models.
     pub fn crate_ids(&self) -> impl Iterator<Item = CrateId> + use<> {
-        0..self.crates.len()
+        CrateId::first(self.crates.len())
     }
 
     /// What a crate was read from.
@@ -115,7 +115,7 @@ impl Program {
 
     /// The same, for an answer that the declarations decide.
     pub(crate) fn body_ids(&self) -> impl Iterator<Item = BodyId> {
-        let models = self.crates.len();
+        let models = self.items.models();
         let count = self.links.entries.partition_point(|it| it.krate < models);
         (0..count as u32).map(BodyId)
     }
@@ -229,7 +229,7 @@ impl Program {
     }
 
     pub(super) fn dump(&self, krate: CrateId) -> &CrateDump {
-        self.crates.get(krate).unwrap_or(&self.models)
+        self.crates.get(krate.0).unwrap_or(&self.models)
     }
 
     pub(super) fn signature(&self, body: BodyId) -> Option<&Signature> {

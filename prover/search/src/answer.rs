@@ -4,6 +4,8 @@ use contract_prof_instrument::{CheckId, Position, SiteId, Skip};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Hindrance;
+
 /// Something to decide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Goal {
@@ -50,9 +52,9 @@ pub enum Outcome {
     /// Nothing speaks against a skip, but the rewriter cannot make one, for this reason.
     Unwritable(String),
     /// Evaluating the check has this effect.
-    Effectful(String),
+    Effectful(Hindrance),
     /// This blocked the proof.
-    Unknown(String),
+    Unknown(Hindrance),
     /// More effort may settle it.
     OutOfEffort,
     /// It is compiled out in this configuration.
@@ -60,17 +62,14 @@ pub enum Outcome {
 }
 
 /// Why a decision was not verified.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Refusal {
     /// The build lacks its check, or a call that it is about.
-    #[error("it is not compiled in this build")]
     NotCompiled,
     /// The code was understood, and the proof does not go through.
-    #[error("{0}")]
-    DoesNotHold(String),
+    DoesNotHold(Hindrance),
     /// Time or effort ran out, or some code could not be read. The decision may well hold.
-    #[error("{0}")]
-    CouldNotTell(String),
+    CouldNotTell(Hindrance),
 }
 
 /// What is known about a check for all arguments that get as far as it, whoever the callers are.

@@ -7,6 +7,8 @@ mod answer;
 mod explain;
 mod falsify;
 mod forms;
+mod formula;
+mod hindrance;
 mod invariants;
 mod prover;
 mod rules;
@@ -18,6 +20,8 @@ use contract_prof_engine::{
 };
 
 pub use answer::{Caller, Decision, Effort, Goal, Outcome, Refusal, Rule, Validity};
-pub use contract_prof_engine::Facts;
+pub use contract_prof_engine::exec::{Cause, Gap};
+pub use contract_prof_engine::{Facts, Obstacle};
 pub use falsify::{Case, Literals, Parameter, Reach, Shape, Subject, Value};
+pub use hindrance::{Blocker, Hindrance, Span, Unknown};
 pub use prover::{LONGEST_VERIFICATION, Prover};

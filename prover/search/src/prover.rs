@@ -16,8 +16,8 @@ use crate::rules::{self, never_runs};
 use crate::search::{Log, Search};
 use crate::smt::Limits;
 use crate::{
-    Caller, Decision, Effort, Engine, Facts, Goal, Outcome, Refusal, Shape, Subject, Validity,
-    Value,
+    Caller, Decision, Effort, Engine, Facts, Goal, Hindrance, Outcome, Refusal, Shape, Subject,
+    Validity, Value,
 };
 use crate::{explain, falsify, footprint, forms, term, vacuity};
 
@@ -94,7 +94,7 @@ impl<'a> Prover<'a> {
         );
         match answer {
             Some(answer) if answer.is_ok() || Instant::now() <= deadline => answer,
-            _ => Err(Refusal::CouldNotTell("the solver reached its limit".into())),
+            _ => Err(Refusal::CouldNotTell(Hindrance::SolverLimit)),
         }
     }
 
@@ -181,8 +181,9 @@ impl<'a> Prover<'a> {
     }
 
     /// What a check reads, provided that evaluating it does nothing else unless it panics. It may
-    /// read cells and make temporaries. The error says what else it may do. No solver runs.
-    pub fn footprint(&self, check: CheckId) -> Result<footprint::Footprint, String> {
+    /// read cells and make temporaries. The error says what else it may do. A check that is not
+    /// compiled has none. No solver runs.
+    pub fn footprint(&self, check: CheckId) -> Result<Option<footprint::Footprint>, String> {
         footprint::footprint(&self.engine.index, check)
     }
 
@@ -274,11 +275,11 @@ fn verify(
     Some(Err(match known.map_or_else(recalled, accept) {
         Ok(verified) => return Some(Ok(verified)),
         Err(Rejection::NotCompiled) => Refusal::NotCompiled,
-        Err(Rejection::Unwritable(why)) => Refusal::DoesNotHold(why),
+        Err(Rejection::Unwritable(why)) => Refusal::DoesNotHold(Hindrance::Elsewhere(why)),
         Err(Rejection::Blocked(obstacle)) if obstacle.is_limit() => {
-            Refusal::CouldNotTell(obstacle.to_string())
+            Refusal::CouldNotTell(Hindrance::Uncovered(obstacle))
         }
-        Err(Rejection::Blocked(obstacle)) => Refusal::DoesNotHold(obstacle.to_string()),
+        Err(Rejection::Blocked(obstacle)) => Refusal::DoesNotHold(Hindrance::Uncovered(obstacle)),
         Err(Rejection::Exhausted) => return None,
         Err(Rejection::Unproved) => return explain::why_refused(search, skip).map(Err),
     }))

@@ -2,19 +2,19 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
-use contract_prof_instrument::{Check, SiteId, Skip, When};
+use contract_prof_instrument::{Check, Skip};
 
-use crate::check::{self, Certificate, Rejection, Step};
+use crate::check::{Certificate, Step};
 use crate::cover::{Cover, Coverage};
 use crate::exec::Trace;
-use crate::explain::{self, Describer, Refutation};
+use crate::formula::Describer;
 use crate::index::Index;
 use crate::invariants::{Attempt, Depth, InvariantSearch};
 use crate::mir::BodyId;
 use crate::proof::Reasoner;
 use crate::smt::{Exhausted, Limits};
 use crate::term::Term;
-use crate::{Decision, Engine, Rule};
+use crate::{Decision, Engine, Hindrance};
 
 /// Whether more effort might change what has been found.
 #[derive(Default)]
@@ -93,8 +93,9 @@ pub struct Search<'a> {
     pub limits: Limits,
     /// The invariants of a stored decision, as text, to be tried before any others.
     hints: &'a [String],
-    log: &'a Log,
-    refutation: OnceCell<Refutation>,
+    pub log: &'a Log,
+    /// What stands against the goal's own covers, once that is worked out.
+    pub refutation: OnceCell<Hindrance>,
 }
 
 impl<'a> Search<'a> {
@@ -155,45 +156,9 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// What stands against the goal's own covers. It is worked out once.
-    pub fn refutation(&self, covers: &[Cover]) -> &Refutation {
-        self.refutation
-            .get_or_init(|| explain::refute(self, covers))
-    }
-
     /// The function round a body, for a sentence.
     pub fn name(&self, body: BodyId) -> String {
         let (index, function) = (self.index(), self.index().function(body));
         format!("`{}`", crate::describe::function(index.program, function))
-    }
-
-    /// A decision, if the engine accepts its proof.
-    pub fn conclude(
-        &self,
-        (route, when): (&[SiteId], When),
-        rule: Rule,
-        reason: impl Into<String>,
-        proof: Proof,
-    ) -> Option<Decision> {
-        let skip = Skip {
-            check: self.coverage.check,
-            route: route.to_vec(),
-            when,
-        };
-        let certificate = proof.of(skip.clone());
-        self.meter().note(
-            match check::check(self.engine(), &certificate, self.limits) {
-                Err(Rejection::Exhausted) => Err(Exhausted),
-                verdict => Ok(verdict.ok()),
-            },
-        )?;
-        let decision = Decision {
-            skip,
-            rule,
-            reason: reason.into(),
-            invariants: explain::invariants(self, &certificate),
-        };
-        (self.log.accepted.borrow_mut()).push((decision.clone(), certificate));
-        Some(decision)
     }
 }

@@ -18,7 +18,7 @@ fn poke(address: usize) {
 pub fn below_a_union(bytes: Vec<u8>, address: usize) {
     assert!(bytes[0] == 1);
     poke(address);
-    assert!(bytes[0] == 1); //~ kept
+    assert!(bytes[0] == 1); //~ uncovered
 }
 
 pub struct Poker(usize);

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use contract_prof_instrument::{
     Dependency, Flavour, Inventory, Target, TargetKind, discover, support,
 };
-use contract_prof_prover::mir::{BuildFacts, ForeignCrate, Linked};
+use contract_prof_prover::mir::{BuildFacts, CrateId, ForeignCrate, Linked};
 use contract_prof_prover::{
     CrateDump, Effort, Goal, MODELS_CRATE, MODELS_SOURCE, Outcome, Program, Prover,
 };
@@ -185,8 +185,8 @@ impl Case {
                 );
                 (own.is_member, own.has_unseen_users) = (false, false);
             } else if !dumps.is_empty() {
-                own.dependencies.push(0);
-                own.externs.push(("dep".into(), Linked::Dump(0)));
+                own.dependencies.push(CrateId(0));
+                own.externs.push(("dep".into(), Linked::Dump(CrateId(0))));
             }
             dumps.push(own);
         }

@@ -8,7 +8,7 @@ use contract_prof_engine::smt::Limits;
 use contract_prof_engine::term::{Bounds, Key, Symbol, Term};
 use contract_prof_engine::{Engine, index::Index};
 use contract_prof_instrument::{CheckId, Skip};
-use contract_prof_prover::{Goal, Ground, Outcome, Prover, Refusal};
+use contract_prof_prover::{Goal, Ground, Hindrance, Outcome, Prover, Refusal};
 
 use crate::case::{Case, deadline, decide};
 
@@ -152,7 +152,7 @@ fn a_stored_decision_is_explained_or_refused_with_a_cause() {
     );
     assert_eq!(
         check_in(&SOURCE.replace("n < 5", "n < 8"), deadline()),
-        Err(Refusal::DoesNotHold("it now fails for n = 7".into()))
+        Err(Refusal::DoesNotHold(Hindrance::Breaks("n = 7".into())))
     );
     let absent = SOURCE
         .replace("fn private", "#[cfg(false)] fn private")

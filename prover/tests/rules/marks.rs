@@ -11,26 +11,20 @@
 //! | `uncovered` | not skipped, because of a construct or a size that the prover turns away |
 //!
 //! A remark may follow a comma.
+//! An unreadable body can keep a check anywhere in its crate, so a source that has one must say
+//! `//! Some of this cannot be read.`
 //! Each decision must also verify without its certificate, as it would from a report.
 
 use contract_prof_prover::{Outcome, Prover};
 
 use crate::case::{self, Case};
 
-/// The phrases of reasons that say nothing about the check itself.
-const GIVING_UP: [&str; 4] = [
-    "cannot be read",
-    "does not cover",
-    "too large to analyse",
-    "reached its limit",
-];
+const UNREADABLE: &str = "//! Some of this cannot be read.";
 
 pub fn meets(outcome: &Outcome, expected: &str) -> bool {
     match outcome {
         Outcome::OutOfEffort => false,
-        Outcome::Unknown(why) if GIVING_UP.iter().any(|it| why.contains(it)) => {
-            expected == "uncovered"
-        }
+        Outcome::Unknown(why) if why.is_limit() => expected == "uncovered",
         _ if case::verdict(outcome) == expected => true,
         Outcome::Skippable { completely, .. } => {
             expected == if *completely { "proved" } else { "partly" }
@@ -55,6 +49,15 @@ pub fn check(source: &str) {
 fn faults(source: &str) -> Vec<String> {
     assert!(source.contains("//~ "), "it has no mark");
     let case = Case::compile(source);
+    let program = &case.program;
+    let unreadable =
+        (program.bodies()).filter_map(|id| Some((&program.info(id).name, program.body(id).err()?)));
+    let unreadable = Vec::from_iter(unreadable);
+    assert_eq!(
+        source.contains(UNREADABLE),
+        !unreadable.is_empty(),
+        "unreadable: {unreadable:?}"
+    );
     let [prover, verifier] = [(); 2].map(|()| Prover::new(&case.program, &case.inventory));
     let goals = case.goals(&prover);
     let mut faults = Vec::new();
@@ -77,7 +80,7 @@ fn faults(source: &str) -> Vec<String> {
                 let refusals = decisions
                     .iter()
                     .filter_map(|it| verifier.check(it, case::deadline()).err());
-                faults.extend(refusals.map(|why| format!("{line}: does not verify: {why}")));
+                faults.extend(refusals.map(|why| format!("{line}: does not verify: {why:?}")));
             }
         }
     }

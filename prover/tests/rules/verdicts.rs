@@ -1,6 +1,6 @@
 //! What is said of a check that stays.
 
-use contract_prof_prover::{Effort, Goal, Outcome, Prover};
+use contract_prof_prover::{Cause, Effort, Goal, Hindrance, Outcome, Prover, Unknown};
 
 use crate::case::{Case, deadline};
 
@@ -41,17 +41,29 @@ fn only_input_from_outside_makes_a_check_needed() {
 fn all_unknown_calls_are_named_at_once_and_ask_for_no_more_effort() {
     let found = outcomes(
         "pub trait Judge { fn likes(&self, n: u64) -> bool; fn allows(&self, n: u64) -> bool; }
+        fn allowed(judge: &dyn Judge, n: u64) -> bool { judge.allows(n) }
         pub fn f(judge: &dyn Judge, v: &[u64]) {
             let mut n = 1u64;
             for it in v { n = n.wrapping_mul(*it ^ n); }
-            assert!(judge.likes(n) && judge.allows(n));
+            assert!(judge.likes(n) && allowed(judge, n));
         }",
     );
-    let [.., (Outcome::Unknown(why), false)] = &found[..] else {
+    let [
+        ..,
+        (Outcome::Unknown(Hindrance::UnknownCode { code, .. }), false),
+    ] = &found[..]
+    else {
         panic!("{found:?}");
     };
-    assert!(
-        why.contains("::likes`") && why.contains("::allows`"),
-        "{why}"
-    );
+    let calls = code.iter().map(|it| match &it.what {
+        Unknown::Opaque(Cause::Call { path, .. }) => {
+            (&**path, it.span.as_ref().map(|it| &*it.function))
+        }
+        other => panic!("{other:?}"),
+    });
+    let expected = [
+        ("case::Judge::likes", None),
+        ("case::Judge::allows", Some("allowed")),
+    ];
+    assert_eq!(Vec::from_iter(calls), expected);
 }

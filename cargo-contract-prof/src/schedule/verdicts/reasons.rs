@@ -10,7 +10,7 @@ use crate::schedule::goals::Progress;
 use crate::schedule::limits::SHORTEST_PROOF;
 use crate::solve::claim::protection;
 use crate::solve::prover::CachedProver;
-use crate::view::duration;
+use crate::view::{self, duration, hindrance};
 
 /// The findings for one check's evaluations that no decision covers.
 pub struct Reasons<'a, 'p> {
@@ -117,6 +117,7 @@ impl<'a, 'p> Reasons<'a, 'p> {
     }
 
     fn answered(&self, progress: &Progress) -> Option<Finding> {
+        let inventory = self.evidence.inventory;
         Some(match &progress.outcome {
             Outcome::Needed(input) => Finding {
                 counterexample: Some(input.clone()),
@@ -130,8 +131,8 @@ impl<'a, 'p> Reasons<'a, 'p> {
                 Verdict::Unknown,
                 format!("the code cannot be rewritten to skip it: {why}"),
             ),
-            Outcome::Effectful(effect) => plain(Verdict::Effectful, effect),
-            Outcome::Unknown(obstacle) => plain(Verdict::Unknown, obstacle),
+            Outcome::Effectful(effect) => plain(Verdict::Effectful, hindrance(effect, inventory)),
+            Outcome::Unknown(obstacle) => plain(Verdict::Unknown, hindrance(obstacle, inventory)),
             Outcome::Skippable { decisions, .. } => self.unrecorded(decisions.first()?),
             Outcome::OutOfEffort if progress.next.is_none() => plain(
                 Verdict::Unknown,
@@ -147,7 +148,12 @@ impl<'a, 'p> Reasons<'a, 'p> {
 
     fn unrecorded(&self, decision: &Decision) -> Finding {
         let obstacle = self.prover().and_then(|prover| {
-            let refusal = || Some(prover.verify(decision, None).err()?.to_string());
+            let refusal = || {
+                Some(view::refusal(
+                    &prover.verify(decision, None).err()?,
+                    prover.inventory,
+                ))
+            };
             prover.obstacle_to(&decision.skip).or_else(refusal)
         });
         match obstacle {

@@ -2,20 +2,18 @@
 
 mod contracts;
 mod routes;
-mod traces;
 
 use std::sync::Arc;
 
 use contract_prof_instrument::{CheckId, Premises, SiteId, Skip, When};
 
 pub use contract_prof_effects::Instance;
-pub(crate) use routes::unreadable_at;
-pub(crate) use traces::{Extent, Request, Traces};
 
 use crate::exec::{Claim, Evaluation, Focus, Trace};
 use crate::index::{CallPoint, Index};
 use crate::mir::BodyId;
 use crate::proof::Obligation;
+use crate::request::{Extent, Request};
 use crate::term::Term;
 use crate::{Engine, Obstacle};
 

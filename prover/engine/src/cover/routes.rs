@@ -19,7 +19,7 @@ pub fn chains(
         return Ok(bodies.into_iter().map(|body| (body, Vec::new())).collect());
     };
     index.inventory.site(first).ok_or(Obstacle::RouteAstray)?;
-    if let Some(why) = reads::summed_up_as(Read::Site(first.0), || unreadable_at(index, first)) {
+    if let Some(why) = reads::summed_up_as(Read::Site(first.0), || index.unreadable_at(first)) {
         return Err(Obstacle::Unreadable(why));
     }
     let mut found = Vec::new();
@@ -46,12 +46,4 @@ pub fn chains(
         }
     }
     Ok(found)
-}
-
-/// Why a body that may hold a copy of a call cannot be read.
-pub fn unreadable_at(index: &Index, site: SiteId) -> Option<String> {
-    let position = &index.inventory.site(site)?.position;
-    let file_name = position.file.rsplit('/').next().unwrap_or_default();
-    let span = format!("{file_name}:{}:", position.line);
-    index.unreadable_with(|text| text.contains(&span))
 }

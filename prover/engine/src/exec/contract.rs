@@ -10,7 +10,7 @@ use super::state::State;
 use super::{Executor, Options, Origin, Run, Trace, unsupported};
 use crate::contracts::{Callable, Part, Role};
 use crate::index::{CallPoint, Index};
-use crate::mir::{ItemRef, Substitution, Ty};
+use crate::mir::{CrateId, ItemRef, Substitution, Ty};
 use crate::term::{Key, Term};
 
 /// What is asked of a predicate.
@@ -25,7 +25,7 @@ pub enum Claim {
 /// A predicate, and what has happened before it.
 pub struct ContractCall<'a> {
     /// A crate that links to all the parts.
-    pub krate: usize,
+    pub krate: CrateId,
     /// Predicates that have passed and the function that has returned, in that order of time.
     pub given: Vec<&'a Part>,
     pub check: CheckId,

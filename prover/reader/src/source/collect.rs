@@ -9,7 +9,7 @@ use super::items::*;
 use super::lookup::Target;
 use super::split::{Keyword, Piece, RawItem, group, is_word, pieces, tokens_of};
 use super::written::{Generics, Parameter, Written, name_of};
-use crate::{AdtKind, Name};
+use crate::{AdtKind, CrateId, Name};
 
 /// Where an item is declared.
 #[derive(Clone, Copy)]
@@ -21,14 +21,14 @@ pub struct Site {
 
 pub struct Reader<'a> {
     items: &'a mut Items,
-    krate: usize,
+    krate: CrateId,
     is_models: bool,
     /// How many impls there are so far under each path.
     impls: FxHashMap<Name, usize>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(items: &'a mut Items, krate: usize, is_models: bool) -> Self {
+    pub fn new(items: &'a mut Items, krate: CrateId, is_models: bool) -> Self {
         Reader {
             items,
             krate,

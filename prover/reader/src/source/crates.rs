@@ -14,15 +14,15 @@ use crate::{CrateDump, CrateId, ForeignCrate, Linked, Name};
 
 /// One crate, before its source is read. The last of the dumps is the models.
 pub fn describe(dumps: &[&CrateDump], krate: CrateId, root: DefId) -> Crate {
-    let dump = dumps[krate];
-    let is_other = |other: CrateId| other != krate && other + 1 < dumps.len();
+    let dump = dumps[krate.0];
+    let is_other = |other: CrateId| other != krate && other.0 + 1 < dumps.len();
     let dependencies =
         BTreeSet::from_iter(dump.dependencies.iter().copied().filter(|&it| is_other(it)));
     let foreign = |it| Link::Foreign(foreign_prefix(dumps, it));
     let mut linked: FxHashMap<Name, Vec<Link>> = FxHashMap::default();
     let dumped = dependencies
         .iter()
-        .map(|&it| (&dumps[it].name, Link::Dump(it)));
+        .map(|&it| (&dumps[it.0].name, Link::Dump(it)));
     for (name, link) in dumped.chain(dump.foreign_crates.iter().map(|it| (&it.name, foreign(it)))) {
         let namesakes = linked.entry(name.as_str().into()).or_default();
         namesakes.extend(Some(link).filter(|it| !namesakes.contains(it)));
@@ -37,7 +37,7 @@ pub fn describe(dumps: &[&CrateDump], krate: CrateId, root: DefId) -> Crate {
     Crate {
         name: dump.name.as_str().into(),
         prefix: match shares_its_name(dumps, krate) {
-            true => format!("{}#{krate}", dump.name).into(),
+            true => format!("{}#{}", dump.name, krate.0).into(),
             false => dump.name.as_str().into(),
         },
         root,
@@ -55,7 +55,7 @@ pub fn describe(dumps: &[&CrateDump], krate: CrateId, root: DefId) -> Crate {
 
 /// The prefixes of the procedural macros that a crate links to.
 pub fn macro_crates(dumps: &[&CrateDump], krate: CrateId) -> impl Iterator<Item = String> {
-    let foreign = dumps[krate].foreign_crates.iter();
+    let foreign = dumps[krate.0].foreign_crates.iter();
     (foreign.filter(|it| it.is_proc_macro)).map(|it| foreign_prefix(dumps, it))
 }
 
@@ -75,17 +75,17 @@ fn foreign_prefix(dumps: &[&CrateDump], foreign: &ForeignCrate) -> String {
 
 /// Whether a crate's paths could be taken for those of another that is seen together with it.
 fn shares_its_name(dumps: &[&CrateDump], krate: CrateId) -> bool {
-    let name = &dumps[krate].name;
+    let name = &dumps[krate.0].name;
     let is_namesake =
-        |other: CrateId| other != krate && dumps.get(other).is_some_and(|it| it.name == *name);
+        |other: CrateId| other != krate && dumps.get(other.0).is_some_and(|it| it.name == *name);
     let sees_namesake = |viewer: &CrateDump| {
         viewer.foreign_crates.iter().any(|it| it.name == *name)
             || viewer.dependencies.iter().any(|&it| is_namesake(it))
     };
     let mut dependents = dumps.iter().filter(|it| it.dependencies.contains(&krate));
     is_standard(name)
-        || is_namesake(dumps.len() - 1)
-        || sees_namesake(dumps[krate])
+        || is_namesake(CrateId(dumps.len() - 1))
+        || sees_namesake(dumps[krate.0])
         || dependents.any(|dependent| sees_namesake(dependent))
 }
 

@@ -204,19 +204,19 @@ impl Items {
         (0..self.defs.len()).map(DefId)
     }
 
-    pub fn models(&self) -> usize {
-        self.crates.len() - 1
+    pub fn models(&self) -> CrateId {
+        CrateId(self.crates.len() - 1)
     }
 
     /// A crate, its dependencies and the models.
-    pub fn in_sight(&self, krate: CrateId) -> impl Iterator<Item = usize> {
+    pub fn in_sight(&self, krate: CrateId) -> impl Iterator<Item = CrateId> {
         let dependencies = self.crates[krate].dependencies.iter().copied();
         let models = Some(self.models()).filter(|&models| models != krate);
         [krate].into_iter().chain(dependencies).chain(models)
     }
 
     /// The crate in sight that a canonical path belongs to.
-    pub fn crate_of(&self, krate: CrateId, path: &str) -> Option<usize> {
+    pub fn crate_of(&self, krate: CrateId, path: &str) -> Option<CrateId> {
         let prefix = path.split(':').next()?;
         self.in_sight(krate)
             .find(|&other| &*self.crates[other].prefix == prefix)

@@ -23,8 +23,8 @@ impl Items {
                 pointer_bits,
                 ..Items::default()
             };
-            (0..dumps.len()).for_each(|krate| items.read_crate(dumps, krate));
-            (0..dumps.len()).for_each(|krate| items.index_shared_names(krate));
+            CrateId::first(dumps.len()).for_each(|krate| items.read_crate(dumps, krate));
+            CrateId::first(dumps.len()).for_each(|krate| items.index_shared_names(krate));
             items.resolve_globs();
             items.index_hosts();
             items.index_renames();
@@ -40,14 +40,14 @@ impl Items {
     }
 
     fn read_crate(&mut self, dumps: &[&CrateDump], krate: CrateId) {
-        let dump = dumps[krate];
+        let dump = dumps[krate.0];
         let root = DefId(self.defs.len());
         let scope = self.new_scope(None, root);
         let described = describe(dumps, krate, root);
         let prefix = described.prefix.clone();
         self.crates.push(described);
         self.macro_crates.extend(macro_crates(dumps, krate));
-        let mut reader = Reader::new(self, krate, krate + 1 == dumps.len());
+        let mut reader = Reader::new(self, krate, krate.0 + 1 == dumps.len());
         let at = reader.root(scope, prefix);
         match lex(&dump.expanded) {
             Ok(tokens) => {

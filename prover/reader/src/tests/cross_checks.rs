@@ -60,13 +60,13 @@ fn the_code_that_is_reached_is_what_rustc_instantiates() {
         let body = program.body(id).unwrap();
         for block in &body.blocks {
             if let Terminator::Drop { place, .. } = &block.terminator {
-                pending.extend(program.drop_impl(0, &body.place_ty(place)));
+                pending.extend(program.drop_impl(CrateId(0), &body.place_ty(place)));
             }
             for item in block
                 .items()
-                .map(|it| program.substitute_item(0, it, &types))
+                .map(|it| program.substitute_item(CrateId(0), it, &types))
             {
-                match program.resolve(0, &item) {
+                match program.resolve(CrateId(0), &item) {
                     _ if item.name() == "mark" => drop(marks.insert(item.args[0].to_string())),
                     Resolution::Body(callee, types) => pending.push((callee, types)),
                     _ => {}
@@ -88,7 +88,7 @@ fn variants_and_fields_are_those_that_rustc_lays_out() {
     let main = code(&program, "main");
     for (variable, name) in [("_loud", "Loud"), ("_shape", "Shape<u32>")] {
         let (_, place) = main.names.iter().find(|(it, _)| &**it == variable).unwrap();
-        let adt = program.adt(0, &main.place_ty(place)).unwrap();
+        let adt = program.adt(CrateId(0), &main.place_ty(place)).unwrap();
         let variants = adt.variants.iter().filter(|_| adt.kind == AdtKind::Enum);
         let fields = adt.variants.iter().flat_map(|it| &it.fields);
         let read = variants

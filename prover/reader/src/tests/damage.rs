@@ -16,15 +16,15 @@ fn readable(dump: CrateDump) -> usize {
         .collect();
     for body in &bodies {
         for ty in &body.locals {
-            program.adt(0, ty);
-            program.drop_is_inert(0, ty);
+            program.adt(CrateId(0), ty);
+            program.drop_is_inert(CrateId(0), ty);
         }
         for block in &body.blocks {
             assert!(block.successors().all(|it| it < body.blocks.len()));
             if let Terminator::Call(call) = &block.terminator
                 && let Ty::FnItem(item) = body.operand_ty(&call.callee)
             {
-                program.resolve(0, &item);
+                program.resolve(CrateId(0), &item);
             }
         }
         assignments(body).for_each(|(place, _)| drop(body.place_ty(place)));

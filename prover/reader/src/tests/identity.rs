@@ -56,10 +56,10 @@ impl Build {
             app.with_foreign(name, foreign)
         });
         let linked = CrateDump {
-            dependencies: (1..=names.len()).collect(),
+            dependencies: (1..=names.len()).map(CrateId).collect(),
             externs: (1..)
                 .zip(names)
-                .map(|(at, &name)| (name.into(), Linked::Dump(at)))
+                .map(|(at, &name)| (name.into(), Linked::Dump(CrateId(at))))
                 .collect(),
             ..app
         };
@@ -132,7 +132,7 @@ fn a_glob_of_another_crate_may_hide_anything() {
     );
     for program in programs {
         let types = inputs(&program, "f").iter().chain(inputs(&program, "g"));
-        let inert = Vec::from_iter(types.map(|ty| program.drop_is_inert(0, ty)));
+        let inert = Vec::from_iter(types.map(|ty| program.drop_is_inert(CrateId(0), ty)));
         assert_eq!(inert, [true, false, false, false, false]);
     }
 }
@@ -147,7 +147,7 @@ fn a_path_follows_the_edition_of_its_macro() {
         pub fn f(_: inner::Whole) {}",
     );
     for program in programs {
-        assert!(!program.drop_is_inert(0, &inputs(&program, "f")[0]));
+        assert!(!program.drop_is_inert(CrateId(0), &inputs(&program, "f")[0]));
     }
 }
 
@@ -157,7 +157,7 @@ fn a_glob_in_a_block_may_hide_an_item() {
         "pub struct File;
         pub fn f() { use std::fs::*; struct Holder(File); fn g(_: Holder) {} }",
     );
-    assert!(!program.drop_is_inert(0, &inputs(&program, "g")[0]));
+    assert!(!program.drop_is_inert(CrateId(0), &inputs(&program, "g")[0]));
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn types_have_their_fields_and_discriminants() {
         pub fn f(_: a::b::S<bool>, _: E, _: std::ops::ControlFlow<u8>) {}",
     );
     let [product, numbered, flow] =
-        [0, 1, 2].map(|at| program.adt(0, &inputs(&program, "f")[at]).unwrap());
+        [0, 1, 2].map(|at| program.adt(CrateId(0), &inputs(&program, "f")[at]).unwrap());
     let [x, y, z, w] = &product.variants[0].fields[..] else {
         panic!()
     };
@@ -55,12 +55,12 @@ fn a_drop_is_inert_unless_code_may_run() {
     );
     for (name, expected) in [("inert", true), ("active", false)] {
         for ty in inputs(&program, name) {
-            assert_eq!(program.drop_is_inert(0, ty), expected, "{ty}");
+            assert_eq!(program.drop_is_inert(CrateId(0), ty), expected, "{ty}");
         }
     }
-    assert!(!program.drop_is_inert(0, &Ty::adt("app::Growing".into(), vec![Ty::Bool])));
+    assert!(!program.drop_is_inert(CrateId(0), &Ty::adt("app::Growing".into(), vec![Ty::Bool])));
     let (body, substitution) = program
-        .drop_impl(0, &inputs(&program, "active")[0])
+        .drop_impl(CrateId(0), &inputs(&program, "active")[0])
         .unwrap();
     assert_eq!(
         describe(&program, Resolution::Body(body, substitution)),
@@ -68,7 +68,7 @@ fn a_drop_is_inert_unless_code_may_run() {
     );
     assert!(
         program
-            .drop_impl(0, &inputs(&program, "active")[1])
+            .drop_impl(CrateId(0), &inputs(&program, "active")[1])
             .is_none()
     );
 }
@@ -102,7 +102,7 @@ fn functions_know_who_can_enter_them() {
 
 #[test]
 fn the_digest_of_declarations_ignores_code_and_comments() {
-    let digest = |source: &str| read(source).declarations(0);
+    let digest = |source: &str| read(source).declarations(CrateId(0));
     let base = digest("pub struct S(u8); pub fn f() -> u8 { 1 }");
     assert_eq!(
         digest("/// Docs.\npub struct S(u8);\n\npub fn f() -> u8 { 2 + 3 }"),

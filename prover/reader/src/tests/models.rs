@@ -97,8 +97,12 @@ fn a_workspace_impl_goes_before_a_model() {
 #[test]
 fn calls_inside_models_resolve_up_to_an_intrinsic() {
     let mut item = calls(code(&PROGRAM, "walk"))[0].clone();
-    while let Resolution::Body(id, substitution) = PROGRAM.resolve(0, &item) {
-        item = PROGRAM.substitute_item(0, calls(PROGRAM.body(id).unwrap())[0], &substitution);
+    while let Resolution::Body(id, substitution) = PROGRAM.resolve(CrateId(0), &item) {
+        item = PROGRAM.substitute_item(
+            CrateId(0),
+            calls(PROGRAM.body(id).unwrap())[0],
+            &substitution,
+        );
     }
     assert_eq!(&*item.path, "contract_prof_models::prim::any");
     assert_eq!(item.args[0].to_string(), "std::option::Option<&u8>");
@@ -107,7 +111,7 @@ fn calls_inside_models_resolve_up_to_an_intrinsic() {
 #[test]
 fn a_model_type_is_the_standard_one() {
     let iterator = &inputs(&PROGRAM, "walk")[0];
-    let adt = PROGRAM.adt(0, iterator).unwrap();
+    let adt = PROGRAM.adt(CrateId(0), iterator).unwrap();
     assert_eq!(
         (adt.krate, adt.variants[0].fields[0].ty.to_string()),
         (None, "&[u8]".to_owned())
@@ -115,7 +119,7 @@ fn a_model_type_is_the_standard_one() {
     let substitution = Substitution(vec![("I".into(), iterator.clone())]);
     assert_eq!(
         PROGRAM
-            .substitute(0, &inputs(&PROGRAM, "item")[0], &substitution)
+            .substitute(CrateId(0), &inputs(&PROGRAM, "item")[0], &substitution)
             .to_string(),
         "&u8"
     );
@@ -123,12 +127,11 @@ fn a_model_type_is_the_standard_one() {
 
 #[test]
 fn a_parameter_that_is_a_closures_result_is_bound_to_it() {
-    let free =
-        calls(code(&PROGRAM, "free"))
-            .into_iter()
-            .map(|item| match PROGRAM.resolve(0, item) {
-                Resolution::Body(_, substitution) => substitution.get("B").unwrap().clone(),
-                other => panic!("{other:?}"),
-            });
+    let free = calls(code(&PROGRAM, "free")).into_iter().map(|item| {
+        match PROGRAM.resolve(CrateId(0), item) {
+            Resolution::Body(_, substitution) => substitution.get("B").unwrap().clone(),
+            other => panic!("{other:?}"),
+        }
+    });
     assert_eq!(Vec::from_iter(free), [Ty::Bool, Ty::Bool]);
 }

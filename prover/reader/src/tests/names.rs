@@ -89,8 +89,8 @@ fn a_binary_is_told_from_its_library_and_follows_its_exports() {
     let crates = vec![
         library,
         CrateDump {
-            dependencies: vec![0],
-            externs: vec![("app".to_owned(), Linked::Dump(0))],
+            dependencies: vec![CrateId(0)],
+            externs: vec![("app".to_owned(), Linked::Dump(CrateId(0)))],
             ..binary
         },
     ];
@@ -151,12 +151,12 @@ fn namesakes_are_told_apart() {
     assert_eq!(targets(&program, "go"), ["5"]);
     assert_eq!(targets(&program, "clone"), ["6"]);
     let nested = calls(code(&program, "defaults")).into_iter().map(|item| {
-        let Resolution::Body(id, _) = program.resolve(0, item) else {
+        let Resolution::Body(id, _) = program.resolve(CrateId(0), item) else {
             panic!("{item:?}")
         };
         describe(
             &program,
-            program.resolve(0, calls(program.body(id).unwrap())[0]),
+            program.resolve(CrateId(0), calls(program.body(id).unwrap())[0]),
         )
     });
     assert_eq!(Vec::from_iter(nested), ["7", "8"]);
@@ -164,7 +164,7 @@ fn namesakes_are_told_apart() {
         let body = code(&program, name);
         let [a, b] = [0, 1].map(|index| body.place_ty(&body.names[index].1));
         assert_ne!(a, b);
-        assert!(program.adt(0, &a).is_none() && program.adt(0, &b).is_none());
+        assert!(program.adt(CrateId(0), &a).is_none() && program.adt(CrateId(0), &b).is_none());
     }
 }
 
@@ -176,7 +176,9 @@ fn substitution_reaches_every_kind_of_type() {
         pub fn bytes(a: &dyn Tr<u8>, b: fn(u8)) {}",
     );
     let body = code(&program, "f");
-    let with = |ty: &Ty, value| program.substitute(0, ty, &Substitution(vec![("T".into(), value)]));
+    let with = |ty: &Ty, value| {
+        program.substitute(CrateId(0), ty, &Substitution(vec![("T".into(), value)]))
+    };
     assert_eq!(body.names.len(), 6);
     for (name, place) in &body.names {
         let ty = body.place_ty(place);

@@ -18,7 +18,7 @@ fn impls_from_one_macro_are_told_apart() {
     let Rvalue::Use(Operand::Constant(Constant::Item(item), _)) = value else {
         panic!("{value:?}")
     };
-    assert_eq!(describe(&program, program.resolve(0, item)), "2");
+    assert_eq!(describe(&program, program.resolve(CrateId(0), item)), "2");
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn every_parameter_is_bound() {
     assert_eq!(targets(&program, "f"), expected);
     let constructors = code(&program, "constructors").locals[1..].iter().map(|ty| {
         let Ty::FnItem(item) = ty else { panic!("{ty}") };
-        describe(&program, program.resolve(0, item))
+        describe(&program, program.resolve(CrateId(0), item))
     });
     let expected = [
         "Constructor(Some(\"A\"))",
@@ -147,7 +147,11 @@ fn projections_settle_under_substitution() {
     };
     let with = |ty: &Ty| {
         program
-            .substitute(0, part, &Substitution(vec![("T".into(), ty.clone())]))
+            .substitute(
+                CrateId(0),
+                part,
+                &Substitution(vec![("T".into(), ty.clone())]),
+            )
             .to_string()
     };
     assert_eq!(with(bytes), "std::option::Option<bool>");

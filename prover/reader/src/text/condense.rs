@@ -1,32 +1,37 @@
 //! Takes out of a dump what the reader has no use for, which is most of it.
 
 use super::terminators::is_in_standard_library;
+use crate::CrateDump;
 
-pub fn condense(mir: &str) -> String {
-    let mut out = String::new();
-    // The last line of a piece that may hold the user's own text.
-    let mut verbatim_until = None;
-    for line in mir.lines() {
-        let code = line.trim_ascii_start();
-        if verbatim_until.is_none() && code.starts_with("asm!(") {
-            verbatim_until = Some("    }");
-        } else if verbatim_until.is_none() && line.starts_with("alloc") && line.ends_with(") {") {
-            verbatim_until = Some("}");
+impl CrateDump {
+    /// The same MIR in a fraction of the space, to store and to read in its place.
+    pub fn condense(mir: &str) -> String {
+        let mut out = String::new();
+        // The last line of a piece that may hold the user's own text.
+        let mut verbatim_until = None;
+        for line in mir.lines() {
+            let code = line.trim_ascii_start();
+            if verbatim_until.is_none() && code.starts_with("asm!(") {
+                verbatim_until = Some("    }");
+            } else if verbatim_until.is_none() && line.starts_with("alloc") && line.ends_with(") {")
+            {
+                verbatim_until = Some("}");
+            }
+            if verbatim_until.is_some() || code.len() == line.len() {
+                verbatim_until.take_if(|last| *last == line);
+                out.push_str(line);
+            } else if let Some(kept) = needed(code) {
+                // Only a brace in the first column ends a body.
+                out.push_str(if kept == "}" { "    " } else { " " });
+                push_without_lifetime_names(&mut out, kept);
+            } else {
+                continue;
+            }
+            out.push('\n');
         }
-        if verbatim_until.is_some() || code.len() == line.len() {
-            verbatim_until.take_if(|last| *last == line);
-            out.push_str(line);
-        } else if let Some(kept) = needed(code) {
-            // Only a brace in the first column ends a body.
-            out.push_str(if kept == "}" { "    " } else { " " });
-            push_without_lifetime_names(&mut out, kept);
-        } else {
-            continue;
-        }
-        out.push('\n');
+        out.shrink_to_fit();
+        out
     }
-    out.shrink_to_fit();
-    out
 }
 
 /// The part of an indented line that matters.

@@ -18,7 +18,6 @@ mod terminators;
 mod vec_literals;
 
 pub(super) use blocks::read_body;
-pub(super) use condense::condense;
 pub(super) use known_types::KnownTypes;
 pub(super) use sections::{Dump, Section};
 pub(super) use signature::{Signature, read_signature};

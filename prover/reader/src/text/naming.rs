@@ -101,7 +101,7 @@ impl Naming<'_> {
     pub fn mention(&self, text: &str) -> String {
         self.mentions.update(|count| count + 1);
         let offset = text.as_ptr().addr().wrapping_sub(self.dump.as_ptr().addr());
-        format!("{}:{offset}", self.krate)
+        format!("{}:{offset}", self.krate.0)
     }
 
     fn function(&self, function: &Function) -> Read<Ty> {

@@ -170,7 +170,7 @@ impl Reader<'_> {
         cursor.expect(")")?;
         let constant = self.known_value(Cursor::new(text), &ty).unwrap_or_else(|| {
             let krate = self.naming.krate;
-            Constant::Opaque(format!("{text}: {ty} in crate {krate}").into())
+            Constant::Opaque(format!("{text}: {ty} in crate {}", krate.0).into())
         });
         Ok((constant, ty))
     }
@@ -244,7 +244,7 @@ impl Reader<'_> {
             self.program.body_of(def).filter(|_| is_sole)
         };
         Static {
-            name: format!("{name}\n{mark} in crate {}", self.naming.krate).into(),
+            name: format!("{name}\n{mark} in crate {}", self.naming.krate.0).into(),
             body: body(),
             is_thread_local: false,
         }

@@ -1,17 +1,16 @@
 //! Names all that keeps a check from being understood: its effects, and the unknowns that it reads.
 
-use super::Refutation;
 use super::counterexample::{is_input, scalar_inputs};
 use super::outside::is_from_outside;
-use crate::cover::Cover;
-use crate::describe::function_name;
-use crate::exec::{Cause, Effect, Evaluation, Origin, Trace};
+use crate::cover::{Cover, Instance};
+use crate::describe::{self, function_name};
+use crate::exec::{Effect, Evaluation, Origin, Trace};
+use crate::index::CallPoint;
 use crate::mir::MODELS_CRATE;
 use crate::search::Search;
 use crate::term::{Op, Term};
+use crate::{Blocker, Cause, Hindrance, Span, Unknown};
 
-/// No more blockers than this are spelled out.
-const MOST_NAMED: usize = 6;
 /// Past so many effects in one check, the rest are taken to happen without asking the solver.
 const MOST_ASKED: usize = 16;
 
@@ -21,23 +20,6 @@ pub enum Known {
     Arguments,
     /// Also what the program reads from the outside world.
     Outside,
-}
-
-/// Something in a formula that is not modelled exactly.
-#[derive(PartialEq)]
-enum Blocker<'a> {
-    Unknown(&'a Cause),
-    /// A function of which little is known but that it is one.
-    Inexact(String),
-}
-
-impl std::fmt::Display for Blocker<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Blocker::Unknown(cause) => cause.fmt(f),
-            Blocker::Inexact(what) => write!(f, "{what}, which is not modelled exactly"),
-        }
-    }
 }
 
 fn happening<'c>(search: &'c Search, cover: &'c Cover) -> impl Iterator<Item = &'c Effect> {
@@ -59,46 +41,75 @@ pub fn may_have_effect(search: &Search, cover: &Cover) -> bool {
     happening(search, cover).next().is_some()
 }
 
-/// The effects that evaluating a check may have, and with them whatever else is in the way.
-pub fn effects(search: &Search, cover: &Cover) -> Option<Refutation> {
-    let (certain, possible): (Vec<_>, Vec<_>) =
-        happening(search, cover).partition(|it| it.is_certain);
-    if let Some(effects) = list(certain.iter().map(|it| it.cause.subject())) {
-        return Some(Refutation::Effect(format!("it involves {effects}")));
-    }
-    let code = list(possible.iter().map(|it| &it.cause))?;
-    let is_named = |it: &Blocker| {
-        possible
-            .iter()
-            .any(|effect| *it == Blocker::Unknown(&effect.cause))
+/// Whether something in a cover is not known, as it might be for a given type.
+pub fn can_narrow(search: &Search, cover: &Cover) -> bool {
+    let is_unknown = |term: &Term| match term.op() {
+        Op::Apply(_) => true,
+        Op::Symbol(symbol) => matches!(cover.trace.origin(*symbol), Some(Origin::Unknown(..))),
+        _ => false,
     };
-    let others = in_results(cover, Known::Arguments).filter(|it| !is_named(it));
-    Some(Refutation::UnknownCode(match list(others) {
-        Some(values) => format!("it involves {code}. It also depends on {values}"),
-        None => format!("it involves {code}"),
-    }))
+    // A function contract's predicate is not executed from a root of its own.
+    !search.coverage.is_predicate()
+        && search.index().program.is_generic(cover.root)
+        && cover.instance == Instance::default()
+        && (cover.evaluations.iter()).any(|each| {
+            !each.effects.is_empty() || each.formulas().any(|it| it.contains(is_unknown))
+        })
 }
 
-/// The unknowns in an evaluation's result, as a sentence.
-pub fn of_result(trace: &Trace, evaluation: &Evaluation, known: Known) -> Option<String> {
-    list(unknowns(trace, &evaluation.returns, known)).map(|all| format!("it depends on {all}"))
+/// The effects that evaluating a check may have, and with them whatever else is in the way.
+pub fn effects(search: &Search, cover: &Cover) -> Option<Hindrance> {
+    let (certain, possible): (Vec<_>, Vec<_>) =
+        happening(search, cover).partition(|it| it.is_certain);
+    let causes = |effects: Vec<&Effect>| {
+        let all = effects.iter().map(|it| Unknown::Opaque(it.cause.clone()));
+        located(search, cover, all)
+    };
+    if let Some(effects) = causes(certain) {
+        return Some(Hindrance::Effects {
+            effects,
+            types: None,
+        });
+    }
+    let code = causes(possible)?;
+    let others =
+        in_results(cover, Known::Arguments).filter(|it| code.iter().all(|named| named.what != *it));
+    let values = located(search, cover, others).unwrap_or_default();
+    Some(Hindrance::UnknownCode { code, values })
+}
+
+/// The unknowns in an evaluation's result.
+pub fn of_result(
+    search: &Search,
+    cover: &Cover,
+    evaluation: &Evaluation,
+    known: Known,
+) -> Option<Hindrance> {
+    let all = unknowns(&cover.trace, &evaluation.returns, known);
+    located(search, cover, all).map(Hindrance::UnknownResult)
 }
 
 /// The same for all of a cover's evaluations.
-pub fn of_results(cover: &Cover, known: Known) -> Option<String> {
-    list(in_results(cover, known)).map(|all| format!("it depends on {all}"))
+pub fn of_results(search: &Search, cover: &Cover, known: Known) -> Option<Hindrance> {
+    located(search, cover, in_results(cover, known)).map(Hindrance::UnknownResult)
 }
 
 /// A loop's own results stand as inexact functions, which are not worth naming.
-fn in_results(cover: &Cover, known: Known) -> impl Iterator<Item = Blocker<'_>> {
+fn in_results(cover: &Cover, known: Known) -> impl Iterator<Item = Unknown> {
     let all = (cover.evaluations.iter())
         .flat_map(move |each| unknowns(&cover.trace, &each.returns, known));
-    all.filter(|it| cover.trace.loops.is_empty() || matches!(it, Blocker::Unknown(_)))
+    all.filter(|it| cover.trace.loops.is_empty() || matches!(it, Unknown::Opaque(_)))
 }
 
 /// What may keep a counterexample from getting as far as the check: a branch on something unknown
 /// that was made from the very inputs that the check reads.
-pub fn of_path(trace: &Trace, evaluation: &Evaluation, known: Known) -> Option<String> {
+pub fn of_path(
+    search: &Search,
+    cover: &Cover,
+    evaluation: &Evaluation,
+    known: Known,
+) -> Option<Hindrance> {
+    let trace = &*cover.trace;
     let read = scalar_inputs(trace, [&evaluation.returns]);
     let is_read = |value: &Term| {
         read.iter()
@@ -116,49 +127,71 @@ pub fn of_path(trace: &Trace, evaluation: &Evaluation, known: Known) -> Option<S
         found.extend(blocker(trace, term, known).filter(|_| bears_on_it(sources)));
         true
     });
-    list(found).map(|all| format!("whether it is reached depends on {all}"))
+    located(search, cover, found).map(Hindrance::UnknownPath)
 }
 
 /// Those that nothing is known of come first.
-fn unknowns<'t>(trace: &'t Trace, formula: &Term, known: Known) -> Vec<Blocker<'t>> {
+fn unknowns(trace: &Trace, formula: &Term, known: Known) -> Vec<Unknown> {
     let mut found = Vec::new();
     formula.walk(&mut |term| {
         found.extend(blocker(trace, term, known));
         true
     });
-    found.sort_by_key(|it| matches!(it, Blocker::Inexact(_)));
+    found.sort_by_key(|it| !matches!(it, Unknown::Opaque(_)));
     found
 }
 
-fn blocker<'t>(trace: &'t Trace, term: &Term, known: Known) -> Option<Blocker<'t>> {
+fn blocker(trace: &Trace, term: &Term, known: Known) -> Option<Unknown> {
     let found = match term.op() {
         Op::Symbol(symbol) => match trace.origin(*symbol)? {
-            Origin::Unknown(cause, _) => Blocker::Unknown(cause),
+            Origin::Unknown(cause, _) => Unknown::Opaque(cause.clone()),
             _ => return None,
         },
-        Op::Apply(name) if name.starts_with(MODELS_CRATE) => {
-            Blocker::Inexact("a result from the standard library".into())
-        }
-        Op::Apply(name) if !is_input(trace, term) => {
-            Blocker::Inexact(format!("`{}`", function_name(name)))
-        }
+        Op::Apply(name) if name.starts_with(MODELS_CRATE) => Unknown::FromModel,
+        Op::Apply(name) if !is_input(trace, term) => Unknown::Function(function_name(name).into()),
         _ => return None,
     };
     (known == Known::Arguments || !is_from_outside(trace, term)).then_some(found)
 }
 
-/// Each thing once. Semicolons part them, since they have commas of their own.
-fn list(things: impl IntoIterator<Item = impl ToString>) -> Option<String> {
-    let mut seen = std::collections::BTreeSet::new();
-    let words = things.into_iter().map(|it| it.to_string());
-    let mut words: Vec<String> = words.filter(|it| seen.insert(it.clone())).collect();
-    if words.len() > MOST_NAMED {
-        let rest = words.drain(MOST_NAMED..).count();
-        words.push(format!("{rest} more"));
+/// Each thing once, unless there is none.
+fn located(
+    search: &Search,
+    cover: &Cover,
+    all: impl IntoIterator<Item = Unknown>,
+) -> Option<Vec<Blocker>> {
+    let mut blockers: Vec<Blocker> = Vec::new();
+    for what in all {
+        if blockers.iter().all(|it| it.what != what) {
+            let span = span(search, cover, &what);
+            blockers.push(Blocker { what, span });
+        }
     }
-    let last = words.pop()?;
-    Some(match words.is_empty() {
-        true => last,
-        false => format!("{}; and {last}", words.join("; ")),
+    Some(blockers).filter(|it| !it.is_empty())
+}
+
+/// Where the trace first leaves a call of this function unentered.
+fn span(search: &Search, cover: &Cover, what: &Unknown) -> Option<Span> {
+    let (index, program) = (search.index(), search.index().program);
+    let Unknown::Opaque(Cause::Call { path, .. }) = what else {
+        return None;
+    };
+    let callee = |point: &CallPoint| {
+        program.info(point.body).krate?;
+        program.body(point.body).ok()?.blocks[point.block]
+            .call()?
+            .callee
+            .item()
+    };
+    let mut points = cover
+        .trace
+        .unentered
+        .iter()
+        .filter_map(|chain| chain.last());
+    let point = *points.find(|point| callee(point).is_some_and(|it| it.path == *path))?;
+    let function = index.function(point.body);
+    (function != index.function(cover.body)).then(|| Span {
+        function: describe::function(program, function).into(),
+        site: index.site(point),
     })
 }

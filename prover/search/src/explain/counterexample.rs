@@ -6,9 +6,10 @@ use num_bigint::BigInt;
 use num_traits::Signed;
 
 use super::blockers::{self, Known};
-use super::{Describer, Refutation};
+use crate::Hindrance;
 use crate::cover::Cover;
 use crate::exec::{BEHIND, Evaluation, Origin, Trace};
+use crate::formula::Describer;
 use crate::proof::Obligation;
 use crate::search::Search;
 use crate::smt::{Session, satisfy};
@@ -46,17 +47,17 @@ pub fn scalar_inputs<'t>(trace: &Trace, formulas: impl IntoIterator<Item = &'t T
 }
 
 /// Arguments that break one of a cover's evaluations, or what keeps them from being told.
-pub(super) fn find(search: &Search, cover: &Cover, known: Known) -> Option<Refutation> {
+pub(super) fn find(search: &Search, cover: &Cover, known: Known) -> Option<Hindrance> {
     cover.evaluations.iter().find_map(|evaluation| {
-        if let Some(why) = blockers::of_result(&cover.trace, evaluation, known) {
-            return cover.unroll.is_none().then_some(Refutation::Blocked(why));
+        if let Some(why) = blockers::of_result(search, cover, evaluation, known) {
+            return cover.unroll.is_none().then_some(why);
         }
         let (mut session, inputs) = breaking_model(search, cover, evaluation)?;
-        if let Some(why) = blockers::of_path(&cover.trace, evaluation, known) {
-            return Some(Refutation::Blocked(why));
+        if let Some(why) = blockers::of_path(search, cover, evaluation, known) {
+            return Some(why);
         }
         let names = search.names(cover.root, &cover.trace);
-        Some(Refutation::Breaks(match known {
+        Some(Hindrance::Breaks(match known {
             Known::Arguments => show(names, &mut session, &inputs),
             Known::Outside => show_arguments(search, cover, evaluation, &mut session)
                 .unwrap_or_else(|| "some input of the program".into()),

@@ -1,57 +1,25 @@
-//! Puts into words why a check stays, and what a proof rests on.
+//! Finds out why a check stays, and what a proof rests on.
 
 mod blockers;
 pub mod counterexample;
-mod formula;
 mod grounds;
 mod outside;
 
 use contract_prof_instrument::{Skip, When};
 
-pub use blockers::may_have_effect;
-pub use formula::Describer;
+pub use blockers::{can_narrow, may_have_effect};
 pub use grounds::{earlier_checks, grounds, invariants, support};
 
 use crate::cover::Cover;
 use crate::exec::Effect;
-use crate::rules::instances::can_narrow;
 use crate::search::Search;
-use crate::{Outcome, Refusal, describe};
+use crate::{Hindrance, Outcome, Refusal, describe};
 use blockers::Known;
 
-/// What stands against a proof from the covers' own roots, the most certain first.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Refutation {
-    /// These arguments of the root break it.
-    Breaks(String),
-    /// Evaluating it has an effect.
-    Effect(String),
-    /// Evaluating it runs something that is not known.
-    UnknownCode(String),
-    /// Its result, or the way to it, is not known well enough.
-    Blocked(String),
-    Nothing,
-}
-
-impl Refutation {
-    /// Whether it is false from these roots, for any types.
-    pub fn is_certain(&self) -> bool {
-        matches!(self, Refutation::Breaks(_) | Refutation::Effect(_))
-    }
-
-    /// Whether more effort cannot help.
-    pub fn is_final(&self) -> bool {
-        self.is_certain() || matches!(self, Refutation::UnknownCode(_))
-    }
-
-    pub fn sentence(&self) -> String {
-        match self {
-            Refutation::Breaks(input) => format!("it now fails for {input}"),
-            Refutation::Effect(why) | Refutation::UnknownCode(why) | Refutation::Blocked(why) => {
-                why.clone()
-            }
-            Refutation::Nothing => "no proof was found".into(),
-        }
+impl Search<'_> {
+    /// What stands against the goal's own covers. It is worked out once.
+    pub fn refutation(&self, covers: &[Cover]) -> &Hindrance {
+        self.refutation.get_or_init(|| refute(self, covers))
     }
 }
 
@@ -61,7 +29,7 @@ pub fn why_kept(search: &Search, covers: &[Cover], last_level: u32) -> Outcome {
     if search.meter().has_run_out() && !refutation.is_final() {
         return match search.limits.level < last_level {
             true => Outcome::OutOfEffort,
-            false => Outcome::Unknown("the solver reached its limit".into()),
+            false => Outcome::Unknown(Hindrance::SolverLimit),
         };
     }
     let from_outside = || {
@@ -70,15 +38,19 @@ pub fn why_kept(search: &Search, covers: &[Cover], last_level: u32) -> Outcome {
             .aside(|| outside::breaking_input(search, covers))
     };
     match refutation {
-        Refutation::Breaks(input) => {
+        Hindrance::Breaks(input) => {
             from_outside().map_or_else(|| Outcome::NoCaller(input.clone()), Outcome::Needed)
         }
-        Refutation::Effect(why) => Outcome::Effectful(why.clone()),
-        Refutation::Blocked(_) if let Some(input) = from_outside() => Outcome::Needed(input),
-        Refutation::Nothing if let Some(why) = rewriter_objection(search, covers) => {
+        Hindrance::Effects { .. } => Outcome::Effectful(refutation.clone()),
+        Hindrance::UnknownResult(_) | Hindrance::UnknownPath(_) | Hindrance::NoInvariant
+            if let Some(input) = from_outside() =>
+        {
+            Outcome::Needed(input)
+        }
+        Hindrance::NoProof if let Some(why) = rewriter_objection(search, covers) => {
             Outcome::Unwritable(why)
         }
-        _ => Outcome::Unknown(refutation.sentence()),
+        _ => Outcome::Unknown(refutation.clone()),
     }
 }
 
@@ -86,7 +58,7 @@ pub fn why_kept(search: &Search, covers: &[Cover], last_level: u32) -> Outcome {
 pub fn why_refused(search: &Search, skip: &Skip) -> Option<Refusal> {
     let has_run_out = search.meter().has_run_out();
     if matches!(skip.when, When::Implied(_)) {
-        return (!has_run_out).then(|| Refusal::DoesNotHold("its premises do not imply it".into()));
+        return (!has_run_out).then_some(Refusal::DoesNotHold(Hindrance::WeakPremises));
     }
     let covers = search
         .coverage
@@ -101,23 +73,24 @@ pub fn why_refused(search: &Search, skip: &Skip) -> Option<Refusal> {
             .any(|it| it.trace.effects.iter().any(is_limit))
             && !refutation.is_certain()
         {
-            true => Refusal::CouldNotTell(refutation.sentence()),
-            false => Refusal::DoesNotHold(refutation.sentence()),
+            true => Refusal::CouldNotTell(refutation.clone()),
+            false => Refusal::DoesNotHold(refutation.clone()),
         },
     )
 }
 
-pub fn refute(search: &Search, covers: &[Cover]) -> Refutation {
+fn refute(search: &Search, covers: &[Cover]) -> Hindrance {
     let each = covers
         .iter()
         .map(|cover| refute_any_instance(search, cover));
-    each.min().unwrap_or(Refutation::Nothing)
+    each.min_by_key(Hindrance::rank)
+        .unwrap_or(Hindrance::NoProof)
 }
 
 /// What breaks a check, or has an effect, for one choice of types does so in the generic code.
-fn refute_any_instance(search: &Search, cover: &Cover) -> Refutation {
+fn refute_any_instance(search: &Search, cover: &Cover) -> Hindrance {
     let own = refute_cover(search, cover, Known::Arguments);
-    if own.is_certain() || own == Refutation::Nothing || !can_narrow(search, cover) {
+    if own.is_certain() || own == Hindrance::NoProof || !can_narrow(search, cover) {
         return own;
     }
     let index = search.index();
@@ -135,17 +108,18 @@ fn refute_any_instance(search: &Search, cover: &Cover) -> Refutation {
             .cover_as(cover.body, &cover.calls, None, &instance.clone().into())
             .ok()?;
         match refute_cover(search, &narrowed, Known::Arguments) {
-            Refutation::Breaks(input) => {
-                Some(Refutation::Breaks(format!("{input}, where {types}")))
-            }
-            Refutation::Effect(why) => Some(Refutation::Effect(format!("{why}, where {types}"))),
+            Hindrance::Breaks(input) => Some(Hindrance::Breaks(format!("{input}, where {types}"))),
+            Hindrance::Effects { effects, .. } => Some(Hindrance::Effects {
+                effects,
+                types: Some(types),
+            }),
             _ => None,
         }
     });
     by_example.unwrap_or(own)
 }
 
-fn refute_cover(search: &Search, cover: &Cover, known: Known) -> Refutation {
+fn refute_cover(search: &Search, cover: &Cover, known: Known) -> Hindrance {
     if let Some(effects) = blockers::effects(search, cover) {
         return effects;
     }
@@ -160,7 +134,7 @@ fn refute_cover(search: &Search, cover: &Cover, known: Known) -> Refutation {
             || !each.loops.is_empty()
     });
     if !has_loops {
-        return counterexample::find(search, cover, known).unwrap_or(Refutation::Nothing);
+        return counterexample::find(search, cover, known).unwrap_or(Hindrance::NoProof);
     }
     let unroll = Some(counterexample::UNROLLED);
     let unrolled = search
@@ -171,10 +145,7 @@ fn refute_cover(search: &Search, cover: &Cover, known: Known) -> Refutation {
         .and_then(|it| counterexample::find(search, &it, known))
     {
         Some(found) => found,
-        None => Refutation::Blocked(
-            blockers::of_results(cover, known)
-                .unwrap_or_else(|| "no loop invariant that implies it was found".into()),
-        ),
+        None => blockers::of_results(search, cover, known).unwrap_or(Hindrance::NoInvariant),
     }
 }
 

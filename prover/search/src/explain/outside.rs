@@ -4,7 +4,8 @@
 use std::collections::VecDeque;
 
 use super::blockers::Known;
-use super::{Refutation, refute_any_instance, refute_cover};
+use super::{refute_any_instance, refute_cover};
+use crate::Hindrance;
 use crate::cover::{Cover, Instance};
 use crate::exec::{Cause, Origin, Trace};
 use crate::index::Index;
@@ -28,8 +29,8 @@ pub fn breaking_input(search: &Search, covers: &[Cover]) -> Option<String> {
             false => refute_cover(search, cover, Known::Outside),
         };
         match refutation {
-            Refutation::Breaks(input) if cover.calls.is_empty() => Some(input),
-            Refutation::Breaks(input) => {
+            Hindrance::Breaks(input) if cover.calls.is_empty() => Some(input),
+            Hindrance::Breaks(input) => {
                 Some(format!("{input}, by way of {}", search.name(cover.root)))
             }
             _ => None,

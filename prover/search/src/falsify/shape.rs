@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::describe;
 use crate::index::{Index, is_inside};
-use crate::mir::{Adt, AdtKind, BodyId, IntTy, Substitution, Ty, Variant};
+use crate::mir::{Adt, AdtKind, BodyId, CrateId, IntTy, Substitution, Ty, Variant};
 
 /// What stands for a type parameter.
 const ANY_TYPE: Ty = Ty::Int(IntTy {
@@ -81,7 +81,7 @@ pub enum Value {
 /// Finds shapes as one function sees them.
 pub(super) struct Shaper<'a> {
     index: &'a Index<'a>,
-    krate: usize,
+    krate: CrateId,
     module: &'a str,
 }
 
@@ -107,7 +107,7 @@ impl<'a> Shaper<'a> {
     }
 
     /// A canonical path as the function's module would write it.
-    pub fn path(&self, path: &str, home: Option<usize>) -> String {
+    pub fn path(&self, path: &str, home: Option<CrateId>) -> String {
         let own = self.index.program.crates[self.krate].name.as_str();
         let is_local = home.is_none_or(|home| home == self.krate);
         match (path.rsplit_once("::"), path.split_once("::")) {

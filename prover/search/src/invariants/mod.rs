@@ -3,7 +3,7 @@
 mod guess;
 mod houdini;
 
-use crate::explain::Describer;
+use crate::formula::Describer;
 use crate::proof::{Invariant, Obligation, Reasoner};
 use crate::smt::{Exhausted, afresh, is_nonlinear};
 use guess::Breadth;

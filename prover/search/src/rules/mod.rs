@@ -1,6 +1,7 @@
 //! The pruning rules, in the order in which they are tried. Each finds a certificate.
 
 pub mod body;
+mod conclusion;
 mod exhaustive;
 pub mod instances;
 mod invariant;
@@ -14,7 +15,7 @@ use contract_prof_instrument::When;
 use crate::cover::Cover;
 use crate::invariants::Depth;
 use crate::search::{Proof, Search};
-use crate::{Decision, Effort, Outcome, Rule, explain};
+use crate::{Decision, Effort, Hindrance, Outcome, Rule, explain};
 
 /// Below this effort, a proof that ran out is tried again before a weaker one is settled for.
 const PATIENCE: u32 = 2;
@@ -30,7 +31,7 @@ pub fn decide(search: &Search) -> Outcome {
         Ok(covers) if search.coverage.is_predicate() => return wrap::decide(search, &covers),
         Ok(covers) if never_runs(&covers) => return Outcome::Inactive,
         Ok(covers) => covers,
-        Err(obstacle) => return Outcome::Unknown(obstacle.to_string()),
+        Err(obstacle) => return Outcome::Unknown(Hindrance::Uncovered(obstacle)),
     };
     let skippable = |decision, completely| Outcome::Skippable {
         decisions: vec![decision],

@@ -14,7 +14,7 @@ use crate::invariants::Depth;
 use crate::mir::{BodyId, Terminator};
 use crate::search::{Proof, Search};
 use crate::term::{Key, Op};
-use crate::{Decision, Outcome, Rule, explain};
+use crate::{Decision, Hindrance, Outcome, Rule, explain};
 
 /// A route has at most this many calls.
 const LONGEST_ROUTE: usize = 4;
@@ -27,12 +27,10 @@ const CHEAP: u64 = 4;
 pub fn decide(search: &Search, site: SiteId) -> Outcome {
     let covers = match search.coverage.through(&[site], None) {
         Ok(covers) => covers,
-        Err(obstacle) => return Outcome::Unknown(obstacle.to_string()),
+        Err(obstacle) => return Outcome::Unknown(Hindrance::Uncovered(obstacle)),
     };
     if spares_bounds_checks(search, &covers) {
-        return Outcome::Unknown(
-            "it is cheap, and spares bounds checks in the loop after it".into(),
-        );
+        return Outcome::Unknown(Hindrance::SparesBoundsChecks);
     }
     let (mut decisions, mut routes) = (Vec::new(), MOST_ROUTES);
     let completely = climb(search, &[site], &covers, &mut decisions, &mut routes);

@@ -6,10 +6,11 @@ use contract_prof_instrument::CheckId;
 
 use super::Subject;
 use crate::Engine;
-use crate::cover::{Extent, Instance, Request};
+use crate::cover::Instance;
 use crate::describe::function_name;
 use crate::exec::{BEHIND, Focus};
 use crate::mir::{BodyId, Ty};
+use crate::request::{Extent, Request};
 use crate::term::{Key, Op, Symbol, Term};
 
 /// What a property is said of.

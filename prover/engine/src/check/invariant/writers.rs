@@ -6,11 +6,12 @@ use std::sync::Arc;
 use super::escapes::{can_forge, is_vouched_for, may_hold};
 use super::{Property, Subject};
 use crate::Engine;
-use crate::cover::{Cover, Extent, Instance, Request};
+use crate::cover::{Cover, Instance};
 use crate::exec::{Trace, Watch};
 use crate::index::{Index, is_inside};
 use crate::mir::{Body, BodyId, BodyKind};
 use crate::proof::Obligation;
+use crate::request::{Extent, Request};
 use crate::term::Term;
 
 /// A type with more of them than this is not tried.

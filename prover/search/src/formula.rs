@@ -5,7 +5,7 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use crate::describe::{function_name, last_segment};
 use crate::exec::{Origin, Trace};
-use crate::mir::{Program, Ty};
+use crate::mir::{CrateId, Program, Ty};
 use crate::term::{Key, Linear, Op, Symbol, Term};
 
 /// Longer formulas are cut short.
@@ -15,7 +15,7 @@ const MOST_NODES: usize = 400;
 #[derive(Clone, Copy)]
 pub struct Describer<'a> {
     pub program: &'a Program,
-    pub krate: usize,
+    pub krate: CrateId,
     pub trace: &'a Trace,
 }
 
