@@ -142,3 +142,24 @@ fn one_with_nothing_at_stake_is_not_dumped() {
         .never_says("dumps/halves-");
     project.tool("build").succeeds().says("with 1 skip");
 }
+
+#[test]
+fn a_build_reads_one_that_only_a_proof_elsewhere_needs() {
+    let project = project("");
+    let half = "pub fn half(n: u32) -> u32 { assert!(std::env::args().count() < 9); n / 2 }";
+    let padding = "x".repeat(1 << 20);
+    project.write("../halves/src/lib.rs", &format!("{half}\n//{padding}"));
+    project.write(
+        "src/main.rs",
+        "fn main() { let n = std::env::args().count() as u32; let h = middle::half(n); assert!(h <= n); }",
+    );
+    project.tool("run --prune-all").succeeds();
+    assert_eq!(project.check("h <= n")["verdict"], "pruned");
+    assert!(project.read(PRUNE_FILE).contains("\"needs\""));
+    project.tool("check").succeeds();
+    project
+        .tool("build")
+        .succeeds()
+        .says("with 1 skip")
+        .never_says("warning");
+}

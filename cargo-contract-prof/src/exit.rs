@@ -2,6 +2,7 @@
 
 use std::process::ExitStatus;
 
+use crate::build::BuildFailed;
 use crate::build::analysis::NotAnalysed;
 
 /// The command's own exit codes, or the end of the user's program.
@@ -20,11 +21,6 @@ pub enum Exit {
     /// As the program, tests or benchmarks ended.
     Like(ExitStatus),
 }
-
-/// Cargo failed, and has already said why.
-#[derive(Debug, thiserror::Error)]
-#[error("the build failed")]
-pub struct BuildFailed;
 
 impl Exit {
     /// Ends this process.

@@ -7,6 +7,7 @@ mod commands;
 mod digest;
 mod exit;
 mod falsify;
+mod figures;
 mod files;
 mod formats;
 mod harden;
@@ -19,6 +20,7 @@ mod qualify;
 mod runs;
 mod schedule;
 mod solve;
+mod toolchain;
 mod ui;
 mod view;
 mod workspace;
@@ -29,7 +31,7 @@ use anyhow::Result;
 
 use build::SourcesChanged;
 use build::stage::Stage;
-use cli::Cli;
+use commands::Cli;
 use exit::Exit;
 
 /// Snapshots, profiles and the prover's terms are made of many small allocations.

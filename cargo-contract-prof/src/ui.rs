@@ -156,5 +156,5 @@ pub fn progress(verb: &'static str, steps: Option<usize>) -> ProgressBar {
 
 /// A count with its noun, such as `1 check` or `3 checks`.
 pub fn count(number: usize, noun: &str) -> String {
-    crate::view::figures::counted(number as u64, noun)
+    crate::figures::counted(number as u64, noun)
 }

@@ -17,7 +17,9 @@ pub mod support;
 mod target;
 mod tokens;
 
-pub use discover::{MAX_FILE_BYTES, MAX_NESTING, discover, discover_dependency, discover_with};
+pub use discover::{
+    MAX_FILE_BYTES, MAX_NESTING, bare_tokens, discover, discover_dependency, discover_with,
+};
 pub use id::{CheckId, FunctionId, ScopeId, SiteId};
 pub use inventory::{CallSite, Check, CheckKind, Inventory, Position, Warning};
 pub use package::{Package, PackageName, normalize};

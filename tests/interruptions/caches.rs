@@ -127,7 +127,7 @@ fn an_edit_redoes_only_the_proofs_and_failed_searches_that_read_it() {
         "fn digit",
         "// A comment moves every line.\nfn digit",
     );
-    assert_eq!(asked("build -vv", "Verified"), [""; 0]);
+    assert_eq!(asked("build -vv", "Read the MIR"), [""; 0]);
     assert_eq!(asked("run -vv --prune-all", "Decided"), [""; 0]);
 
     project.edit("src/main.rs", "n % 10", "n % 9");
@@ -135,6 +135,15 @@ fn an_edit_redoes_only_the_proofs_and_failed_searches_that_read_it() {
     assert_eq!(verified.len(), 1, "{verified:#?}");
     project.edit("src/main.rs", "n % 9", "n % 11");
     project.tool("check").exits(1).says("`d < 10`");
+}
+
+#[test]
+fn a_comment_that_changes_what_a_line_number_is_brings_a_check_back() {
+    let project = Project::with_main("fn main() { let at = line!(); assert!(at < 2); }");
+    project.tool("run --prune-all").succeeds();
+    project.tool("build").succeeds().says("with 1 skip");
+    project.edit("src/main.rs", "fn main", "// One line down.\nfn main");
+    project.tool("run --pruned").exits(101).says("at < 2");
 }
 
 #[test]

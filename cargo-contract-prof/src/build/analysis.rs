@@ -13,11 +13,10 @@ use super::messages::Audience;
 use super::program::Units;
 use super::record::Record;
 use super::stage::Stage;
-use super::toolchain::Toolchain;
 use super::{Builder, Built, Session, SourcesChanged, Variant};
 use crate::digest::Digest;
+use crate::toolchain::Toolchain;
 use crate::ui::{self, Verbosity};
-use crate::workspace::graph::Graph;
 
 /// How much source is dumped below a crate with a check at stake, for the sake of what it calls.
 const BYTES_BELOW: u64 = 1 << 20;
@@ -36,6 +35,8 @@ pub struct Scope {
 pub struct Analysis {
     /// Of all that an answer of the prover can rest on.
     pub identity: Digest,
+    /// The same, less comments and layout, and so less the lines that things are on.
+    pub shape: Digest,
     /// Of the part of that which is not the program: the tool, the solver, the compiler and the target.
     pub context: Digest,
     /// The source files of the build.
@@ -47,6 +48,8 @@ pub struct Analysis {
     /// Why a crate that was to be read has no MIR. A proof may fail for that alone.
     pub mishap: Option<String>,
     stage: Stage,
+    /// The compiler, if any crate has MIR.
+    toolchain: Option<Toolchain>,
     units: Units,
 }
 
@@ -67,18 +70,29 @@ impl Scope {
             deadline: None,
         }
     }
+
+    /// The root files of the members, the crates with something at stake, all that may call those,
+    /// and some that they call.
+    pub fn crates(&self, builder: &Builder) -> BTreeSet<PathBuf> {
+        let (graph, crates) = (builder.graph(), builder.sources.inventory.crates());
+        let at_stake = crates.filter(|(_, files)| files.iter().any(|&it| self.files.contains(it)));
+        let at_stake: BTreeSet<PathBuf> = at_stake.map(|(root, _)| root).collect();
+        let below = (at_stake.iter()).flat_map(|root| graph.below(root, BYTES_BELOW));
+        let mut wanted: BTreeSet<PathBuf> = below.chain(builder.workspace.root_files()).collect();
+        wanted.extend(graph.above(at_stake));
+        wanted
+    }
 }
 
 impl Analysis {
     /// Dumps the crates that are needed and have changed. `extra` is what the real build gives
     /// cargo too.
     pub fn run(builder: &Builder, extra: &[String], scope: &Scope) -> Result<Analysis> {
-        let graph = Graph::of(builder.workspace, builder.request);
-        let wanted = crates_to_read(builder, &graph, scope);
+        let wanted = scope.crates(builder);
         let stage = builder.stage(Variant::Marked(&wanted));
         let built = build_marked(builder, extra, &wanted, scope.deadline)?;
         let (files, mut unseen) = (built.files(builder), built.left_alone(builder));
-        let units = Units::new(built.records, &wanted, &graph, builder);
+        let units = Units::new(built.records, &wanted, &builder.graph(), builder);
         let mut mishap = unseen.values().next().cloned();
         for record in units.unread() {
             let why = match built.fallbacks.get(&record.name) {
@@ -95,12 +109,12 @@ impl Analysis {
                     .map(|it| (it, why.clone())),
             );
         }
-        let first = units.read().next().map(|it| &it.krate);
-        let toolchain = first.map(|it| Toolchain::new(&it.rustc, it.target.as_deref()));
+        let toolchain = units.read().next().map(|it| it.krate.toolchain());
+        let toolchain = toolchain.transpose()?;
         let context = Digest::of(&(
             Digest::of_tool(),
             contract_prof_prover::solver_version(),
-            toolchain.transpose()?,
+            &toolchain,
             units.overflow_checks(),
         ));
         let inventory = &builder.sources.inventory;
@@ -111,14 +125,20 @@ impl Analysis {
             Vec::from_iter(checks.filter(|(_, at)| is_seen(&at.file))),
             Vec::from_iter(sites.filter(|(_, at)| is_seen(&at.file))),
         );
+        let ids = (
+            Vec::from_iter(places.0.iter().map(|(id, _)| id)),
+            Vec::from_iter(places.1.iter().map(|(id, _)| id)),
+        );
         Ok(Analysis {
-            identity: Digest::of(&(&context, units.digest(), places)),
+            shape: Digest::of(&(&context, units.digest(|it| &it.tokens), ids)),
+            identity: Digest::of(&(&context, units.digest(|it| &it.content), places)),
             context,
             files,
             unseen,
             mishap,
             broken_lines: built.broken_lines,
             stage,
+            toolchain,
             units,
         })
     }
@@ -152,7 +172,8 @@ impl Analysis {
 
     /// Reads the dumps.
     pub fn program(&self) -> Result<Program> {
-        let first = self.units.read().next().context("no crate has MIR")?;
+        let first = self.units.read().next().zip(self.toolchain.as_ref());
+        let (first, toolchain) = first.context("no crate has MIR")?;
         let mut cfg = first.changes.dump.iter().flat_map(|it| &it.cfg);
         let width = cfg.find_map(|it| it.strip_prefix("target_pointer_width="));
         let facts = BuildFacts {
@@ -162,24 +183,9 @@ impl Analysis {
             .parse()?,
             overflow_checks: self.units.overflow_checks(),
         };
-        let toolchain = Toolchain::new(&first.krate.rustc, first.krate.target.as_deref())?
-            .with_host_linker(first.krate.host_linker.as_deref());
         let program = Program::read(self.units.dumps(&self.stage)?, toolchain.models()?, facts);
         Ok(program.distrusting(crate::qualify::distrust(&toolchain.on_host())?))
     }
-}
-
-/// The members, the crates with something at stake, all that may call those, and some that they call.
-fn crates_to_read(builder: &Builder, graph: &Graph, scope: &Scope) -> BTreeSet<PathBuf> {
-    let crates = builder.sources.inventory.crates();
-    let at_stake = crates.filter(|(_, files)| files.iter().any(|&it| scope.files.contains(it)));
-    let at_stake: BTreeSet<PathBuf> = at_stake.map(|(root, _)| root).collect();
-    let below = at_stake
-        .iter()
-        .flat_map(|root| graph.below(root, BYTES_BELOW));
-    let mut wanted: BTreeSet<PathBuf> = below.chain(builder.workspace.root_files()).collect();
-    wanted.extend(graph.above(at_stake));
-    wanted
 }
 
 fn build_marked(

@@ -5,46 +5,42 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::built::{Built, Used};
-use super::config::Role;
-use super::messages::Heard;
-use super::record::Record;
+use super::built::Built;
+use super::stage::Stage;
 use super::{Builder, Session, Variant};
 use crate::workspace::configuration::WRAPPER_VARIABLE;
 use crate::{files, ui};
 
 /// A stage that is lent out.
-pub struct Loan<'a>(Session<'a>);
+pub struct Loan<'a> {
+    session: Session<'a>,
+    builder: Builder<'a>,
+    variant: Variant<'a>,
+    stage: Stage,
+}
 
 impl<'a> Loan<'a> {
     /// Writes the variant's sources, and makes sure that nothing in the stage is stale.
     pub fn of(builder: Builder<'a>, variant: Variant<'a>) -> Result<Self> {
-        let mut loan = Loan(Session::open(builder, variant)?);
-        // The command may set variables of its own, and then it builds another program.
-        if let Role::Prune(approvals) = &mut loan.0.config.role {
-            approvals
-                .0
-                .values_mut()
-                .for_each(|it| it.environment.clear());
-        }
-        let stage = &loan.0.stage;
+        let (mut session, stage) = (Session::open(builder, variant)?, builder.stage(variant));
         files::remove(&stage.strays())?;
-        loan.0.publish(&Record::names(stage))?;
-        // If the command needs one of these it will compile it again, and the loss will be its own.
-        for name in loan.contents().fallbacks.keys() {
-            Record::discard(stage, name)?;
-        }
-        Ok(loan)
+        session.lend()?;
+        Ok(Loan {
+            session,
+            builder,
+            variant,
+            stage,
+        })
     }
 
     /// What sends the command's calls of cargo to the stage.
     pub fn variables(&self) -> Vec<(&'static str, OsString)> {
-        let stage = &self.0.stage;
+        let stage = &self.stage;
         let mut variables = vec![
             (WRAPPER_VARIABLE, stage.wrapper().into()),
             ("CARGO_TARGET_DIR", stage.target.clone().into()),
         ];
-        if self.0.builder.workspace.has_build_folder() {
+        if self.builder.workspace.has_build_folder() {
             variables.push(("CARGO_BUILD_BUILD_DIR", stage.target.clone().into()));
         }
         variables
@@ -53,12 +49,12 @@ impl<'a> Loan<'a> {
     /// Warns of what the command has built without us, and says whether a crate had to be.
     pub fn end(self) -> bool {
         let built = self.contents();
-        built.losses(self.0.variant).iter().for_each(ui::warn);
-        if let Some(folder) = files::unseal::<PathBuf>(&self.0.stage.strays()) {
+        built.losses(self.variant).iter().for_each(ui::warn);
+        if let Some(folder) = files::unseal::<PathBuf>(&self.stage.strays()) {
             ui::warn(format_args!(
                 "what the command has built in {} {}; leave the target folder to us",
                 folder.display(),
-                self.0.variant.loss()
+                self.variant.loss()
             ));
         }
         built.has_losses()
@@ -66,16 +62,6 @@ impl<'a> Loan<'a> {
 
     /// All that the command may have used.
     pub fn contents(&self) -> Built {
-        let Session {
-            builder,
-            stage,
-            config,
-            ..
-        } = &self.0;
-        let names = Record::names(stage);
-        let records = names.iter().filter_map(|it| Record::load(stage, it));
-        let mut used = Used::default();
-        used.follow(stage, records.collect());
-        Built::of(Heard::default(), used, config, builder)
+        self.session.contents()
     }
 }

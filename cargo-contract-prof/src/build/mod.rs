@@ -10,20 +10,20 @@ pub mod record;
 mod session;
 pub mod stage;
 mod staging;
-pub mod toolchain;
 mod variant;
 pub mod wrapper;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use crate::exit::BuildFailed;
 use crate::ui;
 use crate::workspace::Workspace;
 use crate::workspace::configuration::WRAPPER_VARIABLE;
+use crate::workspace::graph::Graph;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
 pub use built::Built;
@@ -32,7 +32,7 @@ use messages::{Audience, MessageFormat};
 use record::Record;
 use session::Session;
 use stage::Stage;
-pub use variant::Variant;
+pub use variant::{GATES, Variant};
 
 /// Builds one request from one snapshot. The caller holds the workspace's lock.
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +53,11 @@ pub struct Builder<'a> {
 #[derive(Debug, thiserror::Error)]
 #[error("the sources changed during the build")]
 pub struct SourcesChanged;
+
+/// Cargo failed, and has already said why.
+#[derive(Debug, thiserror::Error)]
+#[error("the build failed")]
+pub struct BuildFailed;
 
 impl<'a> Builder<'a> {
     /// For one request.
@@ -130,6 +135,11 @@ impl<'a> Builder<'a> {
             )),
         };
         cargo
+    }
+
+    /// What cargo will compile.
+    fn graph(&self) -> Arc<Graph> {
+        self.workspace.graph(self.request)
     }
 
     /// The variant's stage.

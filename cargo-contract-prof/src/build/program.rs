@@ -9,7 +9,7 @@ use contract_prof_prover::mir::{CrateId, ForeignCrate, Linked};
 
 use super::Builder;
 use super::config::Sight;
-use super::record::Record;
+use super::record::{Dump, Record};
 use super::stage::Stage;
 use crate::digest::Digest;
 use crate::workspace::graph::{Graph, Purpose};
@@ -136,9 +136,13 @@ impl Units {
         settings.first().copied().filter(|_| settings.len() == 1)
     }
 
-    /// Of all that [`Units::dumps`] gives.
-    pub fn digest(&self) -> Digest {
-        let dumps = Vec::from_iter(self.read().map(|it| (&it.name, &it.changes.dump)));
+    /// Of all that [`Units::dumps`] gives, with some digests standing for the texts of each dump.
+    pub fn digest(&self, texts: fn(&Dump) -> &[Digest; 2]) -> Digest {
+        let dumps = self.read().map(|record| {
+            let dump = record.changes.dump.as_ref();
+            (&record.name, dump.map(|it| (texts(it), &it.cfg)))
+        });
+        let dumps = Vec::from_iter(dumps);
         let links = Vec::from_iter(self.records.values().map(|it| (&it.name, &it.links)));
         Digest::of(&(dumps, links, &self.closed, &self.members))
     }

@@ -15,6 +15,7 @@ use super::config::Unit;
 use super::stage::Stage;
 use crate::digest::Digest;
 use crate::files;
+use crate::toolchain::Toolchain;
 
 /// One call of rustc.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -111,6 +112,9 @@ pub struct Changes {
 pub struct Dump {
     /// Of its MIR and its expanded source.
     pub content: [Digest; 2],
+    /// Of the tokens of its source files and of their expansion. Two dumps that agree in these are of
+    /// one program, but for the lines and columns that its panics name.
+    pub tokens: [Digest; 2],
     /// The lines of `--print cfg` that follow from its target and its codegen options.
     pub cfg: BTreeSet<String>,
 }
@@ -131,6 +135,14 @@ pub struct Fallback {
     pub reason: String,
     /// Whether the cause is in the crate itself. If not, the next build tries again.
     pub is_lasting: bool,
+}
+
+impl Crate {
+    /// Its compiler.
+    pub fn toolchain(&self) -> Result<Toolchain> {
+        let toolchain = Toolchain::new(&self.rustc, self.target.as_deref())?;
+        Ok(toolchain.with_host_linker(self.host_linker.as_deref()))
+    }
 }
 
 impl Record {

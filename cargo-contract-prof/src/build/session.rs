@@ -13,12 +13,12 @@ use super::record::Record;
 use super::stage::Stage;
 use super::wrapper::UNAPPROVED_USER;
 use super::{Builder, Variant, staging};
-use crate::cli::cargo_flags::switches;
 use crate::digest::Digest;
 use crate::files::{self, Lock};
 use crate::formats::prune::CargoCommand;
 use crate::profile::build::FOLDER_VARIABLE;
 use crate::ui;
+use crate::workspace::flags::switches;
 use crate::workspace::graph::Graph;
 
 /// Rustc's code for a second definition of what only one crate may define, such as a panic handler.
@@ -26,18 +26,17 @@ const DUPLICATE_LANG_ITEM: &str = "E0152";
 
 /// A stage whose sources are written.
 pub struct Session<'a> {
-    pub(super) builder: Builder<'a>,
-    pub(super) variant: Variant<'a>,
-    pub(super) stage: Stage,
-    pub(super) config: WrapperConfig,
+    builder: Builder<'a>,
+    variant: Variant<'a>,
+    stage: Stage,
+    config: WrapperConfig,
 }
 
 impl<'a> Session<'a> {
     /// Writes the variant's sources.
     pub fn open(builder: Builder<'a>, variant: Variant<'a>) -> Result<Self> {
-        let graph = Graph::of(builder.workspace, builder.request);
         Ok(Session {
-            config: staging::prepare(&builder, variant, &graph)?,
+            config: staging::prepare(&builder, variant, &builder.graph())?,
             stage: builder.stage(variant),
             builder,
             variant,
@@ -101,9 +100,29 @@ impl<'a> Session<'a> {
         )
     }
 
+    /// Readies the stage for a command that may build anything in it.
+    pub fn lend(&mut self) -> Result<()> {
+        // The command may set variables of its own, and then it builds another program.
+        if let Role::Prune(approvals) = &mut self.config.role {
+            (approvals.0.values_mut()).for_each(|it| it.environment.clear());
+        }
+        self.publish(&Record::names(&self.stage))?;
+        // If the command needs one of these it will compile it again, and the loss will be its own.
+        let fallbacks = self.contents().fallbacks;
+        (fallbacks.keys()).try_for_each(|name| Record::discard(&self.stage, name))
+    }
+
+    /// All that has been compiled in the stage.
+    pub fn contents(&self) -> Built {
+        let (names, mut used) = (Record::names(&self.stage), Used::default());
+        let records = names.iter().filter_map(|it| Record::load(&self.stage, it));
+        used.follow(&self.stage, records.collect());
+        Built::of(Heard::default(), used, &self.config, &self.builder)
+    }
+
     /// Tells the wrapper what to do, and has cargo compile those of some units again that were
     /// compiled otherwise, or fell back for a reason that may have passed.
-    pub(super) fn publish(&self, suspects: &BTreeSet<String>) -> Result<()> {
+    fn publish(&self, suspects: &BTreeSet<String>) -> Result<()> {
         let config = &self.config;
         let _lock = Lock::exclusive(&self.stage.folder)?;
         let is_sound = |record: Record| {
@@ -176,7 +195,9 @@ fn go_without_probes(config: &mut WrapperConfig) -> bool {
     if !matches!(config.role, Role::Probe(..)) {
         return false;
     }
-    ui::warn("this program has no probes: they need `std`, and it has a panic handler of its own");
+    ui::warn(
+        "this program has no probes: they need `std`, and it has a panic handler of its own, which is the error above",
+    );
     config.role = Role::Substitute;
     config
         .crates

@@ -3,12 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use contract_prof_instrument::support::SupportCrate;
 use contract_prof_instrument::{CheckId, Flavour, Gate, Harnesses, Skip};
+use contract_prof_runtime::gate_source;
 
 use super::Builder;
 use super::config::{Approvals, Role};
 use crate::digest::Digest;
 use crate::profile::build::Destination;
+
+/// What sampled and limited checks call. It is `no_std`.
+pub const GATES: SupportCrate = SupportCrate {
+    name: "contract_prof_gates",
+    crate_type: "rlib",
+    files: gate_source::FILES,
+};
 
 /// One of the programs that a request can be built into.
 #[derive(Clone, Copy, Debug)]

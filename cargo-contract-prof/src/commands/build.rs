@@ -5,13 +5,13 @@ use clap::Args;
 
 use crate::build::messages::MessageFormat;
 use crate::build::{Builder, Variant};
-use crate::cli::cargo_flags::{Selection, switches};
 use crate::exit::Exit;
 use crate::formats::prune::CargoCommand;
 use crate::harden::Hardened;
 use crate::runs::ProbedBuild;
 use crate::solve::pruning::Pruning;
 use crate::workspace::Workspace;
+use crate::workspace::flags::{Selection, switches};
 use crate::workspace::sources::Sources;
 use crate::{files, ui};
 

@@ -5,7 +5,7 @@ use clap::{Args, CommandFactory, ValueEnum};
 use clap_complete::Shell;
 use schemars::schema_for;
 
-use crate::cli::Cli;
+use super::Cli;
 use crate::exit::Exit;
 use crate::formats::plan::Plan;
 use crate::formats::prune::PruneFile;

@@ -10,13 +10,13 @@ use contract_prof_instrument::Flavour;
 use similar::TextDiff;
 
 use crate::build::Builder;
-use crate::cli::cargo_flags::{MemberFlags, Selection};
 use crate::exit::Exit;
 use crate::formats::prune::{CargoCommand, PruneFile};
 use crate::solve::pruning::Pruning;
 use crate::ui;
 use crate::workspace::Workspace;
 use crate::workspace::dependency_file::DependencyFile;
+use crate::workspace::flags::{MemberFlags, Selection};
 use crate::workspace::sources::Sources;
 
 const EXAMPLES: &str = "\

@@ -8,7 +8,6 @@ use clap::Args;
 
 use super::run::Mode;
 use crate::build::{Builder, Loan, Variant};
-use crate::cli::cargo_flags::Selection;
 use crate::exit::Exit;
 use crate::files::Lock;
 use crate::formats::plan::Plan;
@@ -19,6 +18,7 @@ use crate::runs::ProbedBuild;
 use crate::solve::pruning::Pruning;
 use crate::ui;
 use crate::workspace::Workspace;
+use crate::workspace::flags::Selection;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
 

@@ -5,12 +5,12 @@ use clap::{Args, ValueEnum};
 use contract_prof_instrument::Check;
 
 use crate::cli::TestCodeFlag;
-use crate::cli::cargo_flags::{BuildFlags, MemberFlags};
 use crate::exit::Exit;
 use crate::formats::prune::CargoCommand;
 use crate::formats::report::{ListedCheck, Listing, Report};
 use crate::workspace::Workspace;
 use crate::workspace::dependency_file::is_in_dependency;
+use crate::workspace::flags::{BuildFlags, MemberFlags};
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
 use crate::{ui, view};

@@ -6,7 +6,6 @@ use anyhow::Result;
 use clap::Args;
 
 use super::summary::decide_and_summarize;
-use crate::cli::cargo_flags::Selection;
 use crate::cli::{SolverFlags, TestCodeFlag};
 use crate::exit::Exit;
 use crate::formats::prune::CargoCommand;
@@ -14,6 +13,7 @@ use crate::profile::{Context, Profile};
 use crate::runs::{ProbedBuild, Run};
 use crate::schedule::Limits;
 use crate::workspace::Workspace;
+use crate::workspace::flags::Selection;
 use crate::workspace::sources::Sources;
 use crate::{files, ui};
 

@@ -8,6 +8,7 @@ mod describe;
 mod diff;
 mod exec;
 mod harden;
+mod line;
 mod list;
 mod merge;
 mod prune;
@@ -19,10 +20,11 @@ mod summary;
 use anyhow::Result;
 use clap::Subcommand;
 
-use crate::cli::cargo_flags::WorkspaceFlags;
 use crate::exit::Exit;
 use crate::formats::prune::CargoCommand;
 use crate::workspace::Workspace;
+use crate::workspace::flags::WorkspaceFlags;
+pub use line::Cli;
 
 /// What to do.
 #[derive(Debug, Subcommand)]

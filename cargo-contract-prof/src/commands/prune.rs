@@ -4,7 +4,6 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::summary::decide_and_summarize;
-use crate::cli::cargo_flags::Selection;
 use crate::cli::{SolverFlags, TestCodeFlag};
 use crate::exit::Exit;
 use crate::formats::prune::{CargoCommand, PruneFile};
@@ -13,6 +12,7 @@ use crate::runs::Run;
 use crate::schedule::Limits;
 use crate::ui;
 use crate::workspace::Workspace;
+use crate::workspace::flags::Selection;
 use crate::workspace::sources::Sources;
 
 const EXAMPLES: &str = "\

@@ -8,7 +8,6 @@ use clap::Args;
 
 use super::summary::decide_and_summarize;
 use crate::build::{Builder, Variant};
-use crate::cli::cargo_flags::{BuildFlags, ProgramFlags, Selection, switches};
 use crate::cli::{SolverFlags, TestCodeFlag};
 use crate::exit::Exit;
 use crate::files::Lock;
@@ -22,6 +21,7 @@ use crate::schedule::Limits;
 use crate::solve::pruning::Pruning;
 use crate::ui;
 use crate::workspace::Workspace;
+use crate::workspace::flags::{BuildFlags, ProgramFlags, Selection, switches};
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
 

@@ -10,9 +10,9 @@ use contract_prof_prover::Subject;
 use super::contract::Contract;
 use super::syntax::{Caller, Naming};
 use super::worker::Harness;
+use crate::build::BuildFailed;
 use crate::build::messages::Audience;
 use crate::build::{Builder, Built, Variant};
-use crate::exit::BuildFailed;
 use crate::{files, ui};
 
 type Callable<'a> = (&'a Contract<'a>, Subject);

@@ -18,13 +18,13 @@ use contract_prof_prover::{Subject, Validity};
 
 use crate::build::Builder;
 use crate::build::analysis::{Analysis, Scope};
-use crate::cli::cargo_flags::Selection;
 use crate::cli::parse_seconds;
 use crate::exit::Exit;
 use crate::formats::prune::CargoCommand;
 use crate::schedule::vacuity;
 use crate::solve::prover::{CachedProver, with_prover};
 use crate::ui;
+use crate::workspace::flags::Selection;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
 use crate::workspace::{Workspace, is_library};

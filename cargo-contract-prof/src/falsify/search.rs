@@ -12,7 +12,7 @@ use super::generate::Generator;
 use super::shrink::shrink;
 use super::syntax::Caller;
 use super::worker::{Event, Harness, LONGEST_CALL, Reply, Worker};
-use crate::view::figures::counted;
+use crate::figures::counted;
 
 /// The search gives up when the preconditions reject this many inputs for each that was wanted.
 const MOST_REJECTIONS: u64 = 10;

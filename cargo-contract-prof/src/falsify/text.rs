@@ -3,8 +3,8 @@
 use anstyle::AnsiColor;
 
 use super::contract::{Contract, Standing, Verdicts};
+use crate::figures::counted;
 use crate::ui;
-use crate::view::figures::counted;
 use crate::view::layout::{BOLD, DIM, Screen, WARNING, padded, styled};
 use crate::view::words::{kind, one_line, place};
 

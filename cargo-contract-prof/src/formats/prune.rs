@@ -135,6 +135,9 @@ pub struct StoredDecision {
     /// What the proof rests on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub facts: Vec<StoredFact>,
+    /// Other packages that the prover has to read for the proof to succeed.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub needs: BTreeSet<String>,
 }
 
 impl StoredDecision {

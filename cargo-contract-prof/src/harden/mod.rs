@@ -19,11 +19,9 @@ mod switches;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use contract_prof_instrument::support::SupportCrate;
 use contract_prof_instrument::{Check, CheckId, Gate, Inventory, Skip};
-use contract_prof_runtime::gate_source;
 
-use crate::build::{Builder, Variant};
+use crate::build::{Builder, GATES, Variant};
 use crate::formats::plan::{Plan, Setting};
 use crate::formats::prune::PruneFile;
 use crate::solve::claim::Claim;
@@ -34,13 +32,6 @@ pub use plan::PLAN;
 pub use planning::Planning;
 use survey::Survey;
 use switches::Switches;
-
-/// What sampled and limited checks call. It is `no_std`.
-pub const GATES: SupportCrate = SupportCrate {
-    name: "contract_prof_gates",
-    crate_type: "rlib",
-    files: gate_source::FILES,
-};
 
 type Settings = BTreeMap<CheckId, Setting>;
 

@@ -53,7 +53,11 @@ impl Revision {
                 }
                 Status::Holds(own) => {
                     let own = own.iter().filter(|it| !each.is_home || is_best(it));
-                    let successors = own.filter_map(describe).collect();
+                    let successors = own.filter_map(describe).map(|it| StoredDecision {
+                        needs: each.stored.needs.clone(),
+                        ..it
+                    });
+                    let successors = successors.collect();
                     revision.successors.entry(decision).or_insert(successors);
                     false
                 }
@@ -135,5 +139,6 @@ fn describe(proof: &Proof, inventory: &Inventory) -> Option<StoredDecision> {
         decision: Decision::from(&proof.decision),
         calls: proof.skip().route.iter().map(call).collect::<Option<_>>()?,
         facts: facts.into_iter().map(without_line).collect(),
+        needs: BTreeSet::new(),
     })
 }

@@ -3,9 +3,9 @@
 use cargo_metadata::Package;
 
 use super::JSON;
-use crate::cli::cargo_flags::options;
 use crate::formats::prune::{Configuration, PruneFile};
 use crate::view::words::cargo_command;
+use crate::workspace::flags::options;
 use crate::workspace::{self, Workspace};
 use crate::{process, ui};
 

@@ -11,7 +11,7 @@ use contract_prof_prover::mir::BuildFacts;
 use contract_prof_prover::{CrateDump, Program};
 use contract_prof_qualify::{Examination, SUITES, Seen, Suite};
 
-use crate::build::toolchain::Toolchain;
+use crate::toolchain::Toolchain;
 use crate::{files, process};
 
 const CRATE: &str = "claims";

@@ -10,8 +10,8 @@ use anyhow::Result;
 use contract_prof_prover::mir::Distrust;
 use contract_prof_qualify::{Finding, Qualification, qualify};
 
-use crate::build::toolchain::Toolchain;
 use crate::digest::Digest;
+use crate::toolchain::Toolchain;
 use crate::{cache, files, ui};
 
 /// How many subjects the warning names.

@@ -5,6 +5,7 @@ mod credit;
 mod goals;
 mod job;
 mod limits;
+mod needs;
 mod nesting;
 mod prospects;
 mod search;
@@ -55,9 +56,14 @@ pub fn decide(
 ) -> Result<Report> {
     let builder = Builder::new(workspace, sources, &run.build.request);
     let file = PruneFile::read(workspace)?;
-    let (report, revision) = propose(builder, run, limits, &file, &|_| true);
+    let claims = Claim::all(&builder, &file);
+    let session = Session::new(builder, run, limits, &claims, &|_| true);
+    let (report, revision) = session.propose();
     if !(report.checks.is_empty() && file.builds.is_empty()) {
         PruneFile::update(workspace, |file| revision.apply(file, builder.request))?;
+    }
+    if report.analysis_ns > 0 {
+        needs::record(&builder, &session.scope(None))?;
     }
     Ok(report)
 }
@@ -72,33 +78,53 @@ pub fn propose(
     is_candidate: &dyn Fn(&Check) -> bool,
 ) -> (Report, Revision) {
     let claims = Claim::all(&builder, file);
-    let session = Session {
-        prospects: Prospects::new(builder, run, &claims, limits, is_candidate),
-        claims: &claims,
-        builder,
-        run,
-        limits,
-    };
-    if limits.budget.is_zero() {
-        return session.without_prover(Absence::NoBudget);
-    }
-    if session.prospects.files.is_empty() {
-        return session.without_prover(Absence::NotWorthIt);
-    }
-    let started = Instant::now();
-    let (mut report, revision) = session.with_prover(started).unwrap_or_else(|error| {
-        let why = format!("{error:#}");
-        ui::warn(format_args!("nothing can be proved: {why}"));
-        session.without_prover(match error.is::<OutOfTime>() {
-            true => Absence::OutOfTime,
-            false => Absence::Failed(&why),
-        })
-    });
-    report.proving_ns = nanoseconds(started.elapsed());
-    (report, revision)
+    Session::new(builder, run, limits, &claims, is_candidate).propose()
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    fn new(
+        builder: Builder<'a>,
+        run: &'a Run,
+        limits: Limits,
+        claims: &'a [Claim<'a>],
+        is_candidate: &dyn Fn(&Check) -> bool,
+    ) -> Self {
+        Session {
+            prospects: Prospects::new(builder, run, claims, limits, is_candidate),
+            claims,
+            builder,
+            run,
+            limits,
+        }
+    }
+
+    fn propose(&self) -> (Report, Revision) {
+        if self.limits.budget.is_zero() {
+            return self.without_prover(Absence::NoBudget);
+        }
+        if self.prospects.files.is_empty() {
+            return self.without_prover(Absence::NotWorthIt);
+        }
+        let started = Instant::now();
+        let (mut report, revision) = self.with_prover(started).unwrap_or_else(|error| {
+            let why = format!("{error:#}");
+            ui::warn(format_args!("nothing can be proved: {why}"));
+            self.without_prover(match error.is::<OutOfTime>() {
+                true => Absence::OutOfTime,
+                false => Absence::Failed(&why),
+            })
+        });
+        report.proving_ns = nanoseconds(started.elapsed());
+        (report, revision)
+    }
+
+    fn scope(&self, deadline: Option<Instant>) -> Scope {
+        Scope {
+            deadline,
+            ..Scope::of(self.prospects.files.iter().map(String::as_str))
+        }
+    }
+
     fn without_prover(&self, absence: Absence) -> (Report, Revision) {
         let reviewed = status::without_prover(self.claims, &Status::NotBuilt);
         self.conclude(Err(absence), &reviewed, &Proofs::default())
@@ -111,10 +137,7 @@ impl Session<'_> {
             "Proving",
             format_args!("{checks} where it pays, for at most {budget:?}"),
         );
-        let scope = Scope {
-            files: self.prospects.files.clone(),
-            deadline: Some(started + budget),
-        };
+        let scope = self.scope(Some(started + budget));
         let analysis = Analysis::run(&self.builder, &self.run.build.extra, &scope)?;
         let dumping = started.elapsed();
         with_prover(&self.builder, &analysis, |prover| {

@@ -10,7 +10,7 @@ use super::nesting::Nesting;
 use crate::build::Builder;
 use crate::profile::Profile;
 use crate::runs::Run;
-use crate::solve::claim::{Claim, files_of, protection};
+use crate::solve::claim::{Claim, files_to_read, protection};
 use crate::workspace::dependency_file::{DependencyFile, is_in_dependency};
 
 /// A run's checks, before any proof.
@@ -46,10 +46,8 @@ impl<'a> Prospects<'a> {
         let at_stake = nesting.inclusive();
         let run_ns = |check: &&Check| super::credit::run_ns(&at_stake, check.id);
 
-        let decided = claims.iter().flat_map(Claim::decisions);
-        let decided = decided.map(|it| files_of(inventory, &it.skip));
-        let decided = decided.filter(|files| files.iter().all(|file| is_built(file)));
-        let mut files: BTreeSet<&str> = decided.flatten().collect();
+        let mut files = files_to_read(inventory, claims);
+        files.retain(|file| is_built(file));
 
         let mut by_package = BTreeMap::<Option<&PackageName>, Vec<&Check>>::new();
         for &check in built

@@ -6,10 +6,10 @@ use contract_prof_instrument::{CheckId, CheckKind};
 use contract_prof_prover::Prover;
 
 use super::Limits;
+use crate::figures::counted;
 use crate::formats::report::Report;
 use crate::profile::Profile;
 use crate::solve::prover::{CachedProver, Lasts};
-use crate::view::figures::counted;
 
 /// The warning for a check whose quantifier met no item in so many of its evaluations.
 pub fn of_quantifier(evaluations: u64, idle: u64) -> Option<String> {

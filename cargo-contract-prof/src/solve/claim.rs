@@ -75,6 +75,17 @@ impl<'a> Claim<'a> {
     }
 }
 
+/// The files whose crates are read to verify some claims.
+pub fn files_to_read<'a>(inventory: &'a Inventory, claims: &[Claim]) -> BTreeSet<&'a str> {
+    let open = claims.iter().filter(|it| !it.decisions().is_empty());
+    let needed: BTreeSet<&String> = open.flat_map(|it| &it.stored.needs).collect();
+    let others = (inventory.checks()).filter(|it| needed.contains(&it.package.name));
+    let decisions = claims.iter().flat_map(Claim::decisions);
+    (decisions.flat_map(|it| files_of(inventory, &it.skip)))
+        .chain(others.map(|it| it.position.file.as_str()))
+        .collect()
+}
+
 /// Why a check must never be pruned, whatever can be proved.
 pub fn protection(workspace: &Workspace, check: &Check) -> Option<&'static str> {
     if check.in_test_code {

@@ -13,6 +13,7 @@ use cpu_time::ThreadTime;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use super::answers::Lasts;
 use super::answers::{Answers, json};
 use super::earlier::Earlier;
 use super::proofs::Proof;
@@ -22,26 +23,6 @@ use crate::digest::Digest;
 use crate::ui::{self, Verbosity};
 
 const CRASHED: &str = "the prover crashed, which is a bug";
-
-/// How long an answer stays true.
-pub enum Lasts {
-    /// The clock had a say in it.
-    ThisCommand,
-    /// It depends on more than the prover records, such as lines.
-    ThisBuild,
-    /// It is a function of what the prover read.
-    WhileItsFactsHold,
-}
-
-impl Lasts {
-    /// For an answer that is a fact, unless the clock decided it.
-    pub fn if_fact(is_fact: bool) -> Lasts {
-        match is_fact {
-            true => Lasts::WhileItsFactsHold,
-            false => Lasts::ThisCommand,
-        }
-    }
-}
 
 /// Answers questions about one analysed build. Threads can share it.
 pub struct CachedProver<'a> {
@@ -157,7 +138,8 @@ impl<'a> CachedProver<'a> {
         self.peek(question).or_else(|| {
             let hold = |facts: &Facts| self.ask(|it| it.still_hold(facts)) == Ok(true);
             let answer = self.earlier.find(question, hold)?;
-            self.answers.store(question, answer.to_owned());
+            self.answers
+                .keep(question, answer.to_owned(), Lasts::WhileItsFactsHold);
             self.peek(question)
         })
     }
@@ -181,21 +163,18 @@ impl<'a> CachedProver<'a> {
         lasts: impl FnOnce(&A) -> Lasts,
     ) -> Result<A, String> {
         let (answer, facts) = self.ask(|prover| prover.recording(|| ask(prover)))?;
-        let text = json(&answer);
-        match lasts(&answer) {
-            Lasts::ThisCommand => self.answers.note(question, text),
-            Lasts::ThisBuild => self.answers.store(question, text),
-            Lasts::WhileItsFactsHold => {
-                self.earlier.add(question, &text, &facts);
-                self.answers.store(question, text);
-            }
+        let (text, lasts) = (json(&answer), lasts(&answer));
+        if lasts == Lasts::WhileItsFactsHold {
+            self.earlier.add(question, &text, &facts);
         }
+        self.answers.keep(question, text, lasts);
         Ok(answer)
     }
 
     /// Stands in for an answer until the command ends.
     pub fn note(&self, question: &str, answer: &impl Serialize) {
-        self.answers.note(question, json(answer));
+        self.answers
+            .keep(question, json(answer), Lasts::ThisCommand);
     }
 
     /// Asks without the cache. A crash of the prover costs one answer, and never the run.
@@ -218,7 +197,13 @@ impl<'a> CachedProver<'a> {
         let (prover, _) = self.prover.get_or_init(|| {
             let started = Instant::now();
             let prover = catch_unwind(AssertUnwindSafe(read)).unwrap_or(Err(CRASHED.to_owned()));
-            (prover, started.elapsed())
+            let spent = started.elapsed();
+            ui::status_at(
+                Verbosity::Debug,
+                "Read",
+                format_args!("the MIR in {spent:.1?}"),
+            );
+            (prover, spent)
         });
         prover
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use contract_prof_instrument::Skip;
 
-use super::claim::{Claim, files_of};
+use super::claim::{Claim, files_to_read};
 use super::proofs::with_inactive_readers;
 use super::prover::with_prover;
 use super::status::{self, Reviewed, Status};
@@ -50,8 +50,7 @@ impl Pruning {
             let reviewed = status::without_prover(claims, &Status::NotBuilt);
             return Ok((Pruning::default(), reviewed));
         }
-        let decisions = claims.iter().flat_map(Claim::decisions);
-        let files = decisions.flat_map(|it| files_of(&builder.sources.inventory, &it.skip));
+        let files = files_to_read(&builder.sources.inventory, claims);
         let analysis = Analysis::run(builder, extra, &Scope::of(files))?;
         with_prover(builder, &analysis, |prover| {
             let reviewed = status::review(prover, claims, None);

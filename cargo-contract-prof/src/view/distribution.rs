@@ -1,6 +1,6 @@
 //! Sampled times, on a logarithmic axis.
 
-use super::figures::{duration, percent};
+use crate::figures::{duration, percent};
 use crate::formats::report::Bucket;
 
 /// Bins whose upper edges are round numbers, evenly spaced on a logarithmic scale.

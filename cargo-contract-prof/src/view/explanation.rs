@@ -6,8 +6,8 @@ use contract_prof_instrument::{CallSite, Check, CheckId, Inventory, When};
 use contract_prof_prover::Ground;
 use serde::Serialize;
 
-use super::figures::{counted, exact_count};
 use super::words::{grounds, one_line, rule, sentence};
+use crate::figures::{counted, exact_count};
 use crate::formats::decision::Decision;
 use crate::formats::report::{CheckReport, Fact, Hardening, Mode, ProvedDecision};
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::figures::counted;
 use super::layout::{BOLD, DIM, Screen, clipped, padded, styled};
+use crate::figures::counted;
 use crate::formats::plan::{HardeningSummary, OverheadPoint};
 use crate::formats::report::{CheckReport, Mode, Report};
 

@@ -3,7 +3,6 @@
 
 mod distribution;
 mod explanation;
-pub mod figures;
 mod hardening;
 mod hindrance;
 mod html;
@@ -16,7 +15,6 @@ mod trace;
 pub mod words;
 
 pub use explanation::facts;
-pub use figures::duration;
 pub use hardening::hardening;
 pub use hindrance::{hindrance, refusal};
 pub use html::html;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use contract_prof_instrument::CheckKind;
 
-use super::figures::{counted, duration, estimate, exact_count, percent};
 use super::words;
-use crate::formats::decision::Rule;
-use crate::formats::report::{CheckReport, Cost, Report, Verdict};
+use crate::figures::{counted, duration, estimate, exact_count, percent};
+use crate::formats::decision::{Rule, When};
+use crate::formats::report::{CheckReport, Cost, ProvedDecision, Report, Verdict};
 use crate::profile::Measure;
 
 /// Sums over some checks.
@@ -20,6 +20,8 @@ pub struct Totals {
     saved_margin_ns: u64,
     /// The part of the time that is only an upper bound.
     bounded_ns: u64,
+    /// The part of the saving that rests on a test at run time, which no profile has counted.
+    guarded_ns: u64,
     evaluations: u64,
     pub verdicts: BTreeMap<Verdict, u64>,
 }
@@ -32,12 +34,17 @@ impl Totals {
         for check in &checks {
             *verdicts.entry(check.finding.verdict).or_default() += 1;
         }
+        let is_test = |it: &ProvedDecision| {
+            matches!(it.decision.when, When::InRange(_) | When::AfterFirst(_))
+        };
+        let guarded = checks.iter().filter(|it| it.decisions.iter().any(is_test));
         Totals {
             checks_ns: each(|it| it.total_ns).sum(),
             saved_ns: each(|it| it.total_ns - it.remaining_ns()).sum(),
             margin_ns: Measure::margin_of_sum(each(|it| it.margin_ns)),
             saved_margin_ns: Measure::margin_of_sum(each(Cost::saved_margin_ns)),
             bounded_ns: each(|it| it.total_ns * u64::from(it.below_resolution)).sum(),
+            guarded_ns: guarded.map(|it| it.cost.saved_ns).sum(),
             evaluations: each(|it| it.evaluations).sum(),
             verdicts,
         }
@@ -54,6 +61,9 @@ impl Totals {
         };
         let gone = match self.saved_ns {
             0 => "none".to_owned(),
+            saved if self.guarded_ns * 10 > saved => {
+                format!("up to {}", percent(saved, self.checks_ns))
+            }
             saved => percent(saved, self.checks_ns),
         };
         // Bounds matter once they make up a tenth.

@@ -2,7 +2,7 @@
 
 use contract_prof_instrument::{CheckKind, Position};
 
-use super::figures::{counted, duration, estimate, percent};
+use crate::figures::{counted, duration, estimate, percent};
 use crate::formats::decision::Rule;
 use crate::formats::prune::{Configuration, PrunedBuild};
 use crate::formats::report::{Cost, Finding, ListedCheck, Verdict};

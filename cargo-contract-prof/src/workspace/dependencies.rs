@@ -1,6 +1,7 @@
 //! Finds the checks of other people's packages. Each is read once for each user.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::Result;
 use contract_prof_instrument::{Inventory, Package, Target, discover_dependency};
@@ -11,7 +12,7 @@ use crate::{cache, files, parallel};
 
 /// The libraries that the graphs link to. Their files are named by package and version alone, so of
 /// two that share both, as a fork may, one is left as it is.
-pub fn libraries(graphs: &[Graph]) -> Vec<&(Package, Target)> {
+pub fn libraries(graphs: &[Arc<Graph>]) -> Vec<&(Package, Target)> {
     let crates = graphs.iter().flat_map(|graph| graph.crates.values());
     let libraries = crates.filter_map(|it| it.dependency.as_ref());
     let by_name: BTreeMap<_, _> = libraries

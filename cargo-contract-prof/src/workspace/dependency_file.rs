@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::Workspace;
-use crate::cli::cargo_flags::MemberFlags;
+use super::flags::MemberFlags;
 
 /// A file's name of the form `name@version/path`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,23 +3,27 @@
 pub mod configuration;
 mod dependencies;
 pub mod dependency_file;
+pub mod flags;
 pub mod graph;
 pub mod request;
 mod selection;
 pub mod settings;
 pub mod sources;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use cargo_metadata::{Metadata, MetadataCommand, Package, TargetKind as CargoKind};
 use contract_prof_instrument::{Dependency, Target, TargetKind};
 
-use crate::cli::cargo_flags::{WorkspaceFlags, options};
+use crate::digest::Digest;
 use crate::files::{self, Lock};
 use crate::process;
+use flags::{WorkspaceFlags, options};
+use graph::Graph;
 use request::Request;
 use settings::Settings;
 
@@ -38,6 +42,8 @@ pub struct Workspace {
     /// [`SourcesChanged`](crate::build::SourcesChanged).
     pub may_restart: bool,
     target: PathBuf,
+    /// By request.
+    graphs: Mutex<BTreeMap<Digest, Arc<Graph>>>,
 }
 
 /// The cargo that started us, or else the one on the path.
@@ -72,6 +78,7 @@ impl Workspace {
             None => metadata.target_directory.clone().into(),
         };
         Ok(Workspace {
+            graphs: Mutex::default(),
             settings: Settings::read(&metadata)?,
             scratch: scratch_folder(&target, metadata.workspace_root.as_std_path()),
             metadata,
@@ -79,6 +86,15 @@ impl Workspace {
             may_restart,
             target,
         })
+    }
+
+    /// What cargo will compile for a request. It is worked out once in a command.
+    pub fn graph(&self, request: &Request) -> Arc<Graph> {
+        let mut graphs = self.graphs.lock().unwrap_or_else(PoisonError::into_inner);
+        let entry = graphs.entry(Digest::of(request));
+        entry
+            .or_insert_with(|| Graph::of(self, request).into())
+            .clone()
     }
 
     /// The folder of the root manifest.

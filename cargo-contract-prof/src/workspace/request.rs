@@ -8,8 +8,8 @@ use cargo_metadata::Package;
 use serde::{Deserialize, Serialize};
 
 use super::Workspace;
+use super::flags::{BuildFlags, MemberFlags, ProgramFlags, options, switches};
 use super::selection::{only_binary, selects_any};
-use crate::cli::cargo_flags::{BuildFlags, MemberFlags, ProgramFlags, options, switches};
 use crate::formats::prune::{CargoCommand, Configuration, PrunedBuild};
 
 /// What to build. It can be stored, and built again from any folder.

@@ -5,7 +5,7 @@ use cargo_metadata::{Package, Target};
 use glob::Pattern;
 
 use super::Workspace;
-use crate::cli::cargo_flags::MemberFlags;
+use super::flags::MemberFlags;
 
 impl Workspace {
     /// The members that cargo's package flags select.

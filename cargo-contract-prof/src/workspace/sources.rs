@@ -9,7 +9,6 @@ use contract_prof_instrument::{Inventory, discover_with};
 use serde::{Deserialize, Serialize};
 
 use super::dependency_file::is_in_dependency;
-use super::graph::Graph;
 use super::request::Request;
 use super::{Workspace, dependencies, settings};
 use crate::digest::Digest;
@@ -37,7 +36,7 @@ impl Sources {
     /// now. They are parsed only if they have changed.
     pub fn current(workspace: &Workspace, requests: &[&Request]) -> Result<Sources> {
         workspace.claim_target()?;
-        let graphs: Vec<Graph> = requests.iter().map(|it| Graph::of(workspace, it)).collect();
+        let graphs = Vec::from_iter(requests.iter().map(|it| workspace.graph(it)));
         let (targets, libraries) = (workspace.targets(), dependencies::libraries(&graphs));
         let context = Digest::of(&(&targets, &libraries, Digest::of_tool()));
         let pointer = workspace

@@ -24,7 +24,7 @@ mod unparsed;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-pub use source::{MAX_FILE_BYTES, MAX_NESTING};
+pub use source::{MAX_FILE_BYTES, MAX_NESTING, bare_tokens};
 
 use crate::package::Tree;
 use crate::{Inventory, Package, Target};

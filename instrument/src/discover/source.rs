@@ -63,6 +63,11 @@ pub fn lex(text: &str) -> Result<Vec<TokenTree>, String> {
     Ok(tokens)
 }
 
+/// A text less its comments and layout, unless it is not made of Rust tokens.
+pub fn bare_tokens(text: &str) -> Option<String> {
+    on_own_thread(|| Some(TokenStream::from_iter(lex(text).ok()?).to_string()))
+}
+
 /// The length of any byte-order mark and shebang.
 fn preamble_length(text: &str) -> usize {
     let rest = text.strip_prefix('\u{feff}').unwrap_or(text);

@@ -12,8 +12,8 @@ use super::invocation::{Invocation, PLAIN};
 use super::job::Job;
 use super::overlay::Overlay;
 use super::rewritten::Rejected;
-use crate::build::toolchain::Toolchain;
 use crate::digest::Digest;
+use crate::toolchain::Toolchain;
 use crate::{files, process};
 
 /// The configuration that a target and some codegen options give.

@@ -13,7 +13,7 @@ use super::dep_info::DepInfo;
 use super::invocation::{Invocation, PLAIN};
 use super::job::{Job, Outcome};
 use super::overlay::Overlay;
-use super::rewritten::{Rejected, Rewritten};
+use super::rewritten::{Rejected, Rewritten, tokens_of};
 use crate::build::record::Dump;
 use crate::digest::Digest;
 use crate::{files, process};
@@ -57,6 +57,7 @@ pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
     outcome.changes.macro_reads = overlay.macro_reads()?;
     outcome.changes.dump = Some(Dump {
         content: [Digest::of_file(&mir)?, Digest::of_file(&expanded)?],
+        tokens: [marked.tokens()?, tokens_of(&expanded)?],
         cfg: configuration.lines,
     });
     Ok(outcome)

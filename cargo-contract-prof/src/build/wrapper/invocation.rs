@@ -7,9 +7,9 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::build::record::Crate;
-use crate::build::toolchain::Toolchain;
 use crate::digest::Digest;
 use crate::files;
+use crate::toolchain::Toolchain;
 use crate::workspace::graph::Signature;
 
 /// The flags whose values matter here. Every other argument is carried along as it is.

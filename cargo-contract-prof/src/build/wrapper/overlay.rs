@@ -14,9 +14,9 @@ use super::invocation::Invocation;
 use super::job::Job;
 use super::rewritten::Rejected;
 use crate::build::record::MacroReads;
-use crate::build::toolchain::Toolchain;
 use crate::files;
 use crate::os::Preloaded;
+use crate::toolchain::Toolchain;
 
 /// What one call of rustc is shown.
 pub struct Overlay {

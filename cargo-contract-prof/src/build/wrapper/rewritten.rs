@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use contract_prof_instrument::bare_tokens;
 
 use super::compilation::{Compilation, Errors, Until};
+use super::dep_info::DepInfo;
 use super::invocation::{Invocation, PLAIN};
 use super::job::{Job, Outcome};
 use super::overlay::Overlay;
@@ -106,6 +108,17 @@ impl<'a> Rewritten<'a> {
         Overlay::new(self.job, &self.support.toolchain, &self.substitutes)
     }
 
+    /// A digest of the tokens of each file that rustc has read, as it was shown them.
+    pub fn tokens(&self) -> Result<Digest> {
+        let dep_info = DepInfo::read(&self.job.call.output("d"))?;
+        let tokens = dep_info.files().into_iter().map(|path| {
+            let real = path.canonicalize()?;
+            let tokens = tokens_of(self.substitutes.get(&real).unwrap_or(&real))?;
+            Ok((real, tokens))
+        });
+        Ok(Digest::of(&tokens.collect::<Result<Vec<_>>>()?))
+    }
+
     /// Lints stay on at first, so that sources that cargo would refuse are refused here too.
     pub fn build(&self) -> Result<Outcome> {
         let mut quiet = self.call.clone();
@@ -129,6 +142,15 @@ impl<'a> Rewritten<'a> {
         check.push("--out-dir", scratch.path().to_string_lossy());
         Compilation::start(&check)?.succeeds(Until::Exit)
     }
+}
+
+/// A digest of a file less its comments and layout, or of all of it if it is not Rust.
+pub fn tokens_of(path: &Path) -> Result<Digest> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let tokens = str::from_utf8(&bytes).ok().and_then(bare_tokens);
+    Ok(Digest::of_bytes(
+        tokens.as_ref().map_or(&bytes, String::as_bytes),
+    ))
 }
 
 fn is_of_lints(error: &anyhow::Error) -> bool {

@@ -5,10 +5,11 @@ use contract_prof_instrument::support::{self, HARNESS, LIBRARY, MACROS};
 
 use super::invocation::{Invocation, PLAIN};
 use super::job::Job;
+use crate::build::GATES;
 use crate::build::config::Role;
-use crate::build::toolchain::{Libraries, Toolchain};
 use crate::files;
 use crate::profile::build as probes;
+use crate::toolchain::{Libraries, Toolchain};
 
 /// What one stage's rewritten code needs.
 pub struct Support {
@@ -28,7 +29,7 @@ impl Support {
             Role::Harness => crates.push(HARNESS),
             Role::Analyse(_) | Role::Prune(_) | Role::Substitute => {}
         }
-        crates.extend(job.config.has_gates.then_some(crate::harden::GATES));
+        crates.extend(job.config.has_gates.then_some(GATES));
         let compiled = crates.into_iter().map(|it| toolchain.compile(it));
         Ok(Support {
             libraries: compiled.collect::<Result<_>>()?,

@@ -8,7 +8,6 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use crate::build::Builder;
-use crate::cli::cargo_flags::Selection;
 use crate::exit::Exit;
 use crate::formats::prune::{CargoCommand, PruneFile, PrunedBuild};
 use crate::prune_report::{JSON, MARKDOWN, why_vanished};
@@ -18,6 +17,7 @@ use crate::solve::status::{Reviewed, Status};
 use crate::ui;
 use crate::view::words;
 use crate::workspace::Workspace;
+use crate::workspace::flags::Selection;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
 use failure::{Failure, github_annotation};

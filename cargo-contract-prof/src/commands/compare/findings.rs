@@ -1,9 +1,9 @@
 //! What the timings of `compare` show, in words.
 
 use super::timing::{Difference, Runs, Sample};
+use crate::figures::duration;
 use crate::formats::report::Report;
 use crate::profile::Measure;
-use crate::view::duration;
 use crate::view::layout::{BOLD, styled};
 
 const TOO_CLOSE: &str = "too close to tell";

@@ -10,7 +10,6 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::build::{Builder, Built, Variant};
-use crate::cli::cargo_flags::{BuildFlags, MemberFlags, ProgramFlags};
 use crate::exit::Exit;
 use crate::formats::plan::Plan;
 use crate::formats::prune::CargoCommand;
@@ -19,6 +18,7 @@ use crate::runs::LastReport;
 use crate::solve::pruning::Pruning;
 use crate::ui;
 use crate::workspace::Workspace;
+use crate::workspace::flags::{BuildFlags, MemberFlags, ProgramFlags};
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
 use findings::{Agreement, Named};

@@ -4,13 +4,14 @@ use contract_prof_instrument::{Check, CheckKind, Position, Skip};
 use contract_prof_prover::{Decision, Outcome};
 
 use super::{Absence, Evidence};
+use crate::figures::duration;
 use crate::formats::report::{Finding, Verdict};
 use crate::schedule::credit;
 use crate::schedule::goals::Progress;
 use crate::schedule::limits::SHORTEST_PROOF;
 use crate::solve::claim::protection;
 use crate::solve::prover::CachedProver;
-use crate::view::{self, duration, hindrance};
+use crate::view::{self, hindrance};
 
 /// The findings for one check's evaluations that no decision covers.
 pub struct Reasons<'a, 'p> {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use crate::figures::{Columns, NONE, counted, duration, exact_count, percent};
 use crate::formats::plan::HardeningSummary;
 use crate::formats::report::{CheckReport, Cost, Finding, Mode, Report, SourceFile, SourceFiles};
 use crate::view::distribution::{Axis, heights, landmarks, percentiles};
 use crate::view::explanation::explanations;
-use crate::view::figures::{Columns, NONE, counted, duration, exact_count, percent};
 use crate::view::overview::{Totals, advice, by_package, costliest_left};
 use crate::view::words;
 

@@ -3,9 +3,9 @@
 use textwrap::core::display_width;
 
 use super::layout::{ACCENT, BOLD, outcome, padded, styled};
+use crate::figures::Columns;
 use crate::formats::report::{Cost, Finding};
 use crate::view::distribution::{Axis, heights};
-use crate::view::figures::Columns;
 
 /// Rows of figures, whose small histograms have one axis.
 pub struct CostTable {

@@ -1,8 +1,8 @@
 //! The checks in the sources.
 
 use super::layout::{BOLD, DIM, Screen, styled};
+use crate::figures::{counted, exact_count};
 use crate::formats::report::Listing;
-use crate::view::figures::{counted, exact_count};
 use crate::view::words;
 
 /// `list --format text`: each check's line starts with the place that `show` takes.

@@ -2,10 +2,10 @@
 
 use super::costs::CostTable;
 use super::layout::{ACCENT, BOLD, DIM, Screen, WARNING, clipped, outcome, styled};
+use crate::figures::counted;
 use crate::formats::report::{Bucket, CheckReport, Report, SourceFiles};
 use crate::view::distribution::{Axis, heights, percentiles, shares};
 use crate::view::explanation::explanations;
-use crate::view::figures::counted;
 use crate::view::overview::advice;
 use crate::view::words;
 

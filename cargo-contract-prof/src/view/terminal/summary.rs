@@ -4,8 +4,8 @@ use textwrap::core::display_width;
 
 use super::costs::CostTable;
 use super::layout::{BOLD, DIM, Screen, WARNING, clipped, padded, styled};
+use crate::figures::{counted, estimate};
 use crate::formats::report::{CheckReport, Report};
-use crate::view::figures::{counted, estimate};
 use crate::view::overview::{Totals, advice, costliest_left};
 use crate::view::words;
 

@@ -7,8 +7,8 @@ mod sample;
 use textwrap::core::display_width;
 
 use super::distribution::{Axis, percentiles};
-use super::figures::{exact_count, percent, short_count};
 use super::*;
+use crate::figures::{duration, exact_count, percent, short_count};
 use crate::formats::report::{Bucket, Listing, Report};
 
 /// Compares with a file in `expected/`, or rewrites that file if `UPDATE_EXPECT` is set.

@@ -146,6 +146,7 @@ pub fn prune_file(report: &Report) -> PruneFile {
             decision: proved.decision.clone(),
             calls: proved.decision.route.iter().map(call).collect(),
             facts: proved.facts.iter().map(fact).collect(),
+            needs: Default::default(),
         })
     });
     let build = PrunedBuild {

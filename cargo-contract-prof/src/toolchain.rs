@@ -15,7 +15,7 @@ use crate::digest::Digest;
 use crate::{cache, files, process};
 
 macro_rules! overlay_files {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../overlay/", $name)))),*] };
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../overlay/", $name)))),*] };
 }
 
 const OVERLAY: SupportCrate = SupportCrate {
@@ -25,7 +25,7 @@ const OVERLAY: SupportCrate = SupportCrate {
 };
 
 /// One compiler, for one target. It is serialised as what tells it from others.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Toolchain {
     #[serde(skip)]
     rustc: PathBuf,
@@ -62,9 +62,11 @@ impl Toolchain {
     }
 
     /// The same compiler, building for the host.
-    pub fn on_host(self) -> Toolchain {
-        let target = self.host.clone();
-        Toolchain { target, ..self }
+    pub fn on_host(&self) -> Toolchain {
+        Toolchain {
+            target: self.host.clone(),
+            ..self.clone()
+        }
     }
 
     /// Its name and version, for people.

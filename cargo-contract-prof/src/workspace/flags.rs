@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
+use super::Workspace;
+use super::request::Request;
 use crate::formats::prune::CargoCommand;
-use crate::workspace::Workspace;
-use crate::workspace::request::Request;
 
 /// Where the workspace is, and how cargo may treat it. Every subcommand takes these.
 #[derive(Args, Clone, Debug, Default, PartialEq)]
