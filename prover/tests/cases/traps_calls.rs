@@ -180,9 +180,17 @@ fn below_ten(x: u32) {
     assert!(x < 10); //~ partly
 }
 
+struct Lazily<F>(F);
+
+impl<F: Fn(&mut std::fmt::Formatter) -> std::fmt::Result> std::fmt::Display for Lazily<F> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0(f)
+    }
+}
+
 fn fail_lazily(why: impl Fn(&mut std::fmt::Formatter) -> std::fmt::Result, fails: bool) {
     if fails {
-        panic!("{}", std::fmt::from_fn(why))
+        panic!("{}", Lazily(why))
     }
 }
 

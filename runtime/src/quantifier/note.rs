@@ -109,7 +109,9 @@ impl Note {
             .location()
             .filter(|check| check.file() == self.place.file())
             .and_then(|check| self.place.line().checked_sub(check.line()));
-        let message = panic.payload_as_str().unwrap_or_default();
+        let formatted = panic.payload().downcast_ref().map(String::as_str);
+        let message = formatted.or(panic.payload().downcast_ref().copied());
+        let message = message.unwrap_or_default();
         let is_negated = message
             .replace(' ', "")
             .contains(&format!("!{}(", self.name));

@@ -32,6 +32,11 @@ pub fn function(item: &RawItem) -> (Function, Generics) {
         ImplArguments(&mut generics).visit_fn_arg(input);
     }
     let receiver = signature.as_ref().and_then(syn::Signature::receiver);
+    let mut attributes = item
+        .attributes
+        .iter()
+        .map(|it| it.stream().into_iter().next());
+    let is_panic_display = attributes.any(|name| is_word(name.as_ref(), "rustc_const_panic_str"));
     let function = Function {
         has_body: !item.body.is_empty(),
         receiver: receiver
@@ -41,7 +46,8 @@ pub fn function(item: &RawItem) -> (Function, Generics) {
                     .as_ref()
                     .map_or(Receiver::Value, |_| Receiver::Reference)
             }),
-        is_exported: is_exported(item),
+        is_exported: !is_panic_display && is_exported(item),
+        is_panic_display,
     };
     (function, generics)
 }

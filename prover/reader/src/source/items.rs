@@ -118,6 +118,9 @@ pub struct Function {
     pub receiver: Option<Receiver>,
     /// Whether an attribute lets it be entered from outside.
     pub is_exported: bool,
+    /// Whether it is the function that `panic!("{}", x)` declares before Rust 1.92, which only calls
+    /// the standard library's.
+    pub is_panic_display: bool,
 }
 
 #[derive(Clone, Copy, Hash)]

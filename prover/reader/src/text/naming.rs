@@ -277,6 +277,9 @@ impl Naming<'_> {
                 }
             }
             _ => match (self.locate(path, Namespace::Value), self.may_be_type(owner)) {
+                (Ok(Some(found)), false) if self.is_panic_display(&found.defs) => {
+                    ItemRef::plain("std::rt::panic_display".into())
+                }
                 (Ok(Some(found)), false) => ItemRef::plain(found.name),
                 // An item in a function prints as a method does, if a type has the function's name.
                 (Ok(found), true) if !found.as_ref().is_some_and(|it| self.is_free(&it.defs)) => {
@@ -317,6 +320,11 @@ impl Naming<'_> {
     /// Whether any of these is a function or constant, and so no variant.
     fn is_free(&self, defs: &[DefId]) -> bool {
         (defs.iter()).any(|&id| !matches!(self.items[id].kind, DefKind::Variant))
+    }
+
+    fn is_panic_display(&self, defs: &[DefId]) -> bool {
+        let is_it = |&id: &DefId| matches!(&self.items[id].kind, DefKind::Function(it) if it.is_panic_display);
+        !defs.is_empty() && defs.iter().all(is_it)
     }
 
     /// Whether what precedes the name of an item may be a type, which it then belongs to.
