@@ -58,9 +58,8 @@ fn calls(project: &Project, program: &str, line: &str, target: &str) -> Calls {
     let target = format!("{}/", project.root.join(target).display());
     let read = |entry: fs::DirEntry| {
         let text = fs::read_to_string(entry.path()).unwrap();
-        let text = text
-            .contains(&target)
-            .then(|| text.replace(&target, "TARGET/"))?;
+        let compiles = text.contains(&target) && !text.contains("-Zunpretty=expanded");
+        let text = compiles.then(|| text.replace(&target, "TARGET/"))?;
         let hash = text
             .lines()
             .find(|it| it.starts_with("argument metadata="))?;
@@ -150,6 +149,22 @@ fn a_macro_cannot_tell_the_analysis_from_the_build() {
     );
     project.tool("run --prune-all").succeeds();
     project.tool("run --pruned -- more").exits(101);
+}
+
+#[test]
+fn a_macro_that_goes_by_another_program_is_expanded_again() {
+    let project = with_macro(
+        r#"std::process::Command::new("cat").arg("text").output().unwrap().stdout.len()"#,
+    );
+    project.write(
+        "src/main.rs",
+        "fn main() { let length = spy::look!().len(); assert!(length < 2); }",
+    );
+    project.write("text", "short");
+    project.tool("run --prune-all").succeeds();
+    assert_eq!(project.check("length < 2")["verdict"], "pruned");
+    project.write("text", "ten letters");
+    project.tool("run --pruned").exits(101).says("length < 2");
 }
 
 #[test]

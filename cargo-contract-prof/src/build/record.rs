@@ -72,6 +72,8 @@ pub struct Inputs {
     pub files: BTreeMap<PathBuf, Digest>,
     /// Each variable.
     pub environment: BTreeMap<String, Option<String>>,
+    /// What its sources expand to, if that is [asked](MacroReads::has_expansion).
+    pub expansion: Option<Digest>,
 }
 
 /// What procedural macros have read without telling rustc.
@@ -81,12 +83,14 @@ pub struct MacroReads {
     pub files: BTreeSet<PathBuf>,
     /// The names of variables.
     pub variables: BTreeSet<String>,
+    /// Whether what they make is compared too, since they may have read what cannot be watched.
+    pub has_expansion: bool,
 }
 
 impl MacroReads {
     /// Whether they have read nothing.
     pub fn is_empty(&self) -> bool {
-        self.files.is_empty() && self.variables.is_empty()
+        self.files.is_empty() && self.variables.is_empty() && !self.has_expansion
     }
 }
 
@@ -205,7 +209,7 @@ impl Inputs {
         let environment: Vec<_> = (self.environment.iter())
             .map(|(name, value)| (name, value.as_deref().map(|it| stage.anonymous(it))))
             .collect();
-        Digest::of(&(key, files, environment))
+        Digest::of(&(key, files, environment, &self.expansion))
     }
 
     /// The files that no build script has made.
@@ -214,7 +218,7 @@ impl Inputs {
         files.retain(|path, _| !path.starts_with(&stage.target));
         Inputs {
             files,
-            environment: BTreeMap::new(),
+            ..Inputs::default()
         }
     }
 }

@@ -62,6 +62,7 @@ impl DepInfo {
         Ok(Inputs {
             files: self.files().into_iter().map(read).collect::<Result<_>>()?,
             environment: names.map(|it| (it.to_owned(), call.variable(it))).collect(),
+            expansion: None,
         })
     }
 

@@ -1,7 +1,7 @@
 //! Gets a crate's MIR and expanded source, in place of its machine code.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
@@ -14,11 +14,12 @@ use super::invocation::{Invocation, PLAIN};
 use super::job::{Job, Outcome};
 use super::overlay::Overlay;
 use super::rewritten::{Rejected, Rewritten, tokens_of};
-use crate::build::record::Dump;
+use crate::build::record::{Dump, MacroReads};
 use crate::digest::Digest;
 use crate::{files, process};
 
 const BOOTSTRAP: &str = "RUSTC_BOOTSTRAP";
+const NOT_EXPANDED: &str = "rustc does not print its expanded source";
 
 /// Compiles the marked sources, and stores their dumps.
 pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
@@ -30,11 +31,11 @@ pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
     files::write(&expanded, "")?;
 
     let started = SystemTime::now();
-    let mut expand = call.clone().without(&["--emit", "--out-dir"], &[]);
-    expand.extend(CrateDump::EXPANDED_FLAGS);
-    expand.extend(&["-o", &expanded.to_string_lossy()]);
+    if job.has_macros() {
+        job.expansion()?;
+    }
     let expansion_overlay = marked.overlay()?.for_analysis()?;
-    let mut expansion = Compilation::start(&expansion_overlay.over(expand))?;
+    let mut expansion = expand(call.clone(), &expansion_overlay, &expanded)?;
     let mut compile = match job.needs_code() {
         true => call,
         false => without_codegen(call),
@@ -43,10 +44,7 @@ pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
     compile.extend(CrateDump::MIR_FLAGS);
     let overlay = marked.overlay()?.for_analysis()?;
     let compilation = overlay.run(compile, Until::Exit)?;
-    ensure!(
-        expansion.succeeds(Until::Exit)?,
-        "rustc does not print its expanded source"
-    );
+    ensure!(expansion.succeeds(Until::Exit)?, NOT_EXPANDED);
     expansion_overlay.confirm()?;
     let printed = job.call.output("mir");
     files::write(&mir, CrateDump::condense(&files::read(&printed)?))?;
@@ -54,13 +52,37 @@ pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
     refuse_other_program(job, started)?;
 
     let mut outcome = Outcome::of(Some(compilation), stand_in_for_outputs(job)?);
-    outcome.changes.macro_reads = overlay.macro_reads()?;
+    outcome.changes.macro_reads = MacroReads {
+        has_expansion: job.has_macros(),
+        ..overlay.macro_reads()?
+    };
     outcome.changes.dump = Some(Dump {
         content: [Digest::of_file(&mir)?, Digest::of_file(&expanded)?],
         tokens: [marked.tokens()?, tokens_of(&expanded)?],
         cfg: configuration.lines,
     });
     Ok(outcome)
+}
+
+/// A digest of what the user's own sources expand to at this moment.
+pub fn expansion(job: &Job) -> Result<Digest> {
+    let toolchain = job.call.toolchain()?;
+    let call = Configuration::of(job, &toolchain)?.align(job.call.clone());
+    let overlay = Overlay::new(job, &toolchain, &BTreeMap::new())?.for_analysis()?;
+    let output = tempfile::NamedTempFile::new_in(&job.stage.folder)?;
+    let call = call.without_lints().without(&[], &["incremental"]);
+    let mut expansion = expand(call, &overlay, output.path())?;
+    ensure!(expansion.succeeds(Until::Exit)?, NOT_EXPANDED);
+    Ok(Digest::of(
+        &job.stage.anonymous(&files::read(output.path())?),
+    ))
+}
+
+fn expand(call: Invocation, overlay: &Overlay, output: &Path) -> Result<Compilation> {
+    let mut call = call.without(&["--emit", "--out-dir"], &[]);
+    call.extend(CrateDump::EXPANDED_FLAGS);
+    call.extend(&["-o", &output.to_string_lossy()]);
+    Compilation::start(&overlay.over(call))
 }
 
 /// Compiles the user's own sources only as far as the crates above need for their dumps.

@@ -1,5 +1,6 @@
 //! One call of rustc, from cargo's request to its record.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::process::ExitStatus;
 
@@ -36,6 +37,7 @@ pub struct Job<'a> {
     pub name: String,
     unit: Unit,
     links: Links,
+    expansion: OnceCell<Digest>,
 }
 
 /// A compilation whose output cargo is to get, whether or not it has succeeded.
@@ -77,6 +79,7 @@ impl<'a> Job<'a> {
             call,
             unit,
             links,
+            expansion: OnceCell::new(),
         }
     }
 
@@ -105,7 +108,7 @@ impl<'a> Job<'a> {
             _ if files.is_empty() && !has_changed_macros => return Ok(None),
             _ => Rewritten::new(self, files)?.compile(Rewritten::build)?,
         };
-        let identity = self.identity(&self.inputs(&self.dep_info(&outcome.changes)?)?);
+        let identity = self.identity(&self.inputs(&outcome.changes)?);
         ensure!(
             !self.is_unapproved(identity.as_ref()),
             "it has changed since the proofs were checked"
@@ -115,7 +118,9 @@ impl<'a> Job<'a> {
 
     /// Compiles the user's own sources. If they have errors, these are the ones that cargo shows.
     fn leave(&self, fallback: Option<Fallback>) -> Result<Outcome> {
-        let mut outcome = match Shelf::of(self).and_then(|shelf| shelf.fetch(self)) {
+        // The macros of another stage's copy may have seen something else.
+        let shelf = Shelf::of(self).filter(|_| self.macro_reads(&Changes::default()).is_empty());
+        let mut outcome = match shelf.and_then(|shelf| shelf.fetch(self)) {
             Some(outputs) => Outcome::of(None, outputs),
             None if self.needs_code() => {
                 let mut compilation = Compilation::start(&self.call)?;
@@ -140,6 +145,14 @@ impl<'a> Job<'a> {
         self.links.records.values().any(|it| it.unit.is_proc_macro)
     }
 
+    /// What its macros make of its sources. The analysis asks before it compiles and a pruned build
+    /// afterwards, so a macro that goes by the clock, chance or another program shows as a change.
+    pub fn expansion(&self) -> Result<Digest> {
+        let known = self.expansion.get().cloned();
+        let digest = known.map_or_else(|| dump::expansion(self), Ok)?;
+        Ok(self.expansion.get_or_init(|| digest).clone())
+    }
+
     fn deliver(&self, outcome: Outcome) -> Result<ExitStatus> {
         let Outcome {
             mut compilation,
@@ -155,7 +168,7 @@ impl<'a> Job<'a> {
             && compilation.is_some()
             && self.macro_reads(&changes).is_empty();
         let mut dep_info = self.dep_info(&changes)?;
-        let mut record = self.record(self.inputs(&dep_info)?, changes, outputs);
+        let mut record = self.record(self.inputs(&changes)?, changes, outputs);
         let trusts_users = record.changes.has_support && record.changes.has_closed;
         if trusts_users && self.is_unapproved(record.identity.as_ref()) {
             return Ok(self.refuse());
@@ -215,8 +228,12 @@ impl<'a> Job<'a> {
         Ok(dep_info)
     }
 
-    fn inputs(&self, dep_info: &DepInfo) -> Result<Inputs> {
-        let mut inputs = dep_info.inputs(&self.call)?;
+    fn inputs(&self, changes: &Changes) -> Result<Inputs> {
+        let mut inputs = self.dep_info(changes)?.inputs(&self.call)?;
+        if self.macro_reads(changes).has_expansion {
+            // Without it the unit is not the one that was analysed, which is no error.
+            inputs.expansion = self.expansion().ok();
+        }
         if let Role::Probe(variable, _) = &self.config.role {
             inputs.environment.remove(variable);
         }

@@ -122,6 +122,7 @@ impl Overlay {
         Ok(MacroReads {
             files: files.filter(is_input).collect(),
             variables,
+            has_expansion: false,
         })
     }
 }
