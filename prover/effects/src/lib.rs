@@ -5,6 +5,7 @@
 //! `docs/effects.md` has the arguments.
 
 mod code;
+mod conjuring;
 mod contents;
 mod effect;
 mod panicking;

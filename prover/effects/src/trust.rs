@@ -1,8 +1,9 @@
 //! Which raw writes may be wild: hit memory that the writer was not given.
 //!
-//! A dependency is trusted to keep to its own memory, as the standard library is, if its users
-//! have no raw pointers or unsafe calls and none of its types owns a `Vec`, a `Box` or the like: then there
-//! is nothing that it could rightly write to whose contents are followed.
+//! A dependency is trusted to keep to its own memory, as the standard library is, if its users have
+//! no raw pointers or unsafe calls and none of its types can hide a `Vec`, a `Box` or the like. Then
+//! there is nothing that it could rightly write to whose contents are followed: what it hands out
+//! must not change while it is borrowed.
 
 use std::collections::BTreeSet;
 use std::hash::Hash;
@@ -16,6 +17,9 @@ use contract_prof_ir::{
 
 use crate::{Code, Effect, Effects, Summary, standard};
 
+/// Nothing is ever known of what a value of one of these types holds.
+const UNFOLLOWED: [&str; 2] = ["std::marker::PhantomData", "std::mem::MaybeUninit"];
+
 /// The unsafe code that is not trusted when one crate is analysed.
 #[derive(Default)]
 pub(crate) struct Distrust {
@@ -24,7 +28,12 @@ pub(crate) struct Distrust {
     unnamed: BTreeSet<BodyId>,
     /// Whether they make a cell out of a raw pointer. Safe code can then write wildly through it.
     conjures_cell: bool,
-    /// Whether one of their functions cannot be read.
+    /// Whether they make a `&mut` out of a raw pointer, and whether they make a cell out of a `&mut`.
+    forges_unique: bool,
+    wraps_unique: bool,
+    /// Whether they make a value that may be a second owner of some memory.
+    forges_owner: bool,
+    /// Whether one of their functions cannot be read, or one of them has no dump.
     has_unreadable: bool,
 }
 
@@ -54,9 +63,15 @@ impl Effects<'_> {
         (
             distrust.crates.clone(),
             distrust.conjures_cell,
+            distrust.forges_owner,
             self.hides_wild_code(subject),
             self.has_wild_thread(subject),
         )
+    }
+
+    /// Whether a function may be given two values that own the same memory on the heap.
+    pub fn may_share_owner(&self, subject: CrateId) -> bool {
+        reads::summed_up_as(Read::Trust(subject), || self.distrust(subject).forges_owner)
     }
 
     /// Whether any code that is not trusted writes wildly, however it is called.
@@ -111,13 +126,17 @@ impl Effects<'_> {
             let program = self.program;
             let is_related = |&other: &CrateId| {
                 let links = |from, to| self.linked(from).any(|it| it == to);
-                program.krate(other).is_member && (links(subject, other) || links(other, subject))
+                links(other, subject) || (program.krate(other).is_member && links(subject, other))
             };
             let mut pending: Vec<_> = program.crate_ids().filter(is_related).collect();
             pending.push(subject);
             let in_sight = BTreeSet::from_iter(pending.iter().flat_map(|&it| self.linked(it)));
             pending.extend(in_sight.into_iter().filter(|&it| self.has_owning_type(it)));
-            let mut distrust = Distrust::default();
+            let own = program.krate(subject);
+            let mut distrust = Distrust {
+                has_unreadable: !own.is_member && own.has_unseen_users,
+                ..Distrust::default()
+            };
             while let Some(krate) = pending.pop() {
                 if distrust.crates.insert(krate) {
                     let own =
@@ -127,16 +146,50 @@ impl Effects<'_> {
                         .for_each(|id| self.inspect(krate, id, &mut distrust, &mut pending));
                 }
             }
+            distrust.conjures_cell |= distrust.forges_unique && distrust.wraps_unique;
             Arc::new(distrust)
         })
     }
 
+    /// Whether a type of a crate, or a closure that it hands out, may hide memory that is followed.
     fn has_owning_type(&self, krate: CrateId) -> bool {
-        let may_own = |ty: &Ty| {
-            ty.any(&|it| matches!(it, Ty::Opaque(_) | Ty::Unsure(..)))
-                || self.may_own_memory(krate, ty)
+        let program = self.program;
+        let returns_closure = |id| {
+            program.info(id).krate == Some(krate)
+                && program.signature_mentions(id, |it| matches!(it, Ty::Closure(..)))
+                && program.info(id).kind == BodyKind::Function
         };
-        self.program.field_types(krate).iter().any(may_own)
+        (program.field_types(krate).iter()).any(|ty| self.may_lead_to_heap(krate, ty))
+            || program.bodies().any(returns_closure)
+    }
+
+    fn may_lead_to_heap(&self, krate: CrateId, field: &Ty) -> bool {
+        let in_parts = || {
+            field
+                .parts()
+                .iter()
+                .any(|it| self.may_lead_to_heap(krate, it))
+        };
+        match field {
+            _ if field.is_pointer() || UNFOLLOWED.iter().any(|it| field.is_adt(it)) => false,
+            // Its own fields are asked about.
+            Ty::Adt(..)
+                if self
+                    .program
+                    .adt(krate, field)
+                    .is_some_and(|it| it.krate == Some(krate)) =>
+            {
+                false
+            }
+            Ty::Adt(..) => {
+                self.may_own_memory(krate, field)
+                    || self.may_hold_unique(krate, field)
+                    || in_parts()
+            }
+            Ty::Unique(target) if matches!(**target, Ty::Slice(_) | Ty::Str) => true,
+            Ty::Array(item, _) => self.may_lead_to_heap(krate, item),
+            _ => field.is_abstract() || in_parts(),
+        }
     }
 
     /// Adds what one body does, and notes the crates that it may lend a pointer or a function of.
@@ -176,35 +229,57 @@ impl Effects<'_> {
                 distrust.unnamed.insert(value);
                 lent.push(owner);
             }
-            distrust.conjures_cell |= self.conjures_cell(krate, body, block);
+            for (ty, is_owned) in forged_types(body, block) {
+                distrust.conjures_cell |= program.may_hold_cell(krate, &ty);
+                distrust.forges_owner |= is_owned && self.may_own_memory(krate, &ty);
+                distrust.forges_unique |= self.may_hold_unique(krate, &ty);
+            }
+            distrust.wraps_unique |= block.items().any(shares_unique);
         }
     }
+}
 
-    fn conjures_cell(&self, krate: CrateId, body: &Body, block: &Block) -> bool {
-        let is_raw = |place: &Place| {
-            let mut steps = place.steps(body);
-            steps.any(|step| {
-                matches!(
-                    step,
-                    (Ty::Raw(..), Projection::Deref) | (_, Projection::Overlay(..))
-                )
-            })
+/// Whether a function of the standard library lends the target of a `&mut` as a cell or an atomic.
+fn shares_unique(item: &ItemRef) -> bool {
+    let is_cell = |ty: &Ty| {
+        (ty.adt_path())
+            .is_some_and(|it| it.starts_with("std::cell::") || it.starts_with("std::sync::"))
+    };
+    matches!(&item.signature[..], [Ty::Unique(from), to] if !from.any(&is_cell) && to.any(&is_cell))
+        && standard::is_standard(&item.path)
+}
+
+/// The types of the values that a block makes in a way that the compiler does not vouch for, and
+/// whether each is more than a pointer.
+fn forged_types(body: &Body, block: &Block) -> Vec<(Ty, bool)> {
+    let is_raw = |place: &Place| {
+        let mut steps = place.steps(body);
+        steps.any(|step| {
+            matches!(
+                step,
+                (Ty::Raw(..), Projection::Deref) | (_, Projection::Overlay(..))
+            )
+        })
+    };
+    let assigned = block.assignments().filter(|(_, value)| match value {
+        Rvalue::Shared(place) | Rvalue::Unique(place) | Rvalue::Use(Operand::Place(place)) => {
+            is_raw(place)
+        }
+        Rvalue::Cast(CastKind::Other, _, to) => !matches!(to, Ty::Raw(..)),
+        _ => false,
+    });
+    let called = block.call().filter(|call| {
+        let is_risky = |path: &str| {
+            let raw = Effect::READS_RAW | Effect::WRITES_RAW;
+            standard::function(path).is_none_or(|claim| claim.effect.intersects(raw))
         };
-        let assigned = block.assignments().filter(|(_, value)| match value {
-            Rvalue::Shared(place) | Rvalue::Use(Operand::Place(place)) => is_raw(place),
-            Rvalue::Cast(CastKind::Other, _, to) => !matches!(to, Ty::Raw(..)),
-            _ => false,
-        });
-        let called = block.call().filter(|call| {
-            let is_risky = |path: &str| {
-                let raw = Effect::READS_RAW | Effect::WRITES_RAW;
-                standard::function(path).is_none_or(|claim| claim.effect.intersects(raw))
-            };
-            (call.callee.item()).is_some_and(|it| it.is_unsafe && is_risky(&it.path))
-        });
-        let mut made = (assigned.map(|(place, _)| place)).chain(called.map(|it| &it.destination));
-        made.any(|place| self.program.may_hold_cell(krate, &body.place_ty(place)))
-    }
+        (call.callee.item()).is_some_and(|it| it.is_unsafe && is_risky(&it.path))
+    });
+    let made = (assigned.map(|(place, _)| place)).chain(called.map(|it| &it.destination));
+    let is_owned = |ty: &Ty| !matches!(ty, Ty::Shared(_) | Ty::Unique(_)) && !ty.is_pointer();
+    made.map(|place| body.place_ty(place))
+        .map(|ty| (ty.clone(), is_owned(&ty)))
+        .collect()
 }
 
 /// Whether a body may make or use a raw pointer, or take a value for one of another type.

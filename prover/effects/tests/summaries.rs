@@ -121,12 +121,18 @@ fn nor_is_one_that_is_handed_a_pointer_as_a_result() {
 
 #[test]
 fn nor_is_one_whose_types_own_memory() {
-    let dependency = format!("{BUFFER} pub struct Owner(Vec<u8>);");
+    let owners = [
+        "Owner(Vec<u8>)",
+        "Owner<T>(Option<T>)",
+        "Owner<'a>(&'a mut [u8])",
+    ];
     let binary = "
         fn pushes(buffer: &mut dep::Buffer) { buffer.push(1) } //~ wild
         fn calls(code: &dyn Fn()) { code() } //~ tame
         fn main() {}";
-    expect(&dependency, binary, wildness);
+    for owner in owners {
+        expect(&format!("{BUFFER} pub struct {owner};"), binary, wildness);
+    }
 }
 
 #[test]

@@ -90,11 +90,20 @@ impl Flow {
         (self.loops.iter().flatten()).all(|blocks| blocks.contains(&one) == blocks.contains(&other))
     }
 
+    /// The blocks that lie on a way from one block, which all ways pass, to another. Neither is among them.
+    pub fn between(&self, first: BlockId, last: BlockId) -> BTreeSet<BlockId> {
+        self.walk_back(self.predecessors[last].clone(), Some(first))
+    }
+
     /// These blocks, and those from which one of them can be reached.
-    pub fn ancestors(&self, mut pending: Vec<BlockId>) -> BTreeSet<BlockId> {
+    pub fn ancestors(&self, blocks: Vec<BlockId>) -> BTreeSet<BlockId> {
+        self.walk_back(blocks, None)
+    }
+
+    fn walk_back(&self, mut pending: Vec<BlockId>, stop: Option<BlockId>) -> BTreeSet<BlockId> {
         let mut found = BTreeSet::new();
         while let Some(block) = pending.pop() {
-            if found.insert(block) {
+            if Some(block) != stop && found.insert(block) {
                 pending.extend(&self.predecessors[block]);
             }
         }

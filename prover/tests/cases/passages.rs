@@ -124,3 +124,27 @@ pub fn uses_of_a_macro(n: u32) {
     below!(n % 4, 4); //~ body
     below!(n % 4, 3); //~ kept
 }
+
+pub struct Transaction(bool);
+
+impl Transaction {
+    fn commit(mut self) -> bool {
+        self.0 = true;
+        true
+    }
+}
+
+impl Drop for Transaction {
+    fn drop(&mut self) {
+        if !self.0 {
+            unreachable!()
+        }
+    }
+}
+
+pub fn by_hand_with_a_move() {
+    let (first, second) = (Transaction(false), Transaction(false));
+    if !first.commit() { panic!("first") }
+    std::hint::black_box(());
+    if !second.commit() { panic!("second") } //~ kept
+}

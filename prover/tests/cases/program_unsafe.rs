@@ -21,7 +21,7 @@ impl Bytes {
 }
 
 /// Clones share their byte, so it cannot be `Sync`.
-pub struct Handle<Threads>(*mut u8, Threads);
+pub struct Handle<Threads>(*mut u8, std::marker::PhantomData<Threads>);
 
 pub trait Atomic {}
 

@@ -67,3 +67,19 @@ pub mod called {
 pub fn as_another_function(get: fn(&called::Small)) -> fn(&usize) {
     unsafe { std::mem::transmute(get) }
 }
+
+pub mod exported {
+    #[repr(C)]
+    pub struct Small(u8);
+
+    impl Small {
+        pub fn new() -> Small {
+            Small(1)
+        }
+
+        #[unsafe(no_mangle)]
+        pub extern "C" fn look_at_small(&self) {
+            assert!(self.0 < 10); //~ kept
+        }
+    }
+}

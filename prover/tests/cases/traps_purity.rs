@@ -108,3 +108,29 @@ pub fn raw_read_of_changed_memory(bytes: &mut Vec<u8>, at: *const u8) {
     bytes[0] = 2;
     assert!(peek(at) == 1); //~ kept
 }
+
+#[derive(Copy)]
+pub struct Noisy;
+
+impl Clone for Noisy {
+    fn clone(&self) -> Noisy {
+        println!("cloned");
+        Noisy
+    }
+}
+
+fn converts(items: &[Noisy], depth: u8) -> Result<(), Vec<Noisy>> {
+    if depth > 0 { converts(items, depth - 1) } else { Err(items)? }
+}
+
+fn extends(items: &[Noisy], depth: u8) -> usize {
+    let mut all = Vec::<Noisy>::new();
+    all.extend(items.iter().step_by(2));
+    if depth > 0 { extends(items, depth - 1) } else { all.len() }
+}
+
+pub fn library_clones_on_the_way(items: &[Noisy], depth: u8) {
+    assert!(converts(items, depth).is_err() && extends(items, depth) > 0);
+    assert!(converts(items, depth).is_err()); //~ kept
+    assert!(extends(items, depth) > 0); //~ kept
+}

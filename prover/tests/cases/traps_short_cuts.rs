@@ -51,3 +51,11 @@ pub fn private_fields_in_a_pattern(end: u32) {
     pages.next();
     assert!(!matches!(pages, REST)); //~ uncovered
 }
+
+pub fn state_that_the_model_leaves_out(queue: &mut std::collections::VecDeque<u8>) -> String {
+    let mut empty = (0..0).chain(0..0);
+    assert!(empty.next().is_none()); //~ effectful
+    queue.clear();
+    assert!({ queue.push_back(1); queue.pop_front(); true }); //~ effectful
+    format!("{empty:?}")
+}

@@ -112,3 +112,33 @@ pub fn a_check_sends_its_loop_round(times: u32, step: fn()) {
         break;
     }
 }
+
+pub mod half_extended {
+    pub struct Touchy(u8);
+
+    impl Clone for Touchy {
+        fn clone(&self) -> Touchy {
+            Touchy(100 / self.0)
+        }
+    }
+
+    pub struct Counted {
+        items: Vec<Touchy>,
+        count: usize,
+    }
+
+    impl Counted {
+        pub fn new() -> Counted {
+            Counted { items: Vec::new(), count: 0 }
+        }
+
+        pub fn add(&mut self, more: &[Touchy]) {
+            self.items.extend_from_slice(more);
+            self.count = self.items.len();
+        }
+
+        pub fn look(&self) {
+            assert!(self.items.len() == self.count); //~ kept
+        }
+    }
+}

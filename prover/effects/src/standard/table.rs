@@ -66,6 +66,9 @@ fn claim_of(words: &str) -> Claim {
         }
         claim.only_panics |= word == "never-returns";
     }
+    claim
+        .traits
+        .set(Traits::CLONE, claim.traits.intersects(Traits::MAY_CLONE));
     claim.exceptions = exceptions.split_whitespace().map(traits_of).collect();
     claim
 }

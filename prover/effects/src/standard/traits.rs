@@ -57,6 +57,10 @@ bitflags::bitflags! {
             | Self::NESTED.bits()
             | Self::KEY.bits()
             | Self::MESSAGE.bits();
+        /// Those that make one value out of another. Some of the library's impls of each do so by
+        /// cloning, so a claim of one is also a claim of `Clone`.
+        const MAY_CLONE = Self::CLONE.bits() | Self::BORROW.bits() | Self::CONVERT.bits()
+            | Self::OPERATOR.bits() | Self::COLLECT.bits();
         /// Anything.
         const ANY = (1 << 20) - 1;
     }

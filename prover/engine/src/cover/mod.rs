@@ -184,7 +184,13 @@ impl<'a> Coverage<'a> {
             let closures = (index.nesting(body)).take_while(|&outer| position > 0 || outer != root);
             let mut makers = closures.filter_map(|closure| Some([closure, index.maker(closure)?]));
             makers.any(|[closure, maker]| {
-                trace.escaped.contains(&closure) || trace.unidentified.contains(&maker)
+                trace.escaped.contains(&closure)
+                    || trace.unidentified.contains(&maker)
+                    || (index.effects).may_conjure(
+                        index.krate(closure),
+                        closure,
+                        index.function(closure),
+                    )
             })
         };
         if bodies.iter().enumerate().any(is_lost) {

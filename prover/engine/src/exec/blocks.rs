@@ -34,6 +34,7 @@ impl<'a> Executor<'a> {
             return unsupported("a call with an unusual convention");
         }
         frame.arguments.get_or_init(|| arguments.clone());
+        self.note_hidden_state(frame, &state, &arguments);
         state.memory.extend(
             (1..)
                 .map(|local| Cell::Local(frame.depth, local))

@@ -3,11 +3,12 @@
 use contract_prof_instrument::{CheckId, CheckKind, ScopeId};
 
 use super::call::Calling;
+use super::memory::{cell, target};
 use super::state::{Cell, State};
 use super::trace::{Effect, Evaluation};
 use super::{Executor, Frame, Origin, Run, Stop, unsupported};
 use crate::index::Mark;
-use crate::mir::{BlockId, BodyKind, Call, Ty};
+use crate::mir::{BlockId, BodyKind, Call, Operand, Place, Terminator, Ty};
 use crate::term::{Symbol, Term};
 
 /// The checks that have begun and not ended, and the scopes that control has gone through.
@@ -238,6 +239,13 @@ impl Executor<'_> {
                 is_certain: effects.is_empty(),
             });
         }
+        if self.may_move_destructor(frame, &open, block) {
+            effects.push(Effect {
+                path: vec![Term::bool(true)],
+                cause: "the move of a value that has a destructor".into(),
+                is_certain: false,
+            });
+        }
         // A captured value is dropped later, and so is the temporary of `old(&guard())`.
         let leaves_destructor = |cell: &Cell| match *cell {
             Cell::Local(depth, local) if depth == frame.depth => {
@@ -265,5 +273,44 @@ impl Executor<'_> {
             return Err(Stop::Isolated);
         }
         Ok(())
+    }
+
+    /// A model leaves out some of a value's state, such as where a queue starts in its buffer. So
+    /// to lend it a value from outside the check is an effect, even if the term stays the same.
+    pub(super) fn note_hidden_state(&mut self, frame: &Frame, state: &State, arguments: &[Term]) {
+        let Some(open) = self.checks.open.last().filter(|_| frame.is_model) else {
+            return;
+        };
+        let is_outer = |part: &Term| match cell(part) {
+            Some(Cell::Behind(reference)) => reference.predates(open.first_symbol),
+            local => local.is_some_and(|it| open.before.memory.contains_key(&it)),
+        };
+        let is_lent = |(argument, ty): (&Term, &Ty)| {
+            matches!(ty, Ty::Unique(_)) && target(argument).contains(is_outer)
+        };
+        if arguments.iter().zip(&frame.body.locals[1..]).any(is_lent) {
+            self.effect(state, "a change to a variable that outlives it", true);
+        }
+    }
+
+    /// Whether a check may take a value from outside, which a skip would leave to be dropped later.
+    /// Where the code branches on the first mark, that shows as a change to rustc's drop flag.
+    fn may_move_destructor(&self, frame: &Frame, open: &OpenCheck, end: BlockId) -> bool {
+        let blocks = &frame.body.blocks;
+        let branches = blocks[open.block].call().is_some_and(|begin| {
+            let next = begin.target.map(|it| &blocks[it].terminator);
+            matches!(next, Some(Terminator::Switch { value: Operand::Place(tested), .. })
+                if tested.local == begin.destination.local)
+        });
+        let is_taken = |place: &Place| {
+            (open.before.memory).contains_key(&Cell::Local(frame.depth, place.local))
+                && !(self.program)
+                    .drop_is_inert(self.krate, &self.ty(frame, &frame.body.place_ty(place)))
+        };
+        !branches && {
+            let region = frame.flow.between(open.block, end).into_iter().chain([end]);
+            let operands = region.flat_map(|block| blocks[block].all_operands());
+            operands.filter_map(Operand::place).any(is_taken)
+        }
     }
 }

@@ -47,15 +47,55 @@ impl Executor<'_> {
                 .insert(Cell::Local(frame.depth, place.local), value);
             return Ok(());
         }
+        if let Some(whole) = self.possible_union(frame, place) {
+            let (pointer, cause) = (
+                self.locate(frame, state, &whole)?,
+                "a write to what may be a union",
+            );
+            let (old, new) = (self.load(state, &pointer), self.unknown(cause));
+            self.escape(state, &old)?;
+            self.store(state, &pointer, new)?;
+        }
         let pointer = self.locate(frame, state, place)?;
         self.write(state, &pointer, value)
+    }
+
+    /// The value, of a crate without MIR, that a place lies in. Safe code can write to a field of a
+    /// union, though not read one, and that changes the others.
+    fn possible_union(&self, frame: &Frame, place: &Place) -> Option<Place> {
+        let start = (place.projections.iter())
+            .rposition(|it| *it == Projection::Deref)
+            .unwrap_or(0);
+        let is_foreign = |ty: &Ty| {
+            ty.adt_path().is_some_and(|path| {
+                !frame.is_model
+                    && !path.starts_with("std::")
+                    && !self.program.defines(self.krate, path)
+            })
+        };
+        let mut steps = place.steps(frame.body).enumerate().skip(start);
+        let (count, _) = steps
+            .find(|(_, (ty, step))| matches!(step, Projection::Field(..)) && is_foreign(ty))?;
+        Some(Place {
+            local: place.local,
+            projections: place.projections[..count].to_vec(),
+        })
     }
 
     /// Stores a value where other code may find it.
     pub(super) fn write(&mut self, state: &mut State, pointer: &Term, value: Term) -> Run<()> {
         self.lose_closures(&value);
+        let is_heap = |part: &Term| {
+            matches!(
+                part.op(),
+                Op::Handle(Handle::Element | Handle::Window | Handle::Field(Key::Pointee))
+            )
+        };
+        let may_hit_heap = !value.is_scalar() || pointer.contains(is_heap);
         self.store(state, pointer, value)?;
-        if self.aliases.has_shared_owner() {
+        if self.aliases.has_shared_owner()
+            || (may_hit_heap && self.index.effects.may_share_owner(self.krate))
+        {
             self.overwrite_heap(
                 state,
                 &"a write to memory that unsafe code has given two owners".into(),

@@ -39,9 +39,18 @@ impl<'a> Executor<'a> {
         if !self.is_panic_seen(state, None) {
             return Ok(());
         }
+        let mut is_models_own = self.phase == Phase::Doomed;
         self.aside(Phase::Cleanup, |executor| {
             let mut state = state.clone();
             for frame in executor.stack.clone().iter().rev() {
+                // A model says when a function panics itself, but not how far it has got when
+                // code that it calls does.
+                is_models_own &= frame.is_model;
+                if frame.is_model && !is_models_own && executor.options.watch.is_some() {
+                    for argument in frame.arguments.get().into_iter().flatten() {
+                        executor.escape(&mut state, argument)?;
+                    }
+                }
                 let resumed = match frame.unwind.get() {
                     Unwind::Continue => Some(state),
                     Unwind::Cleanup(block) => executor.run_to_exit(frame, block, state)?,

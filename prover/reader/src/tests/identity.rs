@@ -168,7 +168,7 @@ fn an_item_in_a_function_is_not_a_method_of_its_namesake() {
         pub fn Button() { fn width() -> u8 { 2 } width(); }
         pub fn f() { Button::width(); Button::height(); }",
     );
-    assert_eq!(targets(&program, "f"), ["Unknown", "3"]);
+    assert_eq!(targets(&program, "user"), ["Unknown", "3"]);
     assert_eq!(targets(&program, "Button"), ["Unknown"]);
 }
 
@@ -198,4 +198,24 @@ fn a_function_that_returns_a_pointer_is_no_pointer() {
     let callees = ["app::plain", "app::borrowed", "app::twice", "app::same"];
     assert_eq!(paths(code(&program, "f")), callees);
     assert!(refusal(&program, "stored").contains("a pointer that returns one"));
+}
+
+#[test]
+fn an_export_is_printed_under_the_name_that_it_was_declared_with() {
+    let library = "pub mod renamed {
+            mod inner { pub fn f() -> u8 { 1 } }
+            pub use inner::f as g;
+            pub fn f() -> u8 { 2 }
+            pub fn h() -> u8 { 3 }
+        }
+        pub mod nested {
+            mod inner { pub fn f() -> u8 { 4 } }
+            pub mod a { pub use super::inner::f; }
+            pub fn a() -> u8 { fn f() -> u8 { 5 } f() }
+        }";
+    let [program, _] = Build::new().library("dep", library, "2024").app(
+        &["dep"],
+        "pub fn user() { dep::renamed::g(); dep::renamed::h(); dep::nested::a::f(); }",
+    );
+    assert_eq!(targets(&program, "user"), ["Unknown", "3", "Unknown"]);
 }

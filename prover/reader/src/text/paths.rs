@@ -37,8 +37,9 @@ impl Naming<'_> {
     /// What a path names, unless that cannot be told. It is an error if it may name several things.
     pub fn locate(&self, path: &[Segment], namespace: Namespace) -> Read<Reading> {
         let mut readings = self.readings(path, namespace);
-        readings.dedup();
-        let reading = readings.pop().flatten();
+        let last = readings.pop();
+        readings.retain(|other| Some(other) != last.as_ref());
+        let reading = last.flatten();
         if readings.is_empty() && reading.as_ref().is_none_or(|it| self.is_distinct(it)) {
             return Ok(reading);
         }
@@ -101,8 +102,9 @@ impl Naming<'_> {
         };
         if !rest.is_empty() || namespace == Namespace::Type {
             let target = self.items.lookup_in(module, first.name(), Namespace::Type);
-            // What the module itself declares under that name has been followed already.
-            let is_own = |target: &Target| matches!(target, Target::Def(id) if self.items[*id].parent == Some(module) && *self.items[*id].name == *first.name());
+            // A type of the module's own has been followed already. A module of its own may
+            // export more than it declares.
+            let is_own = |target: &Target| matches!(target, Target::Def(id) if self.items[*id].parent == Some(module) && *self.items[*id].name == *first.name() && !matches!(self.items[*id].kind, DefKind::Module(_)));
             let imported = target.filter(|target| defined.is_empty() || !is_own(target));
             defined.extend(
                 imported

@@ -38,10 +38,16 @@ pub fn can_forge(index: &Index, id: BodyId, body: &Body, watch: &Watch, is_insid
         is_insider
             || (meets_in(&Instance::default()) && used().is_none_or(|it| it.iter().any(meets_in)))
     };
-    body.blocks
-        .iter()
-        .flat_map(Block::items)
-        .any(is_constructor)
+    // Whoever declares an exported symbol chooses its type.
+    let is_exported = program.info(id).is_entry
+        && (body.locals[..=body.parameters].iter())
+            .any(|ty| program.may_hold(krate, ty, &|it| watch.is_kind(it)));
+    is_exported
+        || body
+            .blocks
+            .iter()
+            .flat_map(Block::items)
+            .any(is_constructor)
         || (is_unsafe() && meets_type())
 }
 
