@@ -25,6 +25,8 @@ pub struct Units {
     closed: BTreeSet<String>,
     /// Those of them that are members.
     members: BTreeSet<String>,
+    /// The published packages that some of them are, by root file.
+    releases: BTreeMap<PathBuf, String>,
 }
 
 impl Units {
@@ -57,6 +59,9 @@ impl Units {
             members: members.map(|it| it.name.clone()).collect(),
             read: read.iter().map(|it| it.name.clone()).collect(),
             closed: BTreeSet::new(),
+            releases: (graph.crates.iter())
+                .filter_map(|(root, it)| Some((root.clone(), it.release.clone()?)))
+                .collect(),
             records,
         };
         if !(builder.is_lent || builder.request.may_run_doctests()) {
@@ -144,7 +149,8 @@ impl Units {
         });
         let dumps = Vec::from_iter(dumps);
         let links = Vec::from_iter(self.records.values().map(|it| (&it.name, &it.links)));
-        Digest::of(&(dumps, links, &self.closed, &self.members))
+        let releases = Vec::from_iter(self.read().map(|it| self.releases.get(&it.unit.root)));
+        Digest::of(&(dumps, links, releases, &self.closed, &self.members))
     }
 
     /// What the prover reads.
@@ -181,6 +187,7 @@ impl Units {
         let mut cfg = record.changes.dump.iter().flat_map(|it| &it.cfg);
         Ok(CrateDump {
             is_library: record.krate.is_library,
+            release: self.releases.get(&record.unit.root).cloned(),
             is_member: self.members.contains(&record.name),
             has_unseen_users: record.krate.is_library && !self.closed.contains(&record.name),
             externs: externs.collect(),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use cargo_metadata::Target as CargoTarget;
+use cargo_metadata::{Source, Target as CargoTarget};
 use contract_prof_instrument::{Dependency, Package, Target, TargetKind};
 use serde::{Deserialize, Serialize};
 
@@ -57,6 +57,8 @@ pub struct LinkedCrate {
     pub links: BTreeSet<PathBuf>,
     /// What discovery must know of it, if it is no member.
     pub dependency: Option<(Package, Target)>,
+    /// Its package as `name@version`, if that comes from cargo's default registry.
+    pub release: Option<String>,
     /// The size of a dependency's sources, or more than any limit if they are not to be read.
     pub source_bytes: u64,
 }
@@ -203,6 +205,7 @@ impl UnitGraph {
             let krate = graph.crates.entry(root.clone()).or_default();
             krate.links.extend(links.filter(|link| *link != root));
             if !members.contains(&root) && krate.dependency.is_none() {
+                krate.release = release(&unit.pkg_id).map(String::from);
                 let described = self.describe(unit);
                 krate.dependency = described.filter(|(it, _)| it.name != CONTRACT_LIBRARY);
                 krate.source_bytes = match krate.dependency {
@@ -276,6 +279,13 @@ fn name_and_version(id: &str) -> Option<(&str, &str)> {
     Some(fragment.split_once('@').unwrap_or((last_part, fragment)))
 }
 
+/// A package that is patched has the id of its patch, and one from a mirror that of the original.
+fn release(id: &str) -> Option<&str> {
+    let (source, release) = id.rsplit_once('#')?;
+    let repr = source.to_owned();
+    Source { repr }.is_crates_io().then_some(release)
+}
+
 fn source_bytes(folder: &Path) -> u64 {
     let entries = walkdir::WalkDir::new(folder).into_iter();
     let files = entries
@@ -299,6 +309,7 @@ mod tests {
             "path+file:///home/a%20b/rope#1.0.0-rc.1",
         ] {
             assert_eq!(name_and_version(id), Some(("rope", "1.0.0-rc.1")), "{id}");
+            assert_eq!(release(id), None);
         }
     }
 
@@ -307,8 +318,8 @@ mod tests {
         let krate = |(name, source_bytes, links): (&str, u64, &[&str])| {
             let krate = LinkedCrate {
                 links: links.iter().map(PathBuf::from).collect(),
-                dependency: None,
                 source_bytes,
+                ..LinkedCrate::default()
             };
             (PathBuf::from(name), krate)
         };

@@ -2,6 +2,7 @@
 
 use contract_prof_ir::{BodyId, CrateId, Ty};
 
+use crate::containers::CONTAINERS;
 use crate::standard::{self, Shape};
 use crate::{Effect, Effects};
 
@@ -65,9 +66,10 @@ impl Effects<'_> {
     fn owns_memory(part: &Ty) -> bool {
         let path = part.adt_path().filter(|it| standard::is_standard(it));
         path.is_some_and(|it| standard::ty(it).is_none_or(|claim| claim.has_heap))
+            || CONTAINERS.iter().any(|it| it.names(part))
     }
 
-    /// Whether a value may hold one of the standard library's owners of memory, such as a `Vec`.
+    /// Whether a value may hold an owner of memory whose contents are followed, such as a `Vec`.
     pub fn may_own_memory(&self, krate: CrateId, ty: &Ty) -> bool {
         (self.program).may_hold(krate, ty, &Self::owns_memory)
     }

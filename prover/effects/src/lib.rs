@@ -6,6 +6,7 @@
 
 mod code;
 mod conjuring;
+pub mod containers;
 mod contents;
 mod effect;
 mod panicking;

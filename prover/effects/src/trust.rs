@@ -131,7 +131,10 @@ impl Effects<'_> {
             let mut pending: Vec<_> = program.crate_ids().filter(is_related).collect();
             pending.push(subject);
             let in_sight = BTreeSet::from_iter(pending.iter().flat_map(|&it| self.linked(it)));
-            pending.extend(in_sight.into_iter().filter(|&it| self.has_owning_type(it)));
+            // A container is known to write only to those of its values that it is lent.
+            let may_stray =
+                |&it: &CrateId| self.container_in(it).is_none() && self.has_owning_type(it);
+            pending.extend(in_sight.into_iter().filter(may_stray));
             let own = program.krate(subject);
             let mut distrust = Distrust {
                 has_unreadable: !own.is_member && own.has_unseen_users,

@@ -11,6 +11,8 @@ pub struct CrateDump {
     pub name: String,
     /// Whether other crates can link to it.
     pub is_library: bool,
+    /// Its package as `name@version`, if that comes from cargo's default registry.
+    pub release: Option<String>,
     /// Whether it is the user's own, and no dependency.
     pub is_member: bool,
     /// Whether a crate that is not among the dumps may link to it.
@@ -86,6 +88,7 @@ impl CrateDump {
         CrateDump {
             name: name.to_owned(),
             is_library: true,
+            release: None,
             is_member: true,
             has_unseen_users: true,
             dependencies: Vec::new(),

@@ -96,7 +96,13 @@ impl Program {
         for each in self.items.in_sight(krate) {
             let digest = self.digests[each].get_or_init(|| self.items.digest(each));
             let dump = self.dump(each);
-            (digest, dump.is_library, dump.has_unseen_users).hash(&mut hasher);
+            (
+                digest,
+                dump.is_library,
+                dump.has_unseen_users,
+                &dump.release,
+            )
+                .hash(&mut hasher);
         }
         hasher.finish128().as_u128()
     }

@@ -117,7 +117,8 @@ fn contracts() -> PathBuf {
 const DIVIDER: &str = "// The program that uses it:\n";
 
 /// One crate, with a dependency if it has the [`DIVIDER`]. It is a library unless it has a `main`,
-/// and a line `//@ FLAG` adds a flag for rustc.
+/// and a line `//@ FLAG` adds a flag for rustc. With `//! dep is NAME@VERSION` as the first line, the
+/// dependency passes for that published package.
 pub struct Case {
     pub inventory: Inventory,
     pub program: Program,
@@ -166,6 +167,10 @@ impl Case {
             format!("-L{}", shared.display()),
             format!("--extern=contracts={}", contracts().display()),
         );
+        let release = (source.lines().next()).and_then(|it| it.strip_prefix("//! dep is "));
+        let package = release.and_then(|it| it.split('@').next());
+        let package = package.unwrap_or("dep");
+        let link = format!("--extern=dep=lib{package}.rmeta");
         let mut dumps: Vec<CrateDump> = Vec::new();
         for target in &targets {
             let file = format!("{}.rs", target.name);
@@ -175,14 +180,20 @@ impl Case {
                 arguments.extend(["--extern", name]);
             }
             arguments.extend((target.kind == TargetKind::Library).then_some("--crate-type=lib"));
-            arguments.extend(dumps.first().map(|_| "--extern=dep=libdep.rmeta"));
+            arguments.extend(dumps.first().map(|_| &*link));
             arguments.extend(source.lines().filter_map(|line| line.strip_prefix("//@ ")));
-            let mut own = dump(folder, &target.name, &arguments);
-            if target.name == "dep" {
-                rustc(
-                    folder,
-                    &[&arguments[..], &["--emit=metadata", "-Zalways-encode-mir"]].concat(),
-                );
+            let is_dependency = target.name == "dep";
+            let name = if is_dependency { package } else { &target.name };
+            let mut own = dump(folder, name, &arguments);
+            if is_dependency {
+                arguments.extend([
+                    "--emit=metadata",
+                    "-Zalways-encode-mir",
+                    "--crate-name",
+                    name,
+                ]);
+                rustc(folder, &arguments);
+                own.release = release.map(String::from);
                 (own.is_member, own.has_unseen_users) = (false, false);
             } else if !dumps.is_empty() {
                 own.dependencies.push(CrateId(0));

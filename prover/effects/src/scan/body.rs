@@ -52,6 +52,10 @@ impl Scan<'_, '_> {
             cause: Cause::Statement(id),
             krate: self.author,
         });
+        // It can see what a container's term leaves out, such as its capacity.
+        if self.effects.container_in(self.author).is_some() {
+            self.note(Effect::VARIES, Cause::Statement(id));
+        }
         let instance = Instance { id, body, types };
         let is_panicking = self.effects.panicking_blocks(id, body);
         for (at, block) in body.blocks.iter().enumerate() {

@@ -135,6 +135,14 @@ impl<'a> Executor<'a> {
                 };
                 return Ok(Some((state, value)));
             }
+            Resolution::Body(body, _) if let Some(container) = self.modelled_container(body) => {
+                let modelled =
+                    self.call_container(calling, &state, (container, item), &arguments)?;
+                if let Some(returned) = modelled {
+                    self.trace.unentered.push(calling.chain());
+                    return Ok(returned);
+                }
+            }
             Resolution::Body(body, substitution) => {
                 match self.call_body(calling, &state, item, (body, substitution), &arguments)? {
                     Ok(returned) => {
@@ -174,7 +182,7 @@ impl<'a> Executor<'a> {
     }
 
     /// Enters a function, or says why not.
-    fn call_body(
+    pub(super) fn call_body(
         &mut self,
         calling: &Calling<'_, 'a>,
         state: &State,

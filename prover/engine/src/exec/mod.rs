@@ -14,6 +14,7 @@ mod closed_form;
 
 mod codes;
 mod constant;
+mod containers;
 mod contract;
 mod exits;
 mod focus;
@@ -62,7 +63,7 @@ use crate::Obstacle;
 use crate::flow::Flow;
 use crate::index::{CallPoint, Index};
 use crate::mir::{BlockId, Body, BodyId, CrateId, Name, Program, Substitution, Ty, Unwind};
-use crate::term::{self, Term};
+use crate::term::{self, Bounds, Term};
 use state::State;
 use trace::SymbolInfo;
 use unwind::Phase;
@@ -75,6 +76,8 @@ const LOOP_COST: u64 = 40;
 pub struct Options {
     /// Unroll every loop so many times, instead of summarising it.
     pub unroll: Option<usize>,
+    /// Leave out the executions in which one of these inputs lies outside its range.
+    pub ranges: Vec<(Term, Bounds)>,
     pub watch: Option<Watch>,
     /// The types that stand for the root's generic parameters, where they are fixed.
     pub instance: contract_prof_effects::Instance,
