@@ -3,9 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use contract_prof_effects::Instance;
+use contract_prof_instrument::CheckId;
 
 use crate::Obstacle;
-use crate::contracts::Contracts;
+use crate::contracts::{Contracts, Part};
 use crate::exec::{FormGuesser, Options, Trace, execute};
 use crate::facts::{Digests, Facts};
 use crate::index::Index;
@@ -51,6 +52,13 @@ impl<'a> Engine<'a> {
         self.contracts.get_or_init(|| Contracts::of(&self.index))
     }
 
+    /// A compiled copy of a check, if it is a predicate.
+    pub fn first_copy(&self, check: CheckId) -> Option<&Part> {
+        self.index.inventory.is_predicate(check).then_some(())?;
+        let copies = self.contracts().predicates.get(&check)?;
+        copies.as_ref().ok()?.first()
+    }
+
     /// The options for an ordinary trace.
     pub fn options(&self) -> Options {
         Options {
@@ -86,6 +94,7 @@ impl<'a> Engine<'a> {
         self.traces.get(request.clone(), || {
             let mut options = Options {
                 unroll: request.unroll,
+                ranges: request.ranges,
                 instance: request.instance,
                 ..self.options()
             };

@@ -4,6 +4,7 @@ use contract_prof_effects::Instance;
 
 use crate::exec::{Focus, Watch};
 use crate::mir::BodyId;
+use crate::term::{Bounds, Term};
 
 /// All that a trace depends on, apart from the program.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -11,6 +12,7 @@ pub struct Request {
     pub root: BodyId,
     pub instance: Instance,
     pub unroll: Option<usize>,
+    pub ranges: Vec<(Term, Bounds)>,
     pub extent: Extent,
 }
 
@@ -34,6 +36,7 @@ impl Request {
             root,
             instance: Instance::default(),
             unroll: None,
+            ranges: Vec::new(),
             extent,
         }
     }

@@ -1,7 +1,7 @@
 //! The prover's front door.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use contract_prof_instrument::{CheckId, Inventory, Position};
@@ -10,7 +10,7 @@ use crate::check::{self, Certificate, Rejection, Verified};
 use crate::cover::Coverage;
 use crate::exec::Origin;
 use crate::index::{CallPoint, Index};
-use crate::invariants::Depth;
+use crate::invariants::{Depth, Searches};
 use crate::mir::Program;
 use crate::rules::{self, never_runs};
 use crate::search::{Log, Search};
@@ -32,6 +32,7 @@ pub struct Prover<'a> {
     engine: Engine<'a>,
     /// The proofs of the decisions made here, with the effort that each took.
     certificates: Mutex<HashMap<Decision, (Certificate, Effort)>>,
+    searches: Arc<Searches>,
 }
 
 impl<'a> Prover<'a> {
@@ -40,6 +41,7 @@ impl<'a> Prover<'a> {
         Prover {
             engine: Engine::new(Index::new(program, inventory), forms::guess),
             certificates: Mutex::default(),
+            searches: Arc::default(),
         }
     }
 
@@ -52,7 +54,7 @@ impl<'a> Prover<'a> {
             &[],
             |search| match goal {
                 Goal::Check(_) => rules::decide(search),
-                Goal::Site(_, site) => rules::site::decide(search, site),
+                Goal::Site(_, site) => rules::site::decide(search, site, &self.proved(goal)),
             },
         );
         match outcome {
@@ -245,7 +247,11 @@ impl<'a> Prover<'a> {
         hints: &[String],
         question: impl FnOnce(&Search) -> T,
     ) -> Option<T> {
-        let (level, log) = (effort.level(), Log::default());
+        let level = effort.level();
+        let log = Log {
+            searches: self.searches.clone(),
+            ..Log::default()
+        };
         let answer = term::until(deadline + GRACE, || {
             let search = Search::new(coverage, Limits { level, deadline }, hints, &log);
             term::within(u64::MAX, || question(&search))

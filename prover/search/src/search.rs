@@ -1,15 +1,16 @@
 //! What the rules share while they work on one check.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::sync::Arc;
 
 use contract_prof_instrument::{Check, Skip};
 
 use crate::check::{Certificate, Step};
-use crate::cover::{Cover, Coverage};
+use crate::cover::Coverage;
 use crate::exec::Trace;
 use crate::formula::Describer;
 use crate::index::Index;
-use crate::invariants::{Attempt, Depth, InvariantSearch};
+use crate::invariants::{Attempt, Depth, InvariantSearch, Searches};
 use crate::mir::BodyId;
 use crate::proof::Reasoner;
 use crate::smt::{Exhausted, Limits};
@@ -48,6 +49,8 @@ impl Meter {
 /// What one question to the prover leaves behind, apart from its answer.
 #[derive(Default)]
 pub struct Log {
+    /// Those of earlier questions too.
+    pub searches: Arc<Searches>,
     pub meter: Meter,
     pub accepted: RefCell<Vec<(Decision, Certificate)>>,
 }
@@ -60,14 +63,6 @@ pub struct Proof {
 }
 
 impl Proof {
-    /// That each cover passes with no loop invariant.
-    pub fn plain(covers: &[Cover]) -> Proof {
-        Proof {
-            unroll: covers.first().and_then(|cover| cover.unroll),
-            steps: vec![Step::Trace(Vec::new()); covers.len()],
-        }
-    }
-
     pub fn of(self, skip: Skip) -> Certificate {
         let Proof { unroll, steps } = self;
         Certificate {
@@ -152,6 +147,7 @@ impl<'a> Search<'a> {
             reasoner: self.reasoner(trace, assumptions),
             names: self.names(root, trace),
             hints: self.hints,
+            searches: &self.log.searches,
             depth,
         }
     }

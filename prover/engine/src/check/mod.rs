@@ -5,7 +5,6 @@
 
 pub mod callers;
 mod certificate;
-pub mod inputs;
 pub mod instances;
 pub mod invariant;
 pub mod once;
@@ -82,8 +81,8 @@ impl Checker<'_> {
             Some(guard) => range::assumptions(coverage, cover, guard).ok_or(Rejection::Unproved)?,
             None => Vec::new(),
         };
-        let split = |covers: Option<Vec<Cover>>, steps| {
-            self.all_pass(&covers.ok_or(Rejection::Unproved)?, steps, None)
+        let split = |covers: Option<Vec<Cover>>, steps, guard| {
+            self.all_pass(&covers.ok_or(Rejection::Unproved)?, steps, guard)
         };
         match step {
             Step::Trace(invariants) => {
@@ -95,10 +94,12 @@ impl Checker<'_> {
             Step::Instances(steps) => split(
                 instances::covers(coverage, cover).and_then(Iterator::collect),
                 steps,
+                guard,
             ),
             Step::Callers(steps) => split(
                 callers::covers(coverage, cover).and_then(Iterator::collect),
                 steps,
+                None,
             ),
             Step::TypeInvariant(claim) => invariant::check(coverage, cover, claim, self.limits),
         }

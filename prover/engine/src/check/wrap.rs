@@ -2,10 +2,9 @@
 //!
 //! The implication itself is an ordinary step, on covers in which the premises have run.
 
-use contract_prof_instrument::{CheckId, Premises};
+use contract_prof_instrument::Premises;
 
 use crate::Engine;
-use crate::contracts::Part;
 use crate::cover::Coverage;
 
 use crate::smt::{Exhausted, Limits};
@@ -28,16 +27,4 @@ pub fn are_movable(
         }
     }
     Ok(true)
-}
-
-/// A compiled copy of a check, if it is a predicate.
-pub fn first_copy<'a>(engine: &'a Engine, check: CheckId) -> Option<&'a Part> {
-    engine.index.inventory.is_predicate(check).then_some(())?;
-    engine
-        .contracts()
-        .predicates
-        .get(&check)?
-        .as_ref()
-        .ok()?
-        .first()
 }

@@ -1,11 +1,12 @@
 //! Finds traces that together hold every evaluation which a skip would leave out.
 
 mod contracts;
+pub mod inputs;
 mod routes;
 
 use std::sync::Arc;
 
-use contract_prof_instrument::{CheckId, Premises, SiteId, Skip, When};
+use contract_prof_instrument::{CheckId, Guard, Premises, SiteId, Skip, When};
 
 pub use contract_prof_effects::Instance;
 
@@ -57,6 +58,8 @@ pub struct Coverage<'a> {
     pub check: CheckId,
     /// What is taken to have happened before, if the check is a function contract's.
     pub premises: Premises,
+    /// What has held on entry to the check's function. It ends unrolled loops sooner.
+    pub guard: Option<Guard>,
 }
 
 impl<'a> Coverage<'a> {
@@ -65,14 +68,17 @@ impl<'a> Coverage<'a> {
             engine,
             check,
             premises: Premises::default(),
+            guard: None,
         }
     }
 
-    /// With the premises that a skip names.
+    /// With the premises or the guard that a skip names.
     pub fn of(engine: &'a Engine<'a>, skip: &Skip) -> Self {
         let mut coverage = Coverage::new(engine, skip.check);
-        if let When::Implied(premises) = &skip.when {
-            coverage.premises = premises.clone();
+        match &skip.when {
+            When::Implied(premises) => coverage.premises = premises.clone(),
+            When::InRange(guard) => coverage.guard = Some(guard.clone()),
+            When::Always | When::AfterFirst(_) => {}
         }
         coverage
     }
@@ -155,11 +161,15 @@ impl<'a> Coverage<'a> {
     ) -> Result<Arc<Trace>, Obstacle> {
         let index = self.index();
         let bodies: Vec<BodyId> = calls.iter().map(|point| point.body).chain([body]).collect();
+        let ranges = (self.guard.as_ref())
+            .filter(|_| unroll.is_some() && calls.is_empty() && root == body)
+            .and_then(|guard| inputs::ranges(self, root, guard));
         let trace = |extent| {
             self.engine.trace(Request {
                 root,
                 instance: instance.clone(),
                 unroll,
+                ranges: ranges.clone().unwrap_or_default(),
                 extent,
             })
         };

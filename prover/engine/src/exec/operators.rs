@@ -141,6 +141,7 @@ fn arithmetic(state: &State, op: BinaryOp, a: &Term, b: &Term, ty: IntTy) -> Opt
             &magnitude(a).div(&magnitude(b)),
         ),
         BinaryOp::Rem => negated_if(&is_negative(a), &magnitude(a).modulo(&magnitude(b))),
+        BinaryOp::BitAnd if let Some(step) = rounding_step(b, &bounds) => a.div(&step).mul(&step),
         BinaryOp::BitAnd => a.bitwise(Op::BitAnd, b),
         BinaryOp::BitOr => a.bitwise(Op::BitOr, b),
         BinaryOp::BitXor => a.bitwise(Op::BitXor, b),
@@ -148,6 +149,12 @@ fn arithmetic(state: &State, op: BinaryOp, a: &Term, b: &Term, ty: IntTy) -> Opt
         BinaryOp::Shr => a.shr(&amount()),
         _ => state.wrap(&exact(op, a, b)?, &bounds),
     })
+}
+
+/// The power of two that a mask rounds down to, if it has all of an unsigned type's higher bits.
+fn rounding_step(mask: &Term, ty: &Bounds) -> Option<Term> {
+    let step = ty.count() - mask.constant().filter(|_| ty.is_natural())?;
+    (step.magnitude().count_ones() == 1).then(|| Term::int(step))
 }
 
 /// Comparisons are exact. Arithmetic is known only to be a function of its operands, which leaves

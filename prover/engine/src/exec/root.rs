@@ -3,7 +3,10 @@
 use super::state::{Cell, State};
 use super::{Executor, Origin, Run, unsupported};
 use crate::mir::{Block, Body, BodyId, BodyKind, Place, Projection, Rvalue, Substitution, Ty};
-use crate::term::{Handle, Key, Symbol, Term};
+use crate::term::{Handle, Key, Op, Symbol, Term};
+
+/// The function that gives an input which is known to lie within a range.
+const WITHIN: &str = "within";
 
 impl Executor<'_> {
     pub(super) fn root(&mut self, id: BodyId, substitution: Substitution) -> Run<()> {
@@ -13,6 +16,10 @@ impl Executor<'_> {
         for local in 1..=frame.body.parameters {
             let input = self.fresh(Origin::Input(local - 1));
             self.note_holder(&input, |executor| executor.variable(&frame, local));
+            let value = (self.options.ranges.iter()).fold(input.clone(), |value, (part, range)| {
+                let within = Term::apply(WITHIN, vec![part.uncoerced().clone()]).as_int(range);
+                with_part(&value, &input, part.uncoerced(), within).unwrap_or(value)
+            });
             arguments.push(match &frame.body.locals[local] {
                 Ty::Unique(target) => {
                     // The symbol also stands for the target, unless that is a reference in its turn.
@@ -21,13 +28,11 @@ impl Executor<'_> {
                         target = inner;
                     }
                     if !matches!(target, Ty::Unique(_)) {
-                        state
-                            .memory
-                            .insert(Cell::Behind(input.clone()), input.clone());
+                        state.memory.insert(Cell::Behind(input.clone()), value);
                     }
                     Term::handle(Handle::Behind, vec![input])
                 }
-                _ => input,
+                _ => value,
             });
         }
         if self.program.info(id).kind == BodyKind::Coroutine {
@@ -54,6 +59,17 @@ impl Executor<'_> {
             self.watch_exit(&state, false);
         }
         Ok(())
+    }
+}
+
+/// The value of an input with a part replaced, if the part is that input's, in any number of fields.
+fn with_part(value: &Term, input: &Term, part: &Term, new: Term) -> Option<Term> {
+    match (part.op(), part.args()) {
+        (Op::Field(key), [whole]) => {
+            let old = whole.replace(&[(input.clone(), value.clone())]);
+            with_part(value, input, whole, old.with([(key.clone(), new)]))
+        }
+        _ => (part == input).then_some(new),
     }
 }
 

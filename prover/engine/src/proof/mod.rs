@@ -5,7 +5,7 @@ mod induction;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 pub use hypotheses::Hypotheses;
 pub use induction::{Arrival, Invariant, arrivals, failure};
@@ -33,28 +33,37 @@ impl From<&Evaluation> for Obligation {
     }
 }
 
-/// The queries that had no solution, by digest and effort, so that checking what the search has
-/// just asked about takes no second call of Z3.
+/// Whether queries were refuted, by digest and effort. So checking what the search has just asked
+/// about takes no second call of Z3, and a try that was broken off soon gets back to where it was.
 #[derive(Default)]
-pub struct Theorems(Mutex<FxHashSet<(u128, u32)>>);
+pub struct Theorems(Mutex<Answers>);
+
+type Answers = FxHashMap<(u128, u32), Result<bool, Exhausted>>;
 
 impl Theorems {
-    fn known(&self) -> MutexGuard<'_, FxHashSet<(u128, u32)>> {
+    fn known(&self) -> MutexGuard<'_, Answers> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn refute(&self, formulas: &[Term], limits: Limits) -> Result<bool, Exhausted> {
-        let query = (Term::all(formulas).digest(), limits.level);
-        if self.known().contains(&query) {
+        let digest = Term::all(formulas).digest();
+        let earlier = |level| self.known().get(&(digest, level)).copied();
+        if (0..limits.level).any(|level| earlier(level) == Some(Ok(true))) {
             return Ok(true);
         }
-        let is_refuted = satisfy(formulas, limits)?.is_none();
-        let mut known = self.known();
-        if known.len() > MOST_THEOREMS {
-            known.clear();
+        if let Some(answer) = earlier(limits.level) {
+            return answer;
         }
-        known.extend(is_refuted.then_some(query));
-        Ok(is_refuted)
+        let answer = satisfy(formulas, limits).map(|solution| solution.is_none());
+        // Any other answer may be the clock's doing.
+        if answer == Ok(true) || limits.time_left().is_ok() {
+            let mut known = self.known();
+            if known.len() > MOST_THEOREMS {
+                known.clear();
+            }
+            known.insert((digest, limits.level), answer);
+        }
+        answer
     }
 }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use z3::ast::{Ast, Bool, Dynamic};
 use z3::{FuncDecl, Model, Sort};
 
-use super::atom;
+use super::{atom, lemmas};
 use crate::term::{Bounds, Op, Term};
 
 /// One representation of integers.
@@ -70,6 +70,11 @@ impl<N: Numbers> Encoder<N> {
             }
             (Op::Lookup(table), [index]) => Some(self.number(&index.choose_from(table))),
             (Op::Ones, [x]) if N::HAS_BITS => Some(self.number(&x.sum_of_bits())),
+            _ if !N::HAS_BITS
+                && let Some(value) = lemmas::definition(term) =>
+            {
+                Some(self.number(&value))
+            }
             (Op::AsInt(_) | Op::First(_) | Op::Prefix(_), _) => None,
             (_, args) => {
                 let args: Vec<_> = args.iter().map(|arg| self.number(arg)).collect();

@@ -35,6 +35,8 @@ pub struct Grounding {
     pub arithmetic_laws: Vec<Term>,
     pub has_products: bool,
     pub has_bit_operations: bool,
+    /// Whether one of those has no definition in linear arithmetic.
+    pub has_vague_bits: bool,
     pub has_reads: bool,
     /// Whether more effort would give more instances.
     pub is_cut_short: bool,
@@ -182,6 +184,10 @@ impl Grounder {
         let is_bit_operation = super::is_bit_operation(term);
         self.result.has_products |= !is_bit_operation;
         self.result.has_bit_operations |= is_bit_operation;
+        if lemmas::definition(term).is_some() {
+            return;
+        }
+        self.result.has_vague_bits |= is_bit_operation;
         for law in lemmas::arithmetic(term) {
             self.pending.push_back((law.clone(), generation));
             self.result.arithmetic_laws.push(law);

@@ -1,8 +1,13 @@
 //! Laws of the operators that Z3 sees as uninterpreted, or handles poorly.
 
-use num_traits::Signed;
+use num_bigint::BigInt;
+use num_traits::{One, Signed};
 
 use crate::term::{Bounds, Linear, Op, Term, Variable};
+
+/// A bit operation is written out as arithmetic if an operand has no more bits than this, or is a
+/// constant with no more runs of ones.
+const MOST_PIECES: u64 = 5;
 
 /// What linear arithmetic can say about a product, a quotient or a bit operation.
 pub fn arithmetic(term: &Term) -> Vec<Term> {
@@ -55,6 +60,55 @@ pub fn arithmetic(term: &Term) -> Vec<Term> {
         Op::Shr => vec![zero.le(a).implies(&between(&zero, a))],
         _ => Vec::new(),
     }
+}
+
+/// The value of `a & b`, `a | b` or `a ^ b`, if linear arithmetic can give it briefly.
+pub fn definition(term: &Term) -> Option<Term> {
+    let (Op::BitAnd | Op::BitOr | Op::BitXor, [a, b]) = (term.op(), term.args()) else {
+        return None;
+    };
+    let (a, b) = if a.constant().is_some() {
+        (b, a)
+    } else {
+        (a, b)
+    };
+    let common = common_bits(a, b).or_else(|| common_bits(b, a))?;
+    Some(match term.op() {
+        Op::BitAnd => common,
+        Op::BitOr => a.add(b).sub(&common),
+        _ => a.add(b).plus_multiple(-2, &common),
+    })
+}
+
+/// `value & mask`, as a sum over the pieces of the mask.
+fn common_bits(value: &Term, mask: &Term) -> Option<Term> {
+    let pieces: Vec<Term> = match mask.constant() {
+        Some(bits) if bits.is_negative() => {
+            return Some(value.sub(&common_bits(value, &Term::int(!bits))?));
+        }
+        Some(bits) => runs(bits)
+            .map(|run| value.bitwise(Op::BitAnd, &Term::int(run)))
+            .collect(),
+        None if mask.bounds().is_natural() && mask.bounds().hi.bits() <= MOST_PIECES => {
+            let piece = |place| {
+                let own = value.bit(place).scaled(BigInt::one() << place);
+                mask.bit(place).is_zero().ite(&Term::int(0), &own)
+            };
+            (0..mask.bounds().hi.bits()).map(piece).collect()
+        }
+        None => return None,
+    };
+    (pieces.len() as u64 <= MOST_PIECES)
+        .then(|| (pieces.iter()).fold(Term::int(0), |sum, piece| sum.add(piece)))
+}
+
+/// The runs of ones in a number that is not negative, each as a mask.
+fn runs(bits: &BigInt) -> impl Iterator<Item = BigInt> {
+    let mut left = bits.clone();
+    std::iter::from_fn(move || {
+        let higher = &left & (&left + (BigInt::one() << left.trailing_zeros()?));
+        Some(std::mem::replace(&mut left, higher.clone()) - higher)
+    })
 }
 
 /// The `n` of `1 << n`.

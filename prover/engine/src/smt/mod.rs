@@ -8,6 +8,8 @@
 mod atom;
 mod bit_vectors;
 mod encode;
+mod excerpt;
+mod finite;
 mod ground;
 mod integers;
 mod lemmas;
@@ -30,6 +32,8 @@ use integers::Integers;
 
 /// Z3's steps for one query at the least effort.
 const LEAST_STEPS: u32 = 300_000;
+/// A query that is put in a plainer form, whose steps are quicker, gets so many more levels of effort.
+const LEVELS_FOR_PLAINER: u32 = 3;
 /// Z3 gives up on a query that needs more memory than this.
 const MOST_MEGABYTES: u32 = 512;
 
@@ -90,48 +94,69 @@ pub struct Session {
 /// Whether the formulas can all hold. If they may, the session has values that show how.
 /// The last is the one in question.
 pub fn satisfy(formulas: &[Term], limits: Limits) -> Result<Option<Session>, Exhausted> {
+    let patient = Limits {
+        level: limits.level + LEVELS_FOR_PLAINER,
+        ..limits
+    };
+    let is_refuted = |it: &Vec<Term>| matches!(narrowed(it, &[Theory::Linear], patient), Ok(None));
+    if excerpt::all_of(formulas).iter().any(is_refuted) {
+        return Ok(None);
+    }
+    satisfy_at_once(formulas, limits).or_else(|Exhausted| {
+        let (size, values) = finite::small_size(formulas).ok_or(Exhausted)?;
+        in_each_case(formulas, (&size, values), |case| {
+            satisfy_at_once(&[finite::by_cases(&Term::all(case))], patient)
+        })
+    })
+}
+
+/// The first answer other than "no", with each value in the place of a number.
+fn in_each_case(
+    formulas: &[Term],
+    (number, values): (&Term, Vec<BigInt>),
+    satisfy: impl Fn(&[Term]) -> Result<Option<Session>, Exhausted>,
+) -> Result<Option<Session>, Exhausted> {
+    let case = |value: BigInt| {
+        let pairs = [(number.clone(), Term::int(value))];
+        let given = formulas.iter().map(|formula| formula.replace(&pairs));
+        let is_it = number.equals(&pairs[0].1);
+        satisfy(&Vec::from_iter(std::iter::once(is_it).chain(given))).transpose()
+    };
+    values.into_iter().find_map(case).transpose()
+}
+
+fn satisfy_at_once(formulas: &[Term], limits: Limits) -> Result<Option<Session>, Exhausted> {
     if !Term::all(formulas).contains(is_nonlinear) {
         return try_theories(formulas, &[Theory::Linear, Theory::BitVector], limits);
     }
     let all_theories = [Theory::Linear, Theory::Nonlinear, Theory::BitVector];
-    let narrowed = |formulas: &[Term], theories: &[Theory]| {
-        let tightened = narrow::tighter_unknowns(formulas);
-        // A read with other bounds is another function, so elements at equal indices need the link.
-        let indexed = tightened
-            .iter()
-            .filter(|(old, _)| old.uncoerced().contains(Term::is_scalar));
-        let links = indexed.map(|(old, new)| old.equals(new));
-        let formulas: Vec<Term> = links
-            .chain(formulas.iter().map(|it| it.replace(&tightened)))
-            .collect();
-        Ok(
-            try_theories(&formulas, theories, limits)?.map(|session| Session {
-                tightened,
-                ..session
-            }),
-        )
-    };
     let Some((number, values)) = narrow::cases(formulas) else {
-        return narrowed(formulas, &all_theories);
+        return narrowed(formulas, &all_theories, limits);
     };
-    if matches!(narrowed(formulas, &[Theory::Linear]), Ok(None)) {
+    if matches!(narrowed(formulas, &[Theory::Linear], limits), Ok(None)) {
         return Ok(None);
     }
-    let case = |value: BigInt| {
-        let pairs = [(number.clone(), Term::int(value))];
-        let given = formulas.iter().map(|formula| formula.replace(&pairs));
-        narrowed(
-            &[number.equals(&pairs[0].1)]
-                .into_iter()
-                .chain(given)
-                .collect::<Vec<_>>(),
-            &all_theories,
-        )
-    };
-    values
-        .into_iter()
-        .find_map(|value| case(value).transpose())
-        .transpose()
+    in_each_case(formulas, (&number, values), |case| {
+        narrowed(case, &all_theories, limits)
+    })
+}
+
+/// Tries theories on the formulas, with the tighter bounds that they give their unknowns.
+fn narrowed(
+    formulas: &[Term],
+    theories: &[Theory],
+    limits: Limits,
+) -> Result<Option<Session>, Exhausted> {
+    let tightened = narrow::tighter_unknowns(formulas);
+    // A read with other bounds is another function, so elements at equal indices need the link.
+    let indexed = (tightened.iter()).filter(|(old, _)| old.uncoerced().contains(Term::is_scalar));
+    let links = indexed.map(|(old, new)| old.equals(new));
+    let formulas = Vec::from_iter(links.chain(formulas.iter().map(|it| it.replace(&tightened))));
+    let session = try_theories(&formulas, theories, limits)?;
+    Ok(session.map(|session| Session {
+        tightened,
+        ..session
+    }))
 }
 
 /// Whether a node is beyond linear arithmetic.
@@ -166,14 +191,12 @@ fn try_theories(
         .is_some_and(|goal| goal.contains(is_bit_operation));
     for &theory in theories {
         let is_exact =
-            !ground.has_bit_operations && (theory == Theory::Nonlinear || !ground.has_products);
+            !ground.has_vague_bits && (theory == Theory::Nonlinear || !ground.has_products);
         let is_futile = match theory {
             Theory::Linear => false,
             Theory::Nonlinear => !ground.has_products,
             // Bit-blasting is dear, and hopeless with sequences and products together.
-            Theory::BitVector if ground.has_bit_operations => {
-                ground.has_reads && ground.has_products
-            }
+            Theory::BitVector if ground.has_vague_bits => ground.has_reads && ground.has_products,
             Theory::BitVector => ground.has_reads,
         };
         if is_futile {

@@ -7,7 +7,7 @@ use num_integer::Integer;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Grounding, Limits, Session, Theory, satisfy};
+use super::{Grounding, Limits, Session, Theory, finite, lemmas, satisfy};
 use crate::term::{Bounds, Op, Symbol, Term};
 
 #[derive(Clone, Debug)]
@@ -122,6 +122,10 @@ proptest! {
         prop_assert!(term.bounds().contains(&Bounds::new(value.clone(), value.clone())));
         prop_assert_eq!(term.assign_all(&values), Term::int(value.clone()));
 
+        let items = Term::symbol(Symbol(9));
+        let reads = items.at(&term).as_bool().iff(&term.le(&Term::int(1)));
+        prop_assert_eq!(finite::by_cases(&reads).assign_all(&values), reads.assign_all(&values));
+
         let limits = Limits { level: 3, deadline: Instant::now() + Duration::from_secs(600) };
         let mut formulas: Vec<Term> = (0..INPUTS.len()).map(|position| input(position).lies_in(&Bounds::new(inputs[position], inputs[position]))).collect();
         formulas.push(term.equals(&Term::int(value)));
@@ -132,6 +136,10 @@ proptest! {
         prop_assert!(satisfy(&formulas, limits).is_ok_and(|session| session.is_some()));
         formulas[INPUTS.len()] = formulas[INPUTS.len()].not();
         prop_assert_eq!(may_hold(&formulas, Theory::BitVector), Ok(false));
+        let ground = Grounding::of(&formulas, &[], 1, 0);
+        if ground.has_bit_operations && !ground.has_vague_bits && !ground.has_products {
+            prop_assert_eq!(may_hold(&formulas, Theory::Linear), Ok(false));
+        }
     }
 }
 
@@ -152,6 +160,25 @@ fn counts_of_bits_keep_their_laws() {
                 (input(2), Term::int(place)),
             ];
             assert!(Term::all(&laws).replace(&values).is_true());
+        }
+    }
+}
+
+#[test]
+fn a_bit_operation_has_the_value_that_its_definition_gives() {
+    let masks = [3, 30, 0x55, -4, -0x56].map(Term::int);
+    for op in [Op::BitAnd, Op::BitOr, Op::BitXor] {
+        for mask in masks.iter().chain([&input(2)]) {
+            let term = input(0).bitwise(op.clone(), mask);
+            // A mask of one run is arithmetic from the start.
+            if *term.op() != op {
+                continue;
+            }
+            let law = lemmas::definition(&term).unwrap().equals(&term);
+            for (value, small) in (-128..128).zip((0..10).cycle()) {
+                let values = [(Symbol(0), Term::int(value)), (Symbol(2), Term::int(small))];
+                assert!(law.assign_all(&values).is_true(), "{term:?} at {value}");
+            }
         }
     }
 }

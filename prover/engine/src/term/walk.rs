@@ -102,38 +102,13 @@ impl Term {
         }
         .term(self)
     }
-}
 
-struct Rewriter<'a> {
-    change: &'a mut dyn FnMut(&Term) -> Option<Term>,
-    done: FxHashMap<Term, Term>,
-}
-
-impl Rewriter<'_> {
-    fn term(&mut self, term: &Term) -> Term {
-        if let Some(known) = self.done.get(term) {
-            return known.clone();
+    /// The same operator on other arguments, simplified. It must not be a binder.
+    pub fn with_args(&self, args: Vec<Term>) -> Term {
+        if args == self.args() {
+            return self.clone();
         }
-        let result = (self.change)(term).unwrap_or_else(|| self.rebuild(term));
-        self.done.insert(term.clone(), result.clone());
-        result
-    }
-
-    fn rebuild(&mut self, term: &Term) -> Term {
-        let skipped = usize::from(term.op().binds().is_some());
-        let args: Vec<Term> = term.args()[skipped..]
-            .iter()
-            .map(|arg| self.term(arg))
-            .collect();
-        if skipped == 0 && args == term.args() {
-            return term.clone();
-        }
-        let mut body = |index: &Term| self.term(&term.body_at(index));
-        match (term.op(), args.as_slice()) {
-            (Op::Forall(_), [lo, hi]) => Term::forall(lo, hi, body),
-            (Op::First(_), [hi]) => Term::first(hi, body),
-            (Op::Prefix(_), [hi]) => Term::sum(&Term::int(0), hi, &mut body),
-            (Op::Lambda(_), []) => Term::lambda(body),
+        match (self.op(), args.as_slice()) {
             (Op::Not, [x]) => x.not(),
             (Op::And, parts) => Term::all(parts),
             (Op::Ite, [condition, then, otherwise]) => condition.ite(then, otherwise),
@@ -166,7 +141,39 @@ impl Rewriter<'_> {
             (Op::AsInt(bounds), [value]) => value.as_int(bounds),
             (Op::AsBool, [value]) => value.as_bool(),
             (Op::Scrambled, [value, event]) => value.scrambled(event),
-            (op, _) => Term::node(op.clone(), args, term.sort().clone()),
+            (op, _) => Term::node(op.clone(), args, self.sort().clone()),
+        }
+    }
+}
+
+struct Rewriter<'a> {
+    change: &'a mut dyn FnMut(&Term) -> Option<Term>,
+    done: FxHashMap<Term, Term>,
+}
+
+impl Rewriter<'_> {
+    fn term(&mut self, term: &Term) -> Term {
+        if let Some(known) = self.done.get(term) {
+            return known.clone();
+        }
+        let result = (self.change)(term).unwrap_or_else(|| self.rebuild(term));
+        self.done.insert(term.clone(), result.clone());
+        result
+    }
+
+    fn rebuild(&mut self, term: &Term) -> Term {
+        let skipped = usize::from(term.op().binds().is_some());
+        let args: Vec<Term> = term.args()[skipped..]
+            .iter()
+            .map(|arg| self.term(arg))
+            .collect();
+        let mut body = |index: &Term| self.term(&term.body_at(index));
+        match (term.op(), args.as_slice()) {
+            (Op::Forall(_), [lo, hi]) => Term::forall(lo, hi, body),
+            (Op::First(_), [hi]) => Term::first(hi, body),
+            (Op::Prefix(_), [hi]) => Term::sum(&Term::int(0), hi, &mut body),
+            (Op::Lambda(_), []) => Term::lambda(body),
+            _ => term.with_args(args),
         }
     }
 }

@@ -2,12 +2,14 @@
 
 mod guess;
 mod houdini;
+mod searches;
 
 use crate::formula::Describer;
 use crate::proof::{Invariant, Obligation, Reasoner};
 use crate::smt::{Exhausted, afresh, is_nonlinear};
 use guess::Breadth;
 use houdini::Houdini;
+pub use searches::Searches;
 
 /// A search that runs out at this level of effort is not tried again: more rarely helps it.
 const LAST_SEARCH_LEVEL: u32 = 2;
@@ -32,6 +34,7 @@ pub struct InvariantSearch<'a> {
     /// The invariants of an earlier proof, to be tried before any others.
     pub hints: &'a [String],
     pub depth: Depth,
+    pub searches: &'a Searches,
 }
 
 impl InvariantSearch<'_> {
@@ -64,13 +67,24 @@ impl InvariantSearch<'_> {
                 return found;
             }
         }
+        // These are so few that they are tried at any effort.
+        let bounds = guess(Breadth::Elements);
+        if !bounds.is_empty() {
+            match afresh(|| self.sift(&open, bounds, false)) {
+                found @ Ok(Some(_)) => return found,
+                other => failure = failure.and(other),
+            }
+        }
         let limits = self.reasoner.limits;
         let last_level = if self.depth == Depth::AllLoops {
             LAST_SEARCH_LEVEL
         } else {
             0
         };
-        if limits.level > last_level || !may_be_true() {
+        if limits.level > last_level {
+            return failure;
+        }
+        if !may_be_true() {
             return Ok(None);
         }
         let is_nonlinear = open.iter().any(|it| it.goal.contains(is_nonlinear));
@@ -85,7 +99,9 @@ impl InvariantSearch<'_> {
             if !is_exact && std::mem::replace(&mut tried, guesses.len()) == guesses.len() {
                 continue;
             }
-            match afresh(|| self.fewest(&open, guesses, is_exact)) {
+            let question = searches::digest(self.reasoner, &open, &guesses, is_exact);
+            let search = || afresh(|| self.fewest(&open, guesses, is_exact));
+            match self.searches.answer(question, limits, search) {
                 found @ Ok(Some(_)) => return found,
                 Err(Exhausted) if limits.level < last_level => failure = Err(Exhausted),
                 _ => {}

@@ -2,6 +2,7 @@
 
 use contract_prof_instrument::When;
 
+use super::instances;
 use crate::cover::Cover;
 use crate::exec::Loop;
 use crate::search::{Proof, Search};
@@ -20,13 +21,16 @@ pub fn find(search: &Search, covers: &[Cover]) -> Option<Decision> {
 }
 
 pub fn prove(search: &Search, covers: &[Cover]) -> Option<Proof> {
-    let loops = covers.iter().flat_map(|cover| &cover.trace.loops);
+    let instances = Vec::from_iter(covers.iter().map(|it| instances::first(search, it)));
+    let narrowed = (covers.iter().zip(&instances)).map(|(own, it)| it.as_ref().unwrap_or(own));
+    let loops = narrowed.flat_map(|cover| &cover.trace.loops);
     let rounds: Vec<u64> = loops.map(most_rounds).collect::<Option<_>>()?;
     let rounds = usize::try_from(rounds.into_iter().max()?).ok()?;
     (!search.refutation(covers).is_final()).then_some(())?;
     let unrolled = search.coverage.own(Some(rounds + 1)).ok()?;
-    let holds = |cover: &Cover| super::range::holds_given(search, cover, &[]);
-    unrolled.iter().all(holds).then(|| Proof::plain(&unrolled))
+    instances::prove_plainly(search, &unrolled, |cover| {
+        super::range::holds_given(search, cover, &[])
+    })
 }
 
 /// How often a loop can go round before one of its integers has no bits left. Only a guess.

@@ -15,6 +15,7 @@ use crate::invariants::Depth;
 use crate::mir::BodyId;
 use crate::proof::Invariant;
 use crate::search::{Proof, Search};
+use crate::term::Term;
 use crate::{Decision, Rule, describe};
 
 /// At most this many checks are sources of properties, and so many properties are tried.
@@ -79,7 +80,17 @@ fn type_invariant(search: &Search, cover: &Cover, subject: Subject) -> Option<Ty
         each.formulas()
             .any(|it| given.iter().any(|given| it.may_overlap(given)))
     };
-    (cover.evaluations.iter().any(is_related) && !may_have_effect(search, cover)).then_some(())?;
+    // Checks on the way may have said it all already.
+    let adds_to = |each: &Evaluation| {
+        let path = Term::all(&each.at.path);
+        path.and(&Term::all(&given)) != path
+    };
+    (cover
+        .evaluations
+        .iter()
+        .any(|it| is_related(it) && adds_to(it))
+        && !may_have_effect(search, cover))
+    .then_some(())?;
     prove_from(&properties)?;
     // A field that something sets unseen takes only the properties that read it along.
     let mut are_seen = BTreeMap::new();

@@ -4,9 +4,11 @@ use contract_prof_instrument::{Access, Guard, RangeTest, When};
 use num_bigint::BigInt;
 use num_traits::{One, Signed};
 
-use crate::check::inputs::{self, Input};
+use super::instances;
 use crate::check::range::assumptions;
-use crate::cover::Cover;
+use crate::cover::inputs::{self, Input};
+use crate::cover::{Cover, Coverage};
+use crate::explain::may_have_effect;
 use crate::mir::BodyId;
 use crate::search::{Proof, Search};
 use crate::term::{Bounds, Op, Term};
@@ -15,7 +17,7 @@ use crate::{Decision, Rule};
 /// A guard must at least admit numbers of this many bits, or it would rarely apply.
 const LEAST_BITS: u64 = 6;
 /// Where no invariant is found, loops are unrolled for inputs up to these sizes.
-const SIZES: [usize; 3] = [4, 8, 16];
+const SIZES: [usize; 4] = [4, 8, 16, 32];
 /// The instructions that one comparison of a guard costs, with its branch.
 const TEST_COST: u64 = 2;
 /// Each bound is widened by at most this many queries.
@@ -88,19 +90,25 @@ pub fn find_guard(search: &Search, covers: &[Cover]) -> Option<(Guard, Proof)> {
     let first = (covers.first()).filter(|cover| {
         cover.cost() > 2 * TEST_COST && search.index().maker(cover.body).is_none()
     })?;
+    let instance = instances::first(search, first);
+    let first = instance.as_ref().unwrap_or(first);
     let (reasoner, obligations) = (search.reasoner(&first.trace, &[]), first.obligations());
     let known: Vec<_> = obligations
         .iter()
         .map(|it| reasoner.hypotheses(it, &[]))
         .collect();
-    let ranges = if known.iter().any(|known| !known.loops.is_empty()) {
-        // Unknown code in a check runs for small inputs too.
-        (!crate::explain::may_have_effect(search, first)).then(|| bounded_ranges(search))??
-    } else {
+    let has_open_loop = known.iter().any(|known| !known.loops.is_empty());
+    let widest = || {
         let goals = obligations.iter().map(|obligation| &obligation.goal);
         let formulas = goals.chain(known.iter().flat_map(|known| &known.formulas));
-        widest_ranges(search, first, &inputs_in(search, first.root, formulas))?
+        widest_ranges(search, first, &inputs_in(search, first.root, formulas))
     };
+    let bounded = || {
+        let has_loop = has_open_loop || obligations.iter().any(|it| it.goal.has_binder());
+        // Unknown code in a check runs for small inputs too.
+        (has_loop && !may_have_effect(search, first)).then(|| bounded_ranges(search))?
+    };
+    let ranges = (!has_open_loop).then(widest).flatten().or_else(bounded)?;
     let guard = guard(&ranges);
     // A test of both ends is one subtraction more than a test of one.
     let cost = |test: &RangeTest| TEST_COST + u64::from(test.min.is_some() && test.max.is_some());
@@ -113,20 +121,24 @@ pub fn find_guard(search: &Search, covers: &[Cover]) -> Option<(Guard, Proof)> {
 
 /// That a guard is enough in every body that holds the check.
 pub fn prove(search: &Search, covers: &[Cover], guard: &Guard) -> Option<Proof> {
-    let prove_in = |covers: &[Cover]| {
-        let holds = |cover: &Cover| {
-            assumptions(&search.coverage, cover, guard)
-                .is_some_and(|it| holds_given(search, cover, &it))
-        };
-        covers.iter().all(holds).then(|| Proof::plain(covers))
-    };
-    prove_in(covers).or_else(|| {
-        let limits = guard
-            .0
-            .iter()
-            .filter_map(|test| test.max.as_ref()?.parse().ok());
-        let size = limits.max().filter(|size: &usize| SIZES.contains(size))?;
-        prove_in(&search.coverage.own(Some(size + 1)).ok()?)
+    prove_unrolled(search, guard).or_else(|| prove_in(search, covers, guard))
+}
+
+/// The same by following each loop to its end, if the guard is one on sizes.
+fn prove_unrolled(search: &Search, guard: &Guard) -> Option<Proof> {
+    let limits = (guard.0.iter()).filter_map(|test| test.max.as_ref()?.parse().ok());
+    let size = limits.max().filter(|size: &usize| SIZES.contains(size))?;
+    let search = search.within(Coverage {
+        guard: Some(guard.clone()),
+        ..search.coverage.clone()
+    });
+    prove_in(&search, &search.coverage.own(Some(size + 1)).ok()?, guard)
+}
+
+fn prove_in(search: &Search, covers: &[Cover], guard: &Guard) -> Option<Proof> {
+    instances::prove_plainly(search, covers, |cover| {
+        assumptions(&search.coverage, cover, guard)
+            .is_some_and(|it| holds_given(search, cover, &it))
     })
 }
 
@@ -184,22 +196,18 @@ fn widest_ranges(search: &Search, cover: &Cover, inputs: &[Input]) -> Option<Ran
 
 /// The largest sizes up to which the unrolled loops bear the check out.
 fn bounded_ranges(search: &Search) -> Option<Ranges> {
+    let cover = search.coverage.own(Some(2)).ok()?.into_iter().next()?;
+    let cover = instances::first(search, &cover).unwrap_or(cover);
+    let last_tests = cover.trace.cuts.iter().flat_map(|cut| &cut.path);
+    let mut inputs = inputs_in(search, cover.root, last_tests);
+    let is_length =
+        |input: &Input| matches!(input.test.access.last(), Some(Access::Len | Access::StrLen));
+    if inputs.iter().any(is_length) {
+        inputs.retain(is_length);
+    }
     let up_to = |size: &usize| {
-        let cover = search
-            .coverage
-            .own(Some(size + 1))
-            .ok()?
-            .into_iter()
-            .next()?;
-        let last_tests = cover.trace.cuts.iter().flat_map(|cut| &cut.path);
-        let mut inputs = inputs_in(search, cover.root, last_tests);
-        let is_length =
-            |input: &Input| matches!(input.test.access.last(), Some(Access::Len | Access::StrLen));
-        if inputs.iter().any(is_length) {
-            inputs.retain(is_length);
-        }
-        Some(within(&inputs, &Bounds::new(0, *size)))
-            .filter(|ranges| holds_within(search, &cover, ranges))
+        let ranges = within(&inputs, &Bounds::new(0, *size));
+        prove_unrolled(search, &guard(&ranges)).map(|_| ranges)
     };
     SIZES.iter().map_while(up_to).last()
 }

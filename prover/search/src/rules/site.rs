@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use contract_prof_instrument::{SiteId, When};
 
 use super::body::{establish, uses_invariant};
-use super::{PATIENCE, invariant, once};
+use super::{invariant, once};
 use crate::check::{self, Step};
 use crate::cover::{Cover, Instance};
 use crate::exec::Origin;
@@ -16,6 +16,8 @@ use crate::search::{Proof, Search};
 use crate::term::{Key, Op};
 use crate::{Decision, Hindrance, Outcome, Rule, explain};
 
+/// Below this effort, a site with a route that ran out is tried again.
+const PATIENCE: u32 = 4;
 /// A route has at most this many calls.
 const LONGEST_ROUTE: usize = 4;
 /// At most this many routes are tried for one goal.
@@ -24,7 +26,7 @@ const MOST_ROUTES: usize = 48;
 const CHEAP: u64 = 4;
 
 /// Decides the check for the calls that go through one site.
-pub fn decide(search: &Search, site: SiteId) -> Outcome {
+pub fn decide(search: &Search, site: SiteId, earlier: &[Decision]) -> Outcome {
     let covers = match search.coverage.through(&[site], None) {
         Ok(covers) => covers,
         Err(obstacle) => return Outcome::Unknown(Hindrance::Uncovered(obstacle)),
@@ -32,72 +34,79 @@ pub fn decide(search: &Search, site: SiteId) -> Outcome {
     if spares_bounds_checks(search, &covers) {
         return Outcome::Unknown(Hindrance::SparesBoundsChecks);
     }
-    let (mut decisions, mut routes) = (Vec::new(), MOST_ROUTES);
-    let completely = climb(search, &[site], &covers, &mut decisions, &mut routes);
-    match decisions.is_empty() {
-        true => explain::why_kept(search, &covers, PATIENCE),
-        false => Outcome::Skippable {
+    let mut climb = Climb {
+        search,
+        earlier,
+        decisions: Vec::new(),
+        routes_left: MOST_ROUTES,
+    };
+    let completely = climb.along(&[site], &covers);
+    let may_gain = !completely && search.meter().has_run_out() && search.limits.level < PATIENCE;
+    match climb.decisions {
+        // What breaks it from this call says nothing of the longer routes.
+        _ if may_gain => Outcome::OutOfEffort,
+        decisions if decisions.is_empty() => explain::why_kept(search, &covers, PATIENCE),
+        decisions => Outcome::Skippable {
             decisions,
             completely,
         },
     }
 }
 
-/// Collects decisions for a route, or else for longer ones. True if they leave no evaluation.
-fn climb(
-    search: &Search,
-    route: &[SiteId],
-    covers: &[Cover],
-    decisions: &mut Vec<Decision>,
-    routes: &mut usize,
-) -> bool {
-    let index = search.index();
-    let scopes = index
-        .inventory
-        .site(route[0])
-        .map_or(&[][..], |site| &site.scopes);
-    let once = once::find(search, covers, route, scopes);
+/// The search among the routes that end in one site.
+struct Climb<'s, 'a> {
+    search: &'s Search<'a>,
+    /// What tries with less effort have proved.
+    earlier: &'s [Decision],
+    decisions: Vec<Decision>,
+    routes_left: usize,
+}
+
+impl Climb<'_, '_> {
+    /// Collects decisions for a route, or else for longer ones. True if they leave no evaluation.
+    fn along(&mut self, route: &[SiteId], covers: &[Cover]) -> bool {
+        let (search, index) = (self.search, self.search.index());
+        let is_settled = |it: &&Decision| it.skip.route == route && it.skip.when == When::Always;
+        let earlier = self.earlier.iter().find(is_settled).cloned();
+        if let Some(decision) = earlier.or_else(|| on_route(search, route, covers)) {
+            let is_complete = decision.skip.when == When::Always;
+            self.decisions.push(decision);
+            return is_complete;
+        }
+        if route.len() == LONGEST_ROUTE || !covers.iter().any(depends_on_caller) {
+            return false;
+        }
+        let functions = BTreeSet::from_iter(covers.iter().map(|it| index.function(it.root)));
+        let callers = functions.iter().flat_map(|&it| index.live_callers(it));
+        let sites: BTreeSet<Option<SiteId>> = callers.map(|point| index.site(point)).collect();
+        let mut is_complete =
+            functions.iter().all(|&it| index.knows_all_callers(it)) && !sites.is_empty();
+        for site in sites {
+            let longer = site
+                .filter(|site| !route.contains(site) && self.routes_left > 0)
+                .map(|site| [&[site], route].concat());
+            self.routes_left = self.routes_left.saturating_sub(1);
+            is_complete &= longer.is_some_and(|longer| {
+                (search.coverage.through(&longer, None))
+                    .is_ok_and(|covers| self.along(&longer, &covers))
+            });
+        }
+        is_complete
+    }
+}
+
+/// The best skip along just this route.
+fn on_route(search: &Search, route: &[SiteId], covers: &[Cover]) -> Option<Decision> {
+    let first = search.index().inventory.site(route[0]);
+    let once = once::find(search, covers, route, first.map_or(&[], |it| &it.scopes));
     // Next to `once`, a proof gains too little to be worth a long search.
-    let depth = if once.is_some() {
-        Depth::Quick
-    } else {
-        Depth::OwnLoops
+    let depth = match once {
+        Some(_) => Depth::Quick,
+        None => Depth::OwnLoops,
     };
-    let proved = by_caller(search, route, covers, depth);
-    if let Some(decision) = proved
+    by_caller(search, route, covers, depth)
         .or_else(|| invariant::find_on(search, route, covers))
         .or(once)
-    {
-        let is_complete = decision.skip.when == When::Always;
-        decisions.push(decision);
-        return is_complete;
-    }
-    if route.len() == LONGEST_ROUTE || !covers.iter().any(depends_on_caller) {
-        return false;
-    }
-    let functions: BTreeSet<BodyId> = covers
-        .iter()
-        .map(|cover| index.function(cover.root))
-        .collect();
-    let callers = functions
-        .iter()
-        .flat_map(|&function| index.live_callers(function));
-    let sites: BTreeSet<Option<SiteId>> = callers.map(|point| index.site(point)).collect();
-    let mut is_complete = functions
-        .iter()
-        .all(|&function| index.knows_all_callers(function))
-        && !sites.is_empty();
-    for site in sites {
-        let longer = site
-            .filter(|site| !route.contains(site) && *routes > 0)
-            .map(|site| [&[site], route].concat());
-        *routes = routes.saturating_sub(1);
-        is_complete &= longer.is_some_and(|longer| {
-            (search.coverage.through(&longer, None))
-                .is_ok_and(|covers| climb(search, &longer, &covers, decisions, routes))
-        });
-    }
-    is_complete
 }
 
 fn by_caller(

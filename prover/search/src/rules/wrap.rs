@@ -7,7 +7,7 @@ use contract_prof_instrument::{CheckId, Premises, When};
 
 use super::body::establish;
 use super::{PATIENCE, range};
-use crate::check::wrap::{are_movable, first_copy};
+use crate::check::wrap::are_movable;
 use crate::contracts::{Callable, Copies, Part, Role, only_wrappings};
 use crate::cover::{Cover, Coverage};
 use crate::invariants::Depth;
@@ -77,7 +77,7 @@ fn prove(search: &Search, covers: &[Cover]) -> Option<Proof> {
 fn candidates(search: &Search) -> Vec<(Premises, Vec<Premises>)> {
     let (contracts, Some(own)) = (
         search.engine().contracts(),
-        first_copy(search.engine(), search.coverage.check),
+        search.engine().first_copy(search.coverage.check),
     ) else {
         return Vec::new();
     };
@@ -209,7 +209,10 @@ fn leaves_no_evaluation(search: &Search, decisions: &[Decision]) -> bool {
         return false;
     };
     let is_own = |id: &CheckId| {
-        first_copy(search.engine(), *id).is_some_and(|pre| pre.call == copies[0].call)
+        search
+            .engine()
+            .first_copy(*id)
+            .is_some_and(|pre| pre.call == copies[0].call)
     };
     let implies = |site| {
         decisions.iter().any(|decision| {

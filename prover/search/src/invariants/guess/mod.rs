@@ -1,5 +1,6 @@
 //! Guesses loop invariants from the goals and from the loop's own code. A wrong guess costs time only.
 
+mod elements;
 mod from_code;
 mod from_goals;
 mod regions;
@@ -28,6 +29,8 @@ const MOST_QUICK_GUESSES: usize = 100;
 /// Which kinds of guess to make. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Breadth {
+    /// The bounds of what a loop puts into a sequence.
+    Elements,
     /// Relations between integers, and the goals as they are.
     Scalars,
     /// The goals, limited to the part of the data that the loop has dealt with.
@@ -68,6 +71,15 @@ pub fn guess(
         let Some(each) = loops.find(|each| relevant.contains(&each.id)) else {
             break;
         };
+        let bounds = elements::within_bounds(each, goals.iter().chain(&context));
+        let of_each = |formula: &Term| Invariant {
+            of: each.id,
+            formula: formula.clone(),
+        };
+        if breadth == Breadth::Elements {
+            candidates.extend(bounds.iter().flat_map(Term::conjuncts).map(of_each));
+            continue;
+        }
         let is_thorough = match search.depth {
             Depth::Quick => false,
             Depth::OwnLoops => each.is_own && rank < MOST_THOROUGH,
@@ -91,8 +103,8 @@ pub fn guess(
         } else {
             [&wanted, &scalars]
         };
-        let guesses = kinds
-            .into_iter()
+        let guesses = std::iter::once(&bounds)
+            .chain(kinds)
             .chain([&about_code, &from_outer_loops])
             .flatten()
             .flat_map(Term::conjuncts);
@@ -100,10 +112,7 @@ pub fn guess(
         let fresh = guesses
             .filter(|guess| vocabulary.can_say(guess) && seen.insert(*guess))
             .take(most);
-        candidates.extend(fresh.map(|formula| Invariant {
-            of: each.id,
-            formula: formula.clone(),
-        }));
+        candidates.extend(fresh.map(of_each));
 
         relevant.extend(loops_feeding(search, each));
         goals.extend(hand_down(each, &wanted));

@@ -1,12 +1,13 @@
 //! The integers and lengths that a guard can name on entry to a function.
 
 use contract_prof_instrument::marks::PREDICATE_PARAMETERS;
-use contract_prof_instrument::{Access, RangeTest};
+use contract_prof_instrument::{Access, Guard, RangeTest};
+use num_bigint::BigInt;
 
+use super::Coverage;
 use crate::contracts::Role;
-use crate::cover::Coverage;
 use crate::mir::{AdtKind, BodyId, Name, Ty};
-use crate::term::{Key, Symbol, Term};
+use crate::term::{Bounds, Key, Symbol, Term};
 
 /// An integer that a guard can test.
 #[derive(Clone)]
@@ -23,6 +24,26 @@ fn is_sequence(ty: &Ty) -> Option<Access> {
         Ty::Adt(path, _) if &**path == "std::string::String" => Some(Access::StrLen),
         _ => None,
     }
+}
+
+/// The range that a guard leaves to each input of a function that it tests, if all are inputs.
+pub fn ranges(coverage: &Coverage, function: BodyId, guard: &Guard) -> Option<Vec<(Term, Bounds)>> {
+    let inputs = of(coverage, function).filter(|_| coverage.index().maker(function).is_none())?;
+    let range = |test: &RangeTest| {
+        let unbounded = RangeTest {
+            min: None,
+            max: None,
+            ..test.clone()
+        };
+        let input = inputs.iter().find(|input| input.test == unbounded)?;
+        let own = input.term.bounds();
+        let end = |text: &Option<String>, own: &BigInt| {
+            (text.as_ref()).map_or(Some(own.clone()), |text| text.parse().ok())
+        };
+        let range = Bounds::new(end(&test.min, &own.lo)?, end(&test.max, &own.hi)?);
+        (own.contains(&range) && range.lo <= range.hi).then(|| (input.term.clone(), range))
+    };
+    guard.0.iter().map(range).collect()
 }
 
 /// The integers and lengths that can be named on entry to a function.
@@ -122,7 +143,7 @@ pub fn of(coverage: &Coverage, function: BodyId) -> Option<Vec<Input>> {
 
 /// The position, name and type of each parameter, if the check is a predicate.
 fn predicate_parameters(coverage: &Coverage) -> Option<Vec<(usize, Name, Ty)>> {
-    let part = super::wrap::first_copy(coverage.engine, coverage.check)?;
+    let part = coverage.engine.first_copy(coverage.check)?;
     let count = if part.role == Role::Pre { 1 } else { 2 };
     let parameter = |at: usize| {
         (
