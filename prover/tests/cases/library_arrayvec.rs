@@ -21,6 +21,14 @@ impl<T, const N: usize> ArrayVec<T, N> {
     }
 }
 
+impl<T, const N: usize> std::ops::Deref for ArrayVec<T, N> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        unimplemented!()
+    }
+}
+
 // The program that uses it:
 
 use dep::ArrayVec;
@@ -40,4 +48,11 @@ pub fn a_check_that_may_overfill(make: fn() -> ArrayVec<u8, 4>) {
     }
     let all = make();
     assert!(takes_one_more(all)); //~ kept
+}
+
+pub fn written_through_a_pointer(digits: &mut ArrayVec<u8, 4>, pointer: *mut u8) {
+    assert!(digits[0] == 1);
+    assert!(digits[0] == 1); //~ frame
+    unsafe { *pointer = 2 };
+    assert!(digits[0] == 1); //~ kept
 }

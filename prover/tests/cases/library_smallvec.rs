@@ -83,12 +83,6 @@ pub fn equal_items_are_not_all(digits: &mut Digits, depth: u32) {
     assert!(!has_spilled(digits, depth)); //~ kept
 }
 
-pub fn written_through_a_pointer(digits: &mut Digits, pointer: *mut u8) {
-    assert!(digits[0] == 1);
-    unsafe { *pointer = 2 };
-    assert!(digits[0] == 1); //~ kept
-}
-
 pub fn with_a_check_of_its_own(digits: &mut Digits) {
     digits.grow(digits.len()); //~ site
     digits.push(1);
