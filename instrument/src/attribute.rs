@@ -142,6 +142,21 @@ impl Meta {
         !self.conditional && self.name() == "cfg" && implies(&self.arguments, &["debug_assertions"])
     }
 
+    /// Whether it is known to do the same whatever statements are in its item.
+    pub fn ignores_code(&self) -> bool {
+        const BUILT_IN: &str = "automatically_derived export_name instruction_set link_section \
+            macro_export macro_use no_implicit_prelude no_mangle panic_handler path target_feature \
+            unsafe used";
+        /// Those of `async-trait`, `tracing` and the asynchronous runtimes.
+        const MACROS: [&str; 3] = ["async_trait", "instrument", "main"];
+        self.is_inert()
+            || self.path.is_empty()
+            || BUILT_IN
+                .split(' ')
+                .chain(MACROS)
+                .any(|it| it == self.name())
+    }
+
     /// Whether it leaves a function's code alone, and means the same on a copy of its signature.
     pub fn is_inert(&self) -> bool {
         const BUILT_IN: [&str; 12] = [

@@ -21,6 +21,7 @@ pub struct Inventory {
     pub(crate) layout: Layout,
     pub(crate) all_users_are_proved: bool,
     pub(crate) switched_on: BTreeSet<CheckId>,
+    pub(crate) only_counted: BTreeSet<CheckId>,
     #[serde(skip)]
     site_ends: OnceLock<SiteEnds>,
     #[serde(skip)]

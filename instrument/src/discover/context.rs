@@ -48,6 +48,8 @@ pub enum Time {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quotation {
     MacroArguments,
+    /// It is in an item that an attribute macro is given.
+    Attribute,
     Condition,
 }
 
@@ -129,6 +131,7 @@ impl Context {
             Some(Quotation::MacroArguments) => {
                 "it is in the arguments of another macro, which may quote them"
             }
+            Some(Quotation::Attribute) => "it is under an attribute macro, which may quote it",
             Some(Quotation::Condition) => "it is inside another check, whose message quotes it",
             None if self.time == Time::Compile => "it runs at compile time",
             None => return None,

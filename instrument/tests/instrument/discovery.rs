@@ -76,7 +76,8 @@ fn what_cannot_be_probed_is_listed_with_the_reason() {
         macro_rules! inner { () => { assert!(f) } }
         macro_rules! outer { () => { inner!(); fn i() { assert!(g) } const J: S = S { a: 1 }.b({ assert!(h) }); } }
         const K: () = outer!();
-        #[spec(maintains: i)] struct L;",
+        #[spec(maintains: i)] struct L;
+        #[shown] mod m { fn n() { assert!(j) } } #[shown] fn o() { assert!(k) } #[tokio::main] async fn p() { assert!(l) }",
         &[
             "1 f Assert a",
             "2 S Assert b",
@@ -89,6 +90,9 @@ fn what_cannot_be_probed_is_listed_with_the_reason() {
             "6 outer!::i Assert g",
             "8 L InvariantEntry i [it belongs to a type or a loop, and not to a function]",
             "8 L InvariantExit i [it belongs to a type or a loop, and not to a function]",
+            "9 m::n Assert j [it is under an attribute macro, which may quote it]",
+            "9 o Assert k [it is under an attribute macro, which may quote it]",
+            "9 p Assert l",
         ],
     );
 }

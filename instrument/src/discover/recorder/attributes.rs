@@ -65,7 +65,7 @@ impl Recorder<'_> {
         } else {
             Time::Run
         };
-        let mut context = context.under(attributes).item(&name).at(time);
+        let mut context = self.inside(context, attributes).item(&name).at(time);
         let id = FunctionId(self.name(&context, &["fn"]));
         context.function = Some(id);
         context.near_unsafe = declaration.has_unsafe;
@@ -146,6 +146,17 @@ impl Recorder<'_> {
         let foreign = metas(attributes)
             .find(|meta| !meta.is_inert() && self.dialects.read(meta).is_none())?;
         Some(foreign.path.join("::"))
+    }
+
+    /// Inside an item with these attributes. A macro would be given the rewritten text.
+    pub fn inside(&self, context: &Context, attributes: &[Attribute]) -> Context {
+        let context = context.under(attributes);
+        match metas(attributes)
+            .all(|meta| meta.ignores_code() || self.dialects.read(meta).is_some())
+        {
+            true => context,
+            false => context.quoting(Quotation::Attribute),
+        }
     }
 
     fn switch_clause(&mut self, id: CheckId, debug_words: &Option<Vec<Range<usize>>>) {

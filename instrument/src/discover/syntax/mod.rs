@@ -74,9 +74,10 @@ impl<'ast> Scanner<'_, '_, 'ast> {
     }
 
     fn named(&self, attributes: &[syn::Attribute], name: &impl ToString) -> Context {
-        self.context
-            .under(&Attribute::all(attributes))
-            .item(&name.to_string())
+        (self
+            .recorder
+            .inside(&self.context, &Attribute::all(attributes)))
+        .item(&name.to_string())
     }
 
     fn members(&mut self, context: Context, container: Container, visit: impl FnOnce(&mut Self)) {
