@@ -78,7 +78,14 @@ impl Effects<'_> {
     pub(crate) fn may_grant_writes(&self, krate: CrateId, ty: &Ty) -> bool {
         let grants =
             |part: &Ty| part.is_abstract() || self.lends(krate, part) || Self::owns_memory(part);
-        !matches!(ty, Ty::Shared(_) | Ty::Raw(..)) && self.program.may_hold(krate, ty, &grants)
+        match ty {
+            Ty::Adt(_, parts) if ty.is_adt("std::option::Option") => {
+                parts.iter().any(|it| self.may_grant_writes(krate, it))
+            }
+            // What is done through a pointer is counted where it is done.
+            Ty::Shared(_) => false,
+            _ => !ty.is_pointer() && self.program.may_hold(krate, ty, &grants),
+        }
     }
 
     /// Whether a value is nothing but its bytes, and they are known from it: no address, no

@@ -15,6 +15,7 @@ mod region;
 mod scan;
 pub mod standard;
 mod summary;
+mod targets;
 mod trust;
 mod uses;
 
@@ -29,6 +30,7 @@ pub use effect::Effect;
 pub use reach::Reach;
 pub use region::{Footprint, Leak, Region};
 pub use summary::Summary;
+pub use targets::Targets;
 pub use trust::handles_pointers;
 pub use uses::Instance;
 

@@ -12,7 +12,7 @@ const MOST_HELPERS: usize = 3;
 impl Effects<'_> {
     /// For each block of a body, whether it runs only on the way to a panic or after one. A loop
     /// without end does not, and nor does a call of `exit`.
-    pub(crate) fn panicking_blocks(&self, id: BodyId, body: &Body) -> Arc<[bool]> {
+    pub fn panicking_blocks(&self, id: BodyId, body: &Body) -> Arc<[bool]> {
         (self.panicking).get(id, || self.find_panicking(id, body, MOST_HELPERS).into())
     }
 

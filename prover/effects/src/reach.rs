@@ -5,12 +5,14 @@
 
 use std::collections::BTreeSet;
 
-use contract_prof_ir::{Body, BodyId, BodyKind, CrateId, Substitution, Ty, split_path};
+use contract_prof_ir::{
+    Body, BodyId, BodyKind, CrateId, ItemRef, Operand, Projection, Substitution, Ty, split_path,
+};
 use contract_prof_reader::{Member, TraitImpl};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::code::Demand;
-use crate::scan::is_passed_on;
+use crate::code::{Demand, Finding};
+use crate::scan::{is_large, is_passed_on, is_runaway};
 use crate::standard::Traits;
 use crate::{Cause, Code, Effect, Effects};
 
@@ -71,6 +73,8 @@ struct Search<'s, 'a> {
     /// The impls for the types that were met.
     impls: Vec<TraitImpl>,
     demands: Vec<Demand>,
+    /// Whether it has met more, or larger, code or types than it follows.
+    is_lost: bool,
 }
 
 impl Effects<'_> {
@@ -103,20 +107,27 @@ impl Effects<'_> {
             new_types: Vec::new(),
             impls: self.impls().for_any_type(self.program, krate),
             demands: Vec::new(),
+            is_lost: false,
         };
         demand.iter().for_each(|it| search.demand(it));
         roots.into_iter().for_each(|root| search.add(root));
         let mut next = 0;
-        while let Some(code) = search.reach.codes.get(next).cloned() {
-            if next == MOST_REACHED {
-                search.reach.findings.push((Effect::all(), Cause::TooLarge));
-                break;
-            }
+        while let Some(code) = search.reach.codes.get(next).cloned()
+            && !search.is_lost
+        {
             search.visit(&code);
             next += 1;
+            search.is_lost |= next > MOST_REACHED;
+        }
+        if search.is_lost {
+            search.reach.findings.push((Effect::all(), Cause::TooLarge));
         }
         search.reach
     }
+}
+
+fn types_of(item: &ItemRef) -> impl Iterator<Item = &Ty> {
+    item.generic_args().chain(&item.signature)
 }
 
 impl Search<'_, '_> {
@@ -135,6 +146,8 @@ impl Search<'_, '_> {
 
     fn visit(&mut self, code: &Code) {
         let facts = self.effects.facts(self.krate, code);
+        let is_too_large = |it: &Finding| it.cause == Cause::TooLarge && it.effect.is_all();
+        self.is_lost |= facts.findings.iter().any(is_too_large);
         let notable = facts
             .findings
             .iter()
@@ -148,10 +161,14 @@ impl Search<'_, '_> {
             }
         }
         facts.demands.iter().for_each(|demand| self.demand(demand));
-        if let Code::Body(id, types) = code
-            && let Ok(body) = self.effects.program.body(*id)
-        {
-            self.meet_types_of(body, types);
+        match code {
+            Code::Body(id, types) => {
+                if let Ok(body) = self.effects.program.body(*id) {
+                    self.meet_types_of(body, types);
+                }
+            }
+            Code::Call(item) => types_of(item).for_each(|ty| self.meet(ty)),
+            Code::Drop(ty) | Code::Impls(_, ty) => self.meet(ty),
         }
         while let Some(ty) = self.new_types.pop() {
             let (impls, program) = (self.effects.impls(), self.effects.program);
@@ -163,9 +180,21 @@ impl Search<'_, '_> {
     }
 
     fn meet_types_of(&mut self, body: &Body, types: &Substitution) {
-        let items = body.blocks.iter().flat_map(|block| block.items());
-        let named = items.flat_map(|item| item.generic_args());
-        for ty in body.locals.iter().chain(named).collect::<FxHashSet<_>>() {
+        let mut written = FxHashSet::from_iter(&body.locals);
+        for block in &body.blocks {
+            written.extend(block.items().flat_map(types_of));
+            // A constant, or a field of a type without MIR, need not pass through a local.
+            written.extend(block.all_operands().filter_map(|operand| match operand {
+                Operand::Constant(_, ty) => Some(ty),
+                Operand::Place(_) => None,
+            }));
+            let steps = block.places().flat_map(|place| &place.projections);
+            written.extend(steps.filter_map(|step| match step {
+                Projection::Field(_, ty) | Projection::Overlay(_, ty) => Some(ty),
+                _ => None,
+            }));
+        }
+        for ty in written {
             self.meet(&self.effects.program.substitute(self.krate, ty, types));
         }
         types.0.iter().for_each(|(_, ty)| self.meet(ty));
@@ -175,7 +204,17 @@ impl Search<'_, '_> {
         if ty.parts().is_empty() && ty.adt_path().is_none() || !self.types.insert(ty.clone()) {
             return;
         }
+        self.is_lost |= is_large(ty) || self.types.len() > MOST_REACHED;
         match ty {
+            _ if self.is_lost => return,
+            Ty::Adt(path, arguments) if is_runaway(ty) => {
+                let widen = |(at, argument): (usize, &Ty)| match is_runaway(argument) {
+                    true => Ty::Opaque(format!("argument {at} of {path}").into()),
+                    false => argument.clone(),
+                };
+                let widened = arguments.iter().enumerate().map(widen).collect();
+                self.meet(&Ty::adt(path.clone(), widened));
+            }
             Ty::Adt(..) => {
                 self.new_types.push(ty.clone());
                 // Generic code that drops a value drops its fields, which no body need name.
@@ -184,11 +223,7 @@ impl Search<'_, '_> {
                     .iter()
                     .flat_map(|it| &it.variants)
                     .flat_map(|it| &it.fields);
-                if self.types.len() < MOST_REACHED {
-                    fields.for_each(|field| self.meet(&field.ty));
-                } else {
-                    self.reach.findings.push((Effect::all(), Cause::TooLarge));
-                }
+                fields.for_each(|field| self.meet(&field.ty));
             }
             Ty::Projection(path, _) if !is_passed_on(ty) => {
                 self.demand(&Demand::Member(path.clone()))

@@ -59,7 +59,7 @@ impl Effects<'_> {
             Err(leak) => leak,
         };
         let instances = self.instances(id).filter(|it| !it.is_empty());
-        for instance in instances.filter(|_| program.is_generic(id)).ok_or(leak)? {
+        for instance in instances.ok_or(leak)? {
             self.add_footprint(id, body, &blocks, &instance, &mut footprint)?;
         }
         Ok(footprint)
@@ -77,9 +77,16 @@ impl Effects<'_> {
         let variables = Variables::new(self, id, body, blocks, instance).read()?;
         let mut search = Search::default();
         let facts = Scan::new(self, krate).blocks(id, &instance.types, |at| blocks.contains(&at));
+        search.open_calls = instance.binary.map(|_| Vec::new());
         search.take(&facts, When::Passing);
-        search.follow_closures();
-        search.run(self, krate);
+        loop {
+            search.follow_closures();
+            search.run(self, krate);
+            let Some((item, when)) = search.open_calls.as_mut().and_then(Vec::pop) else {
+                break;
+            };
+            (self.methods(krate, item.name()).iter()).for_each(|it| search.reach(it, when));
+        }
         let callees: BTreeSet<BodyId> = search.passing_bodies().collect();
         let closure = |ty: &Ty| self.closure(instance.binary?, ty);
         let summary = self.with_closures(krate, search.into_summary(), &closure);

@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use contract_prof_ir::{BodyId, CrateId, Ty};
+use contract_prof_ir::{BodyId, CrateId, ItemRef, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::{Facts, When};
-use crate::{Cause, Code, Effect, Effects};
+use crate::{Cause, Code, Effect, Effects, standard};
 
 /// Code that calls more pieces than this may do anything.
 const MOST_CALLED: usize = 20_000;
@@ -74,10 +74,13 @@ pub(crate) struct Search {
     seen: FxHashMap<Code, When>,
     closures_made: FxHashMap<Ty, Code>,
     closures_called: Vec<(Ty, When)>,
+    /// With a list here, a call of a method of the program's own traits for a type that is not known
+    /// is not indirect, but is listed for the searcher to follow.
+    pub open_calls: Option<Vec<(Arc<ItemRef>, When)>>,
 }
 
 impl Search {
-    fn reach(&mut self, code: &Code, when: When) {
+    pub fn reach(&mut self, code: &Code, when: When) {
         if when != When::Later && self.seen.get(code).is_none_or(|seen| when < *seen) {
             self.seen.insert(code.clone(), when);
             self.pending.push_back((code.clone(), when));
@@ -86,6 +89,13 @@ impl Search {
 
     pub fn take(&mut self, facts: &Facts, when: When) {
         for finding in facts.findings.iter().filter(|it| it.when != When::Later) {
+            if let (Some(open), Cause::Call(item)) = (&mut self.open_calls, &finding.cause)
+                && finding.effect == Effect::INDIRECT
+                && !standard::is_standard(&item.path)
+            {
+                open.push((item.clone(), finding.when.max(when)));
+                continue;
+            }
             (self.summary).add(finding.effect, finding.when.max(when), &finding.cause);
             if finding.effect.contains(Effect::WRITES_RAW) {
                 self.summary.raw_writers.insert(finding.krate);

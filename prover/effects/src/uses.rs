@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use contract_prof_ir::reads::{self, Read};
-use contract_prof_ir::{BodyId, BodyKind, CrateId, Substitution, Ty};
+use contract_prof_ir::{BodyId, BodyKind, CrateId, Substitution, Ty, split_path};
 use contract_prof_reader::Program;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -87,6 +87,20 @@ impl Effects<'_> {
         let uses = self.uses();
         let (_, reach) = uses.binaries.iter().find(|(own, _)| *own == binary)?;
         reach.closures.get(ty).cloned()
+    }
+
+    /// All that a binary can run for a call of a trait's method of this name.
+    pub(crate) fn methods(&self, binary: CrateId, name: &str) -> Vec<Code> {
+        let is_method = |code: &&Code| match code {
+            Code::Body(body, _) => {
+                let info = self.program.info(*body);
+                info.called_implicitly && split_path(&info.name).1 == name
+            }
+            _ => false,
+        };
+        let uses = self.uses();
+        let own = uses.binaries.iter().filter(|it| it.0 == binary);
+        (own.flat_map(|it| &it.1.codes).filter(is_method).cloned()).collect()
     }
 
     /// Whether a program with this crate in it may start a thread or catch a panic.

@@ -195,6 +195,28 @@ fn instances_that_a_binary_uses() {
 }
 
 #[test]
+fn types_that_a_wrapper_makes_without_end_cost_no_knowledge() {
+    let dependency = "
+        pub trait Sink { type Next: Sink; fn next(self) -> Self::Next; }
+        pub struct Wrapper<S>(S);
+        impl<S: Sink> Sink for Wrapper<S> {
+            type Next = Wrapper<S::Next>;
+            fn next(self) -> Self::Next { Wrapper(self.0.next()) }
+        }
+        pub struct Source;
+        impl<S: Sink> std::ops::Add<S> for Source {
+            type Output = ();
+            fn add(self, sink: S) { Wrapper(sink).next(); }
+        }
+        pub fn used(_: Source) {} //~ true
+        pub fn unused() {} //~ false";
+    let binary = "fn main() { dep::used(dep::Source) }";
+    expect(dependency, binary, |effects, _, body| {
+        effects.may_run(body).to_string()
+    });
+}
+
+#[test]
 fn a_library_with_unseen_users_has_any_instances() {
     let mut program = program(
         "pub fn id<T>(it: T) -> T { it }",

@@ -109,6 +109,10 @@ impl Scan<'_, '_> {
             self.note(claim.effect, Cause::Type(ty.clone()));
         }
         let inner = match claim.shape {
+            Shape::Wraps if claim.traits.contains(Traits::NESTED) => {
+                (traits | claim.traits) - Traits::LENGTH
+            }
+            Shape::Wraps if traits.contains(Traits::LENGTH) => traits,
             Shape::Wraps => traits | claim.traits,
             // To iterate over a collection calls nothing of what it holds.
             _ if (traits.for_data() - Traits::MODIFIERS).is_empty() => return,
@@ -149,7 +153,10 @@ impl Scan<'_, '_> {
             if traits.contains(Traits::KEY) {
                 self.note(Effect::VARIES, Cause::Type(ty.clone()));
             }
-            for (_, member) in found.members.iter() {
+            let is_asked = |name: &str| {
+                !traits.contains(Traits::LENGTH) || ["len", "size_hint"].contains(&name)
+            };
+            for (_, member) in found.members.iter().filter(|it| is_asked(&it.0)) {
                 match member {
                     Member::Code {
                         body,

@@ -25,8 +25,23 @@ pub(crate) struct Scan<'s, 'a> {
     facts: Facts,
 }
 
-fn size(ty: &Ty) -> usize {
-    1 + ty.parts().into_iter().map(size).sum::<usize>()
+pub(crate) fn is_large(ty: &Ty) -> bool {
+    fn size(ty: &Ty) -> usize {
+        1 + ty.parts().into_iter().map(size).sum::<usize>()
+    }
+    size(ty) > LARGEST_TYPE
+}
+
+/// Whether a type holds an unresolved associated type of another. Generic wrappers make these without
+/// end, and they say no more than an opaque type does.
+pub(crate) fn is_runaway(ty: &Ty) -> bool {
+    fn subject(ty: &Ty) -> Option<&Ty> {
+        match ty {
+            Ty::Projection(_, parts) if !is_passed_on(ty) => parts.first(),
+            _ => None,
+        }
+    }
+    ty.any(&|part| subject(part).and_then(subject).is_some())
 }
 
 impl<'s, 'a> Scan<'s, 'a> {
@@ -41,7 +56,6 @@ impl<'s, 'a> Scan<'s, 'a> {
     }
 
     pub fn code(mut self, code: &Code) -> Facts {
-        let is_large = |ty: &Ty| size(ty) > LARGEST_TYPE;
         match code {
             Code::Body(_, types) if types.0.iter().any(|(_, ty)| is_large(ty)) => {
                 self.note(Effect::all(), Cause::TooLarge);
@@ -72,7 +86,13 @@ impl<'s, 'a> Scan<'s, 'a> {
         }
     }
 
-    fn edge(&mut self, code: Code) {
+    fn edge(&mut self, mut code: Code) {
+        if let Code::Body(body, types) = &mut code {
+            for (name, ty) in types.0.iter_mut().filter(|(_, ty)| is_runaway(ty)) {
+                let open = self.effects.program.open_types(*body);
+                *ty = open.get(name).unwrap_or(ty).clone();
+            }
+        }
         self.facts.edges.push((code, self.when));
     }
 

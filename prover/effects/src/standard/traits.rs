@@ -51,11 +51,14 @@ bitflags::bitflags! {
         const KEY = 1 << 20;
         /// The types are formatted for the message of a panic.
         const MESSAGE = 1 << 21;
+        /// The iterators are only asked for their length.
+        const LENGTH = 1 << 22;
 
         /// Those that name no trait, but say how the others are used.
         const MODIFIERS = Self::DROP.bits()
             | Self::NESTED.bits()
             | Self::KEY.bits()
+            | Self::LENGTH.bits()
             | Self::MESSAGE.bits();
         /// Those that make one value out of another. Some of the library's impls of each do so by
         /// cloning, so a claim of one is also a claim of `Clone`.

@@ -107,6 +107,8 @@ fn low_half(whole: u16) -> u8 { unsafe { Bits { whole }.halves[0] } } //~ pure
 fn untagged(it: &Tagged) -> usize { unsafe { it.address } } //~ reads_raw
 fn peeks(at: *const u8) -> u8 { unsafe { *at } } //~ reads_raw
 fn shows_address(at: &&u8) -> usize { unsafe { *(&raw const *at).cast::<usize>() } } //~ reads_raw
+fn points<T>(at: *mut Vec<T>) -> bool { std::ptr::NonNull::new(at).is_some() } //~ reads_raw
+fn takes_out(at: *const Option<Vec<u8>>) -> Option<Vec<u8>> { unsafe { std::ptr::read(at) } } //~ reads_raw writes_raw
 fn pokes(at: *mut u8) { unsafe { at.write(1) } } //~ varies writes_raw
 fn forges(at: usize) { *unsafe { std::mem::transmute::<usize, &mut u8>(at) } = 1 } //~ varies writes_raw
 fn duplicates(at: &&mut u8) { *unsafe { std::ptr::read(at) } = 1 } //~ reads_raw writes_raw

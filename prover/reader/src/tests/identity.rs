@@ -168,7 +168,7 @@ fn an_item_in_a_function_is_not_a_method_of_its_namesake() {
         pub fn Button() { fn width() -> u8 { 2 } width(); }
         pub fn f() { Button::width(); Button::height(); }",
     );
-    assert_eq!(targets(&program, "user"), ["Unknown", "3"]);
+    assert_eq!(targets(&program, "f"), ["Unknown", "3"]);
     assert_eq!(targets(&program, "Button"), ["Unknown"]);
 }
 

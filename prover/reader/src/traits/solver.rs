@@ -336,6 +336,17 @@ impl<'a> Solver<'a> {
             .unwrap_or(ty)
     }
 
+    /// Whether the standard library's only `IntoIterator` for a type is the one for all iterators.
+    fn can_only_iterate(&self, ty: &Ty) -> bool {
+        match ty {
+            Ty::Unique(target) => self.can_only_iterate(target),
+            Ty::Adt(path, _) => {
+                path.starts_with("std::iter::") || self.program.defines(self.krate, path)
+            }
+            _ => false,
+        }
+    }
+
     fn project(&self, path: &str, args: &[Ty]) -> Option<Ty> {
         let (of_trait, name) = split_path(path);
         if args.first()?.is_abstract() {
@@ -343,6 +354,9 @@ impl<'a> Solver<'a> {
         }
         let candidates = self.candidates(of_trait, args, Some(name));
         if candidates.is_empty() {
+            if path == "std::iter::IntoIterator::IntoIter" && self.can_only_iterate(&args[0]) {
+                return Some(args[0].clone());
+            }
             // A trait of the models may stand in for a standard one.
             let model = *only(self.program.links.models.get(path)?)?;
             let holds =
