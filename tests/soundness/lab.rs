@@ -20,6 +20,13 @@ edition = "2024"
 fastrand = "2"
 "#;
 
+const CASES: &str = r#"
+[package]
+name = "cases"
+version = "0.0.0"
+edition = "2021"
+"#;
+
 pub struct Lab {
     project: Project,
     tool: PathBuf,
@@ -31,6 +38,8 @@ pub struct Setup {
     pub overflow_checks: bool,
     pub debug_assertions: bool,
     pub is_optimised: bool,
+    /// Whether the cases are inline functions of a library, whose user has no overflow checks.
+    pub is_split: bool,
     /// The solver's seconds.
     pub budget: u64,
     /// The fault to switch on, in a tool that has them planted.
@@ -83,19 +92,42 @@ impl Lab {
             ..
         } = setup;
         let opt_level = if setup.is_optimised { 2 } else { 0 };
+        let root = &self.project.root;
         let dependencies = CRATES.map(|[folder, name, ..]| {
-            format!("{folder} = {{ package = {name:?}, path = {folder:?} }}")
+            format!(
+                "{folder} = {{ package = {name:?}, path = {:?} }}\n",
+                root.join(folder)
+            )
         });
-        let dependencies = dependencies.join("\n");
-        let runtime = repository().join("runtime");
-        self.project.write_manifest(&format!(
-            r#"exclude = ["harness", "shadows", "units1", "units2"]
-[dependencies]
+        let dependencies = dependencies.concat() + &generate::published::dependencies(source);
+        let (runtime, harness) = (repository().join("runtime"), root.join("harness"));
+        let dependencies = format!(
+            r#"[dependencies]
 anodized = {{ version = "=0.8.0", default-features = false }}
 contracts = "=0.6.11"
 contract-prof-runtime.path = {runtime:?}
-harness.path = "harness"
-{dependencies}
+harness.path = {harness:?}
+{dependencies}"#
+        );
+        // Cargo does not see a fault in the rewriter, and would keep the last build.
+        let source = format!("{source}// {fault}\n");
+        let (library, main) = match setup.is_split {
+            true => (
+                generate::inlined(&source),
+                "fn main() { cases::main() }".into(),
+            ),
+            false => (String::new(), source),
+        };
+        let (package, user_checks) = match setup.is_split {
+            true => ("cases", false),
+            false => ("demo", overflow_checks),
+        };
+        self.update("cases/Cargo.toml", &format!("{CASES}{dependencies}"));
+        self.update("cases/src/lib.rs", &library);
+        self.update("src/main.rs", &main);
+        self.project.write_manifest(&format!(
+            r#"exclude = ["harness", "shadows", "units1", "units2"]
+{dependencies}cases.path = "cases"
 [profile.dev]
 debug = false
 incremental = false
@@ -103,12 +135,11 @@ overflow-checks = {overflow_checks}
 build-override.overflow-checks = true
 [profile.dev.package]
 harness.opt-level = 2
-demo.debug-assertions = {debug_assertions}
-demo.opt-level = {opt_level}
+demo.overflow-checks = {user_checks}
+{package}.debug-assertions = {debug_assertions}
+{package}.opt-level = {opt_level}
 "#
         ));
-        // Cargo does not see a fault in the rewriter, and would keep the last build.
-        self.update("src/main.rs", &format!("{source}// {fault}\n"));
     }
 
     /// The program whose checks deny real executions of these cases.
@@ -196,7 +227,11 @@ demo.opt-level = {opt_level}
         // The probed build ran before any guard was known, so on the same inputs only without one.
         let has_same_inputs = |(a, b): &(&str, &str)| a.split(' ').nth(1) == b.split(' ').nth(1);
         let probed = differences(&probed.stdout, &expected).filter(has_same_inputs);
-        findings.extend(probed.map(|(ours, _)| format!("the probed build differs: {ours}")));
+        findings.extend(
+            probed.map(|(ours, _)| {
+                format!("{} differs, once probed", ours.split(' ').next().unwrap())
+            }),
+        );
         let counts = expected
             .lines()
             .map(|line| line.split(' ').nth(1).unwrap().parse::<u64>().unwrap());

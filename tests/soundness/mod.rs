@@ -92,7 +92,11 @@ fn random_programs_behave_the_same_pruned() {
     tally.try_batch(&lab, Method::NearMisses, &Vec::from_iter(0..50), 60);
     assert_eq!(tally.findings, 0);
     assert!(3 * tally.pruned_functions > tally.functions, "{tally:?}");
-    for rule in "body frame loop once range site wrap".split(' ') {
+    // The unsafe and the unreadable code of other kinds rules out type invariants in its crate.
+    let structures = Vec::from_iter(generate::seeds_of(&["structure"], 0).take(8));
+    tally.try_batch(&lab, Method::NearMisses, &structures, 60);
+    assert_eq!(tally.findings, 0);
+    for rule in "body frame loop once range site invariant wrap".split(' ') {
         assert!(tally.decisions.contains_key(rule), "no `{rule}`: {tally:?}");
     }
 
@@ -120,6 +124,23 @@ fn oracle() {
     run_campaign(Method::Oracle, generate::BATCH / 4);
 }
 
+#[test]
+#[ignore = "scripts/soundness runs it"]
+fn crates() {
+    let (seeds, mut tally) = (
+        Vec::from_iter(generate::published::seeds()),
+        Tally::default(),
+    );
+    tally.try_batch(
+        &scripts_lab(),
+        Method::Oracle,
+        &seeds,
+        setting("BUDGET", 45),
+    );
+    println!("{tally:?}");
+    assert_eq!(tally.findings, 0);
+}
+
 fn run_campaign(method: Method, batch: u64) {
     let (lab, mut tally) = (scripts_lab(), Tally::default());
     let kinds = env::var("SOUNDNESS_KINDS").unwrap_or_default();
@@ -140,10 +161,6 @@ fn faults() {
             && !name.starts_with('#')
             && only.split(',').any(|start| name.starts_with(start))
         {
-            let kind = match kind.strip_prefix("oracle ") {
-                Some(kind) => (Method::Oracle, kind),
-                None => (Method::NearMisses, kind),
-            };
             by_kind.entry(kind).or_default().push(name);
         }
     }
@@ -155,13 +172,16 @@ fn faults() {
 }
 
 /// Looks for each fault in cases of one kind until it is caught, and returns those that never are.
-fn uncaught(
-    lab: &Lab,
-    (method, kind): (Method, &str),
-    mut faults: Vec<&'static str>,
-) -> Vec<&'static str> {
+fn uncaught(lab: &Lab, search: &str, mut faults: Vec<&'static str>) -> Vec<&'static str> {
+    let (manner, kind) = search.split_once(' ').unwrap_or(("", search));
+    let method = match manner {
+        "oracle" => Method::Oracle,
+        _ => Method::NearMisses,
+    };
     for seeds in batches(&[kind], FAULT_BATCH) {
         for setup in setups(&seeds, setting("BUDGET", 45)) {
+            let is_split = manner == "split" && setup.overflow_checks;
+            let setup = Setup { is_split, ..setup };
             let source = method.source(lab, &seeds, setup);
             let differing = |fault| {
                 let findings = lab.try_program(&source, Setup { fault, ..setup }).findings;
@@ -184,15 +204,17 @@ fn uncaught(
     faults
 }
 
-/// Overflow checks on and off. Half of the batches have debug assertions, and half are optimised
-/// where overflow checks are off.
+/// Overflow checks on and off. Half of the batches have debug assertions, half are optimised where
+/// overflow checks are off, and a quarter are split into two crates where they are on.
 fn setups(seeds: &[u64], budget: u64) -> [Setup; 2] {
     let mut random = fastrand::Rng::with_seed(seeds[0]);
     let (debug_assertions, is_optimised) = (random.bool(), random.bool());
+    let is_split = seeds[0] > 0 && random.u8(..4) == 0;
     [true, false].map(|overflow_checks| Setup {
         overflow_checks,
         debug_assertions,
         is_optimised: is_optimised && !overflow_checks,
+        is_split: is_split && overflow_checks,
         budget,
         fault: "",
     })

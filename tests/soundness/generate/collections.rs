@@ -1,4 +1,4 @@
-//! Lengths and membership in strings, queues, maps and sets, before and after changes.
+//! Lengths and membership in vectors, strings, queues, maps, sets and ranges, before and after changes.
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
@@ -45,6 +45,35 @@ collections! { |v, x, a, b|
         x.insert(0, char::from(a)), x.clear(), x.make_ascii_uppercase(),
         x.retain(|it| it != char::from(a)), if x.is_char_boundary(2) { x.truncate(2) },
     ];
+    VECTOR: Vec<u8> = v.to_vec(), [
+        x.len(),
+        x.is_empty(),
+        x.contains(&a),
+        x.first() == Some(&a),
+        x.last() == Some(&a),
+    ], [
+        x.push(a),
+        x.pop(),
+        x.truncate(2),
+        x.dedup(),
+        x.split_off(x.len() / 2),
+        if x.len() > 1 { x.drain(1..2); },
+        if x.len() > 1 { std::mem::forget(x.drain(..1)) },
+        if x.len() > 1 { _ = std::mem::ManuallyDrop::new(x.drain(..1)) },
+        std::mem::forget(x.drain(..)),
+    ];
+    RANGE: std::ops::RangeInclusive<u8> = (v.len() as u8..=3), [
+        x.len(),
+        x.is_empty(),
+        x.contains(&a),
+        *x == (2..=3),
+        { const PATTERN: std::ops::RangeInclusive<u8> = 2..=3; matches!(*x, PATTERN) },
+    ], [
+        x.next(),
+        x.next_back(),
+        x.nth(usize::from(a & 1)),
+        *x = (a & 3)..=(b & 3),
+    ];
     QUEUE: VecDeque<u8> = v.iter().copied().collect(), [
         x.len(), x.is_empty(), x.contains(&a), x.front() == Some(&a), x.back() == Some(&a),
         x.get(1).is_some(), x.iter().filter(|&&it| it == a).count(), x.iter().all(|&it| it <= a),
@@ -89,10 +118,12 @@ impl<C> Collection<C> {
 impl Generator {
     pub fn collections_case(&mut self) -> Entry {
         self.source += "use std::collections::*;\n";
-        let calls = (0..4).map(|_| match self.random.u8(..4) {
+        let calls = (0..4).map(|_| match self.random.u8(..6) {
             0 => self.use_of(&STRING),
             1 => self.use_of(&QUEUE),
             2 => self.use_of(&MAP),
+            3 => self.use_of(&VECTOR),
+            4 => self.use_of(&RANGE),
             _ => self.use_of(&SET),
         });
         Entry::of_two([U8; 2], Some(U8), &String::from_iter(calls))

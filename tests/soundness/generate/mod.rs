@@ -8,9 +8,11 @@ mod function;
 #[path = "../harness/inputs.rs"]
 mod inputs;
 mod integer;
+mod jumps;
 mod laws;
 mod names;
 mod oracle;
+pub mod published;
 mod recursion;
 mod repeat;
 mod scope;
@@ -44,8 +46,8 @@ pub const BATCH: u64 = 200;
 type Kind = (&'static str, usize, fn(&mut Generator) -> Entry);
 
 /// Each kind of case, with its share of every 50 seeds.
-const KINDS: [Kind; 12] = [
-    ("straight", 10, Generator::functions_case),
+const KINDS: [Kind; 13] = [
+    ("straight", 9, Generator::functions_case),
     ("calls", 13, Generator::functions_case),
     ("structure", 5, Generator::structure_case),
     ("wrap", 3, Generator::wrap_case),
@@ -57,6 +59,7 @@ const KINDS: [Kind; 12] = [
     ("unwinding", 2, Generator::unwinding_case),
     ("widths", 1, Generator::widths_case),
     ("names", 2, Generator::names_case),
+    ("jumps", 1, Generator::jumps_case),
 ];
 
 /// Writes one case.
@@ -108,6 +111,9 @@ fn attempt(call: &str) -> String {
 }
 
 fn kind(seed: u64) -> &'static Kind {
+    if published::seeds().contains(&seed) {
+        return &("published", 0, Generator::published_case);
+    }
     let round = Vec::from_iter(KINDS.iter().flat_map(|it| std::iter::repeat_n(it, it.1)));
     round[seed as usize % round.len()]
 }
@@ -153,6 +159,18 @@ pub fn program(seeds: &[u64], oracle: Option<Oracle>) -> String {
         table += &format!("(\"case{seed}\", &{parameters:?}, {item:?}, case{seed}::run),\n");
     }
     source + &format!("\nuse harness::Int;\nfn main() {{\nharness::main(&[\n{table}]);\n}}\n")
+}
+
+/// A program as a library, whose code is generated in the crate that calls its `main`.
+pub fn inlined(program: &str) -> String {
+    let line = |line: &str| match line.trim_start_matches("pub ").strip_prefix("fn ") {
+        Some(rest) if rest.starts_with("main()") => format!("#[inline] pub {line}\n"),
+        Some(rest) if rest.starts_with("run(") || rest.contains("_of_") => {
+            format!("#[inline] {line}\n")
+        }
+        _ => format!("{line}\n"),
+    };
+    program.lines().map(line).collect()
 }
 
 impl Generator {

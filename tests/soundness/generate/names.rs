@@ -34,7 +34,10 @@ pub const CRATES: [[&str; 4]; 5] = [
         "shadows",
         "shadows",
         "1.0.0",
-        "pub trait Into<T> { fn into(self) -> T; } pub use std::cmp::{max as min};",
+        "pub trait Into<T> { fn into(self) -> T; } pub use std::cmp::{max as min};
+        pub static DROPS: std::sync::atomic::AtomicU8 = std::sync::atomic::AtomicU8::new(0);
+        pub struct Box<T>(pub T); impl<T> Box<T> { pub fn new(it: T) -> Self { Box(it) } }
+        impl<T> Drop for Box<T> { fn drop(&mut self) { DROPS.fetch_add(1, std::sync::atomic::Ordering::Relaxed); } }",
     ],
 ];
 
@@ -57,6 +60,20 @@ const CLASHES: &[[&str; 3]] = &[
     ["", "shadows::min(a, 127)", "std::cmp::min(a, 127)"],
 ];
 
+/// Ways to come by the name `Box`.
+const IMPORTS: &[&str] = &[
+    "",
+    "use shadows::*;",
+    "mod all { pub use shadows::*; } use self::all::Box;",
+    "mod all { pub use shadows::*; } use self::all::*;",
+];
+
+const MACROS: &[&str] = &[
+    "if $x == $y { panic!() }",
+    "guard!(); if $x == $y { panic!() }",
+    "harness::note(&$x); assert!($x != $y);",
+];
+
 impl Generator {
     pub fn names_case(&mut self) -> Entry {
         let mut calls = String::new();
@@ -73,6 +90,23 @@ impl Generator {
             );
             calls += &attempt(&format!("{name}::test(a)"));
         }
+        // A type of the prelude, or another of its name with a destructor.
+        let (module, import) = (self.name("f"), self.pick(IMPORTS));
+        self.source += &format!(
+            "mod {module} {{\n{import}\nstruct Held(Box<u8>);\npub fn test(held: fn(u8) -> Box<u8>, a: u8) -> u8 {{\n\
+            let it = Held(held(a));\nassert!({{ let _moved = it; true }});\n\
+            shadows::DROPS.swap(0, std::sync::atomic::Ordering::Relaxed)\n}}\n\
+            pub fn make(a: u8) -> Box<u8> {{ Box::new(a) }}\n}}\n"
+        );
+        calls += &attempt(&format!("{module}::test({module}::make, a)"));
+        // A macro with the name of an assertion, which may leave a guard to the end of the block.
+        let (module, body) = (self.name("f"), self.pick(MACROS));
+        self.source += &format!(
+            "mod {module} {{\nuse super::OnDrop;\nmacro_rules! guard {{ () => {{ let _guard = OnDrop(|| {{ harness::note(&1); }}); }} }}\n\
+            macro_rules! debug_assert_ne {{ ($x:expr, $y:expr) => {{ {body} }} }}\n\
+            pub fn test(a: u8) {{\ndebug_assert_ne!(a / 2, 200);\nharness::note(&2);\n}}\n}}\n"
+        );
+        calls += &attempt(&format!("{module}::test(a)"));
         // A function whose name is special elsewhere, with one call in sight and one by a pointer.
         let (module, name) = (self.name("f"), self.pick(&["main", "drop", "new"]));
         self.source +=
