@@ -8,7 +8,8 @@ const PLAN: &str = "contract-prof/harden.json";
 const PROGRAM: &str = "target/contract-prof/hardened/release/demo";
 
 /// A comment after each check says what must become of it.
-const TRAPS: &str = include_str!("programs/debug_state.rs");
+const DEBUG_STATE: &str = include_str!("programs/debug_state.rs");
+const DEBUG_POINTERS: &str = include_str!("programs/debug_pointers.rs");
 const LEDGER: &str = include_str!("programs/ledger.rs");
 
 fn plan(project: &Project) -> Value {
@@ -24,9 +25,8 @@ fn edit_plan(project: &Project, choose: impl Fn(&str) -> Value) {
     project.write(PLAN, &plan.to_string());
 }
 
-#[test]
-fn a_check_with_an_effect_or_on_debug_state_stays_off_whatever_the_plan_says() {
-    let project = Project::with_main(TRAPS);
+/// Holds the modes against the comments in `src/main.rs`, and then switches everything on.
+fn keeps_the_promise(project: &Project) {
     let release = project.cargo("run --quiet --release").succeeds();
     project.cargo("run --quiet").succeeds();
     project
@@ -34,7 +34,7 @@ fn a_check_with_an_effect_or_on_debug_state_stays_off_whatever_the_plan_says() {
         .succeeds()
         .behaves_as(&release);
     let checks = project.checks();
-    for (line, text) in (1..).zip(TRAPS.lines()) {
+    for (line, text) in (1..).zip(project.read("src/main.rs").lines()) {
         if let Some((_, mode)) = text.split_once("//~ ") {
             let is_it = |it: &&Value| it["line"] == line && it["macro"].is_string();
             let check = checks.iter().find(is_it).unwrap();
@@ -46,6 +46,52 @@ fn a_check_with_an_effect_or_on_debug_state_stays_off_whatever_the_plan_says() {
     let hardened = project.tool("run --hardened").behaves_as(&release);
     hardened.says("stays off");
     project.tool("check").exits(1).says("stays off");
+}
+
+#[test]
+fn a_check_with_an_effect_or_on_debug_state_stays_off_whatever_the_plan_says() {
+    let project = Project::with_main(DEBUG_STATE);
+    keeps_the_promise(&project);
+    // Each is counted, though it is not evaluated.
+    assert_eq!(project.check("self.count()")["evaluations"], 1);
+    assert_eq!(project.check("self.count()")["mode"], "off");
+}
+
+/// A package whose build script and dependency go by the profile.
+fn with_helpers(main: &str, script: &str) -> Project {
+    let project = Project::with_main(main);
+    project.write("build.rs", script);
+    project.write_manifest("[dependencies]\nbelow.path = \"below\"");
+    project.write(
+        "below/Cargo.toml",
+        "[package]\nname = \"below\"\nedition = \"2021\"\n",
+    );
+    project.write(
+        "below/src/lib.rs",
+        "pub fn mode() -> u8 { cfg!(debug_assertions).into() }\npub fn constant() -> u8 { 7 }\n",
+    );
+    project
+}
+
+#[test]
+fn debug_code_is_seen_through_pointers_declarations_dependencies_and_build_scripts() {
+    let script = include_str!("programs/debug_script.rs");
+    keeps_the_promise(&with_helpers(DEBUG_POINTERS, script));
+}
+
+#[test]
+fn a_crate_that_cannot_be_read_keeps_every_check_off() {
+    let main = "fn main() { debug_assert!(below::constant() == 7); }";
+    let project = with_helpers(main, "fn main() {}");
+    let reads_it = "pub const B: Option<&str> = option_env!(\"RUSTC_BOOTSTRAP\"); pub fn mode";
+    project.edit("below/src/lib.rs", "pub fn mode", reads_it);
+    let hardening = project.tool("harden --budget 0").succeeds();
+    hardening.says("`below`").says("has 0 of 1");
+}
+
+#[test]
+fn a_check_that_would_change_a_type_stays_off() {
+    keeps_the_promise(&Project::with_main(include_str!("programs/debug_types.rs")));
 }
 
 #[test]

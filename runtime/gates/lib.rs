@@ -10,6 +10,7 @@
 //! `const fn`, they are shut.
 
 #![no_std]
+#![allow(internal_features, clippy::new_without_default)]
 #![feature(
     allow_internal_unstable,
     cfg_target_thread_local,
@@ -93,6 +94,7 @@ pub struct Countdown {
 }
 
 impl Countdown {
+    /// One that is due at once.
     pub const fn new() -> Self {
         Self {
             left: Word::new(0),
@@ -100,6 +102,7 @@ impl Countdown {
         }
     }
 
+    /// Takes a step, and says whether to evaluate the check.
     #[inline(always)]
     pub fn sample(&self, one_in: u32) -> bool {
         self.is_due().then(|| self.restart(one_in)).is_some()

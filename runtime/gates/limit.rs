@@ -48,6 +48,7 @@ pub struct Limit {
 }
 
 impl Limit {
+    /// One that is open.
     pub const fn new() -> Self {
         Self {
             countdown: Countdown::new(),
@@ -56,6 +57,7 @@ impl Limit {
         }
     }
 
+    /// Says whether to evaluate the check.
     #[inline(always)]
     pub fn visit(&self) -> bool {
         self.countdown

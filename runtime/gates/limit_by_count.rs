@@ -13,6 +13,7 @@ pub struct Limit {
 }
 
 impl Limit {
+    /// One that is open.
     pub const fn new() -> Self {
         Self {
             countdown: Countdown::new(),
@@ -20,6 +21,7 @@ impl Limit {
         }
     }
 
+    /// Says whether to evaluate the check.
     #[inline(always)]
     pub fn visit(&self) -> bool {
         let visits = self.visits.get().saturating_add(1);

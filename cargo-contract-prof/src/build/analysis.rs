@@ -26,6 +26,8 @@ const BYTES_BELOW: u64 = 1 << 20;
 pub struct Scope {
     /// The files that hold the checks and calls at stake.
     pub files: BTreeSet<String>,
+    /// Whether every crate is to be read, and only this build's own programs use them.
+    pub is_whole_program: bool,
     /// When to give up on getting MIR.
     pub deadline: Option<Instant>,
 }
@@ -47,6 +49,8 @@ pub struct Analysis {
     pub broken_lines: BTreeMap<String, BTreeSet<u32>>,
     /// Why a crate that was to be read has no MIR. A proof may fail for that alone.
     pub mishap: Option<String>,
+    /// The same, where no other build of that crate has any.
+    pub blind_spot: Option<String>,
     stage: Stage,
     /// The compiler, if any crate has MIR.
     toolchain: Option<Toolchain>,
@@ -67,7 +71,15 @@ impl Scope {
     pub fn of<'a>(files: impl IntoIterator<Item = &'a str>) -> Scope {
         Scope {
             files: files.into_iter().map(From::from).collect(),
-            deadline: None,
+            ..Scope::default()
+        }
+    }
+
+    /// For all of one build.
+    pub fn whole_program() -> Scope {
+        Scope {
+            is_whole_program: true,
+            ..Scope::default()
         }
     }
 
@@ -80,6 +92,7 @@ impl Scope {
         let below = (at_stake.iter()).flat_map(|root| graph.below(root, BYTES_BELOW));
         let mut wanted: BTreeSet<PathBuf> = below.chain(builder.workspace.root_files()).collect();
         wanted.extend(graph.above(at_stake));
+        wanted.extend((graph.crates.keys().filter(|_| self.is_whole_program)).cloned());
         wanted
     }
 }
@@ -93,7 +106,7 @@ impl Analysis {
         let built = build_marked(builder, extra, &wanted, scope.deadline)?;
         let (files, mut unseen) = (built.files(builder), built.left_alone(builder));
         let units = Units::new(built.records, &wanted, &builder.graph(), builder);
-        let mut mishap = unseen.values().next().cloned();
+        let (mut mishap, mut blind_spot) = (unseen.values().next().cloned(), None);
         for record in units.unread() {
             let why = match built.fallbacks.get(&record.name) {
                 Some(why) => format!("the crate `{}` has no MIR: {why}", record.krate.name),
@@ -101,6 +114,8 @@ impl Analysis {
             };
             if wanted.contains(&record.unit.root) {
                 mishap = Some(why.clone());
+                let is_read = units.read().any(|it| it.unit.root == record.unit.root);
+                blind_spot = blind_spot.or((!is_read).then(|| why.clone()));
             }
             unseen.extend(
                 builder
@@ -136,6 +151,7 @@ impl Analysis {
             files,
             unseen,
             mishap,
+            blind_spot,
             broken_lines: built.broken_lines,
             stage,
             toolchain,
@@ -160,6 +176,17 @@ impl Analysis {
                 .filter_map(approval)
                 .collect(),
         )
+    }
+
+    /// Whether overflow checks are on, if all the crates agree.
+    pub fn overflow_checks(&self) -> Option<bool> {
+        self.units.overflow_checks()
+    }
+
+    /// The names of the crates that bring code in other languages.
+    pub fn crates_with_native_code(&self) -> BTreeSet<String> {
+        let native = self.units.read().filter(|it| it.krate.has_native_code);
+        native.map(|it| it.krate.name.clone()).collect()
     }
 
     /// Says where the dumps are, to those who asked.

@@ -70,13 +70,20 @@ impl Stage {
         ["mir", "rs"].map(|extension| self.folder.join(format!("dumps/{record}.{extension}")))
     }
 
-    /// A text in which the target folders of all stages read alike.
+    /// A text in which the target folders of all stages read alike, in Rust's literals too.
     pub fn anonymous(&self, text: &str) -> String {
+        let without = |text: &str, scratch: &str| {
+            let mut parts = text.split(scratch);
+            let start = parts.next();
+            let less_name =
+                parts.map(|it| it.trim_start_matches(|c: char| c.is_alphabetic() || c == '-'));
+            Vec::from_iter(start.into_iter().chain(less_name)).join("\0")
+        };
         let scratch = self.target.with_file_name("");
-        let mut parts = text.split(scratch.to_str().unwrap_or_default());
-        let start = parts.next();
-        let less_name =
-            parts.map(|it| it.trim_start_matches(|c: char| c.is_alphabetic() || c == '-'));
-        Vec::from_iter(start.into_iter().chain(less_name)).join("\0")
+        let scratch = scratch.to_string_lossy();
+        without(
+            &without(text, &scratch),
+            &scratch.escape_default().to_string(),
+        )
     }
 }

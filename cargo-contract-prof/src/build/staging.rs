@@ -135,7 +135,9 @@ fn rewrite(
 /// The files that get probes even without debug assertions.
 fn always_probed(inventory: &Inventory) -> BTreeSet<&str> {
     let checks = inventory.checks().filter(|it| {
-        !(it.is_debug && it.package.is_dependency()) || inventory.is_switched_on(it.id)
+        !(it.is_debug && it.package.is_dependency())
+            || inventory.is_switched_on(it.id)
+            || inventory.is_only_counted(it.id)
     });
     checks.map(|it| it.position.file.as_str()).collect()
 }

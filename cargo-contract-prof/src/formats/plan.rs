@@ -86,6 +86,6 @@ pub struct OverheadPoint {
     pub on: usize,
     /// The number that are sampled.
     pub sampled: usize,
-    /// The number that are too hot to count.
+    /// The number that are too hot to count, or not safe to switch on.
     pub off: usize,
 }

@@ -2,10 +2,10 @@
 
 use crate::formats::plan::Setting;
 
-/// What counting down to a sample adds to each evaluation.
-const GATE_NS: f64 = 0.5;
-/// A check that is on is charged at least this, since a profile cannot tell less from nothing.
-const LEAST_NS: f64 = 0.3;
+/// What one operation adds to a run, such as a comparison, a load or a branch.
+const OPERATION_NS: f64 = 0.1;
+/// What counting down to a sample adds to each evaluation: a step in memory, and a branch.
+const GATE_NS: f64 = 3.0 * OPERATION_NS;
 /// A check near unsafe code counts for this many others.
 const UNSAFE_WORTH: f64 = 4.0;
 /// A check that is sampled counts for this share of one that is on.
@@ -20,7 +20,9 @@ pub struct Demand {
     pub evaluations: f64,
     /// The time of all of them.
     pub ns: f64,
-    /// The share of that which proofs remove, if the check is on.
+    /// The fewest operations in one of them.
+    pub operations: u32,
+    /// The share of the time which proofs remove, if the check is on.
     pub proved_share: f64,
     /// The time of code that runs for it even when it is sampled.
     pub support_ns: f64,
@@ -32,7 +34,7 @@ pub struct Demand {
 impl Demand {
     /// What it adds to the run with a setting.
     pub fn cost(&self, setting: Setting) -> f64 {
-        let whole = self.ns.max(LEAST_NS * self.evaluations);
+        let whole = (self.ns).max(OPERATION_NS * f64::from(self.operations) * self.evaluations);
         let gate = GATE_NS * self.evaluations;
         match setting {
             Setting::Off => 0.0,
@@ -132,6 +134,7 @@ mod tests {
         Demand {
             evaluations,
             ns,
+            operations: 3,
             ..Demand::default()
         }
     }
@@ -161,6 +164,16 @@ mod tests {
             ..demand(2e6, 7e5)
         };
         assert_eq!(allot(&[plain, guard], 1e6), [Setting::Off, Setting::On]);
+    }
+
+    #[test]
+    fn a_check_that_the_profile_takes_for_free_is_charged_for_its_operations() {
+        let of = |operations| Demand {
+            operations,
+            ..demand(1e6, 0.0)
+        };
+        assert_eq!(allot(&[of(2)], 1e6), [Setting::On]);
+        assert!(matches!(allot(&[of(20)], 1e6)[..], [Setting::Sampled(_)]));
     }
 
     #[test]

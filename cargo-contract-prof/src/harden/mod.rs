@@ -8,6 +8,7 @@
 //! gated or skipped.
 
 mod allot;
+mod bodies;
 mod demands;
 mod divergence;
 mod outcome;
@@ -15,6 +16,7 @@ mod plan;
 mod planning;
 mod survey;
 mod switches;
+mod work;
 
 use std::collections::{BTreeMap, BTreeSet};
 

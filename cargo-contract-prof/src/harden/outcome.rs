@@ -1,6 +1,8 @@
 //! Tells a report what the hardened build does with each check.
 
-use contract_prof_instrument::Check;
+use std::collections::BTreeSet;
+
+use contract_prof_instrument::{Check, CheckId};
 
 use super::switches::Switches;
 use crate::formats::plan::{HardeningSummary, OverheadPoint, Plan, Setting};
@@ -46,7 +48,9 @@ pub fn add_to(
         };
         let unplanned = || match inventory.can_switch_on(check.id) {
             _ if !check.is_debug => hardening(Mode::On, "The release build has it"),
-            _ if each.cost.evaluations > 0 => hardening(Mode::On, "It runs with the code round it"),
+            _ if each.cost.evaluations > 0 && !inventory.is_debug_only(check.id) => {
+                hardening(Mode::On, "It runs with the code round it")
+            }
             Err(why) => hardening(Mode::Off, &format!("It cannot be switched on: {why}")),
             Ok(()) => hardening(Mode::Off, "It is not part of this build, or is left out"),
         };
@@ -55,11 +59,21 @@ pub fn add_to(
     let limit = chosen.limit;
     curve.push(chosen);
     curve.sort_by(|a, b| a.limit.total_cmp(&b.limit));
-    let switches = entries
-        .keys()
-        .copied()
-        .filter(|&it| switches.contains(it))
-        .collect();
+    let reached = report.checks.iter().filter(|it| it.cost.evaluations > 0);
+    let reached = BTreeSet::from_iter(reached.map(|it| it.source.id));
+    let lacking = switches
+        .lacking()
+        .map(|it| it.id)
+        .filter(|it| reached.contains(it));
+    let planned = entries.keys().copied().filter(|&it| switches.contains(it));
+    let switches = BTreeSet::from_iter(planned.chain(lacking));
+    let is_refused = |id: &&CheckId| {
+        entries
+            .get(*id)
+            .is_none_or(|it| it.unsafe_because.is_some())
+    };
+    let refused = switches.intersection(&reached).filter(is_refused).count();
+    curve.iter_mut().for_each(|it| it.off += refused);
     report.hardened = Some(HardeningSummary {
         limit,
         switches,

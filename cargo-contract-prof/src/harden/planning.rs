@@ -45,7 +45,7 @@ impl<'a> Planning<'a> {
     pub fn begin(builder: Builder<'a>) -> Result<Self> {
         let (old, switches) = (Plan::read(builder.workspace)?, Switches::of(&builder));
         let survey = Survey::of(&builder, &switches, &[])?;
-        let sources = switches.switched_on(survey.safe());
+        let sources = switches.for_profiling(survey.safe());
         Ok(Self {
             builder,
             switches,
@@ -141,6 +141,7 @@ impl<'a> Planning<'a> {
         let is_safe = |it: &&Check| self.survey.verdicts.get(&it.id) == Some(&None);
         let demand = |check: &Check| Demand {
             is_near_unsafe: check.near_unsafe,
+            operations: self.survey.operations.get(&check.id).copied().unwrap_or(0),
             fixed: (self.builder.workspace.settings.keeps(check)).then_some(Setting::On),
             ..by_switch.get(&check.id).copied().unwrap_or_default()
         };

@@ -4,17 +4,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use contract_prof_effects::Footprint;
 use contract_prof_instrument::{Check, CheckId, Inventory};
 use contract_prof_prover::Prover;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use super::divergence::{Divergence, Switched, extends};
+use super::bodies::Build;
+use super::divergence::{DebugChecks, Divergence, disturbed};
 use super::switches::Switches;
+use super::work::least_operations;
 use crate::build::Builder;
 use crate::build::analysis::{Analysis, Scope};
 use crate::build::config::Approvals;
 use crate::digest::Digest;
 use crate::workspace::request::Request;
+use crate::workspace::sources::Sources;
 use crate::{files, ui};
 
 /// The stages in which all the checks are switched on.
@@ -23,13 +27,23 @@ pub const ALL_ON: &str = "hardening";
 /// For each switch that is compiled in a build, why it must stay off, if it must.
 type Verdicts = BTreeMap<CheckId, Option<String>>;
 
+type Operations = BTreeMap<CheckId, u32>;
+
 /// What is known of the debug checks of one build.
 #[derive(Default)]
 pub struct Survey {
     /// For each that is compiled in it, why it must stay off, if it must.
     pub verdicts: Verdicts,
+    /// The fewest operations that each takes.
+    pub operations: Operations,
     /// The program that this is true of.
     pub approvals: Approvals,
+}
+
+struct Surveyor<'s> {
+    builder: &'s Builder<'s>,
+    switches: &'s Switches<'s>,
+    extra: &'s [String],
 }
 
 impl Survey {
@@ -42,64 +56,25 @@ impl Survey {
             "Surveying",
             ui::count(switches.all().count(), "debug check"),
         );
-        let scope = Scope::of(switches.all().map(|it| it.position.file.as_str()));
+        let surveyor = Surveyor {
+            builder,
+            switches,
+            extra,
+        };
         let mut verdicts = Verdicts::new();
-        let (sources, release) = loop {
-            let open = switches
-                .all()
-                .map(|it| it.id)
-                .filter(|id| !verdicts.contains_key(id));
-            let sources = switches.switched_on(open);
-            let analysis = Analysis::run(&builder.with(&sources).aside(ALL_ON), extra, &scope)?;
-            let lines = (analysis.broken_lines.iter())
-                .flat_map(|(file, all)| all.iter().map(move |line| (file, *line)));
-            let blamed =
-                lines.flat_map(|(file, line)| sources.inventory.switched_on_at(file, line));
-            let known = verdicts.len();
-            let why = || Some("it does not compile in a release build".to_owned());
-            verdicts.extend(blamed.filter_map(|id| Some((switches.governing(id)?, why()))));
-            if verdicts.len() == known {
-                break (sources, analysis);
-            }
-        };
-        let twin = debug_twin(builder);
-        let debug = Analysis::run(&builder.asking(&twin).aside("debug"), extra, &scope)?;
-
-        let needs_plain = switches.all().any(adds_code);
-        let plain = needs_plain
-            .then(|| Analysis::run(builder, extra, &scope))
-            .transpose()?;
-
-        let analyses = [Some(&release), Some(&debug), plain.as_ref()];
-        let basis = Digest::of(&(
-            &sources.identity,
-            analyses.map(|it| it.map(|it| &it.identity)),
-        ));
-        let path = builder
-            .workspace
-            .scratch
-            .join("surveys")
-            .join(basis.as_str());
-        let examined = match files::unseal(&path) {
-            Some(known) => known,
-            None => {
-                let found = examine(
-                    switches,
-                    &sources.inventory,
-                    &release,
-                    &debug,
-                    plain.as_ref(),
-                )?;
-                files::seal(&path, &found)?;
-                files::keep_newest(path.parent().expect("it is in a folder"), 8)?;
-                found
-            }
-        };
-        verdicts.extend::<Verdicts>(examined);
-        Ok(Survey {
+        let (sources, release) = surveyor.all_that_compile(&mut verdicts)?;
+        let twin = debug_twin(builder, release.overflow_checks());
+        let debug = surveyor.analyse(builder.with(&sources).asking(&twin).aside("debug"))?;
+        let examine = || examine(switches, &sources.inventory, &release, &debug);
+        let (examined, operations) = surveyor.remembered(&sources, [&release, &debug], examine)?;
+        verdicts.extend(examined);
+        let mut survey = Survey {
             verdicts,
+            operations,
             approvals: release.approvals(),
-        })
+        };
+        surveyor.refuse_disturbing(&mut survey, &release)?;
+        Ok(survey)
     }
 
     /// The checks that can be switched on.
@@ -111,23 +86,95 @@ impl Survey {
     }
 }
 
-/// The same build with debug assertions on in every package, whatever the profile says of each.
-fn debug_twin(builder: &Builder) -> Request {
-    let locked = builder.workspace.locked_packages().into_iter().flatten();
-    let packages = BTreeSet::from_iter(locked.map(|it| it.0).chain(["*".to_owned()]));
-    let tables = packages
-        .iter()
-        .map(|name| format!("package.{name:?}."))
-        .chain([String::new()]);
-    let profile = &builder.request.configuration.profile;
-    let settings = tables.map(|table| format!("profile.{profile}.{table}debug-assertions=true"));
-    settings.fold(builder.request.clone(), |request, it| {
-        request.with_config(&it)
-    })
+impl Surveyor<'_> {
+    fn analyse(&self, builder: Builder) -> Result<Analysis> {
+        Analysis::run(&builder, self.extra, &Scope::whole_program())
+    }
+
+    /// Switches on all the checks, but for those that it then finds to break the build.
+    fn all_that_compile(&self, verdicts: &mut Verdicts) -> Result<(Sources, Analysis)> {
+        let switches = self.switches;
+        loop {
+            let all = switches.all().map(|it| it.id);
+            let sources = switches.switched_on(all.filter(|id| !verdicts.contains_key(id)));
+            let analysis = self.analyse(self.builder.with(&sources).aside(ALL_ON))?;
+            let lines = (analysis.broken_lines.iter())
+                .flat_map(|(file, all)| all.iter().map(move |line| (file, *line)));
+            let blamed =
+                lines.flat_map(|(file, line)| sources.inventory.switched_on_at(file, line));
+            let known = verdicts.len();
+            let why = || Some("it does not compile in a release build".to_owned());
+            verdicts.extend(blamed.filter_map(|id| Some((switches.governing(id)?, why()))));
+            if verdicts.len() == known {
+                return Ok((sources, analysis));
+            }
+        }
+    }
+
+    /// Keeps off the checks that a release build does not even compile, unless it is the same
+    /// program with them.
+    fn refuse_disturbing(&self, survey: &mut Survey, all_on: &Analysis) -> Result<()> {
+        let inventory = self.switches.inventory();
+        let is_new = |id: &CheckId| inventory.check(*id).is_some_and(adds_code);
+        let new = Vec::from_iter(survey.safe().filter(is_new));
+        if new.is_empty() {
+            return Ok(());
+        }
+        let sources = self.switches.switched_on(survey.safe());
+        let is_all = survey.safe().count() == survey.verdicts.len();
+        let safe_on = (!is_all).then(|| self.analyse(self.builder.with(&sources).aside("safe")));
+        let safe_on = safe_on.transpose()?;
+        let hardened = safe_on.as_ref().unwrap_or(all_on);
+        let plain = self.analyse(self.builder.aside("plain"))?;
+        let on = survey
+            .safe()
+            .flat_map(|it| self.switches.parts(it))
+            .collect();
+        let compare = || Ok(disturbed(&hardened.program()?, &plain.program()?, &on));
+        if let Some(why) = self.remembered(&sources, [hardened, &plain], compare)? {
+            (survey.verdicts).extend(new.into_iter().map(|it| (it, Some(why.clone()))));
+        }
+        Ok(())
+    }
+
+    /// What follows from two analyses alone.
+    fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        sources: &Sources,
+        analyses: [&Analysis; 2],
+        find: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let kind = std::any::type_name::<T>();
+        let basis = Digest::of(&(kind, &sources.identity, analyses.map(|it| &it.identity)));
+        let folder = self.builder.workspace.scratch.join("surveys");
+        let path = folder.join(basis.as_str());
+        if let Some(known) = files::unseal(&path) {
+            return Ok(known);
+        }
+        let found = find()?;
+        files::seal(&path, &found)?;
+        files::keep_newest(&folder, 16)?;
+        Ok(found)
+    }
 }
 
-const DISTURBS: &str =
-    "compiling such debug code changes a type, a capture or a callee of the release build";
+/// The same request in the `dev` profile, so that build scripts take it for a debug build too. Every
+/// package has debug assertions, and overflow checks only if the release build has them.
+fn debug_twin(builder: &Builder, overflow_checks: Option<bool>) -> Request {
+    let locked = builder.workspace.locked_packages().into_iter().flatten();
+    let packages = BTreeSet::from_iter(locked.map(|it| it.0).chain(["*".to_owned()]));
+    let tables = packages.iter().map(|name| format!("package.{name:?}."));
+    let mut request = builder.request.clone();
+    request.configuration.profile = "dev".to_owned();
+    let overflow_checks = overflow_checks.unwrap_or(false);
+    (tables.chain([String::new()])).fold(request, |request, table| {
+        request
+            .with_config(&format!("profile.dev.{table}debug-assertions=true"))
+            .with_config(&format!(
+                "profile.dev.{table}overflow-checks={overflow_checks}"
+            ))
+    })
+}
 
 /// Whether a release build may not even compile a check, as it does a `debug_assert!`.
 fn adds_code(check: &Check) -> bool {
@@ -142,61 +189,43 @@ fn examine(
     inventory: &Inventory,
     release: &Analysis,
     debug: &Analysis,
-    plain: Option<&Analysis>,
-) -> Result<Verdicts> {
+) -> Result<(Verdicts, Operations)> {
     let is_built = |file| release.files.contains(file);
     let built = switches
         .all()
         .filter(|it| inventory.is_switched_on(it.id) && is_built(&it.position.file));
+    if let Some(why) = [release, debug]
+        .into_iter()
+        .find_map(|it| it.blind_spot.as_ref())
+    {
+        let why = format!("{why}, and may hold debug code");
+        let verdicts = built.map(|it| (it.id, Some(why.clone())));
+        return Ok((verdicts.collect(), Operations::new()));
+    }
     let program = release.program()?;
     let prover = Prover::new(&program, inventory);
-    let is_disturbed = match plain {
-        Some(plain) => !extends(&program, &plain.program()?),
-        None => false,
-    };
-    let mut footprints = BTreeMap::<CheckId, Result<Vec<(CheckId, Footprint)>, String>>::new();
+    let mut verdicts = Verdicts::new();
     for check in built {
-        let parts = [check.id]
-            .into_iter()
-            .chain(switches.captures(check.id).iter().copied());
-        let unseen = [release, debug]
-            .into_iter()
-            .find_map(|it| it.unseen.get(&check.position.file));
-        let footprint = match unseen {
+        let file = &check.position.file;
+        let footprints = match release.unseen.get(file).or(debug.unseen.get(file)) {
             Some(why) => Err(why.clone()),
-            None => parts
-                .map(|part| Ok(prover.footprint(part)?.map(|it| (part, it))))
-                .collect(),
+            None => (switches.parts(check.id).map(|it| prover.footprint(it))).collect(),
         };
-        if let Some(footprint) = Result::transpose(footprint) {
-            footprints.insert(check.id, footprint);
-        }
+        let is_compiled = Result::<Option<Vec<_>>, _>::transpose(footprints);
+        verdicts.extend(is_compiled.map(|it| (check.id, it.err())));
     }
-    let parts = footprints.values().flatten().flatten();
-    let harmless: BTreeSet<CheckId> = parts.map(|it| it.0).collect();
-    let refused = footprints
-        .iter()
-        .filter(|it| it.1.is_err())
-        .map(|it| *it.0)
-        .collect();
-    let switched = Switched {
-        harmless: &harmless,
-        refused: &refused,
-    };
-    let twin = debug.program()?;
-    let divergence = Divergence::between(&program, &twin, &switched);
-    let verdict = |(check, footprint): (_, Result<Vec<(CheckId, Footprint)>, String>)| {
-        let objection = |parts: Vec<_>| {
-            parts
-                .iter()
-                .find_map(|(id, it)| divergence.objection_to(*id, it))
+    let mut checks = DebugChecks::default();
+    for (&check, objection) in &verdicts {
+        match objection {
+            Some(_) => checks.refused.insert(check),
+            None => checks.wanted.insert(check),
         };
-        let disturbs = is_disturbed && inventory.check(check).is_some_and(adds_code);
-        let disturbance = || disturbs.then(|| DISTURBS.to_owned());
-        (
-            check,
-            footprint.map_or_else(Some, objection).or_else(disturbance),
-        )
-    };
-    Ok(footprints.into_iter().map(verdict).collect())
+    }
+    let (twin, native) = (debug.program()?, release.crates_with_native_code());
+    let builds = [&program, &twin].map(Build::of);
+    let divergence = Divergence::between(builds.each_ref(), &checks, &native);
+    for (&check, verdict) in verdicts.iter_mut().filter(|it| it.1.is_none()) {
+        *verdict = (switches.parts(check)).find_map(|it| divergence.objection_to(it));
+    }
+    Ok((verdicts, least_operations(&builds[0])))
 }

@@ -61,6 +61,11 @@ impl<'a> Switches<'a> {
         self.captures.get(&id).map_or(&[], Vec::as_slice)
     }
 
+    /// A check and its captures.
+    pub fn parts(&self, id: CheckId) -> impl Iterator<Item = CheckId> {
+        self.captures(id).iter().copied().chain([id])
+    }
+
     /// The switch that a check goes with: its own, or that of a passage round it.
     pub fn governing(&self, id: CheckId) -> Option<CheckId> {
         let round = passages_round(self.inventory(), self.inventory().check(id)?);
@@ -70,10 +75,30 @@ impl<'a> Switches<'a> {
             .find(|&it| self.contains(it))
     }
 
+    /// The debug checks that have no switch, and go with none.
+    pub fn lacking(&self) -> impl Iterator<Item = &'a Check> {
+        let inventory = self.inventory();
+        inventory.checks().filter(move |it| {
+            it.kind != CheckKind::Capture
+                && !it.in_test_code
+                && self.governing(it.id).is_none()
+                && inventory.is_debug_only(it.id)
+                && passages_round(inventory, it).all(|it| !inventory.is_debug_only(it.id))
+        })
+    }
+
+    /// The same snapshot, with these checks switched on. Its probes count how often the others are
+    /// reached.
+    pub fn for_profiling(&self, checks: impl IntoIterator<Item = CheckId>) -> Sources {
+        let mut sources = self.switched_on(checks);
+        let all = self.all().chain(self.lacking());
+        sources.inventory.only_count(all.map(|it| it.id));
+        sources
+    }
+
     /// The same snapshot, with these checks switched on.
     pub fn switched_on(&self, checks: impl IntoIterator<Item = CheckId>) -> Sources {
-        let with_captures = |id| self.captures(id).iter().copied().chain([id]);
-        let on = Vec::from_iter(checks.into_iter().flat_map(with_captures));
+        let on = Vec::from_iter(checks.into_iter().flat_map(|it| self.parts(it)));
         let mut inventory = self.sources.inventory.clone();
         inventory.switch_on(on.iter().copied());
         Sources {

@@ -8,28 +8,30 @@ use contract_prof_prover::Caller;
 use super::Limits;
 use crate::profile::{Profile, SiteProfile};
 
-/// A check's time in one run.
+/// The time that a check may well take in one run. A hot one of a few instructions can hide in its
+/// margin, so half of that counts too.
 pub fn run_ns(profile: &Profile, check: CheckId) -> u64 {
     let figures = profile.checks.get(&check);
-    figures.map_or(0, |it| it.measure.total_ns)
+    figures.map_or(0, |it| it.measure.total_ns + it.measure.margin_ns / 2)
 }
 
-/// The part of that time that came through each caller. What no sample places is shared among the
+/// The part of a check's time that came through each caller. What no sample places is shared among the
 /// callers without samples, since a call that the optimiser made a jump leaves no trace. The
 /// time of recursion that became a loop is put down to the outer call, so all of it may be at stake.
 pub fn run_ns_by_caller(profile: &Profile, check: CheckId, callers: &[Caller]) -> Vec<u64> {
-    let sites = profile.checks.get(&check).map_or(&[][..], |it| &it.sites);
+    let figures = profile.checks.get(&check);
+    let (whole_ns, sites) = figures.map_or((0, &[][..]), |it| (it.measure.total_ns, &it.sites));
     let mut sampled: BTreeMap<_, _> = callers.iter().map(|it| (&it.position, None)).collect();
     for site in sites {
         sampled
             .entry(&site.position)
             .and_modify(|time| *time = Some(site.measure.total_ns));
     }
-    let unplaced = run_ns(profile, check).saturating_sub(sampled.values().flatten().sum());
+    let unplaced = whole_ns.saturating_sub(sampled.values().flatten().sum());
     let unsampled = sampled.values().filter(|time| time.is_none()).count() as u64;
     (callers.iter().map(|it| match sampled[&it.position] {
         Some(time) => time,
-        None if it.is_recursive => run_ns(profile, check),
+        None if it.is_recursive => whole_ns,
         None => unplaced / unsampled,
     }))
     .collect()

@@ -23,6 +23,8 @@ pub struct Prospects<'a> {
     pub at_stake: Cow<'a, Profile>,
     /// Those that the build left out for want of debug assertions.
     pub switched_off: BTreeSet<CheckId>,
+    /// Those that the command has no use for a proof of.
+    pub unwanted: BTreeSet<CheckId>,
     /// Those that may be pruned, in packages whose MIR is to be fetched.
     pub candidates: Vec<&'a Check>,
     /// The files that hold the checks to try and the decisions to verify. Empty if there are none.
@@ -73,6 +75,7 @@ impl<'a> Prospects<'a> {
         }
         Prospects {
             switched_off: switched_off(&built, run),
+            unwanted: (built.iter().filter(|it| !is_candidate(it)).map(|it| it.id)).collect(),
             files: files.into_iter().map(From::from).collect(),
             built,
             nesting,

@@ -74,7 +74,6 @@ fn by_package(screen: &mut Screen, checks: &[&CheckReport]) {
         "on, unreached",
     ));
     for ((_, name, version), checks) in packages {
-        // Whether the run would have reached a check that is off is not known.
         let (unreached, others): (Vec<&CheckReport>, Vec<_>) = checks
             .into_iter()
             .partition(|it| it.cost.evaluations == 0 && mode_of(it) == Mode::On);
@@ -94,7 +93,9 @@ fn not_always_on(screen: &mut Screen, checks: &[&CheckReport]) {
     let listed = checks
         .iter()
         .filter_map(|it| Some((it, it.hardening.as_ref()?)));
-    let listed = Vec::from_iter(listed.filter(|it| matches!(it.1.mode, Mode::Sampled | Mode::Off)));
+    let mut listed =
+        Vec::from_iter(listed.filter(|it| matches!(it.1.mode, Mode::Sampled | Mode::Off)));
+    listed.sort_by_key(|it| it.0.cost.evaluations == 0);
     if !listed.is_empty() {
         screen.heading("Not always on");
     }

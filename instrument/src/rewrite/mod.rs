@@ -128,6 +128,7 @@ impl<'a> Rewriter<'a> {
         let mut files = Files::new();
         rewriter.statements(&mut files);
         rewriter.switches(&mut files);
+        rewriter.counters(&mut files);
         rewriter.attributes(&mut files);
         rewriter.predicates(&mut files);
         rewriter.scopes(&mut files);
@@ -165,6 +166,7 @@ impl<'a> Rewriter<'a> {
         let tests = self.plan.tests.get(&id).map_or(&[][..], Vec::as_slice);
         match self.flavour {
             _ if self.layout.checks[&id].fixed.is_some() => None,
+            Flavour::Probed if self.inventory.is_only_counted(id) => None,
             Flavour::Probed => Some(Treatment::Probe),
             Flavour::Marked => Some(Treatment::Mark),
             _ if self.plan.always.contains(&id) => Some(Treatment::Skip),

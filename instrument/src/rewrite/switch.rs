@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Files, Rewriter, code};
-use crate::layout::Form;
+use super::edits::Rank;
+use super::{Files, Flavour, Rewriter, code};
+use crate::layout::{Assertion, DebugOnly, Form};
 use crate::{CheckId, Inventory};
 
 /// A `cfg` predicate that always holds.
@@ -48,6 +49,37 @@ impl Inventory {
         on.extend(Vec::from_iter(outer));
         self.switched_on.extend(on);
         self.forget_marked_flavour();
+    }
+
+    /// From now on, the probed flavour counts how often these debug checks are reached, and still
+    /// does not evaluate them. Any where no probe can stand in a release build is ignored.
+    pub fn only_count(&mut self, checks: impl IntoIterator<Item = CheckId>) {
+        let has_room = |id: &CheckId| {
+            let place = &self.layout.checks[id];
+            let fits = match &place.form {
+                Form::Assertion(_) | Form::Value { .. } => true,
+                Form::Passage(it) => {
+                    !matches!(it.debug, Some(DebugOnly::Attribute(_))) || place.switch.is_ok()
+                }
+                _ => false,
+            };
+            fits && place.fixed.is_none() && !place.exported && !self.is_switched_on(*id)
+        };
+        self.only_counted = checks.into_iter().filter(has_room).collect();
+    }
+
+    /// Whether a check is code in a function's body of which a release build runs nothing.
+    pub fn is_debug_only(&self, id: CheckId) -> bool {
+        match &self.layout.checks[&id].form {
+            Form::Assertion(call) => call.assert.is_debug,
+            Form::Passage(it) => !matches!(it.debug, None | Some(DebugOnly::Assertions)),
+            other => matches!(other, Form::Value { .. }),
+        }
+    }
+
+    /// Whether [`Inventory::only_count`] has taken a check.
+    pub fn is_only_counted(&self, id: CheckId) -> bool {
+        self.only_counted.contains(&id)
     }
 
     /// Whether [`Inventory::switch_on`] has made a check live.
@@ -112,6 +144,23 @@ impl<'a> Rewriter<'a> {
         for (file, start, end) in words {
             let edits = files.entry(file).or_default();
             edits.replace(start..end, TRUE.to_owned());
+        }
+    }
+
+    pub(super) fn counters(&self, files: &mut Files<'a>) {
+        let counted = self.inventory.only_counted.iter();
+        for &id in counted.filter(|_| matches!(self.flavour, Flavour::Probed)) {
+            let (enter, leave) = self.code_of(id).probe(id);
+            let probe = format!("{{ let {} = {enter}; {leave}; }} ", code::TOKEN);
+            let edits = (files.entry(&self.inventory.checks[&id].position.file)).or_default();
+            match &self.layout.checks[&id].form {
+                Form::Assertion(Assertion { range, .. }) | Form::Value { test: range, .. } => {
+                    edits.insert(range.start, Rank::Before, format!("{{ {probe}"));
+                    edits.insert(range.end, Rank::After, " }".to_owned());
+                }
+                Form::Passage(it) => edits.insert(it.range.start, Rank::BeforePassage, probe),
+                _ => {}
+            }
         }
     }
 

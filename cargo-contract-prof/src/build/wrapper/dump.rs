@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
+use contract_prof_instrument::bare_tokens;
 use contract_prof_prover::CrateDump;
 
 use super::cfg::Configuration;
@@ -73,9 +74,9 @@ pub fn expansion(job: &Job) -> Result<Digest> {
     let call = call.without_lints().without(&[], &["incremental"]);
     let mut expansion = expand(call, &overlay, output.path())?;
     ensure!(expansion.succeeds(Until::Exit)?, NOT_EXPANDED);
-    Ok(Digest::of(
-        &job.stage.anonymous(&files::read(output.path())?),
-    ))
+    // Lines are broken by their length, which the name of a stage changes.
+    let text = job.stage.anonymous(&files::read(output.path())?);
+    Ok(Digest::of(&bare_tokens(&text).unwrap_or(text)))
 }
 
 fn expand(call: Invocation, overlay: &Overlay, output: &Path) -> Result<Compilation> {

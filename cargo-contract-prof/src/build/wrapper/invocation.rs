@@ -253,6 +253,7 @@ impl Invocation {
             is_test: self.is_test(),
             is_library: self.is_library(),
             is_dylib: self.is_of_type("dylib"),
+            has_native_code: self.values("-l").any(|it| it.starts_with("static")),
             has_overflow_checks: self.has_overflow_checks(),
         }
     }

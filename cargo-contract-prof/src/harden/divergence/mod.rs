@@ -1,94 +1,129 @@
 //! Finds the checks that depend on code which only a debug build runs.
 //!
-//! Such a check could fail in a release build where a debug build would pass it. The two builds'
-//! MIR is compared function by function, and all that follows from a difference is traced through
-//! variables, fields, calls and branches. The order of statements is ignored, and a field is one
-//! place for all values of its type, so a doubt keeps a check off.
+//! Such a check could fail in a release build where a debug build would pass it. Two parts find them:
+//! [`comparison`] strikes out steps until the two builds are one program, and [`flow`] finds all that
+//! those steps can change. Both err towards keeping a check off.
 
-mod branches;
-mod census;
+mod comparison;
 mod flow;
-mod links;
-mod shapes;
-mod storage;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use contract_prof_effects::Footprint;
 use contract_prof_instrument::CheckId;
 use contract_prof_prover::Program;
 
+use crate::harden::bodies::Build;
 use crate::ui::{self, Verbosity};
-use census::Census;
-pub use census::extends;
-use flow::Flow;
-use storage::{Cell, Field};
+use flow::{Causes, Fact, Holder, Side};
 
-/// The debug checks that are switched on in the release program.
-pub struct Switched<'a> {
-    /// Those that have no effect.
-    pub harmless: &'a BTreeSet<CheckId>,
-    /// The others. They will stay off, and so are debug code like any other.
-    pub refused: &'a BTreeSet<CheckId>,
+/// All that may differ between a release build with its checks switched on, and a debug build.
+pub struct Divergence<'a> {
+    sides: Vec<(&'a Program, Causes)>,
+    /// Why nothing can be told, if that is so.
+    blind: Option<String>,
 }
 
-/// All that may differ between the two builds.
-pub struct Divergence<'a> {
-    /// For each program, what differs in it and what that follows from.
-    sides: [(&'a Program, BTreeMap<Cell, Option<Cell>>); 2],
-    in_debug_build: BTreeSet<CheckId>,
+/// The checks that have a switch.
+#[derive(Default)]
+pub struct DebugChecks {
+    /// Those that will stay off, and so are debug code like any other.
+    pub refused: BTreeSet<CheckId>,
+    /// Those that will be on, unless there is an objection.
+    pub wanted: BTreeSet<CheckId>,
 }
 
 impl<'a> Divergence<'a> {
-    /// Compares the marked flavours of a release and a debug build.
-    pub fn between(release: &'a Program, debug: &'a Program, switched: &Switched) -> Self {
-        let [ours, theirs] = [release, debug].map(|program| Census::of(program, switched));
-        Self {
-            sides: [
-                (debug, Flow::new(debug, &theirs, &ours, false).spread()),
-                (release, Flow::new(release, &ours, &theirs, true).spread()),
-            ],
-            in_debug_build: theirs.checks(),
+    /// Compares the two. The `native` crates hold code in other languages, which a build script may
+    /// have made by the profile.
+    pub fn between(
+        builds: [&Build<'a>; 2],
+        checks: &DebugChecks,
+        native: &BTreeSet<String>,
+    ) -> Self {
+        if let Some(why) = obstacle(builds) {
+            return Self {
+                sides: Vec::new(),
+                blind: Some(why),
+            };
         }
-    }
-
-    /// Why a check with this footprint may not see in a release build what it sees in a debug one.
-    pub fn objection_to(&self, check: CheckId, footprint: &Footprint) -> Option<String> {
-        if !self.in_debug_build.contains(&check) {
-            return Some("a debug build does not evaluate it".to_owned());
-        }
-        let field = |it: &Field| {
-            (
-                Cell::Field(it.clone()),
-                format!("it reads `{}`, which depends on", it.1),
-            )
+        let differences = comparison::compare(builds, &checks.refused);
+        let spread = |side: usize| {
+            let (build, differences) = (builds[side], &differences[side]);
+            let is_release = side == 0;
+            let side = Side {
+                build,
+                differences,
+                is_release,
+                checks,
+                native,
+            };
+            (build.program, side.spread())
         };
-        let shared = (
-            Cell::Unknown,
-            "it reads shared state, which may be changed by".to_owned(),
-        );
-        let mut reads = (footprint.fields.iter().map(field))
-            .chain([(Cell::Verdict(check), "it depends on".to_owned())])
-            .chain(footprint.reads_shared.then_some(shared));
-        reads.find_map(|(cell, what)| Some(format!("{what} {}", self.origin_of(&cell)?)))
+        Self {
+            sides: vec![spread(1), spread(0)],
+            blind: None,
+        }
     }
 
-    /// Where a difference starts, if there is one.
-    fn origin_of(&self, cell: &Cell) -> Option<String> {
-        let (program, causes) = self.sides.iter().find(|it| it.1.contains_key(cell))?;
-        let chain = std::iter::successors(Some(cell), |it| causes[*it].as_ref());
-        let name = |it: &Cell| Some(&program.info(it.body()?).name);
-        for step in chain.clone() {
-            let place = name(step).map_or("", |it| it);
+    /// Why a check may not see in a release build what it sees in a debug one.
+    pub fn objection_to(&self, check: CheckId) -> Option<String> {
+        let verdict = Fact::Verdict(check);
+        let Some((program, causes)) = self.sides.iter().find(|it| it.1.contains_key(&verdict))
+        else {
+            return self.blind.clone();
+        };
+        let chain = std::iter::successors(Some(&verdict), |it| causes[*it].as_ref());
+        let name = |it: &Fact| Some(&program.info(it.body()?).name);
+        for fact in chain.clone() {
+            let place = name(fact).map_or("", |it| it);
             ui::status_at(
                 Verbosity::Debug,
                 "Differs",
-                format_args!("{step:?} {place}"),
+                format_args!("{fact:?} {place}"),
             );
         }
-        Some(match chain.filter_map(name).last() {
-            Some(function) => format!("debug code in `{function}`"),
-            None => "debug code".to_owned(),
-        })
+        let field = chain.clone().filter_map(|it| match it {
+            Fact::Differs(Holder::Field(field)) => Some(&field.name),
+            _ => None,
+        });
+        let way = (field.last()).map_or(String::new(), |it| format!(", through the field `{it}`"));
+        let origin =
+            (chain.filter_map(name).last()).map_or(String::new(), |it| format!(" in `{it}`"));
+        Some(format!("it depends on debug code{origin}{way}"))
     }
+}
+
+/// A function that is not as in the `plain` release build, apart from the checks that are switched
+/// on. Code that is added can change its types, its captures and the names in scope.
+pub fn disturbed(hardened: &Program, plain: &Program, on: &BTreeSet<CheckId>) -> Option<String> {
+    let builds = [hardened, plain].map(Build::of);
+    if let Some(why) = obstacle(builds.each_ref()) {
+        return Some(why);
+    }
+    let differences = comparison::compare(builds.each_ref(), on);
+    builds.iter().zip(&differences).find_map(|(build, own)| {
+        let mut functions = own.surplus.iter().chain(&own.equivalent);
+        let (&id, _) = functions.find(|(id, surplus)| {
+            let of_checks = build.functions[id].steps_of(on);
+            !(surplus.parts.is_empty() && surplus.steps.is_subset(&of_checks))
+        })?;
+        let name = &build.program.info(id).name;
+        Some(format!(
+            "compiling such code changes a type, a capture or a callee in `{name}`"
+        ))
+    })
+}
+
+/// Why two builds cannot be compared at all.
+fn obstacle(builds: [&Build; 2]) -> Option<String> {
+    let [ours, theirs] = builds.map(|it| it.program.crates.iter().map(|it| &it.name));
+    if !ours.eq(theirs) {
+        return Some("a debug build has other crates".to_owned());
+    }
+    builds.iter().find_map(|build| {
+        let name = &build.program.info(*build.unreadable.first()?).name;
+        Some(format!(
+            "the MIR of `{name}` cannot be read, and may hold debug code"
+        ))
+    })
 }

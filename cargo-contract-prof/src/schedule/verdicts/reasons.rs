@@ -221,6 +221,9 @@ impl<'a, 'p> Reasons<'a, 'p> {
             (Err(Absence::NoBudget), _) => {
                 "the solver was given no time; `cargo contract-prof prune` gives it some".to_owned()
             }
+            (_, None) if prospects.unwanted.contains(&self.check.id) => {
+                "it was not tried, since the plan needs no proof of it".to_owned()
+            }
             (_, None) if !was_offered || saving < SHORTEST_PROOF => {
                 format!("it was not tried: it costs {worth}, less than a proof would")
             }

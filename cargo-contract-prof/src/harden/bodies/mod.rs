@@ -1,0 +1,342 @@
+//! A marked build, and the bodies that it can run.
+
+mod branches;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+use contract_prof_effects::{Code, Effect, Effects, Instance, Targets, standard};
+use contract_prof_instrument::{CheckId, marks};
+use contract_prof_prover::Program;
+use contract_prof_prover::mir::{
+    AdtKind, Aggregate, Block, BlockId, Body, BodyId, BodyKind, Call, CrateId, ItemRef, Local,
+    Name, Operand, Place, Projection, Rvalue, Statement, Terminator, Ty,
+};
+
+use branches::{Branches, reachable};
+
+/// A statement of a block, by its index, or its terminator.
+pub type Point = (BlockId, usize);
+
+/// A field of one of the program's own types.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    owner: Name,
+    variant: Name,
+    pub name: Name,
+}
+
+/// A marked program.
+pub struct Build<'a> {
+    pub program: &'a Program,
+    pub effects: Effects<'a>,
+    /// The bodies that may run.
+    pub functions: BTreeMap<BodyId, Function<'a>>,
+    /// Those of them whose MIR cannot be read.
+    pub unreadable: Vec<BodyId>,
+    /// The bodies that a closure's type may name.
+    closures: HashMap<Name, Vec<BodyId>>,
+    targets: RefCell<HashMap<(CrateId, Code), Rc<Targets>>>,
+}
+
+/// One body.
+pub struct Function<'a> {
+    pub program: &'a Program,
+    pub id: BodyId,
+    pub body: &'a Body,
+    /// Its uses, or else only the body as it is written.
+    pub instances: Vec<Instance>,
+    pub branches: Branches,
+    /// The steps of each check in it.
+    pub checks: BTreeMap<CheckId, BTreeSet<Point>>,
+}
+
+impl<'a> Build<'a> {
+    pub fn of(program: &'a Program) -> Self {
+        let effects = Effects::new(program, is_mark);
+        let (mut functions, mut unreadable) = (BTreeMap::new(), Vec::new());
+        for id in program.bodies() {
+            let instances = (effects.instances(id)).unwrap_or_else(|| vec![Instance::default()]);
+            if !instances.is_empty() {
+                match Function::new(program, &effects, id, instances) {
+                    Some(function) => _ = functions.insert(id, function),
+                    None => unreadable.push(id),
+                }
+            }
+        }
+        let mut closures = HashMap::<_, Vec<_>>::new();
+        for (&id, function) in &functions {
+            if let BodyKind::Closure(_) = program.info(id).kind
+                && let Ty::Closure(name, ..) = function.body.locals[1].peeled()
+            {
+                closures.entry(name.clone()).or_default().push(id);
+            }
+        }
+        Self {
+            program,
+            effects,
+            closures,
+            functions,
+            unreadable,
+            targets: RefCell::default(),
+        }
+    }
+
+    /// None, if the type is no closure's.
+    pub fn closures_of(&self, ty: &Ty) -> &[BodyId] {
+        match ty {
+            Ty::Closure(name, ..) => self.closures.get(name).map_or(&[], Vec::as_slice),
+            _ => &[],
+        }
+    }
+
+    /// Whether a body leaves nothing behind but its result.
+    pub fn is_idle(&self, function: &Function) -> bool {
+        !self.may_be_lent(function)
+            && function.instances.iter().all(|instance| {
+                let krate = instance.seen_from(self.program, function.id);
+                let code = Code::Body(function.id, instance.types.clone());
+                let closure = |ty: &Ty| self.effects.closure(instance.binary?, ty);
+                let effect = self.effects.summary(krate, &code, &closure).passing;
+                // To clone an `Rc` only reads, as long as the clone is dropped.
+                (Effect::HARMLESS - Effect::READS_SHARED).contains(effect)
+            })
+    }
+
+    /// Whether a body may be given a `&mut`.
+    fn may_be_lent(&self, function: &Function) -> bool {
+        let parameters = function.body.locals[1..=function.body.parameters].iter();
+        let lends = |(krate, ty): (CrateId, Ty)| {
+            !matches!(ty, Ty::Shared(_))
+                && (self.effects.may_hold_unique(krate, &ty) || ty.any(&Ty::is_abstract))
+        };
+        parameters.flat_map(|it| function.types(it)).any(lends)
+    }
+
+    pub fn targets(&self, krate: CrateId, code: Code) -> Rc<Targets> {
+        let find = |(krate, code): &(CrateId, Code)| Rc::new(self.effects.targets(*krate, code));
+        let mut known = self.targets.borrow_mut();
+        known.entry((krate, code)).or_insert_with_key(find).clone()
+    }
+}
+
+impl<'a> Function<'a> {
+    pub fn new(
+        program: &'a Program,
+        effects: &Effects,
+        id: BodyId,
+        instances: Vec<Instance>,
+    ) -> Option<Self> {
+        let body = program.body(id).ok()?;
+        let values = sole_values(body, 0..body.blocks.len());
+        let bits = |operand: &Operand| match operand.place() {
+            None => operand.bits(),
+            Some(place) => match values.get(&place.local)? {
+                (_, Rvalue::Use(value)) if place.projections.is_empty() => value.bits(),
+                _ => None,
+            },
+        };
+        let branches = Branches::of(body, &effects.panicking_blocks(id, body), bits);
+        Some(Self {
+            program,
+            id,
+            body,
+            instances,
+            checks: checks(body, &branches),
+            branches,
+        })
+    }
+
+    pub fn krate(&self) -> CrateId {
+        Instance::default().seen_from(self.program, self.id)
+    }
+
+    /// Its blocks, in order.
+    pub fn blocks(&self) -> impl Iterator<Item = (BlockId, &'a Block)> {
+        (self.branches.order.iter()).map(|&at| (at, &self.body.blocks[at]))
+    }
+
+    /// The steps that belong to some of these checks.
+    pub fn steps_of(&self, checks: &BTreeSet<CheckId>) -> BTreeSet<Point> {
+        let own = self.checks.iter().filter(|it| checks.contains(it.0));
+        own.flat_map(|it| it.1).copied().collect()
+    }
+
+    /// The steps that run or not by the choice that a block makes.
+    pub fn controlled_by(&self, at: BlockId) -> impl Iterator<Item = Point> {
+        let blocks = self.branches.controlled_by(at).into_iter();
+        blocks.flat_map(|at| points(self.body, at))
+    }
+
+    /// What a type that is written in it stands for, and the crate from which that is looked up.
+    pub fn types(&self, written: &Ty) -> Vec<(CrateId, Ty)> {
+        let mut all = Vec::new();
+        for instance in &self.instances {
+            let krate = instance.seen_from(self.program, self.id);
+            let found = (krate, instance.ty(self.program, self.id, written));
+            if !all.contains(&found) {
+                all.push(found);
+            }
+        }
+        all
+    }
+
+    /// The fields of a variant of one of the program's own types, or of its only one.
+    pub fn fields_of(&self, ty: &Ty, variant: Option<&Name>) -> Option<Vec<Field>> {
+        let all = own_fields(self.program, self.krate(), ty)?.into_iter();
+        let is_wanted = |it: &Field| variant.is_none_or(|name| it.variant == *name);
+        Some(all.map(|it| it.0).filter(is_wanted).collect())
+    }
+
+    /// For each step of a place, the field of the program's own types that it takes.
+    pub fn fields_along(&self, place: &Place) -> Vec<Option<Field>> {
+        let mut variant = None;
+        let field = |(ty, step): (Ty, &Projection)| match step {
+            Projection::Downcast(name) => variant.replace(name.clone()).and(None),
+            Projection::Field(index, _) | Projection::Overlay(index, _) => {
+                let fields = self.fields_of(&ty, variant.take().as_ref())?;
+                fields.into_iter().nth(*index)
+            }
+            _ => None,
+        };
+        place.steps(self.body).map(field).collect()
+    }
+
+    /// The fields that an assignment fills, if it builds a value of one of the program's own types.
+    pub fn filled(&self, place: &Place, value: &Rvalue) -> Option<Vec<Field>> {
+        let variant = match value {
+            Rvalue::Aggregate(Aggregate::Product, _) => None,
+            Rvalue::Aggregate(Aggregate::Variant(name), _) => Some(name),
+            _ => return None,
+        };
+        let fields = self.fields_of(&self.body.place_ty(place), variant);
+        fields.filter(|it| it.len() == value.operands().len())
+    }
+}
+
+/// All the fields of a struct or an enum of the program's own, with their types.
+pub fn own_fields(program: &Program, krate: CrateId, ty: &Ty) -> Option<Vec<(Field, Ty)>> {
+    let owner = ty.adt_path().filter(|it| !standard::is_standard(it))?;
+    let adt = program.adt(krate, ty)?;
+    (adt.krate.is_some() && adt.kind != AdtKind::Union).then_some(())?;
+    let fields = adt.variants.into_iter().flat_map(|variant| {
+        variant.fields.into_iter().map(move |it| {
+            let field = Field {
+                owner: owner.clone(),
+                variant: variant.name.clone(),
+                name: it.name,
+            };
+            (field, it.ty)
+        })
+    });
+    Some(fields.collect())
+}
+
+/// The steps of a block.
+pub fn points(body: &Body, at: BlockId) -> impl Iterator<Item = Point> + use<> {
+    (0..=body.blocks[at].statements.len()).map(move |index| (at, index))
+}
+
+/// The last of them.
+pub fn end_of(body: &Body, at: BlockId) -> Point {
+    (at, body.blocks[at].statements.len())
+}
+
+/// The locals that these blocks may change other than by assigning the whole.
+pub fn changed_in_place(body: &Body, blocks: impl Iterator<Item = BlockId>) -> BTreeSet<Local> {
+    let mut places = Vec::<&Place>::new();
+    for block in blocks.map(|at| &body.blocks[at]) {
+        let written =
+            (block.assignments().map(|it| it.0)).chain(block.call().map(|it| &it.destination));
+        places.extend(written.filter(|it| !it.projections.is_empty()));
+        places.extend(block.assignments().filter_map(|(_, value)| match value {
+            Rvalue::Unique(place) | Rvalue::Raw(place) => Some(place),
+            _ => None,
+        }));
+    }
+    let is_own = |place: &&Place| {
+        !(place.steps(body)).any(|(ty, step)| *step == Projection::Deref && ty.adt_path().is_none())
+    };
+    places
+        .into_iter()
+        .filter(is_own)
+        .map(|it| it.local)
+        .collect()
+}
+
+/// The temporaries that get their only value from one statement of these blocks.
+pub fn sole_values(
+    body: &Body,
+    blocks: impl Iterator<Item = BlockId> + Clone,
+) -> HashMap<Local, (Point, &Rvalue)> {
+    let mut others = changed_in_place(body, blocks.clone());
+    others.extend((0..=body.parameters).chain(body.names.iter().map(|it| it.1.local)));
+    let mut values = HashMap::new();
+    for at in blocks {
+        let block = &body.blocks[at];
+        others.extend(block.call().map(|it| it.destination.local));
+        for (index, statement) in block.statements.iter().enumerate() {
+            if let Statement::Assign(place, value) = statement
+                && place.projections.is_empty()
+                && values.insert(place.local, ((at, index), value)).is_some()
+            {
+                others.insert(place.local);
+            }
+        }
+    }
+    values.retain(|local, _| !others.contains(local));
+    values
+}
+
+/// Whether a call only marks a place in the code.
+pub fn is_mark(item: &ItemRef) -> bool {
+    item.path.starts_with(marks::CRATE)
+}
+
+/// The name of the mark that a call is.
+pub fn mark_of(call: &Call) -> Option<&str> {
+    (call.callee.item().filter(|it| is_mark(it))).map(ItemRef::name)
+}
+
+/// Whether a call is a mark that passes on nothing of the program's.
+pub fn is_bare_mark(call: &Call) -> bool {
+    mark_of(call).is_some_and(|name| {
+        name == marks::END_CAPTURE || call.arguments.iter().all(|it| it.bits().is_some())
+    })
+}
+
+/// The steps from each check's first marks to its second ones.
+fn checks(body: &Body, branches: &Branches) -> BTreeMap<CheckId, BTreeSet<Point>> {
+    let mut ends = BTreeMap::<CheckId, [BTreeSet<BlockId>; 2]>::new();
+    for &at in &branches.order {
+        let Some(call) = body.blocks[at].call() else {
+            continue;
+        };
+        let side = match mark_of(call) {
+            Some(marks::BEGIN) => 0,
+            Some(marks::END | marks::END_CAPTURE) => 1,
+            _ => continue,
+        };
+        if let Some(id) = call.arguments.first().and_then(Operand::bits) {
+            ends.entry(CheckId(id as u64)).or_default()[side].insert(at);
+        }
+    }
+    let steps = |[begins, ends]: [BTreeSet<BlockId>; 2]| {
+        let back =
+            |at| (branches.previous(at).to_vec().into_iter()).filter(|it| !begins.contains(it));
+        let mut blocks = reachable(ends, back);
+        // A check that cannot pass has no second mark, but still tests the first.
+        for &begin in &begins {
+            let result = body.blocks[begin].call().map(|it| it.destination.local);
+            let tests_it = |at: &&BlockId| {
+                matches!(&body.blocks[**at].terminator, Terminator::Switch { value, .. }
+                    if value.place().map(|it| it.local) == result)
+            };
+            blocks.extend(branches.next(begin).iter().filter(tests_it));
+        }
+        let inside = blocks.into_iter().flat_map(|at| points(body, at));
+        (inside.chain(begins.iter().map(|&at| end_of(body, at)))).collect()
+    };
+    ends.into_iter().map(|(id, it)| (id, steps(it))).collect()
+}

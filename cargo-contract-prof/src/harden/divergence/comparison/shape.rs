@@ -1,0 +1,208 @@
+//! What an expression computes, in a form that is the same in two builds of the same code.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::mem::discriminant;
+
+use contract_prof_prover::mir::{
+    Aggregate, BodyId, Constant, Local, Name, Operand, Place, Projection, Rvalue, Ty,
+};
+
+use super::outline::Outline;
+use crate::harden::bodies::{Build, Function, Point, sole_values};
+
+/// What a digest leaves out, since two builds number it differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mention {
+    Variable(Local),
+    Closure(BodyId),
+    /// A place is read here, and not only where the value is used.
+    Read(Point),
+}
+
+/// An expression, with its temporaries written out.
+#[derive(Default)]
+pub struct Shape {
+    pub digest: u64,
+    pub mentions: Vec<Mention>,
+    /// The types whose meaning may depend on declarations. A constant is given as an item's type.
+    pub types: Vec<Ty>,
+}
+
+/// Makes the shapes of one function.
+pub struct Shaper<'s, 'a> {
+    pub build: &'s Build<'a>,
+    pub function: &'s Function<'a>,
+    temporaries: HashMap<Local, (Point, &'a Rvalue)>,
+    names: HashMap<Local, &'a Name>,
+}
+
+impl Shape {
+    pub fn add(&mut self, part: impl Hash) {
+        self.digest = hash((self.digest, part));
+    }
+
+    pub fn add_type(&mut self, ty: &Ty) {
+        self.add(anonymous(ty));
+        self.types.push(ty.clone());
+    }
+}
+
+impl<'s, 'a> Shaper<'s, 'a> {
+    pub fn new(build: &'s Build<'a>, function: &'s Function<'a>) -> Self {
+        let body = function.body;
+        let mut temporaries = sole_values(body, function.branches.order.iter().copied());
+        temporaries.retain(|&local, (_, value)| match value {
+            Rvalue::Aggregate(Aggregate::Closure(_), _) => false,
+            Rvalue::Aggregate(..) => body.locals[local].adt_path().is_none(),
+            _ => true,
+        });
+        let names = body.names.iter().filter(|it| it.1.projections.is_empty());
+        Self {
+            build,
+            function,
+            temporaries,
+            names: names.map(|(name, place)| (place.local, name)).collect(),
+        }
+    }
+
+    /// Whether a local is written out where it is used.
+    pub fn is_temporary(&self, local: Local) -> bool {
+        self.temporaries.contains_key(&local)
+    }
+
+    fn local(&self, shape: &mut Shape, local: Local) {
+        let body = self.function.body;
+        if let Some(&(point, value)) = self.temporaries.get(&local) {
+            let reads = !value.places().is_empty();
+            shape.mentions.extend(reads.then_some(Mention::Read(point)));
+            return self.value(shape, value);
+        }
+        let position = (local <= body.parameters).then_some(local);
+        shape.add((position, self.names.get(&local)));
+        shape.add(anonymous(&body.locals[local]));
+        shape.mentions.push(Mention::Variable(local));
+    }
+
+    pub fn place(&self, shape: &mut Shape, place: &Place) {
+        self.local(shape, place.local);
+        let fields = self.function.fields_along(place);
+        for (step, field) in place.projections.iter().zip(fields) {
+            shape.add(discriminant(step));
+            match (step, field) {
+                (_, Some(field)) => shape.add(field),
+                (Projection::Field(index, _) | Projection::Overlay(index, _), _) => {
+                    shape.add(index)
+                }
+                (Projection::Index(local), _) => self.local(shape, *local),
+                (other, _) => shape.add(other),
+            }
+        }
+        shape.add(anonymous(&self.function.body.place_ty(place)));
+    }
+
+    pub fn operand(&self, shape: &mut Shape, operand: &Operand) {
+        let (constant, ty) = match operand {
+            Operand::Place(place) => return self.place(shape, place),
+            Operand::Constant(constant, ty) => (constant, ty),
+        };
+        shape.add(discriminant(constant));
+        shape.add_type(ty);
+        match constant {
+            Constant::Bits(_) | Constant::Bytes(_) | Constant::Param(_) => shape.add(constant),
+            Constant::ZeroSized => {
+                let closures = self.build.closures_of(ty).iter();
+                shape
+                    .mentions
+                    .extend(closures.map(|&it| Mention::Closure(it)));
+            }
+            Constant::Item(item) => shape.add_type(&Ty::FnItem(item.clone())),
+            Constant::Nested(body) => self.constant(shape, *body),
+            Constant::Static(address) => shape.add(address.name.lines().next()),
+            Constant::Opaque(text) => shape.add(without_ids(text)),
+        }
+    }
+
+    /// An unnamed constant is numbered among the others, so it goes by its code.
+    fn constant(&self, shape: &mut Shape, body: BodyId) {
+        let nested = self.build.functions.get(&body);
+        if let Some(nested) = nested.filter(|it| it.id != self.function.id) {
+            Outline::of(self.build, nested).add_to(shape);
+        }
+    }
+
+    pub fn value(&self, shape: &mut Shape, value: &Rvalue) {
+        if let Rvalue::Use(operand) = value {
+            return self.operand(shape, operand);
+        }
+        self.operator(shape, value);
+        match &value.operands()[..] {
+            [] => (value.places().iter()).for_each(|it| self.place(shape, it)),
+            operands => operands.iter().for_each(|it| self.operand(shape, it)),
+        }
+    }
+
+    /// What is done to the operands of a value.
+    pub fn operator(&self, shape: &mut Shape, value: &Rvalue) {
+        let (program, krate) = (self.build.program, self.function.krate());
+        shape.add((discriminant(value), value.operands().len()));
+        match value {
+            Rvalue::Binary(operator, ..) | Rvalue::Overflowing(operator, ..) => shape.add(operator),
+            Rvalue::Cast(_, _, ty) | Rvalue::Repeat(_, ty) => shape.add_type(ty),
+            Rvalue::Aggregate(Aggregate::Closure(body), _) => {
+                shape.mentions.extend(body.map(Mention::Closure))
+            }
+            Rvalue::Aggregate(kind, _) => shape.add(kind),
+            Rvalue::Discriminant(place, _) => {
+                self.discriminants(shape, &self.function.body.place_ty(place))
+            }
+            // It tells the layout of a type that the reader does not keep.
+            Rvalue::Opaque(name, operands) if operands.is_empty() => {
+                shape.add(name);
+                (program.field_types(krate).iter()).for_each(|it| shape.add(anonymous(it)));
+            }
+            Rvalue::Opaque(name, _) => shape.add(without_ids(name)),
+            _ => {}
+        }
+    }
+
+    fn discriminants(&self, shape: &mut Shape, ty: &Ty) {
+        let program = self.build.program;
+        let Some((path, adt)) = ty.adt_path().zip(program.adt(self.function.krate(), ty)) else {
+            return;
+        };
+        (adt.variants.iter()).for_each(|it| shape.add((&it.name, it.discriminant)));
+        if adt.variants.iter().any(|it| it.discriminant.is_none()) {
+            let name = format!("::{}::", path.rsplit("::").next().unwrap_or(path));
+            let is_own = |&id: &BodyId| {
+                let own = &program.info(id).name;
+                own.contains(&name) && own.ends_with('}') && own.contains("{constant")
+            };
+            for id in program.bodies().filter(is_own) {
+                shape.add(without_ids(program.text(id)));
+            }
+        }
+    }
+}
+
+/// A type, less the names of closures and coroutines, which tell their place among the others.
+pub fn anonymous(ty: &Ty) -> Ty {
+    match ty {
+        Ty::Closure(..) | Ty::Opaque(_) => Ty::Opaque("".into()),
+        Ty::Unsure(_, name, parts) => Ty::Adt(name.clone(), parts.iter().map(anonymous).collect()),
+        _ => ty.map(anonymous),
+    }
+}
+
+/// A digest of rustc's text, less its numbers for allocations and definitions.
+pub fn without_ids(text: &str) -> u64 {
+    let mut parts = text.split("DefId(");
+    let first = parts.next().into_iter();
+    let named = parts.map(|it| it.split_once(']').map_or(it, |it| it.1));
+    let words = (first.chain(named)).flat_map(|it| it.split(|it: char| !it.is_alphanumeric()));
+    hash(Vec::from_iter(words.filter(|it| !it.starts_with("alloc"))))
+}
+
+pub fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+}

@@ -1,0 +1,64 @@
+//! Joins the calls that name no body to all those that they may enter.
+
+use std::collections::HashSet;
+
+use contract_prof_prover::mir::{BodyId, BodyKind};
+
+use super::access::Access;
+use super::facts::{Callee, Fact, Group, Holder, Implications};
+use super::statements::granted;
+use crate::harden::bodies::Build;
+
+/// The groups that some step calls.
+#[derive(Default)]
+pub struct Groups(pub HashSet<Group>);
+
+impl Groups {
+    pub fn link(mut self, build: &Build, implications: &mut Implications) {
+        self.0.insert(Group::Exported);
+        for (&id, function) in &build.functions {
+            for group in groups_of(build, id).filter(|it| self.0.contains(it)) {
+                let (body, all) = (Callee::Body(id), Callee::Group(group.clone()));
+                implications.add(Fact::Runs(all.clone()), Fact::Runs(body.clone()));
+                implications.add(Fact::Entered(all.clone()), Fact::Entered(body.clone()));
+                implications.add(Fact::Fails(body), Fact::Fails(all));
+                for (local, ty) in (0..=function.body.parameters).zip(&function.body.locals) {
+                    let own = Holder::Local(id, local);
+                    let [from, to] = match local {
+                        0 => [own, Holder::Outputs(group.clone())],
+                        _ => [Holder::Inputs(group.clone()), own],
+                    };
+                    implications.share([&from, &to], granted(function, ty));
+                    implications.add(Fact::Differs(from), Fact::Differs(to));
+                }
+            }
+        }
+        // What the outside is told, it may act on.
+        let (exported, world) = (Callee::Group(Group::Exported), Fact::Differs(Holder::World));
+        let [inputs, outputs] = [Holder::Inputs, Holder::Outputs].map(|it| it(Group::Exported));
+        for holder in [&inputs, &outputs] {
+            implications.share([holder, &Holder::World], Some(Access::Unique));
+        }
+        implications.add(Fact::Differs(outputs), world.clone());
+        implications.add(world.clone(), Fact::Differs(inputs));
+        implications.add(world.clone(), Fact::Runs(exported.clone()));
+        implications.add(world, Fact::Entered(exported));
+    }
+}
+
+fn groups_of(build: &Build, id: BodyId) -> impl Iterator<Item = Group> {
+    let (program, info) = (build.program, build.program.info(id));
+    let name = info.name.rsplit("::").next().unwrap_or_default();
+    let is_function = info.kind == BodyKind::Function;
+    let is_member = info.kind == BodyKind::Constant || info.called_implicitly && !info.is_entry;
+    let is_resumed = info.kind == BodyKind::Coroutine;
+    let has_unseen_users = (info.krate).is_some_and(|it| program.krate(it).has_unseen_users);
+    let is_visible = has_unseen_users && (info.visible_in.is_none() || info.called_implicitly);
+    let is_symbol = info.is_entry && !program.is_main(id);
+    let groups = [
+        is_member.then(|| Group::Members(name.into())),
+        (is_member || is_resumed).then_some(Group::Any),
+        (is_function && (is_visible || is_symbol)).then_some(Group::Exported),
+    ];
+    groups.into_iter().flatten()
+}
