@@ -249,3 +249,23 @@ fn a_capture_goes_when_its_reader_is_compiled_out() {
         .tool("run --pruned --profile dev")
         .behaves_as(&checked);
 }
+
+#[test]
+fn a_check_that_was_taken_back_is_not_pruned_again() {
+    let project = Project::with_main(HALF);
+    project.tool("run --prune-all").succeeds();
+    let mut file: Value = serde_json::from_str(&project.read(PRUNE_FILE)).unwrap();
+    let stored = file["builds"][0]["decisions"][0].clone();
+    let fields = ["file", "function", "condition", "check"].map(|it| (it, stored[it].clone()));
+    file["losses"] = Value::from_iter([Value::from_iter(fields)]);
+    file["builds"] = Value::Array(Vec::new());
+    project.write(PRUNE_FILE, &file.to_string());
+
+    project.tool("run --prune-all").succeeds();
+    let condition = stored["condition"].as_str().unwrap();
+    let reason = project.check(condition)["reason"].to_string();
+    assert!(reason.contains("slower without it"), "{reason}");
+    assert!(!project.read(PRUNE_FILE).contains("decisions"));
+    assert!(project.read("contract-prof/prune.md").contains(condition));
+    project.tool("check").succeeds();
+}

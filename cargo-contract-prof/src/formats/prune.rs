@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use contract_prof_instrument::CheckKind;
+use contract_prof_instrument::{CheckId, CheckKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -16,11 +16,28 @@ pub struct PruneFile {
     pub format: u32,
     /// One for each configuration that has decisions, sorted.
     pub builds: Vec<PrunedBuild>,
+    /// The checks that are not to be skipped, since the program was measured to be slower for it.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub losses: BTreeSet<Loss>,
+}
+
+/// A check whose skips `compare` has taken back.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Loss {
+    /// Its file, as in a decision.
+    pub file: String,
+    /// The path of its function.
+    pub function: String,
+    /// The text of its condition.
+    pub condition: String,
+    /// Its id.
+    pub check: CheckId,
 }
 
 impl PruneFile {
     /// The version of the layout that this program writes. Format 1 has no `package`, `version`,
-    /// `calls` or `facts`, and its `prune.md` holds timings.
+    /// `calls`, `facts` or `losses`, and its `prune.md` holds timings.
     pub const FORMAT: u32 = 2;
 
     /// The decisions for every build.
@@ -34,6 +51,7 @@ impl Default for PruneFile {
         PruneFile {
             format: Self::FORMAT,
             builds: Vec::new(),
+            losses: BTreeSet::new(),
         }
     }
 }

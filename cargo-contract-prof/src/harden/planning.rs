@@ -83,8 +83,10 @@ impl<'a> Planning<'a> {
                     .collect(),
             ),
         );
+        let dismissal =
+            |check: &Check| (!is_too_costly(check)).then_some("the plan needs no proof of it");
         let (mut report, revision) =
-            schedule::propose(self.builder(), run, limits, &proofs, &is_too_costly);
+            schedule::propose(self.builder(), run, limits, &proofs, &dismissal);
         revision.apply(&mut proofs, self.builder.request);
 
         // Those proofs took all the checks to be on. Giving one up can cost another its footing.

@@ -33,7 +33,7 @@ use crate::workspace::Workspace;
 use crate::workspace::sources::Sources;
 use goals::Goals;
 pub use limits::Limits;
-use prospects::Prospects;
+use prospects::{Dismissal, Prospects};
 use search::Search;
 use verdicts::{Absence, Evidence};
 
@@ -57,7 +57,11 @@ pub fn decide(
     let builder = Builder::new(workspace, sources, &run.build.request);
     let file = PruneFile::read(workspace)?;
     let claims = Claim::all(&builder, &file);
-    let session = Session::new(builder, run, limits, &claims, &|_| true);
+    let dismissal = |check: &Check| {
+        let is_loss = file.losses.iter().any(|it| it.check == check.id);
+        is_loss.then_some("`compare` found the program slower without it")
+    };
+    let session = Session::new(builder, run, limits, &claims, &dismissal);
     let (report, revision) = session.propose();
     if !(report.checks.is_empty() && file.builds.is_empty()) {
         PruneFile::update(workspace, |file| revision.apply(file, builder.request))?;
@@ -68,17 +72,16 @@ pub fn decide(
     Ok(report)
 }
 
-/// The run's report, and how it would change some stored decisions. No proof is sought for a check
-/// that is not a candidate.
+/// The run's report, and how it would change some stored decisions.
 pub fn propose(
     builder: Builder,
     run: &Run,
     limits: Limits,
     file: &PruneFile,
-    is_candidate: &dyn Fn(&Check) -> bool,
+    dismissal: Dismissal,
 ) -> (Report, Revision) {
     let claims = Claim::all(&builder, file);
-    Session::new(builder, run, limits, &claims, is_candidate).propose()
+    Session::new(builder, run, limits, &claims, dismissal).propose()
 }
 
 impl<'a> Session<'a> {
@@ -87,10 +90,10 @@ impl<'a> Session<'a> {
         run: &'a Run,
         limits: Limits,
         claims: &'a [Claim<'a>],
-        is_candidate: &dyn Fn(&Check) -> bool,
+        dismissal: Dismissal,
     ) -> Self {
         Session {
-            prospects: Prospects::new(builder, run, claims, limits, is_candidate),
+            prospects: Prospects::new(builder, run, claims, limits, dismissal),
             claims,
             builder,
             run,

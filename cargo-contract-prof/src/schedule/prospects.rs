@@ -13,6 +13,9 @@ use crate::runs::Run;
 use crate::solve::claim::{Claim, files_to_read, protection};
 use crate::workspace::dependency_file::{DependencyFile, is_in_dependency};
 
+/// Gives the reason, if a command has no use for a proof of a check.
+pub type Dismissal<'a> = &'a dyn Fn(&Check) -> Option<&'static str>;
+
 /// A run's checks, before any proof.
 pub struct Prospects<'a> {
     /// The checks in the files that were built.
@@ -23,8 +26,8 @@ pub struct Prospects<'a> {
     pub at_stake: Cow<'a, Profile>,
     /// Those that the build left out for want of debug assertions.
     pub switched_off: BTreeSet<CheckId>,
-    /// Those that the command has no use for a proof of.
-    pub unwanted: BTreeSet<CheckId>,
+    /// Those that the command has no use for a proof of, and why.
+    pub dismissed: BTreeMap<CheckId, &'static str>,
     /// Those that may be pruned, in packages whose MIR is to be fetched.
     pub candidates: Vec<&'a Check>,
     /// The files that hold the checks to try and the decisions to verify. Empty if there are none.
@@ -38,7 +41,7 @@ impl<'a> Prospects<'a> {
         run: &'a Run,
         claims: &[Claim],
         limits: Limits,
-        is_candidate: &dyn Fn(&Check) -> bool,
+        dismissal: Dismissal,
     ) -> Self {
         let (workspace, inventory) = (builder.workspace, &builder.sources.inventory);
         let is_built = |file: &str| run.build.files.contains(file);
@@ -54,7 +57,7 @@ impl<'a> Prospects<'a> {
         let mut by_package = BTreeMap::<Option<&PackageName>, Vec<&Check>>::new();
         for &check in built
             .iter()
-            .filter(|it| is_candidate(it) && protection(workspace, it).is_none())
+            .filter(|it| dismissal(it).is_none() && protection(workspace, it).is_none())
         {
             let dependency = Some(&check.package).filter(|it| it.version.is_some());
             // Even `--prune-all` leaves alone what a program does not use of its dependencies.
@@ -75,7 +78,7 @@ impl<'a> Prospects<'a> {
         }
         Prospects {
             switched_off: switched_off(&built, run),
-            unwanted: (built.iter().filter(|it| !is_candidate(it)).map(|it| it.id)).collect(),
+            dismissed: (built.iter().filter_map(|it| Some((it.id, dismissal(it)?)))).collect(),
             files: files.into_iter().map(From::from).collect(),
             built,
             nesting,

@@ -110,6 +110,11 @@ impl Pruning {
 
     /// The flavour to build.
     pub fn variant(&self) -> Variant<'_> {
-        Variant::Pruned(&self.skips, &self.approvals)
+        self.variant_with(&self.skips)
+    }
+
+    /// The same with only some of its skips.
+    pub fn variant_with<'a>(&'a self, skips: &'a [Skip]) -> Variant<'a> {
+        Variant::Pruned(skips, &self.approvals)
     }
 }

@@ -3,7 +3,7 @@
 
 use super::explanation::{untold_invariants, what_is_skipped};
 use super::words;
-use crate::formats::prune::{PruneFile, StoredDecision};
+use crate::formats::prune::{Loss, PruneFile, StoredDecision};
 use crate::workspace::dependency_file::DependencyFile;
 
 const INTRODUCTION: &str = "\
@@ -23,6 +23,11 @@ pub fn prune_markdown(file: &PruneFile) -> String {
             let checks = of_file.chunk_by(|a, b| a.decision.check == b.decision.check);
             blocks.push(checks.map(item).collect::<Vec<_>>().join("\n"));
         }
+    }
+    if !file.losses.is_empty() {
+        blocks.push("## Kept, since the program was slower without them".to_owned());
+        let line = |it: &Loss| format!("- {}: {}", code(&it.function), code(&it.condition));
+        blocks.push(Vec::from_iter(file.losses.iter().map(line)).join("\n"));
     }
     blocks.join("\n\n") + "\n"
 }

@@ -109,7 +109,10 @@ pub fn saving(checked: &Runs, pruned: &Runs, unchecked: &Runs) -> String {
             "Pruned and checked are {TOO_CLOSE}: the noise is {}.",
             duration(saved.noise_ns)
         ),
-        ..0.0 => format!("The pruned build is slower by {}.", duration(-saved.ns)),
+        ..0.0 => format!(
+            "The pruned build is slower by {}. `compare --take-back` removes the skips that cause that.",
+            duration(-saved.ns)
+        ),
         ns => format!(
             "Pruning saves {}, which is {:.0}% of what the checks cost.",
             duration(ns),

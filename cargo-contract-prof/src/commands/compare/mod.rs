@@ -2,6 +2,7 @@
 
 mod findings;
 mod ladder;
+mod losses;
 mod timing;
 
 use std::ffi::OsString;
@@ -12,7 +13,7 @@ use clap::Args;
 use crate::build::{Builder, Built, Variant};
 use crate::exit::Exit;
 use crate::formats::plan::Plan;
-use crate::formats::prune::CargoCommand;
+use crate::formats::prune::{CargoCommand, PruneFile};
 use crate::harden::Hardened;
 use crate::runs::LastReport;
 use crate::solve::pruning::Pruning;
@@ -43,6 +44,9 @@ pub struct Arguments {
     /// Time the hardened build against the release build
     #[arg(long)]
     hardened: bool,
+    /// Time the build without each function's skips, and remove those that make it slower
+    #[arg(long, conflicts_with = "hardened")]
+    take_back: bool,
     /// Time this test target
     #[arg(long, value_name = "NAME", conflicts_with_all = ["bench", "bin", "example"])]
     test: Option<String>,
@@ -60,6 +64,9 @@ impl Arguments {
         let request = self.request(workspace)?;
         let (_lock, sources) = Sources::locked(workspace, &[&request])?;
         let builder = Builder::new(workspace, &sources, &request);
+        if self.take_back {
+            self.take_back_losses(&builder)?;
+        }
         let agreement = match self.hardened {
             true => self.compare_hardened(&builder)?,
             false => self.compare_pruned(&builder)?,
@@ -113,6 +120,30 @@ impl Arguments {
             findings::table(&[release, ours])
         ))?;
         Ok(agreement)
+    }
+
+    fn take_back_losses(&self, builder: &Builder) -> Result<()> {
+        let (pruning, _) = Pruning::build(builder, &[], &[])?;
+        let inventory = &builder.sources.inventory;
+        let losses = losses::find(inventory, pruning.skips(), |check, others| {
+            ui::status(
+                "Trying",
+                format_args!("`{}` with its checks", check.function),
+            );
+            let mut contenders = [
+                self.contender(builder, pruning.variant()),
+                (self.build(&builder.aside("fewer"), pruning.variant_with(others))?).0,
+            ];
+            let runs = timing::race(&mut contenders, self.runs)?;
+            Ok(runs[0].over(&runs[1]))
+        })?;
+        if losses.is_empty() {
+            ui::note("no skip is clearly a loss");
+        } else {
+            PruneFile::update(builder.workspace, |file| losses::take_back(file, &losses))?;
+            ui::status("Took back", ui::count(losses.len(), "skip"));
+        }
+        Ok(())
     }
 
     fn compare_pruned(&self, builder: &Builder) -> Result<Agreement> {

@@ -113,8 +113,16 @@ impl<'a, 'p> Reasons<'a, 'p> {
         // A dependency that was not worth its MIR is unseen too, and that is no obstacle.
         let file = evidence.prospects.files.get(&check.position.file);
         let unseen = || self.prover()?.analysis.unseen.get(file?);
-        let why = protection(evidence.workspace, check).or_else(|| Some(unseen()?.as_str()))?;
-        Some(plain(Verdict::Unknown, why))
+        let obstacle = protection(evidence.workspace, check).or_else(|| Some(unseen()?.as_str()));
+        let dismissal = evidence.prospects.dismissed.get(&check.id);
+        match (obstacle, dismissal.filter(|_| self.was_reached())) {
+            (Some(why), _) => Some(plain(Verdict::Unknown, why)),
+            (None, Some(why)) => Some(plain(
+                Verdict::NotAmortized,
+                format!("it was not tried, since {why}"),
+            )),
+            (None, None) => None,
+        }
     }
 
     fn answered(&self, progress: &Progress) -> Option<Finding> {
@@ -220,9 +228,6 @@ impl<'a, 'p> Reasons<'a, 'p> {
         let why = match (goals, progress) {
             (Err(Absence::NoBudget), _) => {
                 "the solver was given no time; `cargo contract-prof prune` gives it some".to_owned()
-            }
-            (_, None) if prospects.unwanted.contains(&self.check.id) => {
-                "it was not tried, since the plan needs no proof of it".to_owned()
             }
             (_, None) if !was_offered || saving < SHORTEST_PROOF => {
                 format!("it was not tried: it costs {worth}, less than a proof would")
