@@ -55,7 +55,10 @@ pub fn as_deref<T: Deref<Target = U>, U: ?Sized>(option: &Option<T>) -> Option<&
     }
 }
 
-#[doc(alias = "std::option::Option::unwrap")]
+#[doc(
+    alias = "std::option::Option::unwrap",
+    alias = "std::option::Option::unwrap_unchecked"
+)]
 pub fn unwrap<T>(option: Option<T>) -> T {
     match option {
         Some(value) => value,
@@ -281,7 +284,10 @@ pub fn result_as_ref<T, E>(result: &Result<T, E>) -> Result<&T, &E> {
     }
 }
 
-#[doc(alias = "std::result::Result::unwrap")]
+#[doc(
+    alias = "std::result::Result::unwrap",
+    alias = "std::result::Result::unwrap_unchecked"
+)]
 pub fn result_unwrap<T, E>(result: Result<T, E>) -> T {
     match result {
         Ok(value) => value,

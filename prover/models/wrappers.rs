@@ -56,6 +56,11 @@ pub fn new<T: Int>(value: T) -> Option<NonZero<T>> {
     }
 }
 
+#[doc(alias = "std::num::NonZero::new_unchecked")]
+pub fn new_unchecked<T: Int>(value: T) -> NonZero<T> {
+    super::options::unwrap(new(value))
+}
+
 #[doc(alias = "std::num::NonZero::get", alias = "std::convert::From::from")]
 pub fn get<T: Int>(number: NonZero<T>) -> T {
     prim::known(!integers::is_zero(number.0));

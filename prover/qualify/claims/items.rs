@@ -14,6 +14,12 @@ fn it<T>(value: T) -> T {
     value
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Shade {
+    Dark = 3,
+    Light = 200,
+}
+
 /// Its clone is not its copy.
 #[derive(Copy)]
 struct Ticket(u8);

@@ -73,3 +73,34 @@ pub fn nothing_or_an_error(first: Result<(), u8>, second: Option<()>) -> Option<
         Ok(())
     })())
 }
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Id(std::num::NonZeroU32);
+
+pub fn through_an_alias(ids: &[Id], id: Option<Id>) {
+    let sum = || ids.iter().fold(0u32, |sum, it| sum ^ it.0.get());
+    if let Some(id) = id {
+        if id.0.get() == 0 { panic!("zero") } //~ body
+        if id.0.get() == sum() { panic!("the sum") } //~ kept
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub enum Level { Low, Middle, High = 200 }
+
+#[repr(i8)]
+pub enum Sign { Minus = -1, Plus = 1 }
+
+pub fn unchecked_conversions(n: u8, maybe: Option<u8>) {
+    let level: Level = unsafe { std::mem::transmute(n & 1) };
+    assert!(level != Level::High && level as u8 == n & 1); //~ body
+    assert!(level == Level::Low); //~ kept
+    assert!(unsafe { std::num::NonZeroU8::new_unchecked(n | 1) }.get() == n | 1); //~ body
+    assert!(unsafe { std::mem::transmute::<u8, i8>(n) } == n as i8); //~ body
+    if maybe == Some(7) {
+        assert!(unsafe { maybe.unwrap_unchecked() } == 7); //~ body
+    }
+    let sign: Sign = unsafe { std::mem::transmute(255u8) };
+    assert!(sign as i8 > 0); //~ kept
+}

@@ -89,3 +89,19 @@ pub fn hex(bytes: &[u8]) -> Vec<u8> {
     }
     text
 }
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Flags(u8, bool);
+
+const FLAGS: [Flags; 40] = {
+    const A: Flags = Flags(3, true);
+    const B: Flags = Flags(9, false);
+    [A, B, A, A, B, A, B, B, A, A, A, B, A, A, B, A, B, B, A, A, A, B, A, A, B, A, B, B, A, A, A, B, A, A, B, A, B, B, A, A]
+};
+
+pub fn table_of_structs(era: u16, year: u8) {
+    let flags = FLAGS[usize::from(year)];
+    assert!(FLAGS[(usize::from(era) * 40 + usize::from(year)) % 40].0 == flags.0); //~ body
+    assert!(flags.0 == 3 || !flags.1); //~ body
+    assert!(FLAGS[(usize::from(era) * 41 + usize::from(year)) % 40].0 == flags.0); //~ kept
+}

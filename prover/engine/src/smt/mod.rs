@@ -102,6 +102,11 @@ pub fn satisfy(formulas: &[Term], limits: Limits) -> Result<Option<Session>, Exh
     if excerpt::all_of(formulas).iter().any(is_refuted) {
         return Ok(None);
     }
+    if Term::all(formulas).contains(|it| matches!(it.op(), Op::Lookup(_)))
+        && is_refuted(&formulas.iter().map(Term::with_unknown_tables).collect())
+    {
+        return Ok(None);
+    }
     satisfy_at_once(formulas, limits).or_else(|Exhausted| {
         let (size, values) = finite::small_size(formulas).ok_or(Exhausted)?;
         in_each_case(formulas, (&size, values), |case| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::{Bounds, Op, Term};
+use super::{Bounds, Op, Term, identity};
 
 /// Up to so many constants are a choice each, which simplification can see through.
 const MOST_CHOICES: usize = 32;
@@ -13,13 +13,21 @@ const MOST_CHOICES: usize = 32;
 impl Term {
     /// A sequence of these values.
     pub fn list(values: &[Term]) -> Term {
-        let constants: Option<Arc<[BigInt]>> =
-            values.iter().map(|it| it.constant().cloned()).collect();
-        let items = Term::lambda(|index| match constants {
-            Some(table) if table.len() > MOST_CHOICES => index.look_up(&table),
-            _ => choice(values, 0, index),
-        });
+        let items = Term::lambda(|index| entry(values, index));
         Term::sequence(Term::int(values.len()), items)
+    }
+
+    /// The same with each long table as an unknown function of its index. Whatever holds of that holds
+    /// of this, and equal indices are seen at once to give equal entries.
+    pub fn with_unknown_tables(&self) -> Term {
+        self.rewrite(&mut |part| {
+            let (Op::Lookup(table), [index]) = (part.op(), part.args()) else {
+                return None;
+            };
+            let all = Bounds::new(table.iter().min()?.clone(), table.iter().max()?.clone());
+            let index = vec![index.with_unknown_tables()];
+            Some(Term::apply(identity("table", table), index).as_int(&all))
+        })
     }
 
     /// The entry at this index, or the nearest one if there is none.
@@ -47,6 +55,25 @@ impl Term {
         let (first, last) = (nearest(&self.bounds().lo), nearest(&self.bounds().hi));
         (first, table.get(first..=last).unwrap_or_default())
     }
+}
+
+/// A long list of structs, or of variants without fields, is a table for each field.
+fn entry(values: &[Term], index: &Term) -> Term {
+    if values.len() <= MOST_CHOICES {
+        return choice(values, 0, index);
+    }
+    if let Some(table) = values.iter().map(|it| it.constant().cloned()).collect() {
+        return index.look_up(&table);
+    }
+    let first = &values[0];
+    let is_alike = |it: &Term| it.op() == first.op() && it.base() == first.base();
+    if !(matches!(first.op(), Op::Record(_)) && values.iter().all(is_alike)) {
+        return choice(values, 0, index);
+    }
+    first.with(first.fields().map(|(key, _)| {
+        let column = Vec::from_iter(values.iter().map(|it| it.field(key)));
+        (key.clone(), entry(&column, index))
+    }))
 }
 
 fn choice(values: &[Term], start: usize, index: &Term) -> Term {

@@ -8,7 +8,7 @@ mod items;
 mod lookup;
 mod read;
 mod split;
-mod std_names;
+pub(crate) mod std_names;
 mod types;
 mod written;
 

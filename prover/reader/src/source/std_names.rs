@@ -1,5 +1,7 @@
 //! What the reader knows about the names of the standard library.
 
+use crate::Ty;
+
 /// The modules at the root of `std`, `core` and `alloc`.
 const MODULES: &str = "__export alloc any arch array ascii asserting async_iter autodiff backtrace \
     bool borrow boxed bstr cell char clone cmp collections contracts convert default env error \
@@ -10,7 +12,7 @@ const MODULES: &str = "__export alloc any arch array ascii asserting async_iter 
     vec wtf8";
 
 /// Types by the path that rustc prints, each with its number of arguments.
-const TYPES: &str = "boxed::Box/1 vec::Vec/1 string::String/0 option::Option/1 result::Result/2 \
+pub const TYPES: &str = "boxed::Box/1 vec::Vec/1 string::String/0 option::Option/1 result::Result/2 \
     borrow::Cow/1 cell::Cell/1 cell::OnceCell/1 cell::RefCell/1 cell::UnsafeCell/1 cmp::Ordering/0 \
     cmp::Reverse/1 collections::BTreeMap/2 collections::BTreeSet/1 collections::BinaryHeap/1 \
     collections::HashMap/2 collections::HashMap/3 collections::HashSet/1 collections::HashSet/2 \
@@ -22,7 +24,11 @@ const TYPES: &str = "boxed::Box/1 vec::Vec/1 string::String/0 option::Option/1 r
     ops::RangeInclusive/1 ops::RangeTo/1 ops::RangeToInclusive/1 path::Path/0 path::PathBuf/0 \
     pin::Pin/1 ptr::NonNull/1 rc::Rc/1 rc::Weak/1 slice::Iter/1 slice::IterMut/1 str::Bytes/0 \
     str::Chars/0 sync::Arc/1 sync::Mutex/1 sync::OnceLock/1 sync::RwLock/1 sync::Weak/1 \
-    time::Duration/0 time::Instant/0 vec::IntoIter/1";
+    time::Duration/0 time::Instant/0 vec::IntoIter/1 alloc::Layout/0 any::TypeId/0 fmt::Error/0 \
+    io::ErrorKind/0 marker::PhantomPinned/0 mem::Discriminant/1 net::IpAddr/0 net::Ipv4Addr/0 \
+    net::Ipv6Addr/0 net::SocketAddr/0 num::ParseFloatError/0 num::ParseIntError/0 \
+    num::TryFromIntError/0 str::CharIndices/0 str::Utf8Error/0 time::SystemTime/0 \
+    slice::Chunks/1 slice::ChunksExact/1 slice::Windows/1";
 
 const PRELUDE: &str = "boxed::Box vec::Vec string::String option::Option result::Result \
     borrow::ToOwned clone::Clone cmp::Eq cmp::Ord cmp::PartialEq cmp::PartialOrd convert::AsMut \
@@ -87,6 +93,13 @@ pub fn is_known_type(path: &str, arguments: usize) -> bool {
     entry.is_some_and(|entry| TYPES.split(' ').any(|known| known == entry))
 }
 
+/// The type that an alias such as `NonZeroU8` stands for.
+pub fn aliased_type(path: &str, pointer_bits: u32) -> Option<Ty> {
+    let name = path.strip_prefix("std::num::NonZero")?.to_lowercase();
+    let number = Ty::primitive(&name, pointer_bits).filter(|it| matches!(it, Ty::Int(_)))?;
+    Some(Ty::adt("std::num::NonZero".into(), vec![number]))
+}
+
 /// Whether this type or trait is known to exist.
 pub fn is_known(path: &str) -> bool {
     let mut known = TYPES.split(' ').chain(TRAITS.split(' '));
@@ -114,5 +127,5 @@ pub fn canonical_foreign(path: &str) -> String {
 
 /// The canonical path of a primitive type.
 pub fn primitive(name: &str) -> Option<String> {
-    crate::Ty::primitive(name, 0).map(|_| format!("std::primitive::{name}"))
+    Ty::primitive(name, 0).map(|_| format!("std::primitive::{name}"))
 }

@@ -2,7 +2,7 @@
 
 use super::items::*;
 use super::lookup::{Namespace, Target};
-use super::std_names::is_known_type;
+use super::std_names::{aliased_type, is_known_type};
 use super::written::{Written, WrittenPath};
 use crate::{Doubt, FnPointer, Name, Object, Substitution, Ty, split_path};
 
@@ -245,6 +245,9 @@ impl Resolver<'_> {
         let is_models = items[self.owner].krate == items.models();
         match target? {
             Target::Presumed(path) if is_models => Some(Ty::adt(path.into(), args)),
+            Target::Foreign(path) if let Some(ty) = aliased_type(&path, items.pointer_bits) => {
+                Some(ty)
+            }
             Target::Foreign(path) if is_models || is_known_type(&path, args.len()) => {
                 Some(Ty::adt(path.into(), args))
             }

@@ -190,3 +190,31 @@ fn substitution_reaches_every_kind_of_type() {
         inputs(&program, "bytes")
     );
 }
+
+#[test]
+fn each_known_type_of_std_is_read_from_source_as_mir_prints_it() {
+    let written = |entry: &str| {
+        let (path, arguments) = entry.split_once('/').unwrap();
+        let arguments = vec!["u8"; arguments.parse().unwrap()].join(", ");
+        format!("&'static std::{path}<{arguments}>")
+    };
+    let known = crate::source::std_names::TYPES.split(' ');
+    let aliases = ["num::NonZeroU8/0", "num::NonZeroIsize/0"];
+    // These need a lifetime, or arguments with bounds.
+    let is_plain = |entry: &&str| {
+        !["borrow::", "iter::Peekable", "slice::", "str::B", "str::C"]
+            .iter()
+            .any(|it| entry.starts_with(it))
+    };
+    let types = Vec::from_iter(known.chain(aliases).filter(is_plain).map(written));
+    let parameters = String::from_iter(types.iter().map(|ty| format!("_: {ty}, ")));
+    let fields = types.join(", ");
+    let program = read(&format!(
+        "pub struct All({fields}); pub fn f(_: All, {parameters}) {{}}"
+    ));
+    let (all, printed) = inputs(&program, "f").split_first().unwrap();
+    let adt = program.adt(CrateId::default(), all).unwrap();
+    for (field, printed) in adt.variants[0].fields.iter().zip(printed) {
+        assert_eq!(field.ty, *printed);
+    }
+}

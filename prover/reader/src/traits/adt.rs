@@ -58,7 +58,10 @@ const NEVER_DROP: &str = "marker::PhantomData mem::ManuallyDrop mem::MaybeUninit
     slice::ChunksExactMut str::Chars str::Bytes str::CharIndices fmt::Arguments fmt::rt::Argument \
     collections::hash_map::Iter collections::hash_map::Keys collections::hash_map::Values \
     collections::hash_set::Iter collections::btree_map::Iter collections::btree_map::Keys \
-    collections::btree_map::Values collections::btree_set::Iter collections::vec_deque::Iter";
+    collections::btree_map::Values collections::btree_set::Iter collections::vec_deque::Iter \
+    alloc::Layout any::TypeId fmt::Error io::ErrorKind marker::PhantomPinned mem::Discriminant \
+    net::IpAddr net::Ipv4Addr net::Ipv6Addr net::SocketAddr num::ParseFloatError str::Utf8Error \
+    time::SystemTime";
 
 /// Standard types that drop only values of their arguments' types.
 const CONTAINERS: &str = "vec::Vec vec::IntoIter boxed::Box string::String array::IntoIter \
