@@ -19,7 +19,7 @@ mod targets;
 mod trust;
 mod uses;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use contract_prof_ir::memo::Memo;
 use contract_prof_ir::{BodyId, CrateId, ItemRef};
@@ -54,6 +54,8 @@ pub struct Effects<'a> {
     racing: Memo<CrateId, bool>,
     closed: Memo<CrateId, bool>,
     uses: Memo<(), Arc<Uses>>,
+    /// Held while they are found, since every thread would otherwise do all of that work.
+    finding_uses: Mutex<()>,
 }
 
 impl<'a> Effects<'a> {
@@ -72,6 +74,7 @@ impl<'a> Effects<'a> {
             racing: Memo::default(),
             closed: Memo::default(),
             uses: Memo::default(),
+            finding_uses: Mutex::default(),
         }
     }
 

@@ -158,6 +158,7 @@ impl Effects<'_> {
     }
 
     pub(crate) fn uses(&self) -> Arc<Uses> {
+        let _turn = self.finding_uses.lock();
         self.uses.get((), || {
             let program = self.program;
             let mut seen = FxHashSet::default();

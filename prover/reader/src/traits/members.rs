@@ -21,6 +21,7 @@ pub struct TraitImpl {
 }
 
 /// A member of a [`TraitImpl`].
+#[derive(Clone)]
 pub enum Member {
     /// A method or a constant.
     Code {

@@ -3,18 +3,21 @@
 //! A call for a type that is not known may reach the impl for any type that reachable code has met.
 //! A function pointer or a closure can only have been made by code that is itself reachable.
 
-use std::collections::BTreeSet;
+mod supply;
+mod widening;
 
 use contract_prof_ir::{
-    Body, BodyId, BodyKind, CrateId, ItemRef, Operand, Projection, Substitution, Ty, split_path,
+    Body, BodyId, BodyKind, CrateId, ItemRef, Operand, Projection, Substitution, Ty,
 };
 use contract_prof_reader::{Member, TraitImpl};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::{Demand, Finding};
-use crate::scan::{is_large, is_passed_on, is_runaway};
+use crate::scan::{is_large, is_passed_on};
 use crate::standard::Traits;
 use crate::{Cause, Code, Effect, Effects};
+use supply::Supply;
+use widening::Widening;
 
 /// The search is given up past so many pieces of code.
 const MOST_REACHED: usize = 60_000;
@@ -64,15 +67,14 @@ impl Reach {
 struct Search<'s, 'a> {
     effects: &'s Effects<'a>,
     krate: CrateId,
-    /// The crates whose traits no crate without MIR can name.
-    closed: &'s BTreeSet<CrateId>,
     reach: Reach,
     seen: FxHashSet<Code>,
     types: FxHashSet<Ty>,
     new_types: Vec<Ty>,
+    demands: FxHashSet<Demand>,
     /// The impls for the types that were met.
-    impls: Vec<TraitImpl>,
-    demands: Vec<Demand>,
+    supply: Supply,
+    widening: Widening,
     /// Whether it has met more, or larger, code or types than it follows.
     is_lost: bool,
 }
@@ -96,19 +98,19 @@ impl Effects<'_> {
         roots: impl IntoIterator<Item = Code>,
         demand: Option<Demand>,
     ) -> Reach {
-        let closed = self.closed_crates();
         let mut search = Search {
             effects: self,
             krate,
-            closed: &closed,
             reach: Reach::default(),
             seen: FxHashSet::default(),
             types: FxHashSet::default(),
             new_types: Vec::new(),
-            impls: self.impls().for_any_type(self.program, krate),
-            demands: Vec::new(),
+            demands: FxHashSet::default(),
+            supply: Supply::new(self.closed_crates()),
+            widening: Widening::default(),
             is_lost: false,
         };
+        search.offer(self.impls().for_any_type(self.program, krate));
         demand.iter().for_each(|it| search.demand(it));
         roots.into_iter().for_each(|root| search.add(root));
         let mut next = 0;
@@ -139,9 +141,33 @@ impl Search<'_, '_> {
     }
 
     fn add_named(&mut self, code: Code) {
-        if self.seen.insert(code.clone()) {
-            self.reach.codes.push(code);
+        if !self.seen.insert(code.clone()) {
+            return;
         }
+        match self.wider(&code).filter(|it| *it != code) {
+            Some(wider) => {
+                self.meet_types_in(&code);
+                self.add_named(wider);
+            }
+            None => self.reach.codes.push(code),
+        }
+    }
+
+    /// The code with unknown types that is to stand for some that is new.
+    fn wider(&mut self, code: &Code) -> Option<Code> {
+        match code {
+            Code::Body(body, types) => (self.widening.is_excess(*body, types))
+                .then(|| Code::Body(*body, self.effects.program.open_types(*body))),
+            Code::Impls(traits, ty) => Some(Code::Impls(*traits, self.wider_type(ty)?)),
+            Code::Drop(ty) => self.wider_type(ty).map(Code::Drop),
+            Code::Call(_) => None,
+        }
+    }
+
+    /// The standard library's types bring no code of their own, so they cannot multiply.
+    fn wider_type(&mut self, ty: &Ty) -> Option<Ty> {
+        let is_own = self.effects.program.defines(self.krate, ty.adt_path()?);
+        is_own.then(|| self.widening.wider(ty))?
     }
 
     fn visit(&mut self, code: &Code) {
@@ -161,21 +187,23 @@ impl Search<'_, '_> {
             }
         }
         facts.demands.iter().for_each(|demand| self.demand(demand));
-        match code {
-            Code::Body(id, types) => {
-                if let Ok(body) = self.effects.program.body(*id) {
-                    self.meet_types_of(body, types);
-                }
-            }
-            Code::Call(item) => types_of(item).for_each(|ty| self.meet(ty)),
-            Code::Drop(ty) | Code::Impls(_, ty) => self.meet(ty),
+        self.meet_types_in(code);
+        if let Code::Body(id, types) = code
+            && let Ok(body) = self.effects.program.body(*id)
+        {
+            self.meet_types_of(body, types);
         }
         while let Some(ty) = self.new_types.pop() {
             let (impls, program) = (self.effects.impls(), self.effects.program);
-            for found in impls.about(program, self.krate, &ty, &|open| open) {
-                (self.demands.clone().iter()).for_each(|demand| self.supply(demand, &found));
-                self.impls.push(found);
-            }
+            self.offer(impls.about(program, self.krate, &ty, &|open| open));
+        }
+    }
+
+    fn meet_types_in(&mut self, code: &Code) {
+        match code {
+            Code::Body(_, types) => types.0.iter().for_each(|(_, ty)| self.meet(ty)),
+            Code::Call(item) => types_of(item).for_each(|ty| self.meet(ty)),
+            Code::Drop(ty) | Code::Impls(_, ty) => self.meet(ty),
         }
     }
 
@@ -197,7 +225,6 @@ impl Search<'_, '_> {
         for ty in written {
             self.meet(&self.effects.program.substitute(self.krate, ty, types));
         }
-        types.0.iter().for_each(|(_, ty)| self.meet(ty));
     }
 
     fn meet(&mut self, ty: &Ty) {
@@ -207,14 +234,7 @@ impl Search<'_, '_> {
         self.is_lost |= is_large(ty) || self.types.len() > MOST_REACHED;
         match ty {
             _ if self.is_lost => return,
-            Ty::Adt(path, arguments) if is_runaway(ty) => {
-                let widen = |(at, argument): (usize, &Ty)| match is_runaway(argument) {
-                    true => Ty::Opaque(format!("argument {at} of {path}").into()),
-                    false => argument.clone(),
-                };
-                let widened = arguments.iter().enumerate().map(widen).collect();
-                self.meet(&Ty::adt(path.clone(), widened));
-            }
+            _ if let Some(wider) = self.wider_type(ty) => self.meet(&wider),
             Ty::Adt(..) => {
                 self.new_types.push(ty.clone());
                 // Generic code that drops a value drops its fields, which no body need name.
@@ -234,10 +254,9 @@ impl Search<'_, '_> {
     }
 
     fn demand(&mut self, demand: &Demand) {
-        if self.demands.contains(demand) {
+        if !self.demands.insert(demand.clone()) {
             return;
         }
-        self.demands.push(demand.clone());
         let program = self.effects.program;
         let is_constant = |&body: &BodyId| {
             let (info, mut linked) = (program.info(body), self.effects.linked(self.krate));
@@ -251,27 +270,22 @@ impl Search<'_, '_> {
         for body in bodies {
             self.add(Code::Body(body, program.open_types(body)));
         }
-        for found in self.impls.clone() {
-            self.supply(demand, &found);
+        let wanted = self.supply.demand(demand);
+        self.add_members(wanted);
+    }
+
+    fn offer(&mut self, impls: Vec<TraitImpl>) {
+        for found in impls {
+            let wanted = self.supply.offer(found);
+            self.add_members(wanted);
         }
     }
 
-    fn supply(&mut self, demand: &Demand, found: &TraitImpl) {
-        let is_wanted = |name: &str| match demand {
-            Demand::Member(path) => split_path(path).1 == name,
-            Demand::Standard(traits) => traits.may_include(found),
-            Demand::Foreign => found
-                .trait_crate
-                .is_none_or(|it| !self.closed.contains(&it)),
-            Demand::Unasked => Traits::may_be_called_unasked(found),
-            Demand::Every => true,
-            Demand::Named(_) | Demand::Constants => false,
-        };
-        let wanted: Vec<_> = found.members.iter().filter(|it| is_wanted(&it.0)).collect();
-        for (_, member) in wanted {
+    fn add_members(&mut self, members: Vec<Member>) {
+        for member in members {
             match member {
-                Member::Code { body, types, .. } => self.add(Code::Body(*body, types.clone())),
-                Member::Type(ty) => self.meet(ty),
+                Member::Code { body, types, .. } => self.add(Code::Body(body, types)),
+                Member::Type(ty) => self.meet(&ty),
                 // A body that is tied to no definition counts as an entry.
                 Member::Lost => {}
             }

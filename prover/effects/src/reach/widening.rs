@@ -1,0 +1,59 @@
+//! Keeps a search finite. Impls that are supplied by name can make ever larger types, which no real
+//! call does. So past a few instances of a body or a type, one with unknown arguments stands for the rest.
+
+use contract_prof_ir::{BodyId, Name, Substitution, Ty};
+use rustc_hash::FxHashMap;
+
+use crate::scan::is_runaway;
+
+/// The instances of one item that are told apart.
+const MOST_FIXED: u32 = 48;
+/// The same for those that are partly unknown already, and so say little.
+const MOST_OPEN: u32 = 4;
+
+#[derive(Default)]
+struct Tally {
+    fixed: u32,
+    open: u32,
+}
+
+impl Tally {
+    /// Counts a new instance, and says whether it is one too many.
+    fn is_excess<'t>(&mut self, mut arguments: impl Iterator<Item = &'t Ty>) -> bool {
+        let (count, most) = match arguments.any(|it| it.any(&Ty::is_abstract)) {
+            true => (&mut self.open, MOST_OPEN),
+            false => (&mut self.fixed, MOST_FIXED),
+        };
+        *count += 1;
+        *count > most
+    }
+}
+
+#[derive(Default)]
+pub struct Widening {
+    bodies: FxHashMap<BodyId, Tally>,
+    types: FxHashMap<Name, Tally>,
+    answers: FxHashMap<Ty, Option<Ty>>,
+}
+
+impl Widening {
+    /// Whether the open instance of a body is to stand for this new one.
+    pub fn is_excess(&mut self, body: BodyId, types: &Substitution) -> bool {
+        let tally = self.bodies.entry(body).or_default();
+        tally.is_excess(types.0.iter().map(|it| &it.1))
+    }
+
+    /// What is to stand for a struct or an enum, if it is not itself.
+    pub fn wider(&mut self, ty: &Ty) -> Option<Ty> {
+        let Ty::Adt(path, arguments) = ty else {
+            return None;
+        };
+        let decide = || {
+            let unknown = |at| Ty::Opaque(format!("argument {at} of {path}").into());
+            let open = Ty::adt(path.clone(), (0..arguments.len()).map(unknown).collect());
+            let tally = self.types.entry(path.clone()).or_default();
+            (open != *ty && (is_runaway(ty) || tally.is_excess(arguments.iter()))).then_some(open)
+        };
+        (self.answers.entry(ty.clone()).or_insert_with(decide)).clone()
+    }
+}
