@@ -53,7 +53,7 @@ impl Limits {
     /// Whether checks that take these times in each run are worth the MIR of so much source.
     pub fn pay_for_mir(&self, runs_ns: impl Iterator<Item = u64>, source_bytes: usize) -> bool {
         const TO_START: Duration = Duration::from_millis(200);
-        const NS_PER_BYTE: u64 = 10_000;
+        const NS_PER_BYTE: u64 = 3_000;
         let tried = runs_ns.filter(|&run_ns| self.pay_for_proof(run_ns));
         let savings = tried.map(|run_ns| self.expected_saving(run_ns));
         savings.fold(Duration::ZERO, Duration::saturating_add)

@@ -1,7 +1,7 @@
 //! Counts keys that come and go.
 
 #[allow(dead_code)]
-#[path = "../../rng.rs"]
+#[path = "../../../rng.rs"]
 mod rng;
 
 use std::hash::{BuildHasherDefault, Hasher};

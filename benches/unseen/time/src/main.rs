@@ -1,7 +1,7 @@
 //! Turns time stamps into dates, and steps through a calendar.
 
 #[allow(dead_code)]
-#[path = "../../rng.rs"]
+#[path = "../../../rng.rs"]
 mod rng;
 
 use time::{Duration, OffsetDateTime};
