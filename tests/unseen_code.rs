@@ -61,3 +61,30 @@ fn a_capture_stays_for_a_debug_check_that_is_on_all_the_same() {
         .exits(101)
         .says("Post-condition");
 }
+
+#[test]
+fn generic_code_of_a_member_below_can_forge_a_value() {
+    let project = Project::with_main(
+        "mod header {
+            #[derive(Clone, Copy)]
+            pub struct Header(u8);
+            impl Header {
+                pub fn new() -> Header { Header(1) }
+                pub fn check(&self) { assert!(self.0 < 10); }
+            }
+        }
+        fn main() {
+            let given = std::env::args().nth(1).map(|it| below::read(it.as_bytes()));
+            given.unwrap_or_else(header::Header::new).check();
+        }",
+    );
+    project.write_manifest("[dependencies]\nbelow.path = \"below\"");
+    let manifest = "[package]\nname = \"below\"\nedition = \"2021\"";
+    project.write("below/Cargo.toml", manifest);
+    project.write(
+        "below/src/lib.rs",
+        "pub fn read<T: Copy>(bytes: &[u8]) -> T { unsafe { bytes.as_ptr().cast::<T>().read() } }",
+    );
+    project.tool("run --prune-all").succeeds();
+    project.tool("run --pruned -- x").exits(101);
+}

@@ -85,4 +85,6 @@ pub(crate) struct Facts {
     /// A closure's type does not name its body, so its maker does.
     pub closures_made: Vec<(Ty, Code)>,
     pub closures_called: Vec<(Ty, When)>,
+    /// The types of the values that it makes `dyn` values of, for more than to print them.
+    pub hidden: Vec<Ty>,
 }

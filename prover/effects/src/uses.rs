@@ -118,7 +118,11 @@ impl Effects<'_> {
             other => matches!(other, Code::Drop(_)),
         };
         let destructors_may_run_it = |binary, reach: &Reach| {
-            let unwinding = self.reach(binary, reach.codes.iter().filter(is_destructor).cloned());
+            // The system may call an entry as the process ends.
+            let mut roots = self.entries(binary);
+            roots.retain(|it| !matches!(it, Code::Body(id, _) if self.program.is_main(*id)));
+            roots.extend(reach.codes.iter().filter(is_destructor).cloned());
+            let unwinding = self.reach(binary, roots);
             let calls_closure = |code| !self.facts(binary, code).closures_called.is_empty();
             (unwinding.findings.iter()).any(|it| it.0.contains(Effect::INDIRECT))
                 || unwinding.codes.iter().any(calls_closure)

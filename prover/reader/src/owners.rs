@@ -88,7 +88,7 @@ impl Program {
             .impls()
             .all()
             .filter(move |it| self.items[it.def].has_unsafe && is_foreign(it));
-        headers.map(|header| &header.args[0])
+        headers.flat_map(|header| &header.args)
     }
 
     /// Whether a type that passes a test may be in a function's parameters or result.

@@ -134,3 +134,28 @@ pub fn library_clones_on_the_way(items: &[Noisy], depth: u8) {
     assert!(converts(items, depth).is_err()); //~ kept
     assert!(extends(items, depth) > 0); //~ kept
 }
+
+pub struct Echo;
+
+impl Clone for Echo {
+    fn clone(&self) -> Echo {
+        println!("clone");
+        Echo
+    }
+}
+
+fn repeats<T: Clone>(n: usize, item: T) -> bool {
+    if n == 0 { std::iter::repeat(item).next().is_some() } else { repeats(n / 2, item) }
+}
+
+pub fn an_iterator_that_clones(n: usize) {
+    assert!(repeats(n, 7));
+    assert!(repeats(n, 7)); //~ proved
+    assert!(repeats(n, Echo));
+    assert!(repeats(n, Echo)); //~ kept
+}
+
+pub fn an_emptied_tree_is_not_its_clone(map: &std::collections::BTreeMap<u8, u8>, from: u8) {
+    assert!(map.clone().range(from..1).count() < 5);
+    assert!(map.range(from..1).count() < 5); //~ kept
+}

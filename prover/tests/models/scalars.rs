@@ -11,7 +11,7 @@ use std::sync::Arc;
 use crate::harness::case;
 use crate::inputs::{FLOATS, edges, pairs};
 use crate::models::sources::iter;
-use crate::models::{floats, options, wrappers};
+use crate::models::{floats, wrappers};
 
 pub fn compare() {
     for (a, b) in pairs(&FLOATS, &FLOATS) {
@@ -68,14 +68,9 @@ fn non_zero(a: u16, b: u16) {
         return;
     };
     same!(wrappers::get(model), real.get());
-    // SAFETY: the number is not zero, and the values are `Some` and `Ok`.
+    // SAFETY: the number is not zero.
     unsafe {
         same!(via wrappers::new_unchecked, wrappers::get(wrappers::new_unchecked(b)), NonZero::new_unchecked(b));
-        same!(options::unwrap(Some(b)), Some(b).unwrap_unchecked());
-        same!(
-            options::result_unwrap(Ok::<_, u8>(b)),
-            Ok::<_, u8>(b).unwrap_unchecked()
-        );
     }
     same!(wrappers::get(model), u16::from(real));
     same!(via wrappers::clone_number, wrappers::get(wrappers::clone_number(&model)), Clone::clone(&real));

@@ -140,6 +140,12 @@ fn moves() {
     let must_use = |number: u8| format!("{number:x}");
     same!(convert::identity(a), from(into(identity(black_box(a)))));
     same!(convert::identity("a"), must_use(10));
+    let (some, ok) = std::hint::black_box((Some(a), Ok::<_, u8>(a)));
+    // SAFETY: the values are `Some` and `Ok`.
+    unsafe {
+        same!(options::unwrap(some), some.unwrap_unchecked());
+        same!(options::result_unwrap(ok), ok.unwrap_unchecked());
+    }
     let plain = (vec![Some(&a)], Box::new([0.5]), 0..2);
     same!(convert::copy(&plain), plain.clone());
     same!(convert::copy(&plain), plain.to_owned());

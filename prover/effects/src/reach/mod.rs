@@ -30,6 +30,8 @@ pub struct Reach {
     pub(crate) closures: FxHashMap<Ty, Code>,
     /// The bodies that are reached other than by a call that names them.
     pub(crate) unnamed: FxHashSet<BodyId>,
+    /// The types that are hidden in `dyn` values.
+    hidden: Vec<Ty>,
     /// Each effect that some of the code has by itself, with where it comes from.
     pub findings: Vec<(Effect, Cause)>,
 }
@@ -44,15 +46,17 @@ impl Reach {
             Cause::Statement(_) => false,
             Cause::Unreadable(_) | Cause::TooLarge => true,
         };
-        // A `dyn` value hides its type from the calls that it is then given to.
-        let is_hidden = |code: &Code| match code {
+        // What the standard library is given to call, it may hand the result of to anything.
+        let is_called = |code: &Code| match code {
             Code::Impls(traits, ty) if traits.intersects(Traits::FN | Traits::OTHER) => {
                 ty.any(&|it| it.call_result().is_some_and(may_hold))
                     || (!ty.has_closure() && may_hold(ty))
             }
             _ => false,
         };
-        self.findings.iter().any(is_given) || self.codes.iter().any(is_hidden)
+        self.findings.iter().any(is_given)
+            || self.codes.iter().any(is_called)
+            || self.hidden.iter().any(may_hold)
     }
 
     /// The bodies, each once for each choice of types.
@@ -179,6 +183,7 @@ impl Search<'_, '_> {
             .iter()
             .filter(|it| !Effect::HARMLESS.contains(it.effect));
         (self.reach.findings).extend(notable.map(|it| (it.effect, it.cause.clone())));
+        self.reach.hidden.extend_from_slice(&facts.hidden);
         self.reach.closures.extend(facts.closures_made.clone());
         for (position, (code, _)) in facts.edges.iter().enumerate() {
             match facts.named.binary_search(&position) {

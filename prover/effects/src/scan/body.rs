@@ -285,6 +285,11 @@ impl Scan<'_, '_> {
         }
     }
 
+    fn hides(&mut self, traits: Traits, ty: &Ty) {
+        (self.facts.hidden).extend((traits != Traits::FORMAT).then(|| ty.clone()));
+        self.edge(Code::Impls(traits, ty.clone()));
+    }
+
     /// The standard library may call the methods of a `dyn` value where its type is not seen.
     fn unsize(&mut self, from: &Ty, to: &Ty) {
         match (from, to) {
@@ -292,9 +297,9 @@ impl Scan<'_, '_> {
             (_, Ty::Dyn(object)) => {
                 let paths = object.traits.iter().map(|(path, _)| &**path);
                 self.drops(from);
-                self.edge(Code::Impls(Traits::of_object(paths), from.clone()));
+                self.hides(Traits::of_object(paths), from);
             }
-            _ if to.is_abstract() => self.edge(Code::Impls(Traits::ANY, from.clone())),
+            _ if to.is_abstract() => self.hides(Traits::ANY, from),
             _ => {
                 for (from, to) in from.parts().into_iter().zip(to.parts()) {
                     if from != to {

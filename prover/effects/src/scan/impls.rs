@@ -114,8 +114,10 @@ impl Scan<'_, '_> {
             }
             Shape::Wraps if traits.contains(Traits::LENGTH) => traits,
             Shape::Wraps => traits | claim.traits,
-            // To iterate over a collection calls nothing of what it holds.
-            _ if (traits.for_data() - Traits::MODIFIERS).is_empty() => return,
+            // To iterate over a collection does not look its items up.
+            _ if (traits.for_data() - Traits::MODIFIERS).is_empty() => {
+                traits.for_data() | (claim.traits - Traits::KEY - Traits::ORD - Traits::HASH)
+            }
             _ => traits.for_data() | claim.traits,
         };
         parts.iter().for_each(|part| self.calls(inner, part));

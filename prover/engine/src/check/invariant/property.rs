@@ -54,15 +54,6 @@ impl Property {
             let fields = fields_read(formula, subject.width(index))
                 .filter(|_| !formula.contains(is_foreign))?;
             subject.privacy(index, &fields)?;
-            // A pointer into the heap stays good when its owner moves into a value of the type.
-            let may_read_heap = |part: &Term| {
-                matches!(
-                    part.op(),
-                    Op::Field(Key::Items | Key::Pointee) | Op::Apply(_)
-                )
-            };
-            (!formula.contains(may_read_heap) || !index.effects.has_wild_code(subject.krate()))
-                .then_some(())?;
             Some(Property {
                 subject: subject.clone(),
                 formula: formula.clone(),

@@ -144,7 +144,8 @@ fn touching(
     is_insider: impl Fn(BodyId) -> bool,
 ) -> Option<BTreeSet<BodyId>> {
     let (program, krate) = (index.program, subject.krate());
-    (!is_vouched_for(index, krate, watch)).then_some(())?;
+    // A value's address can get to a wild write by any way at all, even as text.
+    (!is_vouched_for(index, krate, watch) && !index.effects.has_wild_code(krate)).then_some(())?;
     let mut touching = BTreeSet::new();
     let can_name_it = |&id: &BodyId| index.linked(index.krate(id)).any(|linked| linked == krate);
     for id in program
@@ -157,6 +158,18 @@ fn touching(
         let does_touch = touches(body, watch);
         touching.extend(does_touch.then_some(id));
         (!can_forge(index, id, body, watch, does_touch || is_insider(id))).then_some(())?;
+    }
+    // The workspace's generic code can be given the type from above.
+    let naming = program
+        .crate_ids()
+        .filter(|&it| index.linked(it).any(|to| to == krate));
+    let in_sight = BTreeSet::from_iter(naming.flat_map(|it| index.linked(it)));
+    let may_be_given_it = |id: &BodyId| {
+        let own = index.krate(*id);
+        program.krate(own).is_member && in_sight.contains(&own) && program.is_generic(*id)
+    };
+    for id in (program.bodies().filter(may_be_given_it)).filter(|id| !can_name_it(id)) {
+        (!can_forge(index, id, program.body(id).ok()?, watch, false)).then_some(())?;
     }
     Some(touching)
 }
