@@ -24,7 +24,7 @@ impl Effects<'_> {
         if matches!(ty, Ty::Closure(_, captures, _) if captures.iter().any(has_size)) {
             return false;
         }
-        let reach = self.reach(krate, [Code::Body(function, program.open_types(function))]);
+        let reach = self.reach_from(krate, Code::Body(function, program.open_types(function)));
         let is_unsafe = |(id, types): (BodyId, &Substitution)| {
             let may_name_it = |ty: &Ty| program.substitute(krate, ty, types).has_closure();
             (program.body(id)).map_or(true, |it| {

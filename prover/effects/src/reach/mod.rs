@@ -6,6 +6,8 @@
 mod supply;
 mod widening;
 
+use std::sync::Arc;
+
 use contract_prof_ir::{
     Body, BodyId, BodyKind, CrateId, ItemRef, Operand, Projection, Substitution, Ty,
 };
@@ -85,8 +87,17 @@ struct Search<'s, 'a> {
 
 impl Effects<'_> {
     /// All the code that can run if nothing but this is started.
-    pub fn reach(&self, krate: CrateId, roots: impl IntoIterator<Item = Code>) -> Reach {
+    pub(crate) fn reach(&self, krate: CrateId, roots: impl IntoIterator<Item = Code>) -> Reach {
         self.reach_with(krate, roots, None)
+    }
+
+    /// The same from one piece of code, which many traces ask about.
+    pub fn reach_from(&self, krate: CrateId, root: Code) -> Arc<Reach> {
+        const MOST_KEPT: usize = 512;
+        self.reaches.limit(MOST_KEPT);
+        (self.reaches).get((krate, root.clone()), || {
+            Arc::new(self.reach(krate, [root]))
+        })
     }
 
     /// The same for a whole program. The standard library has ways to call a program that no call

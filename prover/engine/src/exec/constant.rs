@@ -1,5 +1,7 @@
 //! Constant operands.
 
+use rustc_hash::FxHashMap;
+
 use super::codes::Code;
 use super::state::State;
 use super::typing::scalar_bounds;
@@ -12,6 +14,26 @@ const LONGEST_SPELLED_OUT: usize = 256;
 /// The work allowed for evaluating one constant.
 const ALLOWANCE: u64 = 20_000;
 
+/// The values that have been worked out.
+#[derive(Default)]
+pub(super) struct Constants {
+    evaluated: FxHashMap<(BodyId, Substitution), Term>,
+    texts: FxHashMap<Vec<u8>, Term>,
+}
+
+impl Constants {
+    fn text(&mut self, bytes: &[u8]) -> Term {
+        let spell = || match bytes.len() {
+            ..=LONGEST_SPELLED_OUT => {
+                Term::list(&Vec::from_iter(bytes.iter().copied().map(Term::int)))
+            }
+            length => Term::apply(blake3::hash(bytes).to_string(), Vec::new())
+                .with([(Key::Len, Term::int(length))]),
+        };
+        self.texts.entry(bytes.into()).or_insert_with(spell).clone()
+    }
+}
+
 impl Executor<'_> {
     pub(super) fn constant(&mut self, frame: &Frame, constant: &Constant, ty: &Ty) -> Run<Term> {
         let value = match (constant, ty) {
@@ -21,14 +43,7 @@ impl Executor<'_> {
                 self.unknown("a constant closure")
             }
             (Constant::Bits(bits), _) => self.const_argument(&Ty::Value(*bits), ty),
-            (Constant::Bytes(bytes), _) if bytes.len() <= LONGEST_SPELLED_OUT => Term::list(
-                &bytes
-                    .iter()
-                    .map(|&byte| Term::int(byte))
-                    .collect::<Vec<_>>(),
-            ),
-            (Constant::Bytes(bytes), _) => Term::apply(blake3::hash(bytes).to_string(), Vec::new())
-                .with([(Key::Len, Term::int(bytes.len()))]),
+            (Constant::Bytes(bytes), _) => self.constants.text(bytes),
             (Constant::ZeroSized, Ty::Tuple(_)) => Term::undefined(),
             (Constant::ZeroSized, _) => Term::apply(identity("a value of no size", ty), Vec::new()),
             (Constant::Param(name), _) => {
@@ -93,7 +108,7 @@ impl Executor<'_> {
     /// A constant's value. It has one, or the program would not have compiled.
     fn evaluate(&mut self, body: BodyId, substitution: Substitution) -> Run<Term> {
         let key = (body, substitution.clone());
-        if let Some(value) = self.constants.get(&key) {
+        if let Some(value) = self.constants.evaluated.get(&key) {
             return Ok(value.clone());
         }
         let name = identity(&self.program.info(body).name, &key);
@@ -118,7 +133,7 @@ impl Executor<'_> {
         let value = value
             .filter(|value| value.predates(before) && !value.has_handle())
             .unwrap_or_else(|| Term::apply(name, Vec::new()));
-        self.constants.insert(key, value.clone());
+        self.constants.evaluated.insert(key, value.clone());
         Ok(value)
     }
 }

@@ -47,7 +47,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use contract_prof_instrument::CheckId;
-use rustc_hash::FxHashMap;
 
 pub use cause::{Cause, Gap};
 pub use closed_form::{FormGuesser, Recurrence};
@@ -142,7 +141,7 @@ struct Executor<'a> {
     budget: budget::Budget,
     checks: marks::Checks,
     codes: codes::Codes,
-    constants: FxHashMap<(BodyId, Substitution), Term>,
+    constants: constant::Constants,
     loops: loops::Loops,
     purity: recursion::Purity,
     sorted: Vec<sort::Sorted>,

@@ -173,7 +173,7 @@ impl Executor<'_> {
             && given.iter().all(is_plain)
             && !may_hold(result)
             && {
-                let reach = effects.reach(krate, [code()]);
+                let reach = effects.reach_from(krate, code());
                 !reach.may_pass_on(&may_hold)
                     && reach.bodies().all(|(id, _)| !watch.trusting.contains(&id))
             }

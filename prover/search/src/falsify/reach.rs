@@ -35,7 +35,7 @@ impl Reach {
         let (program, mut reach) = (index.program, Reach::default());
         for &root in roots {
             let start = Code::Body(root, program.open_types(root));
-            let found = index.effects.reach(index.krate(root), [start]);
+            let found = index.effects.reach_from(index.krate(root), start);
             let leaving = found
                 .findings
                 .iter()

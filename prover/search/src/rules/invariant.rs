@@ -106,7 +106,9 @@ fn type_invariant(search: &Search, cover: &Cover, subject: Subject) -> Option<Ty
         .copied()
         .collect();
     let writers = writers(search.engine(), cover, &subject, &fields)?;
-    let in_writers = keep_inductive(search, &writers, &mut properties);
+    let in_writers = keep_inductive(search, &writers, &mut properties, |it| {
+        prove_from(it).is_some()
+    })?;
     Some(TypeInvariant {
         in_cover: prove_from(&properties)?,
         subject,
@@ -146,12 +148,14 @@ fn guess(search: &Search, cover: &Cover, subject: &Subject) -> Option<Vec<Proper
     Some(properties).filter(|properties| !properties.is_empty())
 }
 
-/// Drops the properties that some writer does not keep. Gives each writer's loop invariants.
+/// Drops the properties that some writer does not keep, for as long as the rest are enough. Gives each
+/// writer's loop invariants.
 fn keep_inductive(
     search: &Search,
     writers: &[Writer],
     properties: &mut Vec<Property>,
-) -> Vec<Vec<Invariant>> {
+    are_enough: impl Fn(&[Property]) -> bool,
+) -> Option<Vec<Vec<Invariant>>> {
     loop {
         let (before, mut in_writers) = (properties.len(), vec![Vec::new(); writers.len()]);
         // A false property costs least in a small function.
@@ -161,6 +165,7 @@ fn keep_inductive(
             let assumptions = assumed(search.index(), (writer.id, &writer.instance), properties);
             let invariants =
                 search.invariants((writer.id, &writer.trace), &assumptions, Depth::AllLoops);
+            let tried = properties.len();
             properties.retain(|property| {
                 let found = invariants.find(&writer.obligations(property, &assumptions), || true);
                 search
@@ -169,9 +174,10 @@ fn keep_inductive(
                     .map(|found| own.extend(found))
                     .is_some()
             });
+            (properties.len() == tried || are_enough(properties)).then_some(())?;
         }
         if properties.len() == before {
-            return in_writers;
+            return Some(in_writers);
         }
     }
 }

@@ -34,15 +34,23 @@ pub fn decide(search: &Search, site: SiteId, earlier: &[Decision]) -> Outcome {
     if spares_bounds_checks(search, &covers) {
         return Outcome::Unknown(Hindrance::SparesBoundsChecks);
     }
-    let mut climb = Climb {
-        search,
-        earlier,
-        decisions: Vec::new(),
-        routes_left: MOST_ROUTES,
+    let climb = |tries_types| {
+        let mut climb = Climb {
+            search,
+            earlier,
+            tries_types,
+            decisions: Vec::new(),
+            routes_left: MOST_ROUTES,
+        };
+        (climb.along(&[site], &covers), climb.decisions)
     };
-    let completely = climb.along(&[site], &covers);
+    // A type's invariant takes a trace of each function that can change it, so callers go first.
+    let (completely, decisions) = match climb(false) {
+        complete @ (true, _) => complete,
+        _ => climb(true),
+    };
     let may_gain = !completely && search.meter().has_run_out() && search.limits.level < PATIENCE;
-    match climb.decisions {
+    match decisions {
         // What breaks it from this call says nothing of the longer routes.
         _ if may_gain => Outcome::OutOfEffort,
         decisions if decisions.is_empty() => explain::why_kept(search, &covers, PATIENCE),
@@ -58,6 +66,8 @@ struct Climb<'s, 'a> {
     search: &'s Search<'a>,
     /// What tries with less effort have proved.
     earlier: &'s [Decision],
+    /// Whether type invariants are tried.
+    tries_types: bool,
     decisions: Vec<Decision>,
     routes_left: usize,
 }
@@ -68,7 +78,9 @@ impl Climb<'_, '_> {
         let (search, index) = (self.search, self.search.index());
         let is_settled = |it: &&Decision| it.skip.route == route && it.skip.when == When::Always;
         let earlier = self.earlier.iter().find(is_settled).cloned();
-        if let Some(decision) = earlier.or_else(|| on_route(search, route, covers)) {
+        if let Some(decision) =
+            earlier.or_else(|| on_route(search, route, covers, self.tries_types))
+        {
             let is_complete = decision.skip.when == When::Always;
             self.decisions.push(decision);
             return is_complete;
@@ -96,7 +108,12 @@ impl Climb<'_, '_> {
 }
 
 /// The best skip along just this route.
-fn on_route(search: &Search, route: &[SiteId], covers: &[Cover]) -> Option<Decision> {
+fn on_route(
+    search: &Search,
+    route: &[SiteId],
+    covers: &[Cover],
+    tries_types: bool,
+) -> Option<Decision> {
     let first = search.index().inventory.site(route[0]);
     let once = once::find(search, covers, route, first.map_or(&[], |it| &it.scopes));
     // Next to `once`, a proof gains too little to be worth a long search.
@@ -105,7 +122,7 @@ fn on_route(search: &Search, route: &[SiteId], covers: &[Cover]) -> Option<Decis
         None => Depth::OwnLoops,
     };
     by_caller(search, route, covers, depth)
-        .or_else(|| invariant::find_on(search, route, covers))
+        .or_else(|| tries_types.then(|| invariant::find_on(search, route, covers))?)
         .or(once)
 }
 
