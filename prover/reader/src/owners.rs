@@ -42,14 +42,17 @@ impl Program {
     }
 
     /// Whether a type that passes a test may be in a value of this type, or behind its pointers.
+    /// A type that cannot be read may hold any.
     pub fn may_hold(&self, krate: CrateId, ty: &Ty, test: &dyn Fn(&Ty) -> bool) -> bool {
         /// A generic type can hold ever larger instances of itself.
         const MOST_TYPES: usize = 500;
         let (mut seen, mut pending) = (FxHashSet::default(), vec![ty.clone()]);
+        let mut has_unread = false;
         while let Some(ty) = pending.pop() {
             if test(&ty) || seen.len() > MOST_TYPES {
                 return true;
             }
+            has_unread |= matches!(ty, Ty::Opaque(_) | Ty::Unsure(..));
             if matches!(ty, Ty::FnItem(_) | Ty::FnPointer(_)) || !seen.insert(ty.clone()) {
                 continue;
             }
@@ -58,9 +61,12 @@ impl Program {
                 .into_iter()
                 .flat_map(|adt| adt.variants);
             pending.extend(variants.flat_map(|it| it.fields).map(|field| field.ty));
-            pending.extend(ty.parts().into_iter().cloned());
+            match ty {
+                Ty::Array(element, _) => pending.push((*element).clone()),
+                _ => pending.extend(ty.parts().into_iter().cloned()),
+            }
         }
-        false
+        has_unread
     }
 
     /// Whether a value of this type may change behind a shared reference.

@@ -5,6 +5,7 @@
 
 mod supply;
 mod widening;
+mod wrappers;
 
 use std::sync::Arc;
 
@@ -20,6 +21,7 @@ use crate::standard::Traits;
 use crate::{Cause, Code, Effect, Effects};
 use supply::Supply;
 use widening::Widening;
+use wrappers::Wrappers;
 
 /// The search is given up past so many pieces of code.
 const MOST_REACHED: usize = 60_000;
@@ -81,8 +83,19 @@ struct Search<'s, 'a> {
     /// The impls for the types that were met.
     supply: Supply,
     widening: Widening,
+    wrappers: Wrappers,
+    loose_ends: LooseEnds,
     /// Whether it has met more, or larger, code or types than it follows.
     is_lost: bool,
+}
+
+/// With both, code may be run for a type that is written nowhere else, and so is never met.
+#[derive(Default)]
+struct LooseEnds {
+    has_unread_type: bool,
+    has_loose_parameter: bool,
+    /// Whether the impls of all types have been offered for that reason.
+    are_tied: bool,
 }
 
 impl Effects<'_> {
@@ -123,6 +136,8 @@ impl Effects<'_> {
             demands: FxHashSet::default(),
             supply: Supply::new(self.closed_crates()),
             widening: Widening::default(),
+            wrappers: Wrappers::default(),
+            loose_ends: LooseEnds::default(),
             is_lost: false,
         };
         search.offer(self.impls().for_any_type(self.program, krate));
@@ -209,9 +224,18 @@ impl Search<'_, '_> {
         {
             self.meet_types_of(body, types);
         }
-        while let Some(ty) = self.new_types.pop() {
-            let (impls, program) = (self.effects.impls(), self.effects.program);
-            self.offer(impls.about(program, self.krate, &ty, &|open| open));
+        let (impls, program) = (self.effects.impls(), self.effects.program);
+        loop {
+            let ends = &mut self.loose_ends;
+            if let Some(ty) = self.new_types.pop() {
+                self.offer(impls.about(program, self.krate, &ty, &|open| open));
+                (self.wrappers.meet(&ty).into_iter()).for_each(|it| self.add(it));
+            } else if ends.has_unread_type && ends.has_loose_parameter && !ends.are_tied {
+                ends.are_tied = true;
+                self.offer(impls.for_any_anchor(program, self.krate));
+            } else {
+                return;
+            }
         }
     }
 
@@ -286,12 +310,18 @@ impl Search<'_, '_> {
         for body in bodies {
             self.add(Code::Body(body, program.open_types(body)));
         }
+        if let Demand::Standard(traits) = *demand {
+            (self.wrappers.call(traits).into_iter()).for_each(|it| self.add(it));
+        }
         let wanted = self.supply.demand(demand);
         self.add_members(wanted);
     }
 
     fn offer(&mut self, impls: Vec<TraitImpl>) {
         for found in impls {
+            // A bound such as `C: Config<Policy = P>` hands such a type on without naming it.
+            found.mentions.iter().for_each(|ty| self.meet(ty));
+            self.loose_ends.has_unread_type |= found.has_unread_mention;
             let wanted = self.supply.offer(found);
             self.add_members(wanted);
         }
@@ -300,7 +330,15 @@ impl Search<'_, '_> {
     fn add_members(&mut self, members: Vec<Member>) {
         for member in members {
             match member {
-                Member::Code { body, types, .. } => self.add(Code::Body(body, types)),
+                Member::Code {
+                    body,
+                    types,
+                    has_loose_parameter,
+                    ..
+                } => {
+                    self.loose_ends.has_loose_parameter |= has_loose_parameter;
+                    self.add(Code::Body(body, types));
+                }
                 Member::Type(ty) => self.meet(&ty),
                 // A body that is tied to no definition counts as an entry.
                 Member::Lost => {}

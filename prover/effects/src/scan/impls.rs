@@ -164,6 +164,7 @@ impl Scan<'_, '_> {
                         body,
                         types,
                         result,
+                        ..
                     } => {
                         self.edge(Code::Body(*body, types.clone()));
                         self.given(traits, result.as_ref());

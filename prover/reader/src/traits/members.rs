@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::impls::Header;
 use super::unify::{Fit, Unifier};
 use crate::source::{DefId, DefKind, Namespace, Target};
-use crate::{BodyId, CrateId, Name, Program, Substitution, Ty};
+use crate::{BodyId, CrateId, Doubt, Name, Program, Substitution, Ty};
 
 /// One impl of a trait, with its parameters filled in as far as they are known.
 #[derive(Clone)]
@@ -18,6 +18,10 @@ pub struct TraitImpl {
     pub trait_crate: Option<CrateId>,
     /// By name. What a dump's trait provides is among them.
     pub members: Arc<[(Name, Member)]>,
+    /// Its associated types, with the arguments of the parts that are in doubt.
+    pub mentions: Arc<[Ty]>,
+    /// Whether one of those has a part that cannot be read, and so may name any type.
+    pub has_unread_mention: bool,
 }
 
 /// A member of a [`TraitImpl`].
@@ -31,6 +35,8 @@ pub enum Member {
         types: Substitution,
         /// The type that it gives.
         result: Option<Ty>,
+        /// Whether its impl has a parameter that only a bound, or an unread type, fixes.
+        has_loose_parameter: bool,
     },
     /// An associated type.
     Type(Ty),
@@ -117,7 +123,15 @@ impl TraitImpls {
         self.others.iter().filter_map(open).collect()
     }
 
-    /// Those of them that may be for this type, through a part of the header that is in doubt.
+    /// The other impls in sight, likewise.
+    pub fn for_any_anchor(&self, program: &Program, krate: CrateId) -> Vec<TraitImpl> {
+        let mut headers = Vec::from_iter(self.anchored.values().flatten().map(|it| &it.1));
+        headers.sort_by_key(|header| header.def.0);
+        let open = |header| program.trait_impl(krate, header, Substitution::default(), &|it| it);
+        headers.into_iter().filter_map(open).collect()
+    }
+
+    /// Those without an anchor that may be for this type, through a part of the header that is in doubt.
     pub fn in_doubt(&self, program: &Program, krate: CrateId, ty: &Ty, own: Own) -> Vec<TraitImpl> {
         let may_be_it =
             |part: &Ty| part.is_doubtful() && Unifier::default().unify(part, ty) != Fit::No;
@@ -250,6 +264,11 @@ impl Program {
         }
         let path = header.of_trait.as_ref()?.path();
         let declaration = path.and_then(|path| solver.workspace_trait(path));
+        let is_in_header = |name: &Name| {
+            let parameter = Ty::Param(name.clone());
+            (header.args.iter()).any(|ty| ty.any(&|part| *part == parameter))
+        };
+        let has_loose_parameter = !items.parameters(header.def).iter().all(is_in_header);
         let member = |def: DefId, types: &Substitution| {
             let member = match (&items[def].kind, self.body_of(def)) {
                 (DefKind::Alias(written), _) => {
@@ -263,6 +282,7 @@ impl Program {
                         body,
                         types,
                         result,
+                        has_loose_parameter,
                     }
                 }
                 (DefKind::Function(it), None) if it.has_body => Member::Lost,
@@ -285,6 +305,18 @@ impl Program {
             let provided: Vec<_> = children(declaration).filter(is_provided).collect();
             members.extend(provided.into_iter().filter_map(|it| member(it, &types)));
         }
+        let written = children(header.def).filter_map(|def| match &items[def].kind {
+            DefKind::Alias(Some(written)) => Some(items.pattern(def, written)),
+            _ => None,
+        });
+        let written = Vec::from_iter(written);
+        let is_unread = |part: &Ty| match part {
+            Ty::Unsure(Doubt::Foreign, path, _) => !path.starts_with("std::"),
+            Ty::Projection(path, _) => {
+                items.crate_of(krate, path).is_none() && !path.starts_with("std::")
+            }
+            _ => part.is_doubtful() || matches!(part, Ty::FnPointer(_)),
+        };
         let is_standard = |path: &&Name| path.starts_with("std::") && !path.contains("prelude");
         Some(TraitImpl {
             of_trait: path
@@ -292,6 +324,8 @@ impl Program {
                 .cloned(),
             trait_crate: declaration.map(|it| items[it].krate),
             members: members.into(),
+            has_unread_mention: written.iter().any(|ty| ty.any(&is_unread)),
+            mentions: written.iter().map(|ty| ty.replace(&types)).collect(),
         })
     }
 }
