@@ -136,6 +136,8 @@ const WITHOUT_METHODS: &[&str] = &[
 /// The traits that make or fill a value. The library calls them only where the tables say so.
 const MAKERS: &[&str] = &[
     "std::clone::Clone",
+    "std::convert::From",
+    "std::convert::TryFrom",
     "std::default::Default",
     "std::iter::Extend",
     "std::iter::FromIterator",
