@@ -13,8 +13,8 @@ pub fn by_ref<I: Walk>(iterator: &mut I) -> &mut I {
 
 #[doc(alias = "std::iter::Map")]
 pub struct Map<I, F> {
-    inner: I,
-    change: F,
+    pub(super) inner: I,
+    pub(super) change: F,
 }
 
 #[doc(alias = "std::iter::Iterator::map")]
@@ -151,8 +151,8 @@ copying! {
 
 #[doc(alias = "std::iter::Enumerate")]
 pub struct Enumerate<I> {
-    inner: I,
-    count: usize,
+    pub(super) inner: I,
+    pub(super) count: usize,
 }
 
 #[doc(alias = "std::iter::Iterator::enumerate")]

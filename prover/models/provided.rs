@@ -3,6 +3,7 @@
 // Those that stop early are built on `try_fold`, which no stable code can override. The rest are
 // built on `fold`, which it can.
 
+use super::adaptors::{Enumerate, Map};
 use super::prim::{self, Int};
 use super::sources::Walk;
 use super::{consumers, integers};
@@ -24,6 +25,33 @@ pub fn next_through<I: Iterator>(iterator: &mut &mut I) -> Option<I::Item> {
 #[doc(alias = "std::iter::Iterator::by_ref", alias = "provided")]
 pub fn by_ref<I>(iterator: &mut I) -> &mut I {
     iterator
+}
+
+#[doc(alias = "std::iter::Iterator::enumerate", alias = "provided")]
+pub fn enumerate<I: Iterator>(inner: I) -> Enumerate<I> {
+    Enumerate { inner, count: 0 }
+}
+
+#[doc(alias = "std::iter::Iterator::next")]
+pub fn next_enumerated<I: Iterator>(iterator: &mut Enumerate<I>) -> Option<(usize, I::Item)> {
+    let (Some(item), index) = (I::next(&mut iterator.inner), iterator.count) else {
+        return None;
+    };
+    iterator.count = integers::add(index, 1usize);
+    Some((index, item))
+}
+
+#[doc(alias = "std::iter::Iterator::map", alias = "provided")]
+pub fn map<I: Iterator, B, F: FnMut(I::Item) -> B>(inner: I, change: F) -> Map<I, F> {
+    Map { inner, change }
+}
+
+#[doc(alias = "std::iter::Iterator::next")]
+pub fn next_mapped<I: Iterator, B, F: FnMut(I::Item) -> B>(iterator: &mut Map<I, F>) -> Option<B> {
+    let Some(item) = I::next(&mut iterator.inner) else {
+        return None;
+    };
+    Some((iterator.change)(item))
 }
 
 #[doc(alias = "std::iter::Iterator::all", alias = "provided")]

@@ -106,6 +106,20 @@ pub fn own_iterators(start: u8) {
     assert!(Miscounted(start).last().is_none()); //~ kept
 }
 
+pub fn own_iterators_adapted(start: u8) {
+    for (at, item) in Countdown(start).enumerate() {
+        assert!(at + usize::from(item) < usize::from(start)); //~ proved
+        assert!(item > 0); //~ partly
+    }
+}
+
+pub fn own_iterator_mapped(start: u8) {
+    for half in Countdown(start).map(|item| item / 2) {
+        assert!(half < 128); //~ proved
+        assert!(half < 127); //~ partly
+    }
+}
+
 pub fn running_and_kept(values: &[i64]) {
     let running = |most: &mut i64, &it: &i64| { *most = it.max(*most); Some(*most) };
     let highs: Vec<i64> = values.iter().scan(i64::MIN, running).collect();

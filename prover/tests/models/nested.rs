@@ -90,9 +90,21 @@ impl Iterator for Folding<'_> {
 }
 
 fn provided(list: &[u8]) {
+    use crate::models::provided;
+
     same_methods!(provided, Own(list) =>
         by_ref() all(test) any(test) position(test) find(|it| test(it)) find_map(|it| test(it).then_some(it)));
     same!(it = &mut Own(list) => provided::next_through(it), it.next());
+    let (mut model, mut real) = (provided::enumerate(Own(list)), Own(list).enumerate());
+    same!(via provided::enumerate, provided::next_enumerated(&mut provided::enumerate(Own(list))), Own(list).enumerate().next());
+    for _ in 0..=list.len() {
+        same!(provided::next_enumerated(&mut model), real.next());
+    }
+    let (mut model, mut real) = (provided::map(Own(list), test), Own(list).map(test));
+    same!(via provided::map, provided::next_mapped(&mut provided::map(Own(list), test)), Own(list).map(test).next());
+    for _ in 0..=list.len() {
+        same!(provided::next_mapped(&mut model), real.next());
+    }
     let add = |sum, item| digest(note((sum, item)));
     same!(provided::fold(Own(list), 0, add), Own(list).fold(0, add));
     let (own, visit) = (|| Folding(Own(list)), |item| _ = test(item));
