@@ -58,6 +58,34 @@ impl From<u32> for Small {
     }
 }
 
+pub struct Digits<T>(pub T);
+
+macro_rules! digits {
+    ($($int:ty)*) => {$(
+        impl Iterator for Digits<$int> {
+            type Item = u8;
+            fn next(&mut self) -> Option<u8> {
+                if self.0 == 0 {
+                    return None;
+                }
+                let digit = (self.0 % 10) as u8;
+                self.0 /= 10;
+                Some(digit)
+            }
+        }
+    )*};
+}
+digits!(u8 u32);
+
+pub fn leading_digit(digits: impl Iterator<Item = u8>) {
+    let mut last = 1;
+    for (_, digit) in digits.enumerate() {
+        last = digit;
+    }
+    assert!(last != 0); //~ loop
+    assert!(last != 9); //~ partly
+}
+
 // The program that uses it:
 
 use dep::*;
@@ -80,6 +108,8 @@ fn main() {
     by_closure(move |x| x < count, count);
     let calls = std::cell::Cell::new(0);
     by_counting_closure(|_| calls.replace(1) == 0, count);
+    leading_digit(Digits(count as u8));
+    leading_digit(Digits(count));
     width::<64>();
     width::<256>();
     odd_width::<64>();

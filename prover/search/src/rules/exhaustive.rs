@@ -21,9 +21,13 @@ pub fn find(search: &Search, covers: &[Cover]) -> Option<Decision> {
 }
 
 pub fn prove(search: &Search, covers: &[Cover]) -> Option<Proof> {
-    let instances = Vec::from_iter(covers.iter().map(|it| instances::first(search, it)));
-    let narrowed = (covers.iter().zip(&instances)).map(|(own, it)| it.as_ref().unwrap_or(own));
-    let loops = narrowed.flat_map(|cover| &cover.trace.loops);
+    let mut traces = Vec::new();
+    for cover in covers {
+        let instances = Vec::from_iter(instances::all(search, cover).map(|it| it.trace));
+        traces.extend(instances.is_empty().then(|| cover.trace.clone()));
+        traces.extend(instances);
+    }
+    let loops = traces.iter().flat_map(|trace| &trace.loops);
     let rounds: Vec<u64> = loops.map(most_rounds).collect::<Option<_>>()?;
     let rounds = usize::try_from(rounds.into_iter().max()?).ok()?;
     (!search.refutation(covers).is_final()).then_some(())?;

@@ -30,8 +30,9 @@ pub fn prove_plainly(
     })
 }
 
-/// Generic code at some types that it is used with, if more may be known of it there.
-pub fn first(search: &Search, cover: &Cover) -> Option<Cover> {
-    can_narrow(search, cover).then_some(())?;
-    check::instances::covers(&search.coverage, cover)?.next()?
+/// Generic code at the types that it is used with, if more may be known of it there.
+pub fn all<'s>(search: &'s Search, cover: &'s Cover) -> impl Iterator<Item = Cover> {
+    let covers =
+        can_narrow(search, cover).then(|| check::instances::covers(&search.coverage, cover));
+    covers.flatten().into_iter().flatten().flatten()
 }

@@ -90,7 +90,7 @@ pub fn find_guard(search: &Search, covers: &[Cover]) -> Option<(Guard, Proof)> {
     let first = (covers.first()).filter(|cover| {
         cover.cost() > 2 * TEST_COST && search.index().maker(cover.body).is_none()
     })?;
-    let instance = instances::first(search, first);
+    let instance = instances::all(search, first).next();
     let first = instance.as_ref().unwrap_or(first);
     let (reasoner, obligations) = (search.reasoner(&first.trace, &[]), first.obligations());
     let known: Vec<_> = obligations
@@ -197,7 +197,8 @@ fn widest_ranges(search: &Search, cover: &Cover, inputs: &[Input]) -> Option<Ran
 /// The largest sizes up to which the unrolled loops bear the check out.
 fn bounded_ranges(search: &Search) -> Option<Ranges> {
     let cover = search.coverage.own(Some(2)).ok()?.into_iter().next()?;
-    let cover = instances::first(search, &cover).unwrap_or(cover);
+    let instance = instances::all(search, &cover).next();
+    let cover = instance.unwrap_or(cover);
     let last_tests = cover.trace.cuts.iter().flat_map(|cut| &cut.path);
     let mut inputs = inputs_in(search, cover.root, last_tests);
     let is_length =
