@@ -45,6 +45,8 @@ pub struct TraitImpls {
     /// only where that type exists.
     anchored: FxHashMap<Name, Vec<Anchored>>,
     others: Vec<Header>,
+    /// Those of the others that have a type in doubt, and may be of a standard trait.
+    doubtful: Vec<Header>,
     nested: FxHashMap<BodyId, Vec<BodyId>>,
 }
 
@@ -88,6 +90,14 @@ impl TraitImpls {
                 _ => index.others.push(header),
             }
         }
+        let is_doubtful = |header: &&Header| {
+            let path = header.of_trait.as_ref().and_then(|it| it.path());
+            let solver = program.solver(items[header.def].krate);
+            let is_own =
+                |path: &Name| !path.starts_with("std::") && solver.workspace_trait(path).is_some();
+            header.args.iter().any(|it| it.any(&Ty::is_doubtful)) && !path.is_some_and(is_own)
+        };
+        index.doubtful = index.others.iter().filter(is_doubtful).cloned().collect();
         for (&(owner, _), &inner) in &program.links.nested {
             index.nested.entry(owner).or_default().push(inner);
         }
@@ -117,14 +127,12 @@ impl TraitImpls {
         self.others.iter().filter_map(open).collect()
     }
 
-    /// Those of them that may be for this type, through a part of the header that is in doubt.
+    /// Those of them that may be of a standard trait for this type, through a part of the header that is in doubt.
     pub fn in_doubt(&self, program: &Program, krate: CrateId, ty: &Ty, own: Own) -> Vec<TraitImpl> {
         let may_be_it =
             |part: &Ty| part.is_doubtful() && Unifier::default().unify(part, ty) != Fit::No;
-        let doubtful = self
-            .others
-            .iter()
-            .filter(|it| it.args.iter().any(|arg| arg.any(&may_be_it)));
+        let doubtful =
+            (self.doubtful.iter()).filter(|it| it.args.iter().any(|arg| arg.any(&may_be_it)));
         let open = |header| program.trait_impl(krate, header, Substitution::default(), own);
         doubtful.filter_map(open).collect()
     }
