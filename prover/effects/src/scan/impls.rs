@@ -12,6 +12,17 @@ use crate::{Cause, Code, Effect};
 /// run for it is the library's own, or comes from the types of the outer call and is counted there.
 const PASSED_ON: &str = "a type that the standard library passes on";
 
+/// The types whose `deref` gives what they hold, and calls nothing of it.
+const HOLDERS: &[&str] = &[
+    "std::boxed::Box",
+    "std::cell::Ref",
+    "std::cell::RefMut",
+    "std::mem::ManuallyDrop",
+    "std::rc::Rc",
+    "std::sync::Arc",
+    "std::vec::Vec",
+];
+
 fn passed_on(parameter: Ty) -> Ty {
     Ty::Projection(PASSED_ON.into(), [parameter].into())
 }
@@ -109,6 +120,7 @@ impl Scan<'_, '_> {
             self.note(claim.effect, Cause::Type(ty.clone()));
         }
         let inner = match claim.shape {
+            _ if traits == Traits::DEREF && HOLDERS.contains(&&**path) => return,
             Shape::Wraps if claim.traits.contains(Traits::NESTED) => {
                 (traits | claim.traits) - Traits::LENGTH
             }
