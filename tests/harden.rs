@@ -57,6 +57,76 @@ fn a_check_with_an_effect_or_on_debug_state_stays_off_whatever_the_plan_says() {
     assert_eq!(project.check("self.count()")["mode"], "off");
 }
 
+#[test]
+fn debug_code_is_followed_to_panics_and_exits() {
+    keeps_the_promise(&Project::with_main(include_str!(
+        "programs/debug_endings.rs"
+    )));
+}
+
+#[test]
+fn debug_code_is_followed_past_a_caught_panic() {
+    keeps_the_promise(&Project::with_main(include_str!(
+        "programs/debug_caught.rs"
+    )));
+}
+
+#[test]
+fn declarations_and_functions_that_give_the_same_are_compared() {
+    keeps_the_promise(&Project::with_main(include_str!(
+        "programs/debug_declarations.rs"
+    )));
+}
+
+#[test]
+fn the_debug_clauses_of_contracts_are_switched_on() {
+    let project = Project::fixture("even_plus_one");
+    let main = "#[contracts::debug_requires(n < 9)]
+        fn small(n: usize) {}
+        fn main() { small(std::env::args().count() * 5) }";
+    project.write("src/main.rs", main);
+    project.tool("harden --budget 0").succeeds();
+    edit_plan(&project, |_| "on".into());
+    project
+        .tool("run --hardened -- large")
+        .exits(101)
+        .says("n < 9");
+}
+
+#[test]
+fn a_members_generic_check_is_on_whatever_the_profiles_and_flags_say() {
+    let main =
+        "fn main() { let n = std::env::args().count() + 1; demo::is(n, below::constant().into()) }";
+    let project = with_helpers(main, "fn main() {}");
+    project.edit("below/src/lib.rs", "7", "std::hint::black_box(1) + 1");
+    project.write(
+        "src/lib.rs",
+        "pub fn is<T: PartialEq>(a: T, b: T) { debug_assert!(a == b); }",
+    );
+    project.write_manifest(
+        "[dependencies]\nbelow.path = \"below\"\n\
+         [profile.dev.package.\"below@0.0.0\"]\nopt-level = 1\n\
+         [profile.release.package.below]\noverflow-checks = true",
+    );
+    project.write(
+        ".cargo/config.toml",
+        "build.rustflags = [\"-Cdebug-assertions=off\"]",
+    );
+    project.tool("harden --budget 0").succeeds();
+    edit_plan(&project, |_| "on".into());
+    project
+        .tool("run --hardened -- more")
+        .exits(101)
+        .says("a == b");
+
+    let refusal = "#[cfg(debug_assertions)] compile_error!(\"only for release\"); fn main";
+    project.edit("src/main.rs", "fn main", refusal);
+    project
+        .tool("run --hardened -- more")
+        .succeeds()
+        .says("only for release");
+}
+
 /// A package whose build script and dependency go by the profile.
 fn with_helpers(main: &str, script: &str) -> Project {
     let project = Project::with_main(main);

@@ -11,6 +11,6 @@ fn main() {
     let mut compile = Command::new("sh");
     compile.args(["-c", "cc -c -fPIC native.c && ar rcs libnative.a native.o"]);
     assert!(compile.current_dir(&folder).status().unwrap().success());
-    println!("cargo::rustc-link-search={folder}\ncargo::rustc-link-lib=static=native");
+    println!("cargo::rustc-link-search={folder}\ncargo::rustc-link-lib=native");
     println!("cargo::rustc-env=BUILT_AS={profile}");
 }

@@ -3,6 +3,7 @@
 
 use std::cell::Cell;
 use std::hint::black_box;
+use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const DEBUG: bool = cfg!(debug_assertions);
@@ -197,7 +198,21 @@ fn differs_otherwise() {
     only_in_release(1);
 }
 
+fn non_null(pointer: *mut i8) -> NonNull<i8> {
+    if cfg!(debug_assertions) {
+        NonNull::new(pointer).expect("it is not null")
+    } else {
+        unsafe { NonNull::new_unchecked(pointer) }
+    }
+}
+
+fn by_a_checked_conversion() {
+    let pointer = non_null(std::ptr::without_provenance_mut(8));
+    debug_assert!(pointer.addr().get() == 8); //~ on
+}
+
 fn main() {
+    by_a_checked_conversion();
     let mut stack = Stack::new();
     stack.push(black_box(5));
     stack.inspect();

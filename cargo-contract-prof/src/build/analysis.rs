@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use contract_prof_prover::Program;
 use contract_prof_prover::mir::BuildFacts;
 
-use super::config::{Approval, Approvals};
+use super::config::{Approval, Approvals, Twin};
 use super::messages::Audience;
 use super::program::Units;
 use super::record::Record;
@@ -105,7 +105,7 @@ impl Analysis {
         let stage = builder.stage(Variant::Marked(&wanted));
         let built = build_marked(builder, extra, &wanted, scope.deadline)?;
         let (files, mut unseen) = (built.files(builder), built.left_alone(builder));
-        let units = Units::new(built.records, &wanted, &builder.graph(), builder);
+        let units = Units::new(built.records, &wanted, &builder.graph(), builder, scope);
         let (mut mishap, mut blind_spot) = (unseen.values().next().cloned(), None);
         for record in units.unread() {
             let why = match built.fallbacks.get(&record.name) {
@@ -178,15 +178,14 @@ impl Analysis {
         )
     }
 
-    /// Whether overflow checks are on, if all the crates agree.
-    pub fn overflow_checks(&self) -> Option<bool> {
-        self.units.overflow_checks()
+    /// What a debug twin of the build takes from it.
+    pub fn twin(&self) -> Twin {
+        self.units.twin()
     }
 
-    /// The names of the crates that bring code in other languages.
-    pub fn crates_with_native_code(&self) -> BTreeSet<String> {
-        let native = self.units.read().filter(|it| it.krate.has_native_code);
-        native.map(|it| it.krate.name.clone()).collect()
+    /// Whether the build may hold code in other languages that is not the system's.
+    pub fn has_native_code(&self) -> bool {
+        (self.units.libraries_and_programs()).any(|it| it.krate.has_native_code)
     }
 
     /// Says where the dumps are, to those who asked.

@@ -20,6 +20,8 @@ pub struct WrapperConfig {
     pub role: Role,
     /// Whether its code may call the gates of a hardened build.
     pub has_gates: bool,
+    /// Where the build is the debug twin of another, what it takes from that.
+    pub twin: Option<Twin>,
     /// The crates that programs are made of, by root file.
     pub crates: BTreeMap<PathBuf, CrateSources>,
     /// What cargo's units are for, by [`Signature`](crate::workspace::graph::Signature).
@@ -39,6 +41,14 @@ pub enum Role {
     Substitute,
     /// The same, and link what harnesses need.
     Harness,
+}
+
+/// What makes a build the debug twin of another, whatever its profile and the user's flags say: every
+/// crate has debug assertions, and overflow checks as in the other.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Twin {
+    /// The root files of the crates that have overflow checks.
+    pub overflow_checked: BTreeSet<PathBuf>,
 }
 
 /// The source files of one crate.
@@ -150,7 +160,8 @@ impl WrapperConfig {
         if !matches!(self.role, Role::Analyse(_)) {
             treatment.purpose = Purpose::Both;
         }
-        Digest::of(&(&self.tool, &self.users_wrapper, treatment, variable))
+        let twin = (self.twin.as_ref()).map(|it| it.overflow_checked.contains(&unit.root));
+        Digest::of(&(&self.tool, &self.users_wrapper, treatment, variable, twin))
     }
 
     /// How the analysis met a unit, in a pruned build.

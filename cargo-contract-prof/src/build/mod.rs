@@ -27,6 +27,7 @@ use crate::workspace::graph::Graph;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
 pub use built::Built;
+use config::Twin;
 pub use loan::Loan;
 use messages::{Audience, MessageFormat};
 use record::Record;
@@ -46,6 +47,7 @@ pub struct Builder<'a> {
     /// Whether a command of the user's own will build, and so may link to any crate.
     is_lent: bool,
     aside: Option<&'static str>,
+    twin: Option<&'a Twin>,
 }
 
 /// The sources are not as they were when the command began, so it has to begin again. A build
@@ -68,6 +70,7 @@ impl<'a> Builder<'a> {
             request,
             is_lent: false,
             aside: None,
+            twin: None,
         }
     }
 
@@ -88,6 +91,14 @@ impl<'a> Builder<'a> {
     /// The same, for another request.
     pub fn asking(self, request: &'a Request) -> Self {
         Builder { request, ..self }
+    }
+
+    /// The same, as the debug twin of another build.
+    pub fn twinned(self, twin: &'a Twin) -> Self {
+        Builder {
+            twin: Some(twin),
+            ..self
+        }
     }
 
     /// The same, for a [`Loan`].

@@ -8,7 +8,8 @@ use contract_prof_prover::CrateDump;
 use contract_prof_prover::mir::{CrateId, ForeignCrate, Linked};
 
 use super::Builder;
-use super::config::Sight;
+use super::analysis::Scope;
+use super::config::{Sight, Twin};
 use super::record::{Dump, Record};
 use super::stage::Stage;
 use crate::digest::Digest;
@@ -36,6 +37,7 @@ impl Units {
         wanted: &BTreeSet<PathBuf>,
         graph: &Graph,
         builder: &Builder,
+        scope: &Scope,
     ) -> Units {
         // When cross-compiling, a copy of a crate for the host is another program.
         let target = records.values().find_map(|it| it.krate.target.clone());
@@ -67,6 +69,10 @@ impl Units {
         if !(builder.is_lent || builder.request.may_run_doctests()) {
             units.closed = units.with_only_known_users(graph);
         }
+        // A proof about a member is to hold for users that are yet to be written.
+        if !scope.is_whole_program {
+            units.closed = &units.closed - &units.members;
+        }
         units
     }
 
@@ -85,8 +91,7 @@ impl Units {
         let open: BTreeSet<&str> = open
             .flat_map(|it| self.below(it).into_keys().chain([it.name.as_str()]))
             .collect();
-        let dependencies = self.read.iter().filter(|it| !self.members.contains(*it));
-        dependencies
+        (self.read.iter())
             .filter(|it| !open.contains(it.as_str()))
             .cloned()
             .collect()
@@ -139,6 +144,16 @@ impl Units {
             .map(has_overflow_checks)
             .collect();
         settings.first().copied().filter(|_| settings.len() == 1)
+    }
+
+    /// What a debug twin of the build takes from it.
+    pub fn twin(&self) -> Twin {
+        let checked = self
+            .libraries_and_programs()
+            .filter(|it| has_overflow_checks(it));
+        Twin {
+            overflow_checked: checked.map(|it| it.unit.root.clone()).collect(),
+        }
     }
 
     /// Of all that [`Units::dumps`] gives, with some digests standing for the texts of each dump.

@@ -61,7 +61,7 @@ pub struct Crate {
     pub is_library: bool,
     /// Whether crates that are built apart from it are meant to.
     pub is_dylib: bool,
-    /// Whether it brings a static library with it, such as one that its build script has compiled.
+    /// Whether it may bring code in another language, such as its build script has compiled.
     pub has_native_code: bool,
     /// Whether its arithmetic is checked for overflow.
     pub has_overflow_checks: bool,

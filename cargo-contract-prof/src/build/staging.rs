@@ -64,6 +64,7 @@ pub fn prepare(builder: &Builder, variant: Variant, graph: &Graph) -> Result<Wra
         users_wrapper: configuration::rustc_wrapper(builder.workspace, builder.request)?,
         purposes: graph.purposes.clone(),
         has_gates: matches!(variant, Variant::Hardened { .. }),
+        twin: builder.twin.cloned(),
         role,
         crates,
     })

@@ -1,7 +1,7 @@
 //! Which debug checks are safe to switch on. Every hardened build asks anew, so the plan is never
 //! trusted with that.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use contract_prof_instrument::{Check, CheckId, Inventory};
@@ -14,7 +14,7 @@ use super::divergence::{DebugChecks, Divergence, disturbed};
 use super::switches::Switches;
 use super::work::least_operations;
 use crate::build::Builder;
-use crate::build::analysis::{Analysis, Scope};
+use crate::build::analysis::{Analysis, NotAnalysed, Scope};
 use crate::build::config::Approvals;
 use crate::digest::Digest;
 use crate::workspace::request::Request;
@@ -63,8 +63,12 @@ impl Survey {
         };
         let mut verdicts = Verdicts::new();
         let (sources, release) = surveyor.all_that_compile(&mut verdicts)?;
-        let twin = debug_twin(builder, release.overflow_checks());
-        let debug = surveyor.analyse(builder.with(&sources).asking(&twin).aside("debug"))?;
+        let (request, twin) = (in_dev_profile(builder.request), release.twin());
+        let debug = builder.with(&sources).asking(&request).twinned(&twin);
+        let debug = match surveyor.analyse(debug.aside("debug")) {
+            Ok(debug) => debug,
+            Err(error) => return Ok(Survey::without_twin(switches, &release, error.downcast()?)),
+        };
         let examine = || examine(switches, &sources.inventory, &release, &debug);
         let (examined, operations) = surveyor.remembered(&sources, [&release, &debug], examine)?;
         verdicts.extend(examined);
@@ -75,6 +79,19 @@ impl Survey {
         };
         surveyor.refuse_disturbing(&mut survey, &release)?;
         Ok(survey)
+    }
+
+    fn without_twin(switches: &Switches, release: &Analysis, failure: NotAnalysed) -> Survey {
+        ui::warn(format_args!(
+            "every debug check stays off, since there is no debug build to compare with: {failure}"
+        ));
+        let built = (switches.all()).filter(|it| release.files.contains(&it.position.file));
+        let why = || Some("the debug build does not compile".to_owned());
+        Survey {
+            verdicts: built.map(|it| (it.id, why())).collect(),
+            operations: Operations::new(),
+            approvals: release.approvals(),
+        }
     }
 
     /// The checks that can be switched on.
@@ -97,16 +114,17 @@ impl Surveyor<'_> {
         loop {
             let all = switches.all().map(|it| it.id);
             let sources = switches.switched_on(all.filter(|id| !verdicts.contains_key(id)));
-            let analysis = self.analyse(self.builder.with(&sources).aside(ALL_ON))?;
-            let lines = (analysis.broken_lines.iter())
-                .flat_map(|(file, all)| all.iter().map(move |line| (file, *line)));
-            let blamed =
-                lines.flat_map(|(file, line)| sources.inventory.switched_on_at(file, line));
-            let known = verdicts.len();
+            let analysis = self.analyse(self.builder.with(&sources).aside(ALL_ON));
+            let blamed = match &analysis {
+                Ok(analysis) => on_broken_lines(&sources.inventory, analysis),
+                Err(error) => (error.downcast_ref())
+                    .map_or_else(Vec::new, |it| suspects(switches, &sources.inventory, it)),
+            };
+            let (known, blamed) = (verdicts.len(), blamed.into_iter());
             let why = || Some("it does not compile in a release build".to_owned());
             verdicts.extend(blamed.filter_map(|id| Some((switches.governing(id)?, why()))));
             if verdicts.len() == known {
-                return Ok((sources, analysis));
+                return Ok((sources, analysis?));
             }
         }
     }
@@ -158,22 +176,32 @@ impl Surveyor<'_> {
     }
 }
 
-/// The same request in the `dev` profile, so that build scripts take it for a debug build too. Every
-/// package has debug assertions, and overflow checks only if the release build has them.
-fn debug_twin(builder: &Builder, overflow_checks: Option<bool>) -> Request {
-    let locked = builder.workspace.locked_packages().into_iter().flatten();
-    let packages = BTreeSet::from_iter(locked.map(|it| it.0).chain(["*".to_owned()]));
-    let tables = packages.iter().map(|name| format!("package.{name:?}."));
-    let mut request = builder.request.clone();
+fn on_broken_lines(inventory: &Inventory, analysis: &Analysis) -> Vec<CheckId> {
+    let lines = (analysis.broken_lines.iter())
+        .flat_map(|(file, all)| all.iter().map(move |line| (file, *line)));
+    (lines.flat_map(|(file, line)| inventory.switched_on_at(file, line))).collect()
+}
+
+/// The checks that may have failed a whole build. A constant in generic code is evaluated only in
+/// the crate that uses it, where no rewritten file is to blame.
+fn suspects(switches: &Switches, inventory: &Inventory, failure: &NotAnalysed) -> Vec<CheckId> {
+    let all = (switches.all()).filter(|it| adds_code(it) && inventory.is_switched_on(it.id));
+    let is_named = |check: &&Check| {
+        let file = check.position.file.rsplit('/').next().unwrap_or_default();
+        failure.log.contains(&format!("{file}:"))
+    };
+    let (named, others): (Vec<_>, Vec<_>) = all.partition(is_named);
+    let suspects = if named.is_empty() { others } else { named };
+    suspects.into_iter().map(|it| it.id).collect()
+}
+
+/// The same request in the `dev` profile, so that build scripts take it for a debug build too.
+fn in_dev_profile(request: &Request) -> Request {
+    let mut request = request.clone();
     request.configuration.profile = "dev".to_owned();
-    let overflow_checks = overflow_checks.unwrap_or(false);
-    (tables.chain([String::new()])).fold(request, |request, table| {
-        request
-            .with_config(&format!("profile.dev.{table}debug-assertions=true"))
-            .with_config(&format!(
-                "profile.dev.{table}overflow-checks={overflow_checks}"
-            ))
-    })
+    request
+        .with_config("profile.dev.debug-assertions=true")
+        .with_config(r#"profile.dev.package."*".debug-assertions=true"#)
 }
 
 /// Whether a release build may not even compile a check, as it does a `debug_assert!`.
@@ -214,6 +242,16 @@ fn examine(
         let is_compiled = Result::<Option<Vec<_>>, _>::transpose(footprints);
         verdicts.extend(is_compiled.map(|it| (check.id, it.err())));
     }
+    let twin = debug.program()?;
+    let builds = [&program, &twin].map(Build::of);
+    // What such code does to the types round it is seen only on the ways that return.
+    for check in builds[0].doomed_checks() {
+        if let Some(verdict @ None) = verdicts.get_mut(&check)
+            && inventory.check(check).is_some_and(adds_code)
+        {
+            *verdict = Some("it adds code on the way to a panic".to_owned());
+        }
+    }
     let mut checks = DebugChecks::default();
     for (&check, objection) in &verdicts {
         match objection {
@@ -221,9 +259,8 @@ fn examine(
             None => checks.wanted.insert(check),
         };
     }
-    let (twin, native) = (debug.program()?, release.crates_with_native_code());
-    let builds = [&program, &twin].map(Build::of);
-    let divergence = Divergence::between(builds.each_ref(), &checks, &native);
+    let has_native_code = release.has_native_code() || debug.has_native_code();
+    let divergence = Divergence::between(builds.each_ref(), &checks, has_native_code);
     for (&check, verdict) in verdicts.iter_mut().filter(|it| it.1.is_none()) {
         *verdict = (switches.parts(check)).find_map(|it| divergence.objection_to(it));
     }

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use contract_prof_instrument::CheckId;
+use contract_prof_instrument::{CheckId, marks};
 use contract_prof_prover::mir::{
     BlockId, BodyId, Call, Projection, Resolution, Rvalue, Terminator, Ty,
 };
@@ -40,7 +40,12 @@ impl Counter<'_, '_> {
         let mut from_first = 0;
         for &at in (function.branches.order.iter().rev()).filter(|&&at| is_inside(at)) {
             let next = function.branches.next(at).iter();
-            let onward = next.filter_map(|it| rest.get(it)).min().copied();
+            let ways = next.filter_map(|it| rest.get(it).copied());
+            // The other way from a first mark is the one on which the check is not evaluated.
+            let onward = match mark_before(function, at) == Some(marks::BEGIN) {
+                true => ways.max(),
+                false => ways.min(),
+            };
             from_first = onward
                 .unwrap_or(0)
                 .saturating_add(self.in_block(function, at));
@@ -60,13 +65,9 @@ impl Counter<'_, '_> {
             _ => false,
         };
         let statements = block.assignments().filter(|it| is_operation(it.1)).count() as u32;
-        let follows_mark = || {
-            let before = function.branches.previous(at).iter();
-            (before.filter_map(|&it| body.blocks[it].call())).any(|it| mark_of(it).is_some())
-        };
         statements.saturating_add(match &block.terminator {
             Terminator::Switch { .. } if function.branches.settled.contains(&at) => 0,
-            Terminator::Switch { .. } => u32::from(!follows_mark()),
+            Terminator::Switch { .. } => u32::from(mark_before(function, at).is_none()),
             Terminator::Call(call) => self.in_callee(function, call),
             _ => 0,
         })
@@ -87,4 +88,9 @@ impl Counter<'_, '_> {
         self.known.insert(id, own);
         own
     }
+}
+
+fn mark_before<'a>(function: &Function<'a>, at: BlockId) -> Option<&'a str> {
+    let before = function.branches.previous(at).iter();
+    (before.filter_map(|&it| function.body.blocks[it].call())).find_map(mark_of)
 }

@@ -3,16 +3,45 @@
 use contract_prof_ir::{BodyId, CrateId, Name, Object, Resolution, Ty, split_path};
 use rustc_hash::FxHashSet;
 
-use crate::code::{Demand, When};
+use crate::code::{Demand, Finding, When};
 use crate::standard::{self, Traits};
-use crate::{Code, Effect, Effects};
+use crate::{Cause, Code, Effect, Effects};
 
-/// What some code does outside the bodies that have MIR, and which of those it may enter. What it
-/// does only on the way to a panic is left out.
+/// The starts of the paths whose items use nothing outside the process, listed in the table or not.
+const WITHIN_THE_PROCESS: &[&str] = &[
+    "std::alloc::",
+    "std::arch::",
+    "std::env::Args",
+    "std::ffi::",
+    "std::panic::",
+    "std::range::",
+    "std::sync::",
+    "std::thread::",
+    "std::time::",
+];
+/// Those of them that may go on after a panic.
+const MAY_CATCH: &[&str] = &["std::panic::", "std::thread::"];
+/// Those that may ask about files or the environment, and change neither.
+const QUERIES: &[&str] = &[
+    "std::env::current_",
+    "std::env::var",
+    "std::fs::Metadata",
+    "std::fs::exists",
+    "std::fs::metadata",
+    "std::path::",
+];
+
+/// What some code does outside the bodies that have MIR, and which of those it may enter.
 #[derive(Clone, Debug, Default)]
 pub struct Targets {
     /// That of the code without MIR.
     pub effect: Effect,
+    /// Whether what it gives may depend on files, the environment or code in other languages.
+    pub reads_world: bool,
+    /// Whether it may change those.
+    pub changes_world: bool,
+    /// Whether it may call something only on the way to a panic.
+    pub calls_on_panic: bool,
     /// The bodies that it may call.
     pub bodies: Vec<BodyId>,
     /// The types of the closures that it may call.
@@ -43,7 +72,8 @@ impl Code {
 impl Effects<'_> {
     /// The standard traits' methods and the destructor of a `dyn` value are no targets of its uses.
     /// They are those of [`Code::of_object`] where it is made, and likewise for a function pointer.
-    pub fn targets(&self, krate: CrateId, code: &Code) -> Targets {
+    /// What happens only on the way to a panic is left out, unless it `follows_panics`.
+    pub fn targets(&self, krate: CrateId, code: &Code, follows_panics: bool) -> Targets {
         let mut targets = Targets::default();
         let (mut seen, mut pending) = (FxHashSet::default(), vec![code.clone()]);
         while let Some(code) = pending.pop() {
@@ -66,9 +96,10 @@ impl Effects<'_> {
                 _ => {}
             }
             let facts = self.facts(krate, &code);
-            let counts = |when: When| when != When::Panicking;
+            let counts = |when: When| follows_panics || when != When::Panicking;
             let findings = facts.findings.iter().filter(|it| counts(it.when));
-            targets.effect.extend(findings.map(|it| it.effect));
+            findings.for_each(|it| targets.note(it));
+            targets.calls_on_panic |= facts.edges.iter().any(|it| it.1 == When::Panicking);
             let edges = facts.edges.iter().filter(|it| counts(it.1));
             pending.extend(edges.map(|it| it.0.clone()));
             let closures = facts.closures_called.iter().filter(|it| counts(it.1));
@@ -82,6 +113,34 @@ impl Effects<'_> {
 }
 
 impl Targets {
+    /// Adds the effect of code of which no more is known.
+    pub fn add(&mut self, effect: Effect) {
+        self.effect |= effect;
+        self.reads_world |= effect.contains(Effect::SYSTEM);
+        self.changes_world |= effect.contains(Effect::SYSTEM);
+    }
+
+    fn note(&mut self, finding: &Finding) {
+        let path = match &finding.cause {
+            Cause::Call(item) => &item.path,
+            Cause::Type(Ty::Adt(path, _)) => path,
+            _ => "",
+        };
+        let is_among = |starts: &[&str]| starts.iter().any(|it| path.starts_with(it));
+        let mut effect = finding.effect;
+        if is_among(WITHIN_THE_PROCESS) {
+            effect -= Effect::SYSTEM;
+            effect.set(
+                Effect::CATCHES,
+                effect.contains(Effect::CATCHES) && is_among(MAY_CATCH),
+            );
+        } else if is_among(QUERIES) {
+            self.reads_world |= effect.intersects(Effect::SYSTEM | Effect::PROCESS);
+            effect -= Effect::SYSTEM;
+        }
+        self.add(effect);
+    }
+
     fn supply(&mut self, demand: &Demand) {
         match *demand {
             Demand::Member(ref path) => self.members.push(split_path(path).1.into()),

@@ -113,6 +113,20 @@ impl Program {
         !self.items.crates[krate].assembly_words.is_empty()
     }
 
+    /// The attributes that may change what a body does, a line for each.
+    pub fn attributes(&self, body: BodyId) -> &str {
+        reads::note(Read::Everything);
+        (self.entry(body).def).map_or("", |def| &self.items[def].attributes)
+    }
+
+    /// The same for every item that has any, with its crate and its canonical path. An item of an
+    /// `extern` block has the line `extern`, and the attributes of its block.
+    pub fn attributed_items(&self) -> impl Iterator<Item = (CrateId, &Name, &str)> {
+        reads::note(Read::Everything);
+        let attributed = (self.items.defs.iter()).filter(|it| !it.attributes.is_empty());
+        attributed.map(|it| (it.krate, &it.path, it.attributes.as_str()))
+    }
+
     /// Every body of the workspace.
     pub fn bodies(&self) -> impl Iterator<Item = BodyId> {
         reads::note(Read::Everything);

@@ -253,9 +253,17 @@ impl Invocation {
             is_test: self.is_test(),
             is_library: self.is_library(),
             is_dylib: self.is_of_type("dylib"),
-            has_native_code: self.values("-l").any(|it| it.starts_with("static")),
+            has_native_code: self.may_link_native_code(),
             has_overflow_checks: self.has_overflow_checks(),
         }
+    }
+
+    /// A folder to search is enough, since a `#[link]` attribute may name the library.
+    fn may_link_native_code(&self) -> bool {
+        let mut options = self.arguments.iter().filter_map(Argument::codegen_option);
+        self.value("-l").is_some()
+            || self.values("-L").any(|it| !it.starts_with("dependency="))
+            || options.any(|(name, value)| name.starts_with("link-arg") && !value.starts_with("-f"))
     }
 
     fn rustc(&self) -> &Path {

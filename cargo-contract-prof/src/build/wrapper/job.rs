@@ -60,6 +60,11 @@ impl<'a> Job<'a> {
         mut call: Invocation,
         root: PathBuf,
     ) -> Self {
+        if let Some(twin) = (config.twin.as_ref()).filter(|_| config.crates.contains_key(&root)) {
+            let overflow_checks = twin.overflow_checked.contains(&root);
+            call.push("-C", "debug-assertions=on");
+            call.push("-C", format!("overflow-checks={overflow_checks}"));
+        }
         let links = Links::of(&call, stage);
         let unit = Unit {
             signature: call.signature(&root),

@@ -1,10 +1,11 @@
-//! The ways through a body on which it does not panic.
+//! The ways through a body, with those that lead only to a panic kept apart.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use contract_prof_prover::mir::{BlockId, Body, Operand, Terminator};
 
-/// The graph of a body's blocks, less those that a constant cuts off or that lead only to a panic.
+/// The graph of a body's blocks, less those that a constant cuts off. A block that leads only to a
+/// panic, or runs after one, is *doomed*. No other has one of those among its next.
 pub struct Branches {
     /// For each block, where it may go on to, in the order of its cases.
     next: Vec<Vec<BlockId>>,
@@ -14,6 +15,10 @@ pub struct Branches {
     /// Each block before those that it leads to. Code that is put between two of them leaves their
     /// order as it was.
     pub order: Vec<BlockId>,
+    /// Those that can be reached. They are not in the order.
+    pub doomed: BTreeSet<BlockId>,
+    /// For each block of the order, the doomed ones that it may go on to, unwinding aside.
+    exits: Vec<Vec<BlockId>>,
 }
 
 impl Branches {
@@ -34,7 +39,7 @@ impl Branches {
         };
         let blocks = 0..body.blocks.len();
         let mut next = Vec::from_iter(blocks.clone().map(successors));
-        let before = reversed(&next, blocks.clone());
+        let (mut exits, before) = (next.clone(), reversed(&next, blocks.clone()));
         let mut pending = Vec::from_iter(blocks.filter(|&at| is_panicking[at]));
         let mut dead_ends = BTreeSet::new();
         while let Some(at) = pending.pop() {
@@ -44,6 +49,15 @@ impl Branches {
             }
             dead_ends.insert(at);
         }
+        for &at in &dead_ends {
+            next[at] = std::mem::take(&mut exits[at]);
+        }
+        (exits.iter_mut()).for_each(|all| all.retain(|it| dead_ends.contains(it)));
+        let onward = |at: BlockId| {
+            let all = next[at].iter().chain(&exits[at]).copied();
+            all.chain(body.blocks[at].cleanup())
+        };
+        let doomed = &reachable([0], onward) & &dead_ends;
         let (mut seen, mut order, mut pending) = (dead_ends, Vec::new(), vec![(0, false)]);
         while let Some((at, is_done)) = pending.pop() {
             if is_done {
@@ -55,15 +69,27 @@ impl Branches {
         }
         order.reverse();
         Self {
-            previous: reversed(&next, order.iter().copied()),
+            previous: reversed(&next, order.iter().chain(&doomed).copied()),
             next,
             settled,
             order,
+            doomed,
+            exits,
         }
     }
 
     pub fn next(&self, at: BlockId) -> &[BlockId] {
         &self.next[at]
+    }
+
+    pub fn exits(&self, at: BlockId) -> &[BlockId] {
+        &self.exits[at]
+    }
+
+    /// All that may run from these blocks on, until a panic starts.
+    pub fn onward_from(&self, starts: &[BlockId]) -> BTreeSet<BlockId> {
+        let onward = |at| self.next(at).iter().chain(self.exits(at)).copied();
+        reachable(starts.iter().copied(), onward)
     }
 
     pub fn previous(&self, at: BlockId) -> &[BlockId] {
@@ -151,6 +177,8 @@ mod tests {
             next,
             previous,
             settled: BTreeSet::new(),
+            doomed: BTreeSet::new(),
+            exits: Vec::new(),
             order,
         };
         branches.controlled_by(at).into_iter().collect()

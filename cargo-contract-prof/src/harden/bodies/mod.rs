@@ -1,20 +1,28 @@
 //! A marked build, and the bodies that it can run.
 
 mod branches;
+mod checks;
+mod declarations;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::rc::Rc;
 
 use contract_prof_effects::{Code, Effect, Effects, Instance, Targets, standard};
-use contract_prof_instrument::{CheckId, marks};
+use contract_prof_instrument::CheckId;
 use contract_prof_prover::Program;
 use contract_prof_prover::mir::{
-    AdtKind, Aggregate, Block, BlockId, Body, BodyId, BodyKind, Call, CrateId, ItemRef, Local,
-    Name, Operand, Place, Projection, Rvalue, Statement, Terminator, Ty,
+    AdtKind, Aggregate, Block, BlockId, Body, BodyId, BodyKind, CrateId, ItemRef, Local, Name,
+    Operand, Place, Projection, Rvalue, Statement, Ty,
 };
 
-use branches::{Branches, reachable};
+use branches::Branches;
+pub use branches::reachable;
+use checks::{checks, is_mark};
+pub use checks::{is_bare_mark, mark_of};
+use declarations::Declarations;
+pub use declarations::TRACK_CALLER;
 
 /// A statement of a block, by its index, or its terminator.
 pub type Point = (BlockId, usize);
@@ -27,17 +35,22 @@ pub struct Field {
     pub name: Name,
 }
 
+/// Some code, the crate that it is seen from, and whether panics are followed.
+type TargetsKey = (CrateId, Code, bool);
+
 /// A marked program.
 pub struct Build<'a> {
     pub program: &'a Program,
     pub effects: Effects<'a>,
+    pub declarations: Declarations<'a>,
     /// The bodies that may run.
     pub functions: BTreeMap<BodyId, Function<'a>>,
     /// Those of them whose MIR cannot be read.
     pub unreadable: Vec<BodyId>,
     /// The bodies that a closure's type may name.
     closures: HashMap<Name, Vec<BodyId>>,
-    targets: RefCell<HashMap<(CrateId, Code), Rc<Targets>>>,
+    targets: RefCell<HashMap<TargetsKey, Rc<Targets>>>,
+    idle: RefCell<HashMap<BodyId, bool>>,
 }
 
 /// One body.
@@ -79,7 +92,9 @@ impl<'a> Build<'a> {
             closures,
             functions,
             unreadable,
+            declarations: Declarations::of(program),
             targets: RefCell::default(),
+            idle: RefCell::default(),
         }
     }
 
@@ -93,6 +108,11 @@ impl<'a> Build<'a> {
 
     /// Whether a body leaves nothing behind but its result.
     pub fn is_idle(&self, function: &Function) -> bool {
+        let mut known = self.idle.borrow_mut();
+        *(known.entry(function.id)).or_insert_with(|| self.find_idle(function))
+    }
+
+    fn find_idle(&self, function: &Function) -> bool {
         !self.may_be_lent(function)
             && function.instances.iter().all(|instance| {
                 let krate = instance.seen_from(self.program, function.id);
@@ -114,10 +134,19 @@ impl<'a> Build<'a> {
         parameters.flat_map(|it| function.types(it)).any(lends)
     }
 
-    pub fn targets(&self, krate: CrateId, code: Code) -> Rc<Targets> {
-        let find = |(krate, code): &(CrateId, Code)| Rc::new(self.effects.targets(*krate, code));
-        let mut known = self.targets.borrow_mut();
-        known.entry((krate, code)).or_insert_with_key(find).clone()
+    pub fn targets(&self, krate: CrateId, code: Code, follows_panics: bool) -> Rc<Targets> {
+        let find = |key: &TargetsKey| Rc::new(self.effects.targets(key.0, &key.1, key.2));
+        let (mut known, key) = (self.targets.borrow_mut(), (krate, code, follows_panics));
+        known.entry(key).or_insert_with_key(find).clone()
+    }
+
+    /// The checks that stand on the way to a panic.
+    pub fn doomed_checks(&self) -> impl Iterator<Item = CheckId> {
+        self.functions.values().flat_map(|function| {
+            let is_doomed = |point: &Point| function.branches.doomed.contains(&point.0);
+            (function.checks.iter())
+                .filter_map(move |it| it.1.iter().any(is_doomed).then_some(*it.0))
+        })
     }
 }
 
@@ -233,6 +262,11 @@ pub fn own_fields(program: &Program, krate: CrateId, ty: &Ty) -> Option<Vec<(Fie
     Some(fields.collect())
 }
 
+/// Whether a function of the standard library only leaves out a test that its namesake makes.
+pub fn is_unchecked(item: &ItemRef) -> bool {
+    item.is_unsafe && item.path.contains("unchecked") && standard::is_standard(&item.path)
+}
+
 /// The steps of a block.
 pub fn points(body: &Body, at: BlockId) -> impl Iterator<Item = Point> + use<> {
     (0..=body.blocks[at].statements.len()).map(move |index| (at, index))
@@ -289,54 +323,15 @@ pub fn sole_values(
     values
 }
 
-/// Whether a call only marks a place in the code.
-pub fn is_mark(item: &ItemRef) -> bool {
-    item.path.starts_with(marks::CRATE)
-}
-
-/// The name of the mark that a call is.
-pub fn mark_of(call: &Call) -> Option<&str> {
-    (call.callee.item().filter(|it| is_mark(it))).map(ItemRef::name)
-}
-
-/// Whether a call is a mark that passes on nothing of the program's.
-pub fn is_bare_mark(call: &Call) -> bool {
-    mark_of(call).is_some_and(|name| {
-        name == marks::END_CAPTURE || call.arguments.iter().all(|it| it.bits().is_some())
-    })
-}
-
-/// The steps from each check's first marks to its second ones.
-fn checks(body: &Body, branches: &Branches) -> BTreeMap<CheckId, BTreeSet<Point>> {
-    let mut ends = BTreeMap::<CheckId, [BTreeSet<BlockId>; 2]>::new();
-    for &at in &branches.order {
-        let Some(call) = body.blocks[at].call() else {
-            continue;
-        };
-        let side = match mark_of(call) {
-            Some(marks::BEGIN) => 0,
-            Some(marks::END | marks::END_CAPTURE) => 1,
-            _ => continue,
-        };
-        if let Some(id) = call.arguments.first().and_then(Operand::bits) {
-            ends.entry(CheckId(id as u64)).or_default()[side].insert(at);
-        }
+/// A type, less the names of closures and coroutines, which tell their place among the others.
+pub fn anonymous(ty: &Ty) -> Ty {
+    match ty {
+        Ty::Closure(..) | Ty::Opaque(_) => Ty::Opaque("".into()),
+        Ty::Unsure(_, name, parts) => Ty::Adt(name.clone(), parts.iter().map(anonymous).collect()),
+        _ => ty.map(anonymous),
     }
-    let steps = |[begins, ends]: [BTreeSet<BlockId>; 2]| {
-        let back =
-            |at| (branches.previous(at).to_vec().into_iter()).filter(|it| !begins.contains(it));
-        let mut blocks = reachable(ends, back);
-        // A check that cannot pass has no second mark, but still tests the first.
-        for &begin in &begins {
-            let result = body.blocks[begin].call().map(|it| it.destination.local);
-            let tests_it = |at: &&BlockId| {
-                matches!(&body.blocks[**at].terminator, Terminator::Switch { value, .. }
-                    if value.place().map(|it| it.local) == result)
-            };
-            blocks.extend(branches.next(begin).iter().filter(tests_it));
-        }
-        let inside = blocks.into_iter().flat_map(|at| points(body, at));
-        (inside.chain(begins.iter().map(|&at| end_of(body, at)))).collect()
-    };
-    ends.into_iter().map(|(id, it)| (id, steps(it))).collect()
+}
+
+pub fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }

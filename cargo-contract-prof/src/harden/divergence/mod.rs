@@ -33,13 +33,8 @@ pub struct DebugChecks {
 }
 
 impl<'a> Divergence<'a> {
-    /// Compares the two. The `native` crates hold code in other languages, which a build script may
-    /// have made by the profile.
-    pub fn between(
-        builds: [&Build<'a>; 2],
-        checks: &DebugChecks,
-        native: &BTreeSet<String>,
-    ) -> Self {
+    /// Compares the two. Code in other languages may have been made by the profile, if there is any.
+    pub fn between(builds: [&Build<'a>; 2], checks: &DebugChecks, has_native_code: bool) -> Self {
         if let Some(why) = obstacle(builds) {
             return Self {
                 sides: Vec::new(),
@@ -55,12 +50,13 @@ impl<'a> Divergence<'a> {
                 differences,
                 is_release,
                 checks,
-                native,
+                has_native_code,
+                follows_panics: true,
             };
-            (build.program, side.spread())
+            side.spread().into_iter().map(|it| (build.program, it))
         };
         Self {
-            sides: vec![spread(1), spread(0)],
+            sides: spread(1).chain(spread(0)).collect(),
             blind: None,
         }
     }

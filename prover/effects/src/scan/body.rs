@@ -1,5 +1,6 @@
 //! The effects of statements and terminators.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use contract_prof_ir::{
@@ -31,12 +32,12 @@ enum Access {
 }
 
 impl Scan<'_, '_> {
-    /// The facts about some of a body's blocks.
+    /// The facts about a body, or about a `region` of it whose blocks all count as passing.
     pub fn blocks(
         mut self,
         id: BodyId,
         types: &Substitution,
-        is_wanted: impl Fn(BlockId) -> bool,
+        region: Option<&BTreeSet<BlockId>>,
     ) -> Facts {
         let program = self.effects.program;
         self.author = program.info(id).krate.unwrap_or(self.krate);
@@ -59,8 +60,8 @@ impl Scan<'_, '_> {
         let instance = Instance { id, body, types };
         let is_panicking = self.effects.panicking_blocks(id, body);
         for (at, block) in body.blocks.iter().enumerate() {
-            if is_wanted(at) {
-                let when = if is_panicking[at] {
+            if region.is_none_or(|it| it.contains(&at)) {
+                let when = if is_panicking[at] && region.is_none() {
                     When::Panicking
                 } else {
                     When::Passing

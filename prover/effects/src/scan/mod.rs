@@ -63,7 +63,7 @@ impl<'s, 'a> Scan<'s, 'a> {
             Code::Drop(ty) | Code::Impls(_, ty) if is_large(ty) => {
                 self.note(Effect::all(), Cause::TooLarge);
             }
-            Code::Body(body, types) => return self.blocks(*body, types, |_| true),
+            Code::Body(body, types) => return self.blocks(*body, types, None),
             Code::Call(item) => self.call(item),
             Code::Drop(ty) => self.drop_glue(ty),
             Code::Impls(traits, ty) => self.impls(*traits, ty),

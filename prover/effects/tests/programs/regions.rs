@@ -80,6 +80,9 @@ fn fills(items: std::slice::IterMut<u8>) { check!(items.map(|it| *it = 1).count(
 fn counts() { let mut seen = 0; for _ in 0..2 { check!({ seen += 1; seen < 2 }) } } //~ changes
 fn toggles() { let mut seen = false; for _ in 0..2 { check!({ seen = !seen; seen }) } } //~ changes
 fn moves(loud: Loud) { check!({ let _kept = std::hint::black_box(loud); true }) } //~ changes
+fn before_a_panic(store: &Store) { check!(store.hit()); panic!() } //~ writes_shared
+fn pops_before_a_panic() { let mut all = vec![1]; check!(all.pop().is_some()); panic!("{all:?}") } //~ changes
+fn breaks_to_a_panic(items: &[u8]) { for it in items { check!({ if *it == 0 { break } true }) } panic!() } //~ jumps
 fn returns(it: Option<u8>) -> Option<u8> { check!(it? > 0); None } //~ jumps
 fn continues(items: &[u8]) { for it in items { check!({ if *it == 0 { continue } true }) } } //~ jumps
 

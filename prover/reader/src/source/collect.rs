@@ -74,6 +74,7 @@ impl<'a> Reader<'a> {
             aliases: Vec::new(),
             island: at.island,
             has_unsafe: false,
+            attributes: String::new(),
         });
         id
     }
@@ -90,6 +91,7 @@ impl<'a> Reader<'a> {
         self.def(id).visibility = visibility;
         self.def(id).has_unsafe = item.is_qualified("unsafe")
             || (matches!(item.keyword, Keyword::Fn | Keyword::Const) && mentions_unsafe(item.body));
+        self.def(id).attributes = headers::telling_attributes(item);
         if self.is_models {
             self.def(id).aliases = item.attributes.iter().flat_map(|it| aliases(it)).collect();
         }
@@ -169,7 +171,12 @@ impl<'a> Reader<'a> {
         let name = item.name().map_or_else(|| "_".into(), name_of);
         match item.keyword {
             Keyword::Macro => {}
-            Keyword::ExternBlock => self.pieces(at, &pieces(&item.contents())),
+            Keyword::ExternBlock => {
+                let first = self.items.defs.len();
+                self.pieces(at, &pieces(&item.contents()));
+                let common = format!("extern\n{}", headers::telling_attributes(item));
+                (self.items.defs[first..].iter_mut()).for_each(|it| it.attributes += &common);
+            }
             Keyword::Use => self.import(at, item),
             Keyword::Impl => self.implementation(at, item),
             Keyword::Fn => {

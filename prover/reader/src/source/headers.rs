@@ -24,6 +24,17 @@ fn is_exported(item: &RawItem) -> bool {
     !item.attributes.iter().all(is_inert)
 }
 
+/// The attributes of an item that may change what it does, a line for each.
+pub fn telling_attributes(item: &RawItem) -> String {
+    let tells = |attribute: &&&Group| {
+        let name = attribute.stream().into_iter().next();
+        let is = |word| is_word(name.as_ref(), word);
+        is("track_caller") || !INERT_ATTRIBUTES.split(' ').any(is)
+    };
+    let telling = item.attributes.iter().filter(tells);
+    telling.map(|it| format!("{}\n", it.stream())).collect()
+}
+
 pub fn function(item: &RawItem) -> (Function, Generics) {
     let rest = item.header[2..].iter();
     let signature = syn::parse2::<syn::Signature>(quote!(fn name #(#rest)*)).ok();

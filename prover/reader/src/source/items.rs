@@ -85,6 +85,8 @@ pub struct Def {
     pub island: Option<usize>,
     /// Whether `unsafe` occurs in it.
     pub has_unsafe: bool,
+    /// Those of its attributes that may change what it does, a line for each.
+    pub attributes: String,
 }
 
 pub enum DefKind {

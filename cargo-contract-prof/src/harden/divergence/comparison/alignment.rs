@@ -5,10 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use contract_prof_prover::mir::{BodyId, Terminator};
+use contract_prof_prover::mir::{BlockId, BodyId, Terminator};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use super::outline::{Outline, Step};
+use super::outline::{Failure, Outline, Step};
 use super::shape::{Mention, Shape};
 use crate::harden::bodies::{Point, end_of};
 
@@ -18,6 +18,8 @@ pub struct Surplus {
     pub steps: BTreeSet<Point>,
     /// Arguments and fields, by position, of steps that both have.
     pub parts: BTreeSet<(Point, usize)>,
+    /// The doomed blocks from which on the two may go other ways to their panic.
+    pub failures: BTreeSet<BlockId>,
 }
 
 pub struct Alignment {
@@ -39,7 +41,7 @@ pub fn align(outlines: [&Outline; 2], apart: [&BTreeSet<Point>; 2]) -> Alignment
     }
     let mut surplus = [0, 1].map(|side| Surplus {
         steps: unpaired(outlines[side], &pairs, side).collect(),
-        parts: BTreeSet::new(),
+        ..Surplus::default()
     });
     for pair in &pairs {
         for side in [0, 1] {
@@ -49,6 +51,29 @@ pub fn align(outlines: [&Outline; 2], apart: [&BTreeSet<Point>; 2]) -> Alignment
                 if !both.is_some_and(|it| renaming.unites(it)) {
                     surplus[side].parts.insert((pair[side].point, position));
                 }
+            }
+        }
+    }
+    let branches = pairs
+        .iter()
+        .filter(|it| it[0].point == end_of(outlines[0].function.body, it[0].point.0));
+    for from in branches
+        .map(|pair| pair.map(|it| Some(it.point.0)))
+        .chain([[None; 2]])
+    {
+        let failures = [0, 1].map(|side| outlines[side].failures.get(&from[side]));
+        let is_whole = |it: &Failure| apart[0].iter().all(|point| !it.blocks.contains(&point.0));
+        let is_settled = match failures {
+            [Some(ours), _] if ours.is_undefined => true,
+            [Some(ours), Some(theirs)] => {
+                is_whole(ours) && renaming.unites([&ours.shape, &theirs.shape])
+            }
+            _ => false,
+        };
+        if !is_settled {
+            for (own, failure) in surplus.iter_mut().zip(failures) {
+                own.failures
+                    .extend(failure.iter().flat_map(|it| &it.starts));
             }
         }
     }

@@ -2,12 +2,12 @@
 //! `if cfg!(debug_assertions) { Self::try_from(parts).unwrap() } else { Self { parts } }`, or one
 //! that gives `&items[at]` in one build and `items.get_unchecked(at)` in the other.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use contract_prof_effects::Instance;
 use contract_prof_prover::mir::{
     Aggregate, Block, BodyId, Call, CrateId, ItemRef, Local, Name, Operand, Place, Projection,
-    Resolution, Rvalue, Substitution, Terminator, Ty,
+    Resolution, Rvalue, Substitution, Terminator, Ty, split_path,
 };
 
 use crate::harden::bodies::{Build, Function, changed_in_place};
@@ -15,14 +15,43 @@ use crate::harden::bodies::{Build, Function, changed_in_place};
 const DEEPEST_CALL: usize = 8;
 const MOST_ALTERNATIVES: usize = 8;
 
+/// The checked form of each conversion, the variant in which it succeeds, and its unchecked form.
+const CONVERSIONS: &[(&str, &str, &str)] = &[
+    (
+        "std::ptr::NonNull::new",
+        "Some",
+        "std::ptr::NonNull::new_unchecked",
+    ),
+    (
+        "std::num::NonZero::new",
+        "Some",
+        "std::num::NonZero::new_unchecked",
+    ),
+    (
+        "std::char::methods::from_u32",
+        "Some",
+        "std::char::methods::from_u32_unchecked",
+    ),
+    ("std::str::from_utf8", "Ok", "std::str::from_utf8_unchecked"),
+    (
+        "std::string::String::from_utf8",
+        "Ok",
+        "std::string::String::from_utf8_unchecked",
+    ),
+];
+
 /// A value, in terms of what the outermost function was given.
 #[derive(Clone, PartialEq)]
 pub enum Value {
     Parameter(Local),
     Bits(u128),
-    /// A tuple, a struct, or the variant of this name.
-    Built(Option<Name>, Vec<Value>),
-    /// What one step from a value leads to.
+    /// A tuple, a struct, or the variant of this name, with its fields by name.
+    Built(Option<Name>, BTreeMap<Name, Value>),
+    /// A field, by name, since its position may differ between the builds.
+    Member(Box<Value>, Name),
+    /// What one of the [`CONVERSIONS`] gives, by the path of its unchecked form.
+    Converted(Box<Value>, &'static str),
+    /// What any other step from a value leads to.
     Part(Box<Value>, Projection),
     Borrow(Box<Value>),
     /// What an index or a range selects of a slice or a string.
@@ -34,7 +63,7 @@ pub enum Value {
 pub fn forwarded(build: &Build, function: &Function) -> Option<Value> {
     let (body, krate) = (function.body, function.krate());
     let writes_nothing = |block: &Block| {
-        let selects = |call: &Call| call.callee.item().is_some_and(is_selection);
+        let selects = |call: &Call| call.callee.item().is_some_and(only_forwards);
         !(block.assignments()).any(|it| it.0.projections.contains(&Projection::Deref))
             && !matches!(block.terminator, Terminator::Drop { .. })
             && block
@@ -50,7 +79,49 @@ pub fn forwarded(build: &Build, function: &Function) -> Option<Value> {
     Some(sole(results)).filter(Value::is_known)
 }
 
-pub fn is_selection(item: &ItemRef) -> bool {
+/// Whether a function of the standard library does nothing but give on its argument, or a part of it.
+pub fn only_forwards(item: &ItemRef) -> bool {
+    is_selection(item)
+        || unwrapped_variant(item).is_some()
+        || (CONVERSIONS.iter()).any(|it| [it.0, it.2].contains(&&*item.path))
+}
+
+fn unwrapped_variant(item: &ItemRef) -> Option<&'static str> {
+    match split_path(&item.path) {
+        (_, name) if !["expect", "unwrap", "unwrap_unchecked"].contains(&name) => None,
+        ("std::option::Option", _) => Some("Some"),
+        ("std::result::Result", _) => Some("Ok"),
+        _ => None,
+    }
+}
+
+/// All that a call may give, if it is of a conversion or unwraps.
+fn converted(item: &ItemRef, argument: &Values) -> Option<Values> {
+    if let Some(variant) = unwrapped_variant(item) {
+        let step = Projection::Downcast(variant.into());
+        let passing = argument.iter().filter_map(|it| it.clone().part(&step));
+        return Some(passing.map(|it| it.member("0".into())).collect());
+    }
+    let &(checked, variant, unchecked) =
+        (CONVERSIONS.iter()).find(|it| [it.0, it.2].contains(&&*item.path))?;
+    let value = Value::Converted(sole(argument.clone()).into(), unchecked);
+    Some(match *item.path == *checked {
+        true => vec![
+            Value::Built(Some(variant.into()), [("0".into(), value)].into()),
+            Value::Built(
+                Some(failing(variant).into()),
+                [("0".into(), Value::Unknown)].into(),
+            ),
+        ],
+        false => vec![value],
+    })
+}
+
+fn failing(variant: &str) -> &'static str {
+    if variant == "Ok" { "Err" } else { "None" }
+}
+
+fn is_selection(item: &ItemRef) -> bool {
     match &*item.path {
         "std::ops::Index::index" | "std::ops::IndexMut::index_mut" => {
             matches!(item.self_ty, Some(Ty::Slice(_) | Ty::Str))
@@ -87,22 +158,25 @@ impl Value {
             (Value::Built(variant, parts), Projection::Downcast(name)) => {
                 (variant.as_ref() == Some(name)).then_some(Value::Built(None, parts))
             }
-            (Value::Built(None, parts), Projection::Field(index, _)) => {
-                Some(parts.into_iter().nth(*index).unwrap_or(Value::Unknown))
-            }
             (Value::Borrow(target), Projection::Deref) => Some(*target),
-            (whole, Projection::Field(index, _)) => Some(Value::Part(
-                whole.into(),
-                Projection::Field(*index, Ty::unit()),
-            )),
             (whole, step) => Some(Value::Part(whole.into(), step.clone())),
+        }
+    }
+
+    fn member(self, name: Name) -> Value {
+        match self {
+            Value::Built(None, mut fields) => fields.remove(&name).unwrap_or(Value::Unknown),
+            whole => Value::Member(whole.into(), name),
         }
     }
 
     fn is_known(&self) -> bool {
         match self {
-            Value::Built(_, parts) => parts.iter().all(Value::is_known),
-            Value::Part(whole, _) | Value::Borrow(whole) => whole.is_known(),
+            Value::Built(_, parts) => parts.values().all(Value::is_known),
+            Value::Part(whole, _)
+            | Value::Member(whole, _)
+            | Value::Converted(whole, _)
+            | Value::Borrow(whole) => whole.is_known(),
             Value::Selection(parts) => parts.iter().all(Value::is_known),
             other => *other != Value::Unknown,
         }
@@ -167,8 +241,8 @@ impl Frame<'_, '_> {
         let mut all = given.cloned().unwrap_or_default();
         let is_it = |place: &Place| place.local == local && place.projections.is_empty();
         for (_, block) in self.function.blocks() {
-            for (_, value) in block.assignments().filter(|it| is_it(it.0)) {
-                all.extend(self.value(value));
+            for (place, value) in block.assignments().filter(|it| is_it(it.0)) {
+                all.extend(self.value(place, value));
             }
             if let Some(call) = block.call().filter(|it| is_it(&it.destination)) {
                 all.extend(self.call(call));
@@ -191,8 +265,19 @@ impl Frame<'_, '_> {
 
     fn place(&mut self, place: &Place) -> Values {
         let mut values = self.local(place.local);
-        for step in &place.projections {
+        for (step, field) in place
+            .projections
+            .iter()
+            .zip(self.function.fields_along(place))
+        {
             values = match step {
+                Projection::Field(index, _) => {
+                    let name = field.map_or_else(|| index.to_string().into(), |it| it.name);
+                    values
+                        .into_iter()
+                        .map(|it| it.member(name.clone()))
+                        .collect()
+                }
                 Projection::Index(at) => {
                     vec![Value::Selection(
                         [sole(values), sole(self.local(*at))].into(),
@@ -204,7 +289,7 @@ impl Frame<'_, '_> {
         values
     }
 
-    fn value(&mut self, value: &Rvalue) -> Values {
+    fn value(&mut self, place: &Place, value: &Rvalue) -> Values {
         let (variant, operands) = match value {
             Rvalue::Use(operand) => return self.operand(operand),
             Rvalue::Shared(place) | Rvalue::Unique(place) => {
@@ -214,11 +299,14 @@ impl Frame<'_, '_> {
             Rvalue::Aggregate(Aggregate::Variant(name), operands) => (Some(name), operands),
             _ => return unknown(),
         };
-        let part = |it| sole(self.operand(it));
-        vec![Value::Built(
-            variant.cloned(),
-            operands.iter().map(part).collect(),
-        )]
+        let fields = self.function.filled(place, value);
+        let field = |(index, operand): (usize, &Operand)| {
+            let name = (fields.as_ref())
+                .map_or_else(|| index.to_string().into(), |it| it[index].name.clone());
+            (name, sole(self.operand(operand)))
+        };
+        let fields = operands.iter().enumerate().map(field).collect();
+        vec![Value::Built(variant.cloned(), fields)]
     }
 
     fn call(&mut self, call: &Call) -> Values {
@@ -232,6 +320,9 @@ impl Frame<'_, '_> {
             let items = sole(items.clone()).part(&Projection::Deref);
             let parts = [items.unwrap_or(Value::Unknown), sole(at.clone())];
             return vec![Value::Borrow(Value::Selection(parts.into()).into())];
+        }
+        if let Some(values) = arguments.first().and_then(|it| converted(&item, it)) {
+            return values;
         }
         let is_own = |it: &Resolution| matches!(it, Resolution::Body(it, _) if program.info(*it).krate.is_some());
         let written = program.resolve(krate, &item);

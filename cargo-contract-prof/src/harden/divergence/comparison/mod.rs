@@ -8,13 +8,13 @@ mod shape;
 use std::collections::{BTreeMap, BTreeSet};
 
 use contract_prof_instrument::CheckId;
-use contract_prof_prover::mir::{BodyId, BodyKind, CrateId, ItemRef, Name, Terminator};
+use contract_prof_prover::mir::{BodyId, BodyKind, CrateId, Name};
 
-use crate::harden::bodies::{Build, Function, Point, end_of};
+use crate::harden::bodies::{Build, TRACK_CALLER, anonymous, hash};
 pub use alignment::Surplus;
-use forwarding::{forwarded, is_selection};
+use forwarding::forwarded;
+pub use forwarding::only_forwards;
 use outline::Outline;
-use shape::{anonymous, hash};
 
 /// What one build has that the other lacks.
 #[derive(Default)]
@@ -72,25 +72,13 @@ pub fn compare(builds: [&Build; 2], apart: &BTreeSet<CheckId>) -> [Differences; 
 
 impl Surplus {
     pub fn is_empty(&self) -> bool {
-        self.steps.is_empty() && self.parts.is_empty()
+        self.steps.is_empty() && self.parts.is_empty() && self.failures.is_empty()
     }
 
     fn extend(&mut self, other: Surplus) {
         self.steps.extend(other.steps);
         self.parts.extend(other.parts);
-    }
-
-    /// Whether it has a step that may panic, or run a check.
-    pub fn may_fail(&self, function: &Function) -> bool {
-        self.steps.iter().any(|&point: &Point| {
-            let is_unchecked = |item: &ItemRef| item.is_unsafe && is_selection(item);
-            point == end_of(function.body, point.0)
-                && match &function.body.blocks[point.0].terminator {
-                    Terminator::Return => false,
-                    Terminator::Call(call) => !call.callee.item().is_some_and(is_unchecked),
-                    _ => true,
-                }
-        })
+        self.failures.extend(other.failures);
     }
 }
 
@@ -101,7 +89,13 @@ fn by_name(build: &Build) -> BTreeMap<(CrateId, Name, u64), Vec<BodyId>> {
         let (info, body) = (build.program.info(id), function.body);
         if info.kind == BodyKind::Coroutine || !info.name.ends_with(['}', ']']) {
             let signature = Vec::from_iter(body.locals[..=body.parameters].iter().map(anonymous));
-            let key = (function.krate(), info.name.clone(), hash(signature));
+            let attributes = build.program.attributes(id).lines();
+            let attributes = Vec::from_iter(attributes.filter(|it| *it != TRACK_CALLER));
+            let key = (
+                function.krate(),
+                info.name.clone(),
+                hash((signature, attributes)),
+            );
             named.entry(key).or_default().push(id);
         }
     }

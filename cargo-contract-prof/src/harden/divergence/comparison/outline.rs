@@ -3,13 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::discriminant;
 
-use contract_prof_effects::{Code, Instance};
+use contract_prof_effects::{Code, Effect, Instance, standard};
 use contract_prof_prover::mir::{
-    Block, BlockId, BodyKind, CrateId, ItemRef, Operand, Place, Rvalue, Statement, Terminator, Ty,
+    Block, BlockId, BodyKind, Constant, CrateId, ItemRef, Operand, Place, Rvalue, Statement,
+    Terminator, Ty,
 };
 
-use super::shape::{Mention, Shape, Shaper, anonymous, hash};
-use crate::harden::bodies::{Build, Function, Point, end_of, is_bare_mark, own_fields};
+use super::shape::{Mention, Shape, Shaper};
+use crate::harden::bodies::{
+    Build, Function, Point, anonymous, end_of, hash, is_bare_mark, is_unchecked, own_fields,
+};
 
 /// An assignment that is not to a temporary, a call, a drop, a branch or a return.
 pub struct Step {
@@ -19,30 +22,35 @@ pub struct Step {
     pub parts: Vec<(u64, Shape)>,
 }
 
+/// Doomed blocks, taken as one.
+pub struct Failure {
+    pub starts: Vec<BlockId>,
+    pub blocks: BTreeSet<BlockId>,
+    pub shape: Shape,
+    /// Whether it is no panic, but a place that the program has promised never to reach.
+    pub is_undefined: bool,
+}
+
 pub struct Outline<'o, 'a> {
     build: &'o Build<'a>,
     pub function: &'o Function<'a>,
     pub steps: Vec<Step>,
+    /// All that leads from a branch to a panic, or with `None` from the start of the body.
+    pub failures: BTreeMap<Option<BlockId>, Failure>,
 }
 
 impl<'o, 'a> Outline<'o, 'a> {
     pub fn of(build: &'o Build<'a>, function: &'o Function<'a>) -> Self {
-        let (shaper, mut steps) = (Shaper::new(build, function), Vec::new());
-        for (at, block) in function.blocks() {
-            for (index, statement) in block.statements.iter().enumerate() {
-                steps.extend(match statement {
-                    Statement::Assign(place, value) => {
-                        assignment(&shaper, (at, index), place, value)
-                    }
-                    Statement::RawWrite => Some(Step::at((at, index))),
-                });
-            }
-            steps.extend(terminator(&shaper, at, block));
-        }
+        let (shaper, branches) = (Shaper::new(build, function), &function.branches);
+        let steps = branches.order.iter().flat_map(|&at| steps_in(&shaper, at));
+        let exits = (branches.order.iter()).map(|&at| (Some(at), branches.exits(at)));
+        let entry = branches.order.is_empty().then_some((None, &[0][..]));
+        let failures = exits.filter(|it| !it.1.is_empty()).chain(entry);
         Self {
             build,
             function,
-            steps,
+            steps: steps.collect(),
+            failures: (failures.map(|(at, starts)| (at, Failure::of(&shaper, starts)))).collect(),
         }
     }
 
@@ -56,6 +64,7 @@ impl<'o, 'a> Outline<'o, 'a> {
                 whole.add((shape.digest, own));
                 whole.mentions.extend(closures);
                 whole.types.extend(shape.types);
+                whole.laid_out.extend(shape.laid_out);
             }
         }
     }
@@ -68,49 +77,86 @@ impl<'o, 'a> Outline<'o, 'a> {
         for instance in (self.function.instances.iter()).filter(|_| !shape.types.is_empty()) {
             let krate = instance.seen_from(program, id);
             let each = |ty| self.meaning(krate, &instance.ty(program, id, ty));
-            let meaning = hash(Vec::from_iter(shape.types.iter().map(each)));
+            let layout =
+                |ty| (self.build.declarations).layout(krate, &instance.ty(program, id, ty));
+            let all = (shape.types.iter().map(each)).chain(shape.laid_out.iter().map(layout));
+            let meaning = hash(Vec::from_iter(all));
             meanings.entry(key(instance)).or_default().insert(meaning);
         }
         meanings
     }
 
     fn meaning(&self, krate: CrateId, ty: &Ty) -> u64 {
-        let program = self.build.program;
-        let (code, layouts) = match ty {
+        let (program, declarations) = (self.build.program, &self.build.declarations);
+        let (code, declared) = match ty {
             Ty::FnItem(item) => {
                 let seen = item.generic_args().filter(|_| tells_layout(item));
-                let layouts = Vec::from_iter(seen.map(|it| self.layout(krate, it)));
-                (Code::Call(item.clone()), layouts)
+                let layouts = Vec::from_iter(seen.map(|it| declarations.layout(krate, it)));
+                let is_foreign = declarations.is_foreign(&item.path);
+                let symbol = is_foreign.then(|| declarations.attributes(&item.path));
+                let caller = item
+                    .path
+                    .ends_with("Location::caller")
+                    .then_some(declarations.tracking);
+                (Code::Call(item.clone()), hash((layouts, symbol, caller)))
             }
-            Ty::Adt(..) | Ty::Tuple(_) | Ty::Array(..) => (Code::Drop(ty.clone()), Vec::new()),
+            Ty::Adt(..) | Ty::Tuple(_) | Ty::Array(..) => (Code::Drop(ty.clone()), 0),
             _ => return hash(anonymous(ty)),
         };
-        let targets = self.build.targets(krate, code);
+        let targets = self.build.targets(krate, code, false);
         let callees = targets.bodies.iter().map(|&it| program.info(it));
         let named = callees.filter(|it| it.kind == BodyKind::Function);
         let names = BTreeSet::from_iter(named.map(|it| &it.name));
-        hash((anonymous(ty), names, targets.effect, layouts))
+        let in_order = |ty: &Ty| {
+            let mut fields = own_fields(program, krate, ty)?;
+            fields.retain(|it| !program.drop_is_inert(krate, &it.1));
+            (fields.len() > 1).then(|| hash(Vec::from_iter(fields.iter().map(|it| &it.0))))
+        };
+        let drop_orders = BTreeSet::from_iter(targets.dropped.iter().filter_map(in_order));
+        hash((anonymous(ty), names, targets.effect, declared, drop_orders))
     }
+}
 
-    /// Of all the types that a value of this one holds.
-    fn layout(&self, krate: CrateId, ty: &Ty) -> u64 {
-        let (program, whole) = (self.build.program, std::cell::Cell::new(0));
-        program.may_hold(krate, ty, &|part| {
-            let fields = own_fields(program, krate, part).into_iter().flatten();
-            let variants = program.adt(krate, part).map(|it| it.variants.len());
-            let has_destructor = variants.is_some() && program.may_have_destructor(krate, part);
-            let fields = Vec::from_iter(fields.map(|it| it.0));
-            whole.set(hash((
-                whole.get(),
-                anonymous(part),
-                variants,
-                fields,
-                has_destructor,
-            )));
-            false
-        });
-        whole.get()
+impl Failure {
+    fn of(shaper: &Shaper, starts: &[BlockId]) -> Self {
+        let (mut shape, mut met) = (Shape::default(), starts.to_vec());
+        let mut done = 0;
+        while let Some(&at) = met.get(done) {
+            for step in steps_in(shaper, at) {
+                shape.absorb(step.shape);
+                for (key, part) in step.parts {
+                    shape.add(key);
+                    shape.absorb(part);
+                }
+            }
+            for &next in shaper.function.branches.next(at) {
+                if !met.contains(&next) {
+                    met.push(next);
+                }
+                shape.add(met.iter().position(|&it| it == next));
+            }
+            done += 1;
+        }
+        let mut calls = met
+            .iter()
+            .filter_map(|&at| shaper.function.body.blocks[at].call());
+        Self {
+            is_undefined: calls.all(|call| call.callee.item().is_some_and(is_unchecked)),
+            starts: starts.to_vec(),
+            blocks: met.into_iter().collect(),
+            shape,
+        }
     }
+}
+
+fn steps_in(shaper: &Shaper, at: BlockId) -> Vec<Step> {
+    let block = &shaper.function.body.blocks[at];
+    let step = |(index, statement): (usize, &Statement)| match statement {
+        Statement::Assign(place, value) => assignment(shaper, (at, index), place, value),
+        Statement::RawWrite => Some(Step::at((at, index))),
+    };
+    let statements = block.statements.iter().enumerate().filter_map(step);
+    statements.chain(terminator(shaper, at, block)).collect()
 }
 
 fn key(instance: &Instance) -> u64 {
@@ -123,7 +169,21 @@ fn tells_layout(item: &ItemRef) -> bool {
     let modules = ["std::mem::", "std::alloc::", "std::intrinsics::"];
     let moves_values = (item.signature.first()).is_some_and(|it| matches!(it, Ty::Unique(_)));
     let is_about_types = modules.iter().any(|it| item.path.starts_with(it)) && !moves_values;
-    is_about_types && !["drop", "forget"].contains(&item.name()) || item.name() == "capacity"
+    let sees_bytes = item.is_unsafe && !is_unchecked(item)
+        || item.signature.iter().any(|it| it.any(&Ty::is_pointer));
+    let is_size =
+        |ty: &Ty| matches!(ty, Ty::Slice(_)) || matches!(ty, Ty::Int(it) if it.pointer_sized);
+    let may_vary =
+        standard::function(&item.path).is_none_or(|it| it.effect.contains(Effect::VARIES));
+    let sees_room = ["std::vec::", "std::slice::", "std::collections::VecDeque::"]
+        .iter()
+        .any(|it| item.path.starts_with(it))
+        && may_vary
+        && item.signature.last().is_some_and(|it| it.any(&is_size));
+    is_about_types && !["drop", "forget"].contains(&item.name())
+        || item.name() == "capacity"
+        || standard::is_standard(&item.path) && sees_bytes
+        || sees_room
 }
 
 impl Step {
@@ -144,6 +204,14 @@ impl Step {
 
 fn assignment(shaper: &Shaper, point: Point, place: &Place, value: &Rvalue) -> Option<Step> {
     let function = shaper.function;
+    // Even a constant of no size may fail the build, for some types.
+    if let Rvalue::Use(Operand::Constant(Constant::Nested(_) | Constant::Item(_), ty)) = value
+        && *ty == Ty::unit()
+    {
+        let mut step = Step::at(point);
+        shaper.value(&mut step.shape, value);
+        return Some(step);
+    }
     if function.body.place_ty(place) == Ty::unit()
         || place.projections.is_empty() && shaper.is_temporary(place.local)
     {

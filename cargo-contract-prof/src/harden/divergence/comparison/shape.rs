@@ -1,15 +1,15 @@
 //! What an expression computes, in a form that is the same in two builds of the same code.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::hash::Hash;
 use std::mem::discriminant;
 
 use contract_prof_prover::mir::{
-    Aggregate, BodyId, Constant, Local, Name, Operand, Place, Projection, Rvalue, Ty,
+    Aggregate, BodyId, CastKind, Constant, Local, Name, Operand, Place, Projection, Rvalue, Ty,
 };
 
 use super::outline::Outline;
-use crate::harden::bodies::{Build, Function, Point, sole_values};
+use crate::harden::bodies::{Build, Function, Point, anonymous, hash, sole_values};
 
 /// What a digest leaves out, since two builds number it differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +27,8 @@ pub struct Shape {
     pub mentions: Vec<Mention>,
     /// The types whose meaning may depend on declarations. A constant is given as an item's type.
     pub types: Vec<Ty>,
+    /// The types whose layout it may tell.
+    pub laid_out: Vec<Ty>,
 }
 
 /// Makes the shapes of one function.
@@ -45,6 +47,13 @@ impl Shape {
     pub fn add_type(&mut self, ty: &Ty) {
         self.add(anonymous(ty));
         self.types.push(ty.clone());
+    }
+
+    pub fn absorb(&mut self, part: Shape) {
+        self.add(part.digest);
+        self.mentions.extend(part.mentions);
+        self.types.extend(part.types);
+        self.laid_out.extend(part.laid_out);
     }
 }
 
@@ -118,7 +127,13 @@ impl<'s, 'a> Shaper<'s, 'a> {
             }
             Constant::Item(item) => shape.add_type(&Ty::FnItem(item.clone())),
             Constant::Nested(body) => self.constant(shape, *body),
-            Constant::Static(address) => shape.add(address.name.lines().next()),
+            Constant::Static(address) => {
+                let declarations = &self.build.declarations;
+                let is_foreign =
+                    address.body.is_none() && declarations.may_be_foreign(&address.name);
+                shape.add(address.name.lines().next());
+                shape.add(is_foreign.then(|| declarations.of_foreign(&address.name)));
+            }
             Constant::Opaque(text) => shape.add(without_ids(text)),
         }
     }
@@ -144,10 +159,13 @@ impl<'s, 'a> Shaper<'s, 'a> {
 
     /// What is done to the operands of a value.
     pub fn operator(&self, shape: &mut Shape, value: &Rvalue) {
-        let (program, krate) = (self.build.program, self.function.krate());
         shape.add((discriminant(value), value.operands().len()));
         match value {
             Rvalue::Binary(operator, ..) | Rvalue::Overflowing(operator, ..) => shape.add(operator),
+            Rvalue::Cast(CastKind::Other, from, to) => {
+                shape.add_type(to);
+                (shape.laid_out).extend([self.function.body.operand_ty(from), to.clone()]);
+            }
             Rvalue::Cast(_, _, ty) | Rvalue::Repeat(_, ty) => shape.add_type(ty),
             Rvalue::Aggregate(Aggregate::Closure(body), _) => {
                 shape.mentions.extend(body.map(Mention::Closure))
@@ -159,7 +177,7 @@ impl<'s, 'a> Shaper<'s, 'a> {
             // It tells the layout of a type that the reader does not keep.
             Rvalue::Opaque(name, operands) if operands.is_empty() => {
                 shape.add(name);
-                (program.field_types(krate).iter()).for_each(|it| shape.add(anonymous(it)));
+                shape.add(self.build.declarations.layouts_in(self.function.krate()));
             }
             Rvalue::Opaque(name, _) => shape.add(without_ids(name)),
             _ => {}
@@ -185,15 +203,6 @@ impl<'s, 'a> Shaper<'s, 'a> {
     }
 }
 
-/// A type, less the names of closures and coroutines, which tell their place among the others.
-pub fn anonymous(ty: &Ty) -> Ty {
-    match ty {
-        Ty::Closure(..) | Ty::Opaque(_) => Ty::Opaque("".into()),
-        Ty::Unsure(_, name, parts) => Ty::Adt(name.clone(), parts.iter().map(anonymous).collect()),
-        _ => ty.map(anonymous),
-    }
-}
-
 /// A digest of rustc's text, less its numbers for allocations and definitions.
 pub fn without_ids(text: &str) -> u64 {
     let mut parts = text.split("DefId(");
@@ -201,8 +210,4 @@ pub fn without_ids(text: &str) -> u64 {
     let named = parts.map(|it| it.split_once(']').map_or(it, |it| it.1));
     let words = (first.chain(named)).flat_map(|it| it.split(|it: char| !it.is_alphanumeric()));
     hash(Vec::from_iter(words.filter(|it| !it.starts_with("alloc"))))
-}
-
-pub fn hash(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }

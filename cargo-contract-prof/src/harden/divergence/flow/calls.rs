@@ -9,7 +9,7 @@ use contract_prof_prover::mir::{BodyId, BodyKind, Call, CrateId, ItemRef, Place,
 use super::access::{Access, granted_by};
 use super::facts::{Callee, Fact, Group, Holder};
 use super::statements::{Linker, granted};
-use crate::harden::bodies::own_fields;
+use crate::harden::bodies::{is_unchecked, own_fields};
 
 /// The effects of code that may change what it is only given to share.
 const WRITES: Effect = Effect::WRITES_SHARED
@@ -27,7 +27,7 @@ impl Linker<'_, '_> {
         let to = self.write(&call.destination, &step);
         let result = function.body.place_ty(&call.destination);
         self.add(step.clone(), self.acts());
-        self.add(Fact::Runs(self.own()), self.acts());
+        self.if_run_again(self.acts());
         let (mut bodies, mut codes, mut effect) = (HashSet::new(), Vec::new(), None);
         for (krate, callee) in function.types(&function.body.operand_ty(&call.callee)) {
             match (call.assembly, callee) {
@@ -58,12 +58,15 @@ impl Linker<'_, '_> {
         }
         self.share([&site, &to], &result);
         let mut targets = self.targets(codes);
-        targets.effect |= effect.unwrap_or_default();
+        targets.add(effect.unwrap_or_default());
         if let Some(item) = call.callee.item() {
-            if item.is_unsafe && !item.path.contains("unchecked")
+            if item.is_unsafe && !is_unchecked(item)
                 || item.signature.iter().any(|it| it.any(&Ty::is_pointer))
             {
                 item.signature.iter().for_each(|it| self.exposes(it));
+                if let Some((view, given)) = item.signature.split_last() {
+                    self.views(given, view);
+                }
             }
             // It is declared in an `extern` block, and can reach only what is exported or given to it.
             if !standard::is_standard(&item.path) && item.trait_args.is_none() {
@@ -100,8 +103,8 @@ impl Linker<'_, '_> {
         let holder = self.read(place, &step);
         self.share([&holder, &site], &function.body.place_ty(place));
         self.add(step.clone(), self.acts());
-        self.add(Fact::Runs(self.own()), self.acts());
-        self.fails_if(step);
+        self.if_run_again(self.acts());
+        self.fails_if_it_differs();
         let targets = self.targets(
             types
                 .into_iter()
@@ -120,6 +123,12 @@ impl Linker<'_, '_> {
         self.add(called.clone(), self.acts());
         for callee in self.callees(&targets) {
             self.add(called.clone(), Fact::Entered(callee.clone()));
+            // It may be called from anywhere, also on the way to a panic.
+            self.add(Fact::Panics, Fact::Entered(callee.clone()));
+            self.add(
+                Fact::Ends(callee.clone()),
+                Fact::Ends(Callee::Group(Group::Any)),
+            );
             self.add(Fact::Fails(callee), step.clone());
         }
         self.runs_unseen(&targets, Effect::all());
@@ -144,7 +153,7 @@ impl Linker<'_, '_> {
     fn targets(&mut self, codes: Vec<(CrateId, Code)>) -> Targets {
         let (program, site, mut all) = (self.function.program, self.site(), Targets::default());
         for (krate, code) in codes {
-            let own = self.side.build.targets(krate, code);
+            let own = (self.side.build).targets(krate, code, self.side.follows_panics);
             let fields = |types: &[Ty]| {
                 let each = types.iter().filter_map(|it| own_fields(program, krate, it));
                 Vec::from_iter(each.flatten())
@@ -157,6 +166,9 @@ impl Linker<'_, '_> {
                 self.add(Fact::Differs(field), Fact::Differs(site.clone()));
             }
             all.effect |= own.effect;
+            all.reads_world |= own.reads_world;
+            all.changes_world |= own.changes_world;
+            all.calls_on_panic |= own.calls_on_panic;
             all.is_open |= own.is_open;
             all.bodies.extend(&own.bodies);
             all.members.extend_from_slice(&own.members);
@@ -190,13 +202,22 @@ impl Linker<'_, '_> {
         if effect.contains(Effect::WRITES_RAW) {
             (self.implications).share([&site, &Holder::Raw], Some(Access::Shared));
         }
-        if effect.intersects(Effect::PROCESS | Effect::SYSTEM) {
+        if targets.reads_world {
             self.add(Fact::Differs(Holder::World), step.clone());
         }
-        if effect.contains(Effect::SYSTEM) {
+        if targets.changes_world {
             self.add(self.acts(), Fact::Differs(Holder::World));
         }
+        if effect.contains(Effect::CATCHES) {
+            self.add(Fact::Panics, Fact::Caught);
+        }
+        if effect.intersects(Effect::INDIRECT | Effect::INDIRECT_DROP) {
+            self.add(Fact::Ends(Callee::Group(Group::Any)), self.beyond());
+        }
         for callee in self.callees(targets) {
+            if targets.calls_on_panic {
+                self.add(Fact::Panics, Fact::Entered(callee.clone()));
+            }
             // It may keep the callee, and run it for whoever is given the result.
             self.add(shared.clone(), Fact::Runs(callee.clone()));
             if effect.contains(Effect::CATCHES) {
@@ -235,9 +256,18 @@ impl Linker<'_, '_> {
     fn enters(&mut self, callee: Callee, step: Fact) {
         self.add(self.acts(), Fact::Runs(callee.clone()));
         self.fails_if(Fact::Fails(callee.clone()));
+        self.add(Fact::Ends(callee.clone()), self.beyond());
+        let entered = Fact::Entered(callee);
+        if self.is_doomed() {
+            self.add(Fact::Panics, entered.clone());
+        }
+        if self.function.body.blocks[self.point.0].is_cleanup {
+            self.add(Fact::Fails(self.own()), entered.clone());
+        }
         if self.is_shipped() {
-            self.add(step, Fact::Entered(callee.clone()));
-            self.add(Fact::Entered(self.own()), Fact::Entered(callee));
+            for cause in [step, self.beyond(), Fact::Entered(self.own())] {
+                self.add(cause, entered.clone());
+            }
         }
     }
 }

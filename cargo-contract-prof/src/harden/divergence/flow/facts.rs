@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use contract_prof_instrument::CheckId;
-use contract_prof_prover::mir::{BodyId, Local, Name};
+use contract_prof_prover::mir::{BlockId, BodyId, Local, Name};
 
 use super::access::Access;
 use crate::harden::bodies::{Field, Point};
@@ -25,7 +25,7 @@ pub enum Holder {
     Static(Name),
     /// Any raw pointer.
     Raw,
-    /// Files, the environment, and code in other languages.
+    /// Files, the environment, code in other languages, and the statics that have a symbol.
     World,
 }
 
@@ -67,6 +67,14 @@ pub enum Fact {
     Fails(Callee),
     /// So may this check.
     Verdict(CheckId),
+    /// It may end the process, or never return, in one of them alone and without a failure.
+    Ends(Callee),
+    /// One of them may have ended before this block.
+    Beyond(BodyId, BlockId),
+    /// No difference, but the root of all that may be [`Fact::Entered`] once a panic is certain.
+    Panics,
+    /// The program may go on after that.
+    Caught,
 }
 
 impl Fact {
@@ -105,7 +113,7 @@ impl Implications {
         }
     }
 
-    pub fn take(&mut self, cause: &Fact) -> Vec<Fact> {
-        self.0.remove(cause).unwrap_or_default()
+    pub fn of(&self, cause: &Fact) -> &[Fact] {
+        self.0.get(cause).map_or(&[], Vec::as_slice)
     }
 }

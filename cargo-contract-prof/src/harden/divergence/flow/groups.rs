@@ -17,10 +17,15 @@ impl Groups {
     pub fn link(mut self, build: &Build, implications: &mut Implications) {
         self.0.insert(Group::Exported);
         for (&id, function) in &build.functions {
+            link_symbol(build, id, implications);
+            if build.program.is_destructor(id) && build.program.is_trait_member(id) {
+                implications.add(Fact::Panics, Fact::Entered(Callee::Body(id)));
+            }
             for group in groups_of(build, id).filter(|it| self.0.contains(it)) {
                 let (body, all) = (Callee::Body(id), Callee::Group(group.clone()));
                 implications.add(Fact::Runs(all.clone()), Fact::Runs(body.clone()));
                 implications.add(Fact::Entered(all.clone()), Fact::Entered(body.clone()));
+                implications.add(Fact::Ends(body.clone()), Fact::Ends(all.clone()));
                 implications.add(Fact::Fails(body), Fact::Fails(all));
                 for (local, ty) in (0..=function.body.parameters).zip(&function.body.locals) {
                     let own = Holder::Local(id, local);
@@ -43,6 +48,24 @@ impl Groups {
         implications.add(world.clone(), Fact::Differs(inputs));
         implications.add(world.clone(), Fact::Runs(exported.clone()));
         implications.add(world, Fact::Entered(exported));
+    }
+}
+
+/// A static may be reached through its symbol, and the loader may call the functions in it.
+fn link_symbol(build: &Build, id: BodyId, implications: &mut Implications) {
+    let (program, value) = (build.program, Holder::Local(id, 0));
+    if program.info(id).kind != BodyKind::Constant {
+        return;
+    }
+    let says = |word| program.attributes(id).contains(word);
+    let has_symbol = says("no_mangle") || says("export_name");
+    if has_symbol {
+        implications.add(Fact::Differs(Holder::World), Fact::Differs(value.clone()));
+    }
+    if has_symbol || says("link_section") {
+        let written = Fact::Written(value.clone(), Access::Shared);
+        implications.add(Fact::Differs(value.clone()), written);
+        implications.share([&value, &Holder::World], Some(Access::Shared));
     }
 }
 

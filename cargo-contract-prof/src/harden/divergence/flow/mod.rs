@@ -3,20 +3,26 @@
 //! The order of steps is ignored, and all calls of a function are taken as one. A difference goes
 //! forwards with a value. A write goes both ways between any two holders that have passed a value
 //! whose type can write, so no pointer needs to be traced.
+//!
+//! What happens once a panic is certain matters only to the checks that may run from then on. So
+//! the others are judged without it.
 
 mod access;
 mod calls;
+mod casts;
+mod endings;
 mod facts;
 mod groups;
+mod seeds;
 mod statements;
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use contract_prof_prover::mir::{BodyId, Constant, Operand, Resolution};
+use contract_prof_prover::mir::BodyId;
 
 use super::DebugChecks;
-use super::comparison::Differences;
+use super::comparison::{Differences, Surplus};
 use crate::harden::bodies::{Build, Point, end_of, points};
 use access::Access;
 use facts::{Callee, Implications};
@@ -27,33 +33,71 @@ use statements::Linker;
 pub type Causes = HashMap<Fact, Option<Fact>>;
 
 /// One of the two builds.
+#[derive(Clone, Copy)]
 pub struct Side<'s, 'a> {
     pub build: &'s Build<'a>,
     pub differences: &'s Differences,
     pub is_release: bool,
     pub checks: &'s DebugChecks,
-    /// The names of the crates whose `extern` functions may differ between the builds.
-    pub native: &'s BTreeSet<String>,
+    /// Whether `extern` items may differ between the builds.
+    pub has_native_code: bool,
+    /// Whether doomed code counts.
+    pub follows_panics: bool,
 }
 
 impl Side<'_, '_> {
-    pub fn spread(&self) -> Causes {
-        let seeds = self.seeds();
-        let mut implications = Implications::default();
-        if !seeds.is_empty() {
-            let mut groups = groups::Groups::default();
-            for function in self.build.functions.values() {
-                Linker::new(self, function, &mut implications, &mut groups).link();
-            }
-            groups.link(self.build, &mut implications);
+    /// A check must stay off if any of these has a verdict on it.
+    pub fn spread(self) -> Vec<Causes> {
+        let implications = self.implications();
+        let mut whole = self.follow(&implications, self.seeds());
+        let late = self.follow(&implications, vec![Fact::Panics]);
+        let count = whole.len();
+        if !late.contains_key(&Fact::Caught) {
+            whole.retain(|fact, _| {
+                !matches!(fact, Fact::Verdict(it) if self.checks.wanted.contains(it))
+                    || late.contains_key(fact)
+            });
         }
+        if whole.len() == count {
+            return vec![whole];
+        }
+        drop(implications);
+        let early = Side {
+            follows_panics: false,
+            ..self
+        };
+        vec![early.follow(&early.implications(), early.seeds()), whole]
+    }
+
+    fn implications(&self) -> Implications {
+        let (mut implications, mut groups) = Default::default();
+        for function in self.build.functions.values() {
+            let surplus = self.differences.surplus.get(&function.id);
+            Linker::new(self, function, surplus, &mut implications, &mut groups).link();
+        }
+        groups.link(self.build, &mut implications);
+        implications
+    }
+
+    fn follow(&self, implications: &Implications, seeds: Vec<Fact>) -> Causes {
+        let leads_on =
+            |fact: &Fact| !matches!(fact, Fact::Runs(Callee::Body(id)) if self.is_idle(*id));
+        self.follow_while(implications, seeds, leads_on)
+    }
+
+    fn follow_while(
+        &self,
+        implications: &Implications,
+        seeds: Vec<Fact>,
+        leads_on: impl Fn(&Fact) -> bool,
+    ) -> Causes {
         let mut pending = VecDeque::from_iter(seeds.into_iter().map(|it| (it, None)));
         let mut found = Causes::new();
         while let Some((fact, cause)) = pending.pop_front() {
             if let Entry::Vacant(entry) = found.entry(fact.clone()) {
                 entry.insert(cause);
-                if !matches!(fact, Fact::Runs(Callee::Body(id)) if self.is_idle(id)) {
-                    let next = implications.take(&fact).into_iter();
+                if leads_on(&fact) {
+                    let next = implications.of(&fact).iter().cloned();
                     let next = next.chain(self.consequences(&fact));
                     pending.extend(next.map(|it| (it, Some(fact.clone()))));
                 }
@@ -68,59 +112,9 @@ impl Side<'_, '_> {
         function.map_or_else(BTreeSet::new, |it| it.steps_of(&self.checks.refused))
     }
 
-    fn seeds(&self) -> Vec<Fact> {
-        let mut seeds = Vec::new();
-        for (&id, surplus) in &self.differences.surplus {
-            let left_out = self.left_out(id);
-            seeds.extend((surplus.steps.difference(&left_out)).map(|&it| Fact::Step(id, it)));
-            seeds.extend((surplus.parts.iter()).map(|&(point, at)| Fact::Part(id, point, at)));
-        }
-        for (&id, surplus) in &self.differences.equivalent {
-            if self.is_release && surplus.may_fail(&self.build.functions[&id]) {
-                seeds.extend([Fact::Entered, Fact::Fails].map(|it| it(Callee::Body(id))));
-            }
-        }
-        for &id in &self.differences.lone {
-            let (info, callee) = (self.build.program.info(id), Callee::Body(id));
-            seeds.push(Fact::Differs(Holder::Local(id, 0)));
-            seeds.extend(info.called_implicitly.then(|| Fact::Runs(callee.clone())));
-            seeds.extend(self.is_release.then(|| Fact::Entered(callee.clone())));
-            seeds.extend(self.is_release.then_some(Fact::Fails(callee)));
-        }
-        seeds.extend(self.native_uses());
-        seeds
-    }
-
-    /// The blocks that name a function or a static which may be of code that cannot be compared.
-    fn native_uses(&self) -> Vec<Fact> {
-        let (program, mut steps) = (self.build.program, Vec::new());
-        for function in self
-            .build
-            .functions
-            .values()
-            .filter(|_| !self.native.is_empty())
-        {
-            let is_native = |operand: &Operand| match operand {
-                Operand::Constant(Constant::Static(address), _) => {
-                    let is_below = |it: &String| address.name.contains(&format!("{it}::"));
-                    address.body.is_none()
-                        && (self.native.contains(&program.krate(function.krate()).name)
-                            || self.native.iter().any(is_below))
-                }
-                _ => operand.item().is_some_and(|item| {
-                    let krate = item.path.split("::").next().unwrap_or_default();
-                    self.native.contains(krate)
-                        && item.trait_args.is_none()
-                        && matches!(program.resolve(function.krate(), item), Resolution::Unknown)
-                }),
-            };
-            let blocks = function
-                .blocks()
-                .filter(|it| it.1.all_operands().any(is_native));
-            let points = blocks.flat_map(|it| points(function.body, it.0));
-            steps.extend(points.map(|it| Fact::Step(function.id, it)));
-        }
-        steps
+    /// Whether the hardened build has a step.
+    fn ships(&self, surplus: Option<&Surplus>, point: Point) -> bool {
+        self.is_release || surplus.is_none_or(|it| !it.steps.contains(&point))
     }
 
     /// Those that are too many or too plain to be listed beforehand.
@@ -128,16 +122,26 @@ impl Side<'_, '_> {
         match fact {
             Fact::Written(Holder::Site(..), _) | Fact::Written(_, Access::Call) => Vec::new(),
             Fact::Written(holder, _) => vec![Fact::Differs(holder.clone())],
-            &Fact::Step(id, point) => {
+            &Fact::Step(id, point @ (at, _)) => {
                 let function = &self.build.functions[&id];
-                let branches = point == end_of(function.body, point.0)
-                    && function.branches.next(point.0).len() > 1;
-                let controlled = branches.then(|| function.controlled_by(point.0));
-                (controlled
-                    .into_iter()
-                    .flatten()
-                    .map(|it| Fact::Step(id, it)))
-                .collect()
+                if point != end_of(function.body, at) {
+                    return Vec::new();
+                }
+                let (branches, mut blocks) = (&function.branches, BTreeSet::new());
+                if branches.next(at).len() > 1 {
+                    blocks = branches.controlled_by(at);
+                }
+                if self.follows_panics {
+                    blocks.extend(branches.onward_from(branches.exits(at)));
+                }
+                let steps = blocks.into_iter().flat_map(|it| points(function.body, it));
+                steps.map(|it| Fact::Step(id, it)).collect()
+            }
+            &Fact::Beyond(id, at) => {
+                let branches = &self.build.functions[&id].branches;
+                let next = branches.next(at).iter().chain(branches.exits(at));
+                let next = next.map(|&it| Fact::Beyond(id, it));
+                next.chain([Fact::Ends(Callee::Body(id))]).collect()
             }
             _ => Vec::new(),
         }

@@ -1,19 +1,20 @@
 //! What follows from what within one body.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use contract_prof_effects::Code;
 use contract_prof_prover::mir::{
-    Aggregate, BodyKind, CastKind, Constant, CrateId, Operand, Place, Projection, Rvalue,
+    AdtKind, Aggregate, BodyKind, CastKind, Constant, CrateId, Operand, Place, Projection, Rvalue,
     Statement, Terminator, Ty,
 };
 
 use super::super::comparison::Surplus;
 use super::Side;
 use super::access::{Access, granted_by};
+use super::casts::hidden_by_cast;
 use super::facts::{Callee, Fact, Holder, Implications};
 use super::groups::Groups;
-use crate::harden::bodies::{Function, Point, is_bare_mark, own_fields};
+use crate::harden::bodies::{Function, Point, is_bare_mark, is_unchecked};
 
 /// Adds the implications of one body, a step at a time.
 pub struct Linker<'l, 'a> {
@@ -35,6 +36,7 @@ impl<'l, 'a> Linker<'l, 'a> {
     pub fn new(
         side: &'l Side<'l, 'a>,
         function: &'l Function<'a>,
+        surplus: Option<&'l Surplus>,
         implications: &'l mut Implications,
         groups: &'l mut Groups,
     ) -> Self {
@@ -44,13 +46,15 @@ impl<'l, 'a> Linker<'l, 'a> {
             implications,
             groups,
             point: (0, 0),
-            surplus: side.differences.surplus.get(&function.id),
+            surplus,
         }
     }
 
     pub fn link(mut self) {
         let (function, left_out) = (self.function, self.side.left_out(self.function.id));
-        for (at, block) in function.blocks() {
+        let doomed = self.side.doomed_blocks(function, self.surplus);
+        for &at in function.branches.order.iter().chain(&doomed) {
+            let block = &function.body.blocks[at];
             for index in (0..=block.statements.len()).filter(|&it| !left_out.contains(&(at, it))) {
                 self.point = (at, index);
                 match block.statements.get(index) {
@@ -62,10 +66,23 @@ impl<'l, 'a> Linker<'l, 'a> {
         }
         for (&check, steps) in &function.checks {
             self.add(Fact::Entered(self.own()), Fact::Verdict(check));
-            for &point in steps {
-                self.add(Fact::Step(function.id, point), Fact::Verdict(check));
+            // A check that only does more in a debug build still fails there if it does here.
+            for &point in steps
+                .iter()
+                .filter(|&&it| self.side.ships(self.surplus, it))
+            {
+                self.implications
+                    .add(Fact::Step(function.id, point), Fact::Verdict(check));
+                if point.1 == 0 {
+                    self.implications
+                        .add(Fact::Beyond(function.id, point.0), Fact::Verdict(check));
+                }
+            }
+            if steps.iter().any(|it| doomed.contains(&it.0)) {
+                self.add(Fact::Panics, Fact::Verdict(check));
             }
         }
+        self.link_endings();
     }
 
     pub fn add(&mut self, cause: Fact, effect: Fact) {
@@ -92,7 +109,7 @@ impl<'l, 'a> Linker<'l, 'a> {
 
     /// Whether the hardened build has the step.
     pub fn is_shipped(&self) -> bool {
-        self.side.is_release || !self.is_surplus()
+        self.side.ships(self.surplus, self.point)
     }
 
     /// Notes that the step may panic, or not end, if this is so.
@@ -125,9 +142,19 @@ impl<'l, 'a> Linker<'l, 'a> {
                 condition: value, ..
             } => _ = self.operand(value, &self.step()),
             Terminator::Drop { place, .. } => return self.drop(place),
+            Terminator::Call(call) if call.callee.item().is_some_and(is_unchecked) => {
+                return self.call(call);
+            }
             Terminator::Call(call) => self.call(call),
         }
-        self.fails_if(self.step());
+        self.fails_if_it_differs();
+    }
+
+    /// Where a panic is certain in both builds, another step brings none.
+    pub fn fails_if_it_differs(&mut self) {
+        if !self.is_doomed() {
+            self.fails_if(self.step());
+        }
     }
 
     /// What it writes, and where, is not kept.
@@ -137,7 +164,7 @@ impl<'l, 'a> Linker<'l, 'a> {
             self.add(Fact::Differs(Holder::Local(id, local)), self.step());
         }
         self.add(self.step(), written.clone());
-        self.add(Fact::Runs(self.own()), written);
+        self.if_run_again(written);
     }
 
     fn assignment(&mut self, place: &Place, value: &Rvalue) {
@@ -186,6 +213,9 @@ impl<'l, 'a> Linker<'l, 'a> {
                     }
                 }
                 self.exposes(&ty);
+                if let Rvalue::Cast(_, from, _) = value {
+                    self.views(&[function.body.operand_ty(from)], &ty);
+                }
                 self.share([&site, &to], &ty);
                 self.add(Fact::Differs(site.clone()), step);
                 let written = Fact::Written(site, Access::Shared);
@@ -265,7 +295,12 @@ impl<'l, 'a> Linker<'l, 'a> {
         let name = path.rsplit("::").next().unwrap_or_default();
         let named = self.function.program.named(self.function.krate(), name);
         let initial = named.into_iter().map(|it| Holder::Local(it, 0));
-        initial.chain([Holder::Static(name.into())]).collect()
+        let is_foreign = self.side.build.declarations.may_be_foreign(printed);
+        let others = [Holder::Static(name.into())].into_iter();
+        initial
+            .chain(others)
+            .chain(is_foreign.then_some(Holder::World))
+            .collect()
     }
 
     /// Gives the holder of a place: its last field of the program's own, or else its local.
@@ -281,6 +316,10 @@ impl<'l, 'a> Linker<'l, 'a> {
         for ((ty, step), field) in place.steps(function.body).zip(fields) {
             if matches!(step, Projection::Overlay(..)) && field.is_none() {
                 self.exposes(&ty);
+                let adt = function.program.adt(function.krate(), &ty);
+                if adt.is_some_and(|it| it.kind == AdtKind::Union) {
+                    self.views(&[], &ty);
+                }
                 self.add(Fact::Differs(site.clone()), reader.clone());
                 self.implications
                     .share([&holder, &site], Some(Access::Unique));
@@ -310,7 +349,7 @@ impl<'l, 'a> Linker<'l, 'a> {
         if self.function.body.place_ty(place) != Ty::unit() {
             self.add(writer.clone(), change.clone());
             if place.projections.contains(&Projection::Deref) {
-                self.add(Fact::Runs(self.own()), change);
+                self.if_run_again(change);
             }
         }
         holder
@@ -324,43 +363,5 @@ impl<'l, 'a> Linker<'l, 'a> {
         steps.fold(false, |is_raw, ((ty, _), field)| {
             field.is_none() && (is_raw || matches!(ty, Ty::Raw(..)))
         })
-    }
-
-    /// The step may read and write a value of this type as bytes, and so all the fields in it.
-    pub fn exposes(&mut self, ty: &Ty) {
-        let (program, site) = (self.function.program, self.site());
-        let fields = std::cell::RefCell::new(HashSet::new());
-        for (krate, ty) in self.function.types(ty) {
-            program.may_hold(krate, &ty, &|part| {
-                let own = own_fields(program, krate, part).into_iter().flatten();
-                fields.borrow_mut().extend(own.map(|it| it.0));
-                false
-            });
-        }
-        for field in fields.into_inner().into_iter().map(Holder::Field) {
-            self.add(Fact::Differs(field.clone()), Fact::Differs(site.clone()));
-            let written = Fact::Written(site.clone(), Access::Shared);
-            self.add(written, Fact::Written(field, Access::Shared));
-        }
-    }
-}
-
-/// The code that a `dyn` value or a function pointer can run, given what it was made of.
-fn hidden_by_cast(kind: CastKind, from: &Ty, to: &Ty) -> Vec<Code> {
-    let parts = || from.parts().into_iter().zip(to.parts());
-    match (from, to) {
-        _ if kind == CastKind::ToFnPointer => vec![Code::of_function(from.clone())],
-        (Ty::Dyn(_), _) => Vec::new(),
-        (_, Ty::Dyn(object)) => vec![
-            Code::of_object(object, from.clone()),
-            Code::Drop(from.clone()),
-        ],
-        (Ty::Shared(_) | Ty::Unique(_), _) => {
-            let all = parts().flat_map(|(from, to)| hidden_by_cast(kind, from, to));
-            all.filter(|it| !matches!(it, Code::Drop(_))).collect()
-        }
-        _ => parts()
-            .flat_map(|(from, to)| hidden_by_cast(kind, from, to))
-            .collect(),
     }
 }

@@ -1,5 +1,7 @@
 //! Whether running a part of a body leaves anything behind.
 
+mod extent;
+
 use std::collections::BTreeSet;
 
 use contract_prof_ir::{
@@ -11,6 +13,7 @@ use crate::code::When;
 use crate::scan::Scan;
 use crate::summary::Search;
 use crate::{Cause, Effect, Effects, Instance};
+use extent::Extent;
 
 /// The part of a body between two calls that mark it.
 pub struct Region {
@@ -51,16 +54,16 @@ impl Effects<'_> {
         let (program, id) = (self.program, region.body);
         let unreadable = || Leak::Effect(Effect::UNKNOWN, Cause::Unreadable(id));
         let body = program.body(id).map_err(|_| unreadable())?;
-        let blocks = region.blocks(body, &self.panicking_blocks(id, body))?;
+        let extent = region.extent(body, &self.panicking_blocks(id, body))?;
         let as_written = Instance::default();
         let mut footprint = Footprint::default();
-        let leak = match self.add_footprint(id, body, &blocks, &as_written, &mut footprint) {
+        let leak = match self.add_footprint(id, body, &extent, &as_written, &mut footprint) {
             Ok(()) => return Ok(footprint),
             Err(leak) => leak,
         };
         let instances = self.instances(id).filter(|it| !it.is_empty());
         for instance in instances.ok_or(leak)? {
-            self.add_footprint(id, body, &blocks, &instance, &mut footprint)?;
+            self.add_footprint(id, body, &extent, &instance, &mut footprint)?;
         }
         Ok(footprint)
     }
@@ -69,14 +72,15 @@ impl Effects<'_> {
         &self,
         id: BodyId,
         body: &Body,
-        blocks: &BTreeSet<BlockId>,
+        extent: &Extent,
         instance: &Instance,
         footprint: &mut Footprint,
     ) -> Result<(), Leak> {
         let (program, krate) = (self.program, instance.seen_from(self.program, id));
-        let variables = Variables::new(self, id, body, blocks, instance).read()?;
+        let variables = Variables::new(self, id, body, extent, instance).read()?;
+        let blocks = &extent.inside;
         let mut search = Search::default();
-        let facts = Scan::new(self, krate).blocks(id, &instance.types, |at| blocks.contains(&at));
+        let facts = Scan::new(self, krate).blocks(id, &instance.types, Some(blocks));
         search.open_calls = instance.binary.map(|_| Vec::new());
         search.take(&facts, When::Passing);
         loop {
@@ -136,40 +140,6 @@ fn reads(block: &Block) -> impl Iterator<Item = &Place> {
     assigned.chain(block.terminator.places().1)
 }
 
-impl Region {
-    /// The blocks that run between its marks when it does not panic.
-    fn blocks(&self, body: &Body, is_panicking: &[bool]) -> Result<BTreeSet<BlockId>, Leak> {
-        let begin = body.blocks[self.begin].call().ok_or(Leak::Jumps)?;
-        let (mut blocks, mut pending) = (BTreeSet::new(), Vec::from_iter(begin.target));
-        while let Some(at) = pending.pop() {
-            let block = &body.blocks[at];
-            if at == self.begin {
-                return Err(Leak::Jumps);
-            }
-            if is_panicking[at] || !blocks.insert(at) || self.ends.contains(&at) {
-                continue;
-            }
-            match &block.terminator {
-                Terminator::Switch {
-                    value: Operand::Place(tested),
-                    cases,
-                    otherwise,
-                } if tested.local == begin.destination.local => {
-                    pending.push(
-                        cases
-                            .iter()
-                            .find(|it| it.0 == 1)
-                            .map_or(*otherwise, |it| it.1),
-                    );
-                }
-                _ if block.successors().next().is_none() => return Err(Leak::Jumps),
-                _ => pending.extend(block.successors()),
-            }
-        }
-        Ok(blocks)
-    }
-}
-
 /// Tells a region's own temporaries from the variables that outlive it.
 struct Variables<'v, 'a> {
     effects: &'v Effects<'a>,
@@ -187,22 +157,19 @@ impl<'v, 'a> Variables<'v, 'a> {
         effects: &'v Effects<'a>,
         id: BodyId,
         body: &'v Body,
-        blocks: &'v BTreeSet<BlockId>,
+        extent: &'v Extent,
         instance: &'v Instance,
     ) -> Self {
         let mut variables = Variables {
             effects,
             body,
-            blocks,
+            blocks: &extent.inside,
             krate: instance.seen_from(effects.program, id),
             types: &instance.types,
             outer: (0..=body.parameters).collect(),
             aliases: BTreeSet::new(),
         };
-        let is_panicking = effects.panicking_blocks(id, body);
-        let outside =
-            (0..body.blocks.len()).filter(|at| !blocks.contains(at) && !is_panicking[*at]);
-        for block in outside.map(|at| &body.blocks[at]) {
+        for block in extent.outside.iter().map(|&at| &body.blocks[at]) {
             variables.note_outer(block);
         }
         variables

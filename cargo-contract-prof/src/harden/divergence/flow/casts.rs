@@ -1,0 +1,72 @@
+//! What follows where a value is taken for one of another type.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+
+use contract_prof_effects::Code;
+use contract_prof_prover::mir::{CastKind, Ty};
+
+use super::access::Access;
+use super::facts::{Fact, Holder};
+use super::statements::{Linker, granted};
+use crate::harden::bodies::{Field, own_fields};
+
+impl Linker<'_, '_> {
+    /// The step may read and write a value of this type as bytes, and so all the fields in it.
+    pub fn exposes(&mut self, ty: &Ty) {
+        let site = self.site();
+        for field in self.fields_in(ty).into_iter().map(Holder::Field) {
+            self.add(Fact::Differs(field.clone()), Fact::Differs(site.clone()));
+            let written = Fact::Written(site.clone(), Access::Shared);
+            self.add(written, Fact::Written(field, Access::Shared));
+        }
+    }
+
+    /// The step may give a view of what it is given. A write to a field that only the view has
+    /// then changes the original.
+    pub fn views(&mut self, given: &[Ty], view: &Ty) {
+        if granted(self.function, view).is_none() && !matches!(view, Ty::Shared(_) | Ty::Adt(..)) {
+            return;
+        }
+        let mut fields = self.fields_in(view);
+        for own in given.iter().map(|it| self.fields_in(it)) {
+            fields.retain(|it| !own.contains(it));
+        }
+        let written = Fact::Written(self.site(), Access::Shared);
+        for field in fields {
+            self.add(Fact::Differs(Holder::Field(field)), written.clone());
+        }
+    }
+
+    fn fields_in(&self, ty: &Ty) -> HashSet<Field> {
+        let (program, fields) = (self.function.program, RefCell::new(HashSet::new()));
+        for (krate, ty) in self.function.types(ty) {
+            program.may_hold(krate, &ty, &|part| {
+                let own = own_fields(program, krate, part).into_iter().flatten();
+                fields.borrow_mut().extend(own.map(|it| it.0));
+                false
+            });
+        }
+        fields.into_inner()
+    }
+}
+
+/// The code that a `dyn` value or a function pointer can run, given what it was made of.
+pub fn hidden_by_cast(kind: CastKind, from: &Ty, to: &Ty) -> Vec<Code> {
+    let parts = || from.parts().into_iter().zip(to.parts());
+    match (from, to) {
+        _ if kind == CastKind::ToFnPointer => vec![Code::of_function(from.clone())],
+        (Ty::Dyn(_), _) => Vec::new(),
+        (_, Ty::Dyn(object)) => vec![
+            Code::of_object(object, from.clone()),
+            Code::Drop(from.clone()),
+        ],
+        (Ty::Shared(_) | Ty::Unique(_), _) => {
+            let all = parts().flat_map(|(from, to)| hidden_by_cast(kind, from, to));
+            all.filter(|it| !matches!(it, Code::Drop(_))).collect()
+        }
+        _ => parts()
+            .flat_map(|(from, to)| hidden_by_cast(kind, from, to))
+            .collect(),
+    }
+}

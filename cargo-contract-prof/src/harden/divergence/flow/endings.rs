@@ -1,0 +1,164 @@
+//! What follows where code does not return: it panics, exits or never ends.
+
+use std::collections::BTreeSet;
+
+use contract_prof_effects::standard;
+use contract_prof_prover::mir::{BlockId, Call, ItemRef, Resolution, Terminator};
+
+use super::super::comparison::Surplus;
+use super::Side;
+use super::facts::{Fact, Holder};
+use super::statements::Linker;
+use crate::harden::bodies::{Function, end_of, reachable};
+
+/// The calls that end a run as a failure, like a panic that is not caught.
+const FAILURES: &[&str] = &[
+    "std::alloc::handle_alloc_error",
+    "std::intrinsics::abort",
+    "std::panic::panic_any",
+    "std::panic::resume_unwind",
+    "std::process::abort",
+];
+
+impl Side<'_, '_> {
+    /// The doomed blocks that count. What follows once a debug check has failed does not.
+    pub(super) fn doomed_blocks(
+        &self,
+        function: &Function,
+        surplus: Option<&Surplus>,
+    ) -> BTreeSet<BlockId> {
+        if !self.follows_panics {
+            return BTreeSet::new();
+        }
+        let (body, branches) = (function.body, &function.branches);
+        let is_in_debug_check = |at: BlockId| {
+            let point = end_of(body, at);
+            let mut own = function.checks.iter().filter(|it| it.1.contains(&point));
+            own.any(|(check, _)| {
+                self.checks.wanted.contains(check)
+                    || self.checks.refused.contains(check)
+                    || !self.ships(surplus, point)
+            })
+        };
+        let others = branches.order.iter().filter(|&&at| !is_in_debug_check(at));
+        let starts = others.flat_map(|&at| {
+            branches
+                .exits(at)
+                .iter()
+                .copied()
+                .chain(body.blocks[at].cleanup())
+        });
+        self.unwinding_from(
+            function,
+            starts.chain(branches.order.is_empty().then_some(0)),
+        )
+    }
+
+    /// All that may run from some doomed blocks on.
+    pub(super) fn unwinding_from(
+        &self,
+        function: &Function,
+        starts: impl Iterator<Item = BlockId>,
+    ) -> BTreeSet<BlockId> {
+        reachable(starts, |at| {
+            let next = function.branches.next(at).iter().copied();
+            next.chain(function.body.blocks[at].cleanup())
+        })
+    }
+
+    /// A debug build may panic anywhere by itself: in a check that is off or sampled, or on an
+    /// overflow. So where a program goes on after a panic, that code may have done less there.
+    pub(super) fn catches(&self) -> Vec<Fact> {
+        let calls_of = |is_it: fn(&ItemRef) -> bool| {
+            let functions = self.build.functions.values().filter(|_| self.is_release);
+            functions.flat_map(move |function| {
+                let calls = function
+                    .blocks()
+                    .filter_map(|(at, block)| Some((at, block.call()?)));
+                let calls = calls.filter(move |it| it.1.callee.item().is_some_and(is_it));
+                calls.map(move |(at, call)| (function, at, call))
+            })
+        };
+        fn is_of_threads(item: &ItemRef, start: &str) -> bool {
+            item.path.starts_with("std::thread::") && item.name().starts_with(start)
+        }
+        let joins = calls_of(|it| is_of_threads(it, "join"));
+        let mut catching = Vec::from_iter(joins.filter(|it| !is_unwrapped(it.0, it.2)));
+        if !catching.is_empty() {
+            catching.extend(calls_of(|it| is_of_threads(it, "spawn")));
+        }
+        catching.extend(calls_of(|it| &*it.path == "std::panic::catch_unwind"));
+        let facts = |(function, at, call): (&Function, BlockId, &Call)| {
+            [
+                Fact::Acts(function.id, end_of(function.body, at)),
+                Fact::Differs(Holder::Local(function.id, call.destination.local)),
+            ]
+        };
+        catching.into_iter().flat_map(facts).collect()
+    }
+}
+
+/// Whether the next step passes on the panic that a call has caught.
+fn is_unwrapped(function: &Function, call: &Call) -> bool {
+    let next = call.target.and_then(|it| function.body.blocks[it].call());
+    next.is_some_and(|next| {
+        let unwraps = |it: &ItemRef| {
+            ["std::result::Result::unwrap", "std::result::Result::expect"].contains(&&*it.path)
+        };
+        let argument = next.arguments.first().and_then(|it| it.place());
+        next.callee.item().is_some_and(unwraps)
+            && argument.is_some_and(|it| it.local == call.destination.local)
+    })
+}
+
+impl Linker<'_, '_> {
+    /// If only one run gets to where the body can neither return nor fail, the other goes on alone.
+    pub fn link_endings(&mut self) {
+        let (function, ends) = (self.function, Fact::Ends(self.own()));
+        // A function of the program's own answers for itself.
+        let is_told_elsewhere = |item: &ItemRef| {
+            FAILURES.contains(&&*item.path)
+                || !standard::is_standard(&item.path)
+                    && matches!(
+                        function.program.resolve(function.krate(), item),
+                        Resolution::Body(..)
+                    )
+        };
+        let outs = function
+            .blocks()
+            .filter(|(_, block)| match &block.terminator {
+                Terminator::Return => true,
+                Terminator::Call(call) if call.target.is_none() => {
+                    call.callee.item().is_some_and(is_told_elsewhere)
+                }
+                _ => false,
+            });
+        let can_leave = reachable(outs.map(|it| it.0), |at| {
+            function.branches.previous(at).to_vec()
+        });
+        for (at, _) in function.blocks().filter(|it| !can_leave.contains(&it.0)) {
+            self.add(
+                Fact::Step(function.id, end_of(function.body, at)),
+                ends.clone(),
+            );
+            self.add(Fact::Runs(self.own()), ends.clone());
+        }
+    }
+
+    /// Whether the step runs only once a panic is certain.
+    pub fn is_doomed(&self) -> bool {
+        self.function.branches.doomed.contains(&self.point.0)
+    }
+
+    /// Notes what follows if the body runs more often in one run. A run that then panics has failed.
+    pub fn if_run_again(&mut self, effect: Fact) {
+        if !self.is_doomed() {
+            self.add(Fact::Runs(self.own()), effect);
+        }
+    }
+
+    /// That one run may have ended at the step.
+    pub fn beyond(&self) -> Fact {
+        Fact::Beyond(self.function.id, self.point.0)
+    }
+}
