@@ -48,8 +48,10 @@ pub struct Targets {
     pub closures: Vec<Ty>,
     /// It may call any member of a trait that has one of these names.
     pub members: Vec<Name>,
-    /// Whether it may call any member of any trait, or use any constant.
+    /// Whether it may call any member of any trait.
     pub is_open: bool,
+    /// Whether it may use any constant or static.
+    pub uses_constants: bool,
     /// The program's types whose fields it may drop.
     pub dropped: Vec<Ty>,
     /// Those whose fields it may fill.
@@ -149,6 +151,7 @@ impl Targets {
                 Traits::DESTRUCTOR => self.members.push("drop".into()),
                 _ => self.is_open = true,
             },
+            Demand::Constants | Demand::Every => (self.is_open, self.uses_constants) = (true, true),
             _ => self.is_open = true,
         }
     }

@@ -170,6 +170,7 @@ impl Linker<'_, '_> {
             all.changes_world |= own.changes_world;
             all.calls_on_panic |= own.calls_on_panic;
             all.is_open |= own.is_open;
+            all.uses_constants |= own.uses_constants;
             all.bodies.extend(&own.bodies);
             all.members.extend_from_slice(&own.members);
             all.closures.extend_from_slice(&own.closures);
@@ -181,7 +182,8 @@ impl Linker<'_, '_> {
         let closures = (targets.closures.iter()).flat_map(|it| self.side.build.closures_of(it));
         let bodies = targets.bodies.iter().chain(closures);
         let members = targets.members.iter().cloned().map(Group::Members);
-        let groups = Vec::from_iter(members.chain(targets.is_open.then_some(Group::Any)));
+        let mut groups = Vec::from_iter(members.chain(targets.is_open.then_some(Group::Any)));
+        groups.extend(targets.uses_constants.then_some(Group::Constants));
         self.groups.0.extend(groups.iter().cloned());
         let groups = groups.into_iter().map(Callee::Group);
         bodies.map(|&it| Callee::Body(it)).chain(groups).collect()

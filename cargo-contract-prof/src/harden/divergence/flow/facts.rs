@@ -34,8 +34,10 @@ pub enum Holder {
 pub enum Group {
     /// The members of traits that have this name.
     Members(Name),
-    /// All members of traits, and all constants.
+    /// All members of traits, closures and coroutines.
     Any,
+    /// All constants and statics.
+    Constants,
     /// What code outside the build can call.
     Exported,
 }

@@ -73,14 +73,19 @@ fn groups_of(build: &Build, id: BodyId) -> impl Iterator<Item = Group> {
     let (program, info) = (build.program, build.program.info(id));
     let name = info.name.rsplit("::").next().unwrap_or_default();
     let is_function = info.kind == BodyKind::Function;
-    let is_member = info.kind == BodyKind::Constant || info.called_implicitly && !info.is_entry;
+    let is_constant = info.kind == BodyKind::Constant;
+    let is_member = match is_constant {
+        true => program.is_trait_member(id),
+        false => info.called_implicitly && !info.is_entry,
+    };
     let is_resumed = info.kind == BodyKind::Coroutine;
     let has_unseen_users = (info.krate).is_some_and(|it| program.krate(it).has_unseen_users);
     let is_visible = has_unseen_users && (info.visible_in.is_none() || info.called_implicitly);
     let is_symbol = info.is_entry && !program.is_main(id);
     let groups = [
-        is_member.then(|| Group::Members(name.into())),
+        (is_member || is_constant).then(|| Group::Members(name.into())),
         (is_member || is_resumed).then_some(Group::Any),
+        is_constant.then_some(Group::Constants),
         (is_function && (is_visible || is_symbol)).then_some(Group::Exported),
     ];
     groups.into_iter().flatten()
