@@ -80,17 +80,26 @@ fn declarations_and_functions_that_give_the_same_are_compared() {
 
 #[test]
 fn the_debug_clauses_of_contracts_are_switched_on() {
-    let project = Project::fixture("even_plus_one");
-    let main = "#[contracts::debug_requires(n < 9)]
-        fn small(n: usize) {}
-        fn main() { small(std::env::args().count() * 5) }";
-    project.write("src/main.rs", main);
+    let project = Project::with_main(include_str!("programs/debug_clauses.rs"));
+    project.write_manifest(
+        "[dependencies]\ncontracts = \"=0.6.11\"\n\
+         anodized = { version = \"=0.8.0\", default-features = false }",
+    );
+    project.write(
+        ".cargo/config.toml",
+        "build.rustflags = [\"--cfg=anodized_panic\"]",
+    );
     project.tool("harden --budget 0").succeeds();
     edit_plan(&project, |_| "on".into());
-    project
-        .tool("run --hardened -- large")
-        .exits(101)
-        .says("n < 9");
+    project.tool("build --hardened").succeeds();
+    project.program(PROGRAM, "").succeeds();
+    for (fault, message) in [
+        ("a", "n != 2"),
+        ("a b", "precondition"),
+        ("a b c", "n != 4"),
+    ] {
+        project.program(PROGRAM, fault).exits(101).says(message);
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 use std::hint::black_box;
-use std::ptr::NonNull;
+use std::num::NonZero;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const DEBUG: bool = cfg!(debug_assertions);
@@ -198,21 +198,16 @@ fn differs_otherwise() {
     only_in_release(1);
 }
 
-fn non_null(pointer: *mut i8) -> NonNull<i8> {
+fn non_zero(n: u16) -> NonZero<u16> {
     if cfg!(debug_assertions) {
-        NonNull::new(pointer).expect("it is not null")
+        NonZero::new(n).expect("it is not zero")
     } else {
-        unsafe { NonNull::new_unchecked(pointer) }
+        unsafe { NonZero::new_unchecked(n) }
     }
 }
 
-fn by_a_checked_conversion() {
-    let pointer = non_null(std::ptr::without_provenance_mut(8));
-    debug_assert!(pointer.addr().get() == 8); //~ on
-}
-
 fn main() {
-    by_a_checked_conversion();
+    debug_assert!(non_zero(8).get() == 8); //~ on
     let mut stack = Stack::new();
     stack.push(black_box(5));
     stack.inspect();

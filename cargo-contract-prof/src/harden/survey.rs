@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use contract_prof_instrument::{Check, CheckId, Inventory};
+use contract_prof_instrument::{Check, CheckId, CheckKind, Inventory};
 use contract_prof_prover::Prover;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -143,11 +143,9 @@ impl Surveyor<'_> {
         let safe_on = (!is_all).then(|| self.analyse(self.builder.with(&sources).aside("safe")));
         let safe_on = safe_on.transpose()?;
         let hardened = safe_on.as_ref().unwrap_or(all_on);
-        let plain = self.analyse(self.builder.aside("plain"))?;
-        let on = survey
-            .safe()
-            .flat_map(|it| self.switches.parts(it))
-            .collect();
+        let others = (self.switches).switched_on(survey.safe().filter(|it| !is_new(it)));
+        let plain = self.analyse(self.builder.with(&others).aside("plain"))?;
+        let on = new.iter().copied().collect();
         let compare = || Ok(disturbed(&hardened.program()?, &plain.program()?, &on));
         if let Some(why) = self.remembered(&sources, [hardened, &plain], compare)? {
             (survey.verdicts).extend(new.into_iter().map(|it| (it, Some(why.clone()))));
@@ -204,12 +202,11 @@ fn in_dev_profile(request: &Request) -> Request {
         .with_config(r#"profile.dev.package."*".debug-assertions=true"#)
 }
 
-/// Whether a release build may not even compile a check, as it does a `debug_assert!`.
+/// Whether a release build may not even compile a check, as it does a `debug_assert!` and the
+/// clauses of contracts.
 fn adds_code(check: &Check) -> bool {
-    check
-        .macro_name
-        .as_ref()
-        .is_none_or(|it| !it.starts_with("debug_"))
+    check.kind == CheckKind::Assert
+        && (check.macro_name.as_ref()).is_none_or(|it| !it.starts_with("debug_"))
 }
 
 fn examine(

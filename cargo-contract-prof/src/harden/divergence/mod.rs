@@ -89,8 +89,8 @@ impl<'a> Divergence<'a> {
     }
 }
 
-/// A function that is not as in the `plain` release build, apart from the checks that are switched
-/// on. Code that is added can change its types, its captures and the names in scope.
+/// A function that is not as in the `plain` build, apart from the checks that only the other has
+/// `on`. Code that is added can change its types, its captures and the names in scope.
 pub fn disturbed(hardened: &Program, plain: &Program, on: &BTreeSet<CheckId>) -> Option<String> {
     let builds = [hardened, plain].map(Build::of);
     if let Some(why) = obstacle(builds.each_ref()) {

@@ -15,6 +15,7 @@ mod facts;
 mod groups;
 mod seeds;
 mod statements;
+mod verdicts;
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap, VecDeque};

@@ -1,7 +1,5 @@
 //! What follows from what within one body.
 
-use std::collections::BTreeSet;
-
 use contract_prof_effects::Code;
 use contract_prof_prover::mir::{
     AdtKind, Aggregate, BodyKind, CastKind, Constant, CrateId, Operand, Place, Projection, Rvalue,
@@ -23,7 +21,7 @@ pub struct Linker<'l, 'a> {
     pub implications: &'l mut Implications,
     pub groups: &'l mut Groups,
     pub point: Point,
-    surplus: Option<&'l Surplus>,
+    pub surplus: Option<&'l Surplus>,
 }
 
 /// The most that a value of a type gives in any use of a function.
@@ -64,24 +62,7 @@ impl<'l, 'a> Linker<'l, 'a> {
                 }
             }
         }
-        for (&check, steps) in &function.checks {
-            self.add(Fact::Entered(self.own()), Fact::Verdict(check));
-            // A check that only does more in a debug build still fails there if it does here.
-            for &point in steps
-                .iter()
-                .filter(|&&it| self.side.ships(self.surplus, it))
-            {
-                self.implications
-                    .add(Fact::Step(function.id, point), Fact::Verdict(check));
-                if point.1 == 0 {
-                    self.implications
-                        .add(Fact::Beyond(function.id, point.0), Fact::Verdict(check));
-                }
-            }
-            if steps.iter().any(|it| doomed.contains(&it.0)) {
-                self.add(Fact::Panics, Fact::Verdict(check));
-            }
-        }
+        self.link_checks(&doomed);
         self.link_endings();
     }
 
@@ -112,23 +93,6 @@ impl<'l, 'a> Linker<'l, 'a> {
         self.side.ships(self.surplus, self.point)
     }
 
-    /// Notes that the step may panic, or not end, if this is so.
-    pub fn fails_if(&mut self, cause: Fact) {
-        let holds_step = |(_, steps): &(_, &BTreeSet<Point>)| steps.contains(&self.point);
-        let checks = self.function.checks.iter().filter(holds_step);
-        let mut effects = Vec::from_iter(checks.clone().map(|it| Fact::Verdict(*it.0)));
-        // A check with a switch then stays off, and so fails nothing round it.
-        if !checks
-            .into_iter()
-            .any(|it| self.side.checks.wanted.contains(it.0))
-        {
-            effects.push(Fact::Fails(self.own()));
-        }
-        if self.is_shipped() {
-            (effects.into_iter()).for_each(|it| self.add(cause.clone(), it));
-        }
-    }
-
     fn terminator(&mut self, terminator: &Terminator) {
         match terminator {
             Terminator::Goto(_) | Terminator::Unreachable | Terminator::Resume => return,
@@ -148,13 +112,6 @@ impl<'l, 'a> Linker<'l, 'a> {
             Terminator::Call(call) => self.call(call),
         }
         self.fails_if_it_differs();
-    }
-
-    /// Where a panic is certain in both builds, another step brings none.
-    pub fn fails_if_it_differs(&mut self) {
-        if !self.is_doomed() {
-            self.fails_if(self.step());
-        }
     }
 
     /// What it writes, and where, is not kept.
