@@ -42,7 +42,7 @@ fn keeps_the_promise(project: &Project) {
             assert_eq!(is_unsafe, mode == "off", "{text}\n{}", check["mode_reason"]);
         }
     }
-    edit_plan(&project, |_| "on".into());
+    edit_plan(project, |_| "on".into());
     let hardened = project.tool("run --hardened").behaves_as(&release);
     hardened.says("stays off");
     project.tool("check").exits(1).says("stays off");

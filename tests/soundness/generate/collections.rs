@@ -25,7 +25,7 @@ struct Collection<C: 'static> {
 
 macro_rules! collections {
     (|$v:ident, $x:ident, $a:ident, $b:ident| $($name:ident: $ty:ty = $make:expr, [$($measure:expr,)*], [$($change:expr,)*];)*) => {$(
-        #[allow(unused, clippy::unnecessary_cast, clippy::let_unit_value)]
+        #[allow(unused, clippy::unnecessary_cast, clippy::let_unit_value, clippy::multi_assignments)]
         const $name: Collection<$ty> = Collection {
             ty: stringify!($ty),
             make: (stringify!($make), |$v| $make),
