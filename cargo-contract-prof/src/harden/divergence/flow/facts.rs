@@ -69,6 +69,8 @@ pub enum Fact {
     Fails(Callee),
     /// So may this check.
     Verdict(CheckId),
+    /// The same, where the cause lies within this body.
+    Doubted(BodyId, CheckId),
     /// It may end the process, or never return, in one of them alone and without a failure.
     Ends(Callee),
     /// One of them may have ended before this block.
@@ -86,7 +88,7 @@ impl Fact {
         match *self {
             Differs(Local(body, _) | Site(body, _)) | Step(body, _) | Part(body, ..) => Some(body),
             Runs(Callee::Body(body)) | Entered(Callee::Body(body)) => Some(body),
-            Fails(Callee::Body(body)) => Some(body),
+            Fails(Callee::Body(body)) | Doubted(body, _) => Some(body),
             _ => None,
         }
     }

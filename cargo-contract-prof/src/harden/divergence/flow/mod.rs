@@ -138,6 +138,7 @@ impl Side<'_, '_> {
                 let steps = blocks.into_iter().flat_map(|it| points(function.body, it));
                 steps.map(|it| Fact::Step(id, it)).collect()
             }
+            &Fact::Doubted(_, check) => vec![Fact::Verdict(check)],
             &Fact::Beyond(id, at) => {
                 let branches = &self.build.functions[&id].branches;
                 let next = branches.next(at).iter().chain(branches.exits(at));

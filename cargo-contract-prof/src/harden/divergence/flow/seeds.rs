@@ -73,7 +73,11 @@ impl Side<'_, '_> {
                 if function.body.blocks[at].statements.get(index).is_some_and(assigns_result))
         };
         let leaving = (found.into_iter()).filter(|it| !stays_within(&it.0) && !fills_result(&it.1));
-        let mut seeds = Vec::from_iter(leaving.map(|it| it.0));
+        let seed = |(fact, _): (Fact, _)| match fact {
+            Fact::Verdict(check) => Fact::Doubted(function.id, check),
+            _ => fact,
+        };
+        let mut seeds = Vec::from_iter(leaving.map(seed));
         seeds.sort_by_cached_key(|it| hash(it));
         seeds
     }
