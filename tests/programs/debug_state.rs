@@ -3,6 +3,7 @@
 
 use std::cell::Cell;
 use std::hint::black_box;
+use std::num::NonZero;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const DEBUG: bool = cfg!(debug_assertions);
@@ -197,7 +198,16 @@ fn differs_otherwise() {
     only_in_release(1);
 }
 
+fn non_zero(n: u16) -> NonZero<u16> {
+    if cfg!(debug_assertions) {
+        NonZero::new(n).expect("it is not zero")
+    } else {
+        unsafe { NonZero::new_unchecked(n) }
+    }
+}
+
 fn main() {
+    debug_assert!(non_zero(8).get() == 8); //~ on
     let mut stack = Stack::new();
     stack.push(black_box(5));
     stack.inspect();

@@ -17,10 +17,15 @@ impl Groups {
     pub fn link(mut self, build: &Build, implications: &mut Implications) {
         self.0.insert(Group::Exported);
         for (&id, function) in &build.functions {
+            link_symbol(build, id, implications);
+            if build.program.is_destructor(id) && build.program.is_trait_member(id) {
+                implications.add(Fact::Panics, Fact::Entered(Callee::Body(id)));
+            }
             for group in groups_of(build, id).filter(|it| self.0.contains(it)) {
                 let (body, all) = (Callee::Body(id), Callee::Group(group.clone()));
                 implications.add(Fact::Runs(all.clone()), Fact::Runs(body.clone()));
                 implications.add(Fact::Entered(all.clone()), Fact::Entered(body.clone()));
+                implications.add(Fact::Ends(body.clone()), Fact::Ends(all.clone()));
                 implications.add(Fact::Fails(body), Fact::Fails(all));
                 for (local, ty) in (0..=function.body.parameters).zip(&function.body.locals) {
                     let own = Holder::Local(id, local);
@@ -46,18 +51,41 @@ impl Groups {
     }
 }
 
+/// A static may be reached through its symbol, and the loader may call the functions in it.
+fn link_symbol(build: &Build, id: BodyId, implications: &mut Implications) {
+    let (program, value) = (build.program, Holder::Local(id, 0));
+    if program.info(id).kind != BodyKind::Constant {
+        return;
+    }
+    let says = |word| program.attributes(id).contains(word);
+    let has_symbol = says("no_mangle") || says("export_name");
+    if has_symbol {
+        implications.add(Fact::Differs(Holder::World), Fact::Differs(value.clone()));
+    }
+    if has_symbol || says("link_section") {
+        let written = Fact::Written(value.clone(), Access::Shared);
+        implications.add(Fact::Differs(value.clone()), written);
+        implications.share([&value, &Holder::World], Some(Access::Shared));
+    }
+}
+
 fn groups_of(build: &Build, id: BodyId) -> impl Iterator<Item = Group> {
     let (program, info) = (build.program, build.program.info(id));
     let name = info.name.rsplit("::").next().unwrap_or_default();
     let is_function = info.kind == BodyKind::Function;
-    let is_member = info.kind == BodyKind::Constant || info.called_implicitly && !info.is_entry;
+    let is_constant = info.kind == BodyKind::Constant;
+    let is_member = match is_constant {
+        true => program.is_trait_member(id),
+        false => info.called_implicitly && !info.is_entry,
+    };
     let is_resumed = info.kind == BodyKind::Coroutine;
     let has_unseen_users = (info.krate).is_some_and(|it| program.krate(it).has_unseen_users);
     let is_visible = has_unseen_users && (info.visible_in.is_none() || info.called_implicitly);
     let is_symbol = info.is_entry && !program.is_main(id);
     let groups = [
-        is_member.then(|| Group::Members(name.into())),
+        (is_member || is_constant).then(|| Group::Members(name.into())),
         (is_member || is_resumed).then_some(Group::Any),
+        is_constant.then_some(Group::Constants),
         (is_function && (is_visible || is_symbol)).then_some(Group::Exported),
     ];
     groups.into_iter().flatten()
