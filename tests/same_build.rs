@@ -362,3 +362,18 @@ fn exec_profiles_and_ships_through_any_command() {
         .succeeds()
         .says("leave the target folder");
 }
+
+#[test]
+fn a_copy_of_a_workspace_with_its_target_folder_builds_its_own_sources() {
+    let (original, copy) = (Project::with_main(HALF), Project::empty());
+    original.tool("run --prune-all").succeeds();
+    original.tool("run --pruned").succeeds().prints("4");
+    let mut command = original.command("cp", "-a .");
+    assert!(command.arg(&copy.root).status().unwrap().success());
+
+    copy.write("contract-prof/prune.json", r#"{"format": 2, "builds": []}"#);
+    copy.tool("run --prune-all").succeeds();
+    copy.edit("src/main.rs", "n / 2", "n + 2");
+    copy.tool("run --pruned").exits(101);
+    original.tool("run --pruned").succeeds().prints("4");
+}

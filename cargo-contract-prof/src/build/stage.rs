@@ -3,7 +3,10 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+
 use crate::digest::Digest;
+use crate::files;
 
 /// The name under which this executable acts as the wrapper.
 const WRAPPER: &str = "contract-prof-rustc";
@@ -27,6 +30,16 @@ impl Stage {
             target: scratch.join(name),
             common: scratch.join("stages/common"),
         }
+    }
+
+    /// Removes every stage in a scratch folder.
+    pub fn remove_all(scratch: &Path) -> Result<()> {
+        for entry in scratch.join("stages").read_dir().into_iter().flatten() {
+            let stage = Stage::new(scratch, entry?.file_name());
+            files::remove(&stage.target)?;
+            files::remove(&stage.folder)?;
+        }
+        Ok(())
     }
 
     /// The stage whose wrapper has this path, if it is a wrapper's.

@@ -9,10 +9,14 @@ use super::Limits;
 use crate::profile::{Profile, SiteProfile};
 
 /// The time that a check may well take in one run. A hot one of a few instructions can hide in its
-/// margin, so half of that counts too.
+/// margin, so half of that counts too. Or this processor had room to spare for it, and another has not.
 pub fn run_ns(profile: &Profile, check: CheckId) -> u64 {
-    let figures = profile.checks.get(&check);
-    figures.map_or(0, |it| it.measure.total_ns + it.measure.margin_ns / 2)
+    /// A load, a comparison and a branch.
+    const LEAST_NS: f64 = 0.3;
+    profile.checks.get(&check).map_or(0, |it| {
+        let least_ns = LEAST_NS * it.measure.evaluations as f64;
+        (it.measure.total_ns + it.measure.margin_ns / 2).max(least_ns as u64)
+    })
 }
 
 /// The part of a check's time that came through each caller. What no sample places is shared among the

@@ -95,7 +95,7 @@ impl Graph {
     }
 
     fn path(workspace: &Workspace, request: &Request) -> PathBuf {
-        (workspace.scratch.join("graphs")).join(Digest::of(request).as_str())
+        (workspace.scratch.join("graphs")).join(Digest::of(&(workspace.root(), request)).as_str())
     }
 
     /// The crates that link to one of these, directly or not, and these themselves.

@@ -19,6 +19,7 @@ use anyhow::{Context, Result};
 use cargo_metadata::{Metadata, MetadataCommand, Package, TargetKind as CargoKind};
 use contract_prof_instrument::{Dependency, Target, TargetKind};
 
+use crate::build::stage::Stage;
 use crate::digest::Digest;
 use crate::files::{self, Lock};
 use crate::process;
@@ -110,7 +111,20 @@ impl Workspace {
     /// Keeps other runs of the command out of the scratch folder.
     pub fn lock(&self) -> Result<Lock> {
         self.claim_target()?;
-        Lock::exclusive(&self.scratch)
+        let lock = Lock::exclusive(&self.scratch)?;
+        self.forget_other_place()?;
+        Ok(lock)
+    }
+
+    /// The stages name files by their absolute paths. In a copy of the workspace, cargo would look at
+    /// those of the original, and take a build for fresh that is not.
+    fn forget_other_place(&self) -> Result<()> {
+        let (path, place) = (self.scratch.join("place"), self.scratch.clone());
+        if files::unseal(&path).as_ref() == Some(&place) {
+            return Ok(());
+        }
+        Stage::remove_all(&self.scratch)?;
+        files::seal(&path, &place)
     }
 
     /// Cargo tags a target folder only if it makes it, and refuses to clean one without a tag.
