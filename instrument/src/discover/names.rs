@@ -23,6 +23,8 @@ pub struct Names {
     pub origins: Origins,
     /// Traits that may give a method `#[track_caller]`, which their implementations inherit.
     pub tracking_traits: BTreeSet<String>,
+    /// Whether a macro declares one, under any name that it is given.
+    pub has_nameless_tracking_trait: bool,
     /// The files that define each macro, outside test code.
     pub macros: BTreeMap<String, BTreeSet<String>>,
     /// By file and local name, what is imported as an assertion: the standard one, or another.
@@ -55,6 +57,8 @@ impl Names {
                 self.tracking_traits.insert(name.clone());
             }
             self.traits.entry(name).or_default().insert(file.into());
+        } else if statement.declares("trait").is_some() {
+            self.has_nameless_tracking_trait |= may_track_callers(statement);
         }
         let imports = imports(statement.tokens);
         for (original, local) in imports.iter().filter(|(original, local)| original != local) {

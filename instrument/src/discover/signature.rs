@@ -1,9 +1,11 @@
 //! What guards and hidden entries need to know of a function's signature and its `impl`.
 
-use proc_macro2::TokenTree;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{FnArg, GenericParam, Generics, ImplItem, ItemImpl, Pat, Signature, Type, Visibility};
+use syn::{
+    Block, FnArg, GenericParam, Generics, ImplItem, ItemImpl, Pat, Signature, Type, Visibility,
+};
 
 use super::names::Names;
 use crate::layout::{Entry, Home, TraitImpl};
@@ -89,6 +91,22 @@ pub fn entry(visibility: &Visibility, signature: &Signature, home: Home) -> Resu
     })
 }
 
+/// Whether a method of a trait's `impl` would mean the same in an inherent one.
+pub fn can_leave_trait(signature: &Signature, body: Option<&Block>) -> Result<(), String> {
+    let has_word = |code: TokenStream, words: &[&str]| {
+        tokens::has_word(&tokens::trees(code), |it| words.contains(&it))
+    };
+    if signature.generics.type_params().next().is_some()
+        || has_word(signature.inputs.to_token_stream(), &["impl"])
+    {
+        Err("the trait's bounds on its parameters may decide the type of an argument".to_owned())
+    } else if has_word(body.to_token_stream(), &["fn", "const", "static"]) {
+        Err("it holds items, for which the trait would come into scope".to_owned())
+    } else {
+        Ok(())
+    }
+}
+
 fn require_plain(signature: &Signature) -> Result<(), String> {
     let has_attributes = |input: &FnArg| match input {
         FnArg::Receiver(receiver) => !receiver.attrs.is_empty(),
@@ -121,6 +139,7 @@ pub fn home(item: &ItemImpl, names: &Names, file: &str, edition: u16) -> Result<
     // The name may also stand for another trait than the one that is known by it.
     let is_ambiguous = names.aliases.0.contains_key(&name)
         || name.starts_with("Index")
+        || names.has_nameless_tracking_trait
         || names.origins.may_be_foreign(&segments, is_declared_here);
     if !is_known || is_ambiguous || names.tracking_traits.contains(&name) {
         return Err(format!(

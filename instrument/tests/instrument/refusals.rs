@@ -112,6 +112,23 @@ fn some_functions_get_no_hidden_entry() {
             "mod m { trait U {} } use dep::U; struct S; impl U for S { fn f() { assert!(c); } }",
             "track_caller",
         ),
+        (
+            "macro_rules! m { ($n:ident) => { trait $n { #[track_caller] fn f(); } } }
+            m!(Read); struct S; impl Read for S { fn f() { assert!(c); } }",
+            "track_caller",
+        ),
+        (
+            "struct S; trait U {} impl U for S { fn f<X>(_: X) { assert!(c); } }",
+            "bounds",
+        ),
+        (
+            "struct S; trait U {} impl U for S { fn f(_: impl Sized) { assert!(c); } }",
+            "bounds",
+        ),
+        (
+            "struct S; trait U {} impl U for S { fn f() { assert!(c); fn g() {} } }",
+            "holds items",
+        ),
         ("extern \"C\" fn f() { assert!(c); }", "ABI"),
         ("fn other() { assert!(c); } fn f() {}", "does not name"),
         (

@@ -71,6 +71,8 @@ pub struct Index<'a> {
     pub program: &'a Program,
     pub inventory: &'a Inventory,
     pub effects: Effects<'a>,
+    /// The crates whose calls are listed. Any function of another may have callers that are not.
+    scanned: FxHashSet<CrateId>,
     entries: FxHashMap<BodyId, Entry>,
     bodies: FxHashMap<CheckId, BTreeSet<BodyId>>,
     callees: FxHashMap<CallPoint, BodyId>,
@@ -89,6 +91,7 @@ impl<'a> Index<'a> {
             program,
             inventory,
             effects: Effects::new(program, Mark::is_item),
+            scanned: FxHashSet::default(),
             entries: program.bodies().map(|id| (id, Entry::default())).collect(),
             bodies: FxHashMap::default(),
             callees: FxHashMap::default(),
@@ -103,9 +106,9 @@ impl<'a> Index<'a> {
         let has_marks = |krate| program.krate(krate).mir.contains(marks::CRATE);
         let marked: FxHashSet<_> = program.crate_ids().filter(|&it| has_marks(it)).collect();
         let is_above = |&krate: &_| index.linked(krate).any(|it| marked.contains(&it));
-        let above: FxHashSet<_> = program.crate_ids().filter(is_above).collect();
+        index.scanned = program.crate_ids().filter(is_above).collect();
         for id in program.bodies() {
-            match above.contains(&index.krate(id)).then(|| program.body(id)) {
+            match index.is_scanned(id).then(|| program.body(id)) {
                 Some(Ok(body)) => (0..body.blocks.len())
                     .for_each(|block| index.scan(CallPoint { body: id, block }, body)),
                 Some(Err(_)) => index.unreadable.push(id),
@@ -114,6 +117,10 @@ impl<'a> Index<'a> {
         }
         index.spread_checks();
         index
+    }
+
+    fn is_scanned(&self, id: BodyId) -> bool {
+        self.scanned.contains(&self.krate(id))
     }
 
     fn entry(&mut self, id: BodyId) -> &mut Entry {
@@ -319,6 +326,7 @@ impl<'a> Index<'a> {
         if info.called_implicitly
             || info.is_entry
             || info.kind != BodyKind::Function
+            || !self.is_scanned(id)
             || self.entries[&id].is_value
             || self.unresolved.contains(last_segment(&info.name))
         {
@@ -335,7 +343,12 @@ impl<'a> Index<'a> {
         let is_exported = self.program.krate(krate).is_library
             && self.program.info(id).visible_in.is_none()
             && !self.effects.knows_all_users(krate);
-        !is_exported && (self.hidden_caller(id).is_none() || self.effects.is_only_named(id))
+        !is_exported && (self.hidden_caller(id).is_none() || self.is_only_named(id))
+    }
+
+    /// Whether each use that a whole program makes of a function is among [`Index::callers`].
+    pub fn is_only_named(&self, id: BodyId) -> bool {
+        self.is_scanned(id) && self.effects.is_only_named(id)
     }
 
     pub fn reaches_check(&self, id: BodyId) -> bool {

@@ -30,12 +30,15 @@ impl Ty {
         Ty::Tuple(Arc::new([]))
     }
 
-    /// A struct, enum or union, without a default hasher.
+    /// A struct, enum or union, without a last argument that is the default.
     pub fn adt(name: Name, mut args: Vec<Ty>) -> Ty {
         if let Some(position) = hasher_position(&name)
             && matches!(args.get(position), Some(Ty::Adt(hasher, _)) if &**hasher == DEFAULT_HASHER)
         {
             args.truncate(position);
+        }
+        if &*name == "std::ops::ControlFlow" && args.get(1) == Some(&Ty::unit()) {
+            args.truncate(1);
         }
         Ty::Adt(name, args.into())
     }

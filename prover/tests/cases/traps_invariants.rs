@@ -324,3 +324,27 @@ pub mod made_by_twins {
         None
     }
 }
+
+pub mod owned_by_a_closure {
+    pub struct Digit(u32);
+
+    impl Digit {
+        pub fn check(&self) {
+            assert!(self.0 < 10); //~ kept
+        }
+    }
+
+    impl Drop for Digit {
+        fn drop(&mut self) {
+            self.check()
+        }
+    }
+
+    pub fn reader(n: u32) -> impl Fn() -> u32 {
+        let digit = Digit(n);
+        move || {
+            let whole = &digit;
+            whole.0
+        }
+    }
+}

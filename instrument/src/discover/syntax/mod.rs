@@ -99,9 +99,10 @@ impl<'ast> Scanner<'_, '_, 'ast> {
         let is_inner = |it: &syn::Attribute| {
             matches!(it.style, syn::AttrStyle::Inner(_)) && !it.path().is_ident("doc")
         };
-        let home = match attributes.iter().any(is_inner) {
-            true => Err("it has an inner attribute".to_owned()),
-            false => home,
+        let home = match home {
+            _ if attributes.iter().any(is_inner) => Err("it has an inner attribute".to_owned()),
+            Ok(Home::TraitImpl(_)) => signature::can_leave_trait(signature, block).and(home),
+            home => home,
         };
         let first_outer = attributes
             .first()

@@ -191,16 +191,22 @@ impl Executor<'_> {
                     .program
                     .body(*body)
                     .map(|it| &it.locals[2..=it.parameters]);
-                parameters.is_ok_and(|written| {
-                    let given = written.iter().map(|ty| self.ty(frame, ty));
-                    let types = captures
-                        .iter()
-                        .cloned()
-                        .chain(given)
-                        .chain([(*result).clone()]);
-                    let code = || Code::Body(*body, frame.substitution.clone());
-                    self.only_looks(watch, &Vec::from_iter(types), code)
-                })
+                // What it owns is also dropped with it, and cloned.
+                let may_own_it = |ty: &Ty| {
+                    !matches!(ty, Ty::Shared(_))
+                        && (self.program).may_hold(self.krate, ty, &|it| watch.is_kind(it))
+                };
+                !captures.iter().any(may_own_it)
+                    && parameters.is_ok_and(|written| {
+                        let given = written.iter().map(|ty| self.ty(frame, ty));
+                        let types = captures
+                            .iter()
+                            .cloned()
+                            .chain(given)
+                            .chain([(*result).clone()]);
+                        let code = || Code::Body(*body, frame.substitution.clone());
+                        self.only_looks(watch, &Vec::from_iter(types), code)
+                    })
             }
             (Aggregate::Product, Ty::Tuple(parts)) => {
                 let uses = frame.body.blocks.iter().flat_map(|block| block.places());

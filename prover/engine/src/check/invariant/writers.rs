@@ -129,7 +129,7 @@ fn is_inner_maker(index: &Index, id: BodyId, is_insider: &dyn Fn(BodyId) -> bool
             .program
             .body(id)
             .is_ok_and(|body| body.parameters == 0)
-        && index.effects.is_only_named(id)
+        && index.is_only_named(id)
         && index
             .live_callers(id)
             .iter()
