@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 
 use super::blockers::Known;
+use super::counterexample::scalar_inputs;
 use super::{refute_any_instance, refute_cover};
 use crate::Hindrance;
 use crate::cover::{Cover, Instance};
@@ -11,7 +12,7 @@ use crate::exec::{Cause, Origin, Trace};
 use crate::index::Index;
 use crate::mir::{BodyId, BodyKind};
 use crate::search::Search;
-use crate::term::{Op, Term};
+use crate::term::{Op, Symbol, Term};
 
 /// At most this many chains of calls are followed towards an entry, each at most so long.
 const MOST_CHAINS: usize = 12;
@@ -25,6 +26,7 @@ pub fn breaking_input(search: &Search, covers: &[Cover]) -> Option<String> {
     let from = |cover: &Cover| {
         is_entry(index, cover.root).then_some(())?;
         let refutation = match index.program.krate(index.krate(cover.root)).is_library {
+            true if reads_only_private_state(index, cover) => return None,
             true => refute_any_instance(search, cover),
             false => refute_cover(search, cover, Known::Outside),
         };
@@ -60,6 +62,27 @@ pub fn breaking_input(search: &Search, covers: &[Cover]) -> Option<String> {
         }
     }
     None
+}
+
+/// Whether a check is about nothing but values with private fields, which a caller cannot choose.
+fn reads_only_private_state(index: &Index, cover: &Cover) -> bool {
+    let (program, krate) = (index.program, index.krate(cover.root));
+    let Ok(body) = program.body(cover.root) else {
+        return false;
+    };
+    let is_private = |Symbol(at): Symbol| {
+        let parameter = body.locals[1..=body.parameters].get(at as usize);
+        let adt = parameter.and_then(|ty| program.public_adt(krate, ty.peeled()));
+        let mut fields = (adt.iter().flat_map(|it| &it.variants)).flat_map(|it| &it.fields);
+        fields.any(|it| it.visible_in.is_some())
+    };
+    let formulas = cover.evaluations.iter().map(|it| &it.returns);
+    let read = Vec::from_iter(
+        scalar_inputs(&cover.trace, formulas)
+            .iter()
+            .flat_map(Term::symbols),
+    );
+    !read.is_empty() && read.into_iter().all(is_private)
 }
 
 /// Whether code that is not part of the build can call a function.

@@ -1,7 +1,7 @@
 // The values that the examples are written in. Each run draws them from a seed, and lays them out
 // in memory in one of two ways.
 #![feature(core_intrinsics, fn_traits, hint_must_use, libstd_sys_internals, print_internals, rt)]
-#![feature(try_trait_v2)]
+#![feature(never_type, thread_local_internals, try_trait_v2)]
 
 use std::alloc::Layout;
 use std::borrow::{Borrow, Cow};
@@ -36,6 +36,7 @@ static COUNTER: AtomicUsize = AtomicUsize::new(7);
 
 thread_local! {
     static LOCAL: Cell<i32> = Cell::new(7);
+    static GUARDED: RefCell<i32> = RefCell::new(7);
     static CELL: &'static Cell<i32> = Box::leak(Box::new(Cell::new(7)));
     static BORROWABLE: &'static RefCell<i32> = Box::leak(Box::new(RefCell::new(7)));
 }
