@@ -62,7 +62,11 @@ fn ending(how: &str) {
         "exit" => process::exit(3),
         "panic" => panic!("on purpose"),
         "abort" => process::abort(),
-        signal => _ = unsafe { libc::raise(signal.parse().unwrap()) },
+        signal => unsafe {
+            // A shell's background job starts with SIGINT ignored.
+            libc::signal(signal.parse().unwrap(), libc::SIG_DFL);
+            libc::raise(signal.parse().unwrap());
+        },
     }
 }
 
