@@ -25,3 +25,22 @@ fn locations_and_inferred_types_stay() {
     }
     assert_eq!(project.check("v.is_sorted()")["rule"], "site");
 }
+
+#[test]
+fn a_call_that_means_something_else_in_another_crate_stays() {
+    let modules = "#![allow(warnings)]\nmod shared;\nmod util;";
+    let main = "fn main() { shared::go(); util::checked(std::env::args().count()); }";
+    let project = Project::with_main(&format!("{modules}\nuse util::checked as report;\n{main}"));
+    let pointer = "static report: fn(usize) = |_| println!(\"other\");";
+    project.write("src/other.rs", &format!("{modules}\n{pointer}\n{main}"));
+    project.write("src/shared.rs", "pub fn go() { crate::report(1); }");
+    project.write(
+        "src/util.rs",
+        "pub fn checked(n: usize) { assert!(n < 3); }",
+    );
+    project.write_manifest("[[bin]]\nname = \"other\"\npath = \"src/other.rs\"");
+    project.tool("run --bin demo --prune-all").succeeds();
+    project.tool("build --bins").succeeds();
+    let other = project.program("target/contract-prof/pruned/release/other", "");
+    other.succeeds().prints("other");
+}

@@ -188,7 +188,7 @@ fn a_compiler_that_gives_no_mir_still_profiles() {
 fn overflow_checks_must_agree_only_among_crates_that_are_linked_together() {
     let rule = |tables: &str| {
         let project = Project::with_main(
-            "fn f(n: &u8) { assert!((n + 1) / 2 < 128); }
+            "fn f(n: &u8) { assert!(n / 2 < 128); }
             fn main() { f(&std::hint::black_box(1)) }",
         );
         project.write_manifest(&format!("exclude = [\"helper\"]\n{tables}"));
@@ -199,7 +199,7 @@ fn overflow_checks_must_agree_only_among_crates_that_are_linked_together() {
         );
         project.write("helper/src/lib.rs", "");
         project.tool("run --prune-all").succeeds();
-        project.check("(n + 1) / 2 < 128")["rule"].clone()
+        project.check("n / 2 < 128")["rule"].clone()
     };
     let for_build_script = "[build-dependencies]\nhelper.path = \"helper\"\n\
                             [profile.release.build-override]\noverflow-checks = true";

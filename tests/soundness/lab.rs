@@ -38,7 +38,7 @@ pub struct Setup {
     pub overflow_checks: bool,
     pub debug_assertions: bool,
     pub is_optimised: bool,
-    /// Whether the cases are inline functions of a library, whose user has no overflow checks.
+    /// Whether the cases are inline functions of a library.
     pub is_split: bool,
     /// The solver's seconds.
     pub budget: u64,
@@ -118,11 +118,10 @@ harness.path = {harness:?}
             ),
             false => (String::new(), source),
         };
-        let (package, user_checks) = match setup.is_split {
-            true => ("cases", false),
-            false => ("demo", overflow_checks),
-        };
-        self.update("cases/Cargo.toml", &format!("{CASES}{dependencies}"));
+        let package = if setup.is_split { "cases" } else { "demo" };
+        // A library's users may call all that it links to, and the harness has a wild write.
+        let linked = if setup.is_split { &*dependencies } else { "" };
+        self.update("cases/Cargo.toml", &format!("{CASES}{linked}"));
         self.update("cases/src/lib.rs", &library);
         self.update("src/main.rs", &main);
         self.project.write_manifest(&format!(
@@ -135,7 +134,6 @@ overflow-checks = {overflow_checks}
 build-override.overflow-checks = true
 [profile.dev.package]
 harness.opt-level = 2
-demo.overflow-checks = {user_checks}
 {package}.debug-assertions = {debug_assertions}
 {package}.opt-level = {opt_level}
 "#

@@ -180,8 +180,6 @@ fn uncaught(lab: &Lab, search: &str, mut faults: Vec<&'static str>) -> Vec<&'sta
     };
     for seeds in batches(&[kind], FAULT_BATCH) {
         for setup in setups(&seeds, setting("BUDGET", 45)) {
-            let is_split = manner == "split" && setup.overflow_checks;
-            let setup = Setup { is_split, ..setup };
             let source = method.source(lab, &seeds, setup);
             let differing = |fault| {
                 let findings = lab.try_program(&source, Setup { fault, ..setup }).findings;

@@ -124,6 +124,12 @@ impl Analysis {
                     .map(|it| (it, why.clone())),
             );
         }
+        // Whether an overflow panics then depends on which crate generates the code, and to leave
+        // out a check can move that to another.
+        if units.overflow_checks().is_none() && !scope.is_whole_program {
+            let why = "the crates of this build differ in `overflow-checks`; give them one setting";
+            unseen.extend(files.iter().map(|it| (it.clone(), why.to_owned())));
+        }
         let toolchain = units.read().next().map(|it| it.krate.toolchain());
         let toolchain = toolchain.transpose()?;
         let context = Digest::of(&(

@@ -1,6 +1,6 @@
 //! What guards and hidden entries need to know of a function's signature and its `impl`.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{
@@ -150,14 +150,8 @@ pub fn home(item: &ItemImpl, names: &Names, file: &str, edition: u16) -> Result<
     if !matches!(&**self_type, Type::Path(own) if names.types.contains(&last_name(&own.path))) {
         return Err("its type is not the workspace's, so no method can be added to it".to_owned());
     }
-    let in_type = tokens::trees(self_type.to_token_stream());
-    let is_in_type = |name: &String| {
-        tokens::any(&in_type, &|token: &TokenTree| {
-            tokens::is_word(Some(token), name)
-        })
-    };
-    if !explicit_parameters(&item.generics).iter().all(is_in_type) {
-        return Err("its `impl` has a parameter that its type does not".to_owned());
+    if !explicit_parameters(&item.generics).is_empty() {
+        return Err("the trait's bounds may decide the parameters of its `impl`".to_owned());
     }
     let (generics, _, bounds) = item.generics.split_for_impl();
     let start = match segments[0].as_str() {

@@ -131,6 +131,13 @@ impl Inventory {
                     "the call at {at} is in a closure, which could outlive its ticket"
                 ));
             }
+            // In one of them it may name a constructor or a pointer, and MIR then shows no call.
+            let is_shared = self.roots_of(&at.file).count() > 1;
+            if is_shared && matches!(place.callee, Callee::Path { .. }) {
+                return Err(format!(
+                    "the call at {at} is in a file of several crates, and may mean something else in each"
+                ));
+            }
             let callee = match skip.route.get(index + 1) {
                 Some(&next) => site(next)?.function_id,
                 None => self.function_of(check)?.0,

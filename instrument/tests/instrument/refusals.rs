@@ -122,6 +122,10 @@ fn some_functions_get_no_hidden_entry() {
             "bounds",
         ),
         (
+            "struct S<X>(X); trait U {} impl<X> U for S<X> { fn f() { assert!(c); } }",
+            "bounds",
+        ),
+        (
             "struct S; trait U {} impl U for S { fn f(_: impl Sized) { assert!(c); } }",
             "bounds",
         ),

@@ -48,8 +48,8 @@ pub mod traits {
     }
 }
 
-impl<T> traits::Source for Table<T> where T: Copy {
-    type Item = T;
+impl traits::Source for Table<u8> {
+    type Item = u8;
 
     #[requires(seen("implementation"))]
     fn take(mut self) -> Self::Item { self.name(); self.0 }

@@ -142,3 +142,22 @@ pub mod half_extended {
         }
     }
 }
+
+pub mod lent_before_a_panic {
+    pub struct Digit(u32);
+
+    impl Digit {
+        pub fn new() -> Digit {
+            Digit(1)
+        }
+
+        pub fn check(&self) {
+            assert!(self.0 < 10); //~ kept
+        }
+
+        pub fn lend<'a>(&'a mut self, out: &mut Option<&'a mut u32>) {
+            *out = Some(&mut self.0);
+            panic!();
+        }
+    }
+}

@@ -46,18 +46,18 @@ impl Executor<'_> {
         self.stack.push(frame.clone());
         if let Some((mut state, result)) = self.run_body(&frame, state, arguments)? {
             self.escape(&mut state, &result)?;
-            let outliving = state
-                .memory
-                .iter()
-                .filter(|(cell, _)| matches!(cell, Cell::Behind(_)));
-            for value in outliving
-                .map(|(_, value)| value.clone())
-                .collect::<Vec<_>>()
-            {
-                self.escape(&mut state, &value)?;
-            }
-            self.watch_exit(&state, false);
+            self.leave_root(state, false)?;
         }
+        Ok(())
+    }
+
+    /// However the root ends, its caller gets all that lies behind its parameters.
+    pub(super) fn leave_root(&mut self, mut state: State, by_unwinding: bool) -> Run<()> {
+        let outliving = (state.memory.iter()).filter(|(cell, _)| matches!(cell, Cell::Behind(_)));
+        for value in Vec::from_iter(outliving.map(|(_, value)| value.clone())) {
+            self.escape(&mut state, &value)?;
+        }
+        self.watch_exit(&state, by_unwinding);
         Ok(())
     }
 }

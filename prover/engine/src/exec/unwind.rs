@@ -61,8 +61,7 @@ impl<'a> Executor<'a> {
                 };
                 state = resumed;
             }
-            executor.watch_exit(&state, true);
-            Ok(())
+            executor.leave_root(state, true)
         })
     }
 
