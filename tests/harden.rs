@@ -159,6 +159,56 @@ fn debug_code_is_seen_through_pointers_declarations_dependencies_and_build_scrip
 }
 
 #[test]
+fn debug_code_is_seen_where_no_call_names_it() {
+    let project = with_helpers(include_str!("programs/debug_callees.rs"), "fn main() {}");
+    let asker = "pub fn asker() -> impl Fn() -> bool { || cfg!(debug_assertions) }\npub fn mode";
+    project.edit("below/src/lib.rs", "pub fn mode", asker);
+    keeps_the_promise(&project);
+}
+
+#[test]
+fn constants_in_declarations_and_assembly_are_compared() {
+    let project = Project::with_main("");
+    let program = |items: &str, condition: &str, mode: &str| {
+        let source = format!(
+            "const N: usize = if cfg!(debug_assertions) {{ 8 }} else {{ 2 }};\n{items}\n\
+             fn main() {{\ndebug_assert!({condition}); //~ {mode}\n}}"
+        );
+        project.write("src/main.rs", &source);
+        keeps_the_promise(&project);
+    };
+    program("struct Padded([u8; N]);", "size_of::<Padded>() == 8", "off");
+    program(
+        "enum Tag { First = N as isize, Second }",
+        "std::hint::black_box(Tag::Second) as u8 == 9",
+        "off",
+    );
+    program(
+        "extern \"C\" { static BYTE: u8; }\n\
+         std::arch::global_asm!(\".data\", \"BYTE: .byte {}\", \".globl BYTE\", \".text\", const N);",
+        "unsafe { BYTE } == 8",
+        "off",
+    );
+}
+
+#[test]
+fn a_shared_library_and_a_check_that_fails_in_a_constant_do_not_stop_the_build() {
+    let main = "const N: u8 = below::one(cfg!(debug_assertions) as u8);\n\
+                fn main() { debug_assert!(std::env::args().count() == 1); println!(\"{N}\"); }";
+    let project = with_helpers(main, "fn main() {}");
+    let one = "pub const fn one(n: u8) -> u8 { debug_assert!(n == 1); n }";
+    project.write("below/src/lib.rs", one);
+    project.edit(
+        "below/Cargo.toml",
+        "[package]",
+        "[lib]\ncrate-type = [\"dylib\"]\n[package]",
+    );
+    let release = project.cargo("run --quiet --release").succeeds();
+    project.tool("harden --budget 0").behaves_as(&release);
+    assert_eq!(project.check("n == 1")["mode"], "off");
+}
+
+#[test]
 fn a_crate_that_cannot_be_read_keeps_every_check_off() {
     let main = "fn main() { debug_assert!(below::constant() == 7); }";
     let project = with_helpers(main, "fn main() {}");

@@ -29,5 +29,8 @@ fn main() {
     debug_assert!(AFTER.load(Relaxed) == 0); //~ off
     let has_died = std::thread::spawn(|| black_box(255u8) + 1).join().is_err();
     debug_assert!(has_died); //~ off
+    let thread = Some(std::thread::spawn(|| black_box(255u8) + 1));
+    let is_dead = thread.map(std::thread::JoinHandle::join).is_some_and(|it| it.is_err());
+    debug_assert!(is_dead); //~ off
     debug_assert!(black_box(2) == 2); //~ on
 }

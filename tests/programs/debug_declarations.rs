@@ -131,6 +131,17 @@ fn by_symbols() {
     debug_assert!(letter == 65); //~ off
 }
 
+trait Hidden {}
+
+impl Hidden for Padded {}
+
+fn by_hidden_bytes() {
+    let object: &dyn Hidden = &Padded(#[cfg(debug_assertions)] 0, 0);
+    debug_assert!(size_of_val(object) == 16); //~ off
+    let text = if cfg!(debug_assertions) { c"a" } else { c"b" };
+    debug_assert!(text.to_bytes()[0] == b'a'); //~ off
+}
+
 macro_rules! checks_more {
     ($n:expr) => {
         if cfg!(debug_assertions) {
@@ -144,6 +155,7 @@ fn main() {
     by_attributes_and_fields();
     through_a_view();
     by_symbols();
+    by_hidden_bytes();
     debug_assert!(std::path::Path::new(".").exists()); //~ off
     let count = std::env::args().count();
     black_box(count);

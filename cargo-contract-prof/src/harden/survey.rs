@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use contract_prof_instrument::{Check, CheckId, CheckKind, Inventory};
-use contract_prof_prover::Prover;
+use contract_prof_prover::{Program, Prover};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -183,14 +183,15 @@ fn on_broken_lines(inventory: &Inventory, analysis: &Analysis) -> Vec<CheckId> {
 /// The checks that may have failed a whole build. A constant in generic code is evaluated only in
 /// the crate that uses it, where no rewritten file is to blame.
 fn suspects(switches: &Switches, inventory: &Inventory, failure: &NotAnalysed) -> Vec<CheckId> {
-    let all = (switches.all()).filter(|it| adds_code(it) && inventory.is_switched_on(it.id));
-    let is_named = |check: &&Check| {
+    let all = Vec::from_iter((switches.all()).filter(|it| inventory.is_switched_on(it.id)));
+    let is_named = |check: &Check| {
         let file = check.position.file.rsplit('/').next().unwrap_or_default();
         failure.log.contains(&format!("{file}:"))
     };
-    let (named, others): (Vec<_>, Vec<_>) = all.partition(is_named);
-    let suspects = if named.is_empty() { others } else { named };
-    suspects.into_iter().map(|it| it.id).collect()
+    let suspicion = |it: &Check| 2 * u8::from(is_named(it)) + u8::from(adds_code(it));
+    let most = all.iter().map(|it| suspicion(it)).fold(1, u8::max);
+    let suspects = all.into_iter().filter(|it| suspicion(it) == most);
+    suspects.map(|it| it.id).collect()
 }
 
 /// The same request in the `dev` profile, so that build scripts take it for a debug build too.
@@ -256,7 +257,9 @@ fn examine(
             None => checks.wanted.insert(check),
         };
     }
-    let has_native_code = release.has_native_code() || debug.has_native_code();
+    let has_assembly = |it: &Program| it.crate_ids().any(|krate| it.has_global_assembly(krate));
+    let has_native_code = [release, debug].into_iter().any(Analysis::has_native_code)
+        || [&program, &twin].into_iter().any(has_assembly);
     let divergence = Divergence::between(builds.each_ref(), &checks, has_native_code);
     for (&check, verdict) in verdicts.iter_mut().filter(|it| it.1.is_none()) {
         *verdict = (switches.parts(check)).find_map(|it| divergence.objection_to(it));

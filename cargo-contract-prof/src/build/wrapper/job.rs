@@ -138,11 +138,12 @@ impl<'a> Job<'a> {
         Ok(outcome)
     }
 
-    /// Whether anything will run the unit's code.
+    /// Whether anything will run the unit's code, or read its metadata from a shared library.
     pub fn needs_code(&self) -> bool {
         !matches!(self.config.role, Role::Analyse(_))
             || self.treatment.purpose == Purpose::BuildTime
             || self.treatment.purpose == Purpose::Both && self.call.is_library()
+            || self.call.values("--crate-type").eq(["dylib"])
     }
 
     /// Whether a procedural macro takes part.

@@ -2,6 +2,7 @@
 
 mod branches;
 mod checks;
+mod constants;
 mod declarations;
 
 use std::cell::RefCell;
@@ -21,6 +22,7 @@ use branches::Branches;
 pub use branches::reachable;
 use checks::{checks, is_mark};
 pub use checks::{is_bare_mark, mark_of};
+pub use constants::declared_constants;
 use declarations::Declarations;
 pub use declarations::TRACK_CALLER;
 
@@ -98,12 +100,42 @@ impl<'a> Build<'a> {
         }
     }
 
-    /// None, if the type is no closure's.
+    /// Those of a closure's type as its own body spells it. None, if the type is no closure's.
     pub fn closures_of(&self, ty: &Ty) -> &[BodyId] {
         match ty {
             Ty::Closure(name, ..) => self.closures.get(name).map_or(&[], Vec::as_slice),
             _ => &[],
         }
+    }
+
+    /// The bodies that a call of a closure may enter. Its type goes by another name once generic
+    /// arguments are filled in, or in another crate.
+    pub fn closures_called(&self, ty: &Ty) -> Vec<BodyId> {
+        let (named, program) = (self.closures_of(ty), self.program);
+        if !named.is_empty() {
+            return named.to_vec();
+        }
+        let made = (program.crate_ids()).filter_map(|it| match self.effects.closure(it, ty)? {
+            Code::Body(id, _) => Some(id),
+            _ => None,
+        });
+        let made = Vec::from_iter(made);
+        if !made.is_empty() {
+            return made;
+        }
+        let Ty::Closure(_, captures, _) = ty else {
+            return Vec::new();
+        };
+        // Only generic code renames one, and only a result takes one to a crate above.
+        let may_be_it = |id: &BodyId| {
+            let is_returned = matches!(program.info(*id).kind, BodyKind::Closure(maker)
+                if program.body(maker).map_or(true, |it| it.locals[0].has_closure()));
+            let own = self.functions[id].body.locals[1].peeled();
+            matches!(own, Ty::Closure(_, parts, _) if parts.len() == captures.len())
+                && (is_returned || program.is_generic(*id))
+        };
+        let all = self.closures.values().flatten().copied();
+        all.filter(may_be_it).collect()
     }
 
     /// Whether a body leaves nothing behind but its result.
@@ -330,6 +362,15 @@ pub fn anonymous(ty: &Ty) -> Ty {
         Ty::Unsure(_, name, parts) => Ty::Adt(name.clone(), parts.iter().map(anonymous).collect()),
         _ => ty.map(anonymous),
     }
+}
+
+/// A digest of rustc's text, less its numbers for allocations and definitions.
+pub fn without_ids(text: &str) -> u64 {
+    let mut parts = text.split("DefId(");
+    let first = parts.next().into_iter();
+    let named = parts.map(|it| it.split_once(']').map_or(it, |it| it.1));
+    let words = (first.chain(named)).flat_map(|it| it.split(|it: char| !it.is_alphanumeric()));
+    hash(Vec::from_iter(words.filter(|it| !it.starts_with("alloc"))))
 }
 
 pub fn hash(value: impl Hash) -> u64 {

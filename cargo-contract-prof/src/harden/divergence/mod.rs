@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use contract_prof_instrument::CheckId;
 use contract_prof_prover::Program;
 
-use crate::harden::bodies::Build;
+use crate::harden::bodies::{Build, declared_constants};
 use crate::ui::{self, Verbosity};
 use flow::{Causes, Fact, Holder, Side};
 
@@ -35,7 +35,7 @@ pub struct DebugChecks {
 impl<'a> Divergence<'a> {
     /// Compares the two. Code in other languages may have been made by the profile, if there is any.
     pub fn between(builds: [&Build<'a>; 2], checks: &DebugChecks, has_native_code: bool) -> Self {
-        if let Some(why) = obstacle(builds) {
+        if let Some(why) = obstacle(builds).or_else(|| other_declaration(builds)) {
             return Self {
                 sides: Vec::new(),
                 blind: Some(why),
@@ -122,4 +122,13 @@ fn obstacle(builds: [&Build; 2]) -> Option<String> {
             "the MIR of `{name}` cannot be read, and may hold debug code"
         ))
     })
+}
+
+fn other_declaration(builds: [&Build; 2]) -> Option<String> {
+    let [ours, theirs] = builds.map(declared_constants);
+    let (name, _) = (ours.iter()).find(|it| theirs.get(it.0).is_some_and(|other| other != it.1))?;
+    let (owner, _) = name.rsplit_once("::")?;
+    Some(format!(
+        "a constant in the declaration of `{owner}` depends on debug code"
+    ))
 }

@@ -170,9 +170,27 @@ impl Reader<'_> {
         cursor.expect(")")?;
         let constant = self.known_value(Cursor::new(text), &ty).unwrap_or_else(|| {
             let krate = self.naming.krate;
-            Constant::Opaque(format!("{text}: {ty} in crate {}", krate.0).into())
+            let bytes = self.bytes_behind(Cursor::new(text)).unwrap_or_default();
+            Constant::Opaque(format!("{text}: {ty} in crate {} {bytes:?}", krate.0).into())
         });
         Ok((constant, ty))
+    }
+
+    /// What a value points to, such as the text of a C string.
+    fn bytes_behind(&self, mut value: Cursor) -> Option<Vec<u8>> {
+        match self.allocation(&mut value)?.1 {
+            Allocation::Bytes(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    fn allocation(&self, value: &mut Cursor) -> Option<(u64, Allocation<'_>)> {
+        let _ = value.eat("Scalar(alloc") || value.eat("Slice { alloc_id: alloc");
+        let (id, layout) = (
+            value.number().ok()?,
+            &self.program.layouts[self.naming.krate],
+        );
+        Some((id, layout.allocation(self.naming.dump, id)?))
     }
 
     fn known_value(&self, mut value: Cursor, ty: &Ty) -> Option<Constant> {
@@ -194,10 +212,8 @@ impl Reader<'_> {
             };
             value.list("]", byte).ok()?
         } else {
-            let _ = value.eat("Scalar(alloc") || value.eat("Slice { alloc_id: alloc");
-            let id = value.number().ok()?;
-            let krate = self.naming.krate;
-            match self.program.layouts[krate].allocation(self.naming.dump, id)? {
+            let (id, allocation) = self.allocation(&mut value)?;
+            match allocation {
                 Allocation::Static(name) if value.sees(")") => {
                     return Some(self.address(name, ty, &format!("alloc{id}")));
                 }

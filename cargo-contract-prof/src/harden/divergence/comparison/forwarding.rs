@@ -124,7 +124,12 @@ fn failing(variant: &str) -> &'static str {
 fn is_selection(item: &ItemRef) -> bool {
     match &*item.path {
         "std::ops::Index::index" | "std::ops::IndexMut::index_mut" => {
+            let is_standard = |index: &Ty| match index {
+                Ty::Adt(path, _) => path.starts_with("std::ops::Range"),
+                _ => matches!(index, Ty::Int(_)),
+            };
             matches!(item.self_ty, Some(Ty::Slice(_) | Ty::Str))
+                && item.trait_args.iter().flatten().all(is_standard)
         }
         path => ["slice", "str"]
             .iter()

@@ -91,7 +91,10 @@ impl<'o, 'a> Outline<'o, 'a> {
         let (code, declared) = match ty {
             Ty::FnItem(item) => {
                 let seen = item.generic_args().filter(|_| tells_layout(item));
-                let layouts = Vec::from_iter(seen.map(|it| declarations.layout(krate, it)));
+                let mut layouts = Vec::from_iter(seen.map(|it| declarations.layout(krate, it)));
+                if sizes_hidden_type(item) {
+                    layouts.extend(program.crate_ids().map(|it| declarations.layouts_in(it)));
+                }
                 let is_foreign = declarations.is_foreign(&item.path);
                 let symbol = is_foreign.then(|| declarations.attributes(&item.path));
                 let caller = item
@@ -184,6 +187,16 @@ fn tells_layout(item: &ItemRef) -> bool {
         || item.name() == "capacity"
         || standard::is_standard(&item.path) && sees_bytes
         || sees_room
+}
+
+/// Whether it may give the size of whatever type a `dyn` value hides.
+fn sizes_hidden_type(item: &ItemRef) -> bool {
+    let is_object = |ty: &Ty| matches!(ty, Ty::Dyn(_));
+    standard::is_standard(&item.path)
+        && ["_of_val", "for_value"]
+            .iter()
+            .any(|it| item.name().contains(it))
+        && item.generic_args().any(|it| it.any(&is_object))
 }
 
 impl Step {

@@ -9,7 +9,7 @@ use contract_prof_prover::mir::{
 };
 
 use super::outline::Outline;
-use crate::harden::bodies::{Build, Function, Point, anonymous, hash, sole_values};
+use crate::harden::bodies::{Build, Function, Point, anonymous, hash, sole_values, without_ids};
 
 /// What a digest leaves out, since two builds number it differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -185,29 +185,8 @@ impl<'s, 'a> Shaper<'s, 'a> {
     }
 
     fn discriminants(&self, shape: &mut Shape, ty: &Ty) {
-        let program = self.build.program;
-        let Some((path, adt)) = ty.adt_path().zip(program.adt(self.function.krate(), ty)) else {
-            return;
-        };
-        (adt.variants.iter()).for_each(|it| shape.add((&it.name, it.discriminant)));
-        if adt.variants.iter().any(|it| it.discriminant.is_none()) {
-            let name = format!("::{}::", path.rsplit("::").next().unwrap_or(path));
-            let is_own = |&id: &BodyId| {
-                let own = &program.info(id).name;
-                own.contains(&name) && own.ends_with('}') && own.contains("{constant")
-            };
-            for id in program.bodies().filter(is_own) {
-                shape.add(without_ids(program.text(id)));
-            }
-        }
+        let adt = self.build.program.adt(self.function.krate(), ty);
+        let variants = adt.iter().flat_map(|it| &it.variants);
+        variants.for_each(|it| shape.add((&it.name, it.discriminant)));
     }
-}
-
-/// A digest of rustc's text, less its numbers for allocations and definitions.
-pub fn without_ids(text: &str) -> u64 {
-    let mut parts = text.split("DefId(");
-    let first = parts.next().into_iter();
-    let named = parts.map(|it| it.split_once(']').map_or(it, |it| it.1));
-    let words = (first.chain(named)).flat_map(|it| it.split(|it: char| !it.is_alphanumeric()));
-    hash(Vec::from_iter(words.filter(|it| !it.starts_with("alloc"))))
 }

@@ -179,14 +179,14 @@ impl Linker<'_, '_> {
     }
 
     fn callees(&mut self, targets: &Targets) -> HashSet<Callee> {
-        let closures = (targets.closures.iter()).flat_map(|it| self.side.build.closures_of(it));
-        let bodies = targets.bodies.iter().chain(closures);
+        let closures = (targets.closures.iter()).flat_map(|it| self.side.build.closures_called(it));
+        let bodies = targets.bodies.iter().copied().chain(closures);
         let members = targets.members.iter().cloned().map(Group::Members);
         let mut groups = Vec::from_iter(members.chain(targets.is_open.then_some(Group::Any)));
         groups.extend(targets.uses_constants.then_some(Group::Constants));
         self.groups.0.extend(groups.iter().cloned());
         let groups = groups.into_iter().map(Callee::Group);
-        bodies.map(|&it| Callee::Body(it)).chain(groups).collect()
+        bodies.map(Callee::Body).chain(groups).collect()
     }
 
     /// The step runs code without MIR, which may do anything with all that it and its callees have.

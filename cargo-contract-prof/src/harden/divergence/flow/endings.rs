@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use contract_prof_effects::standard;
-use contract_prof_prover::mir::{BlockId, Call, ItemRef, Resolution, Terminator};
+use contract_prof_prover::mir::{BlockId, Call, ItemRef, Operand, Resolution, Terminator};
 
 use super::super::comparison::Surplus;
 use super::Side;
 use super::facts::{Fact, Holder};
 use super::statements::Linker;
-use crate::harden::bodies::{Function, end_of, reachable};
+use crate::harden::bodies::{Function, end_of, points, reachable};
 
 /// The calls that end a run as a failure, like a panic that is not caught.
 const FAILURES: &[&str] = &[
@@ -69,33 +69,45 @@ impl Side<'_, '_> {
     /// A debug build may panic anywhere by itself: in a check that is off or sampled, or on an
     /// overflow. So where a program goes on after a panic, that code may have done less there.
     pub(super) fn catches(&self) -> Vec<Fact> {
-        let calls_of = |is_it: fn(&ItemRef) -> bool| {
+        let uses_of = |is_it: fn(&ItemRef) -> bool| {
             let functions = self.build.functions.values().filter(|_| self.is_release);
             functions.flat_map(move |function| {
-                let calls = function
-                    .blocks()
-                    .filter_map(|(at, block)| Some((at, block.call()?)));
-                let calls = calls.filter(move |it| it.1.callee.item().is_some_and(is_it));
-                calls.map(move |(at, call)| (function, at, call))
+                let naming = (function.blocks()).filter(move |it| it.1.items().any(is_it));
+                naming.map(move |(at, block)| {
+                    let is_value = block.operands().filter_map(Operand::item).any(is_it);
+                    (function, at, block.call().filter(|_| !is_value))
+                })
             })
         };
         fn is_of_threads(item: &ItemRef, start: &str) -> bool {
             item.path.starts_with("std::thread::") && item.name().starts_with(start)
         }
-        let joins = calls_of(|it| is_of_threads(it, "join"));
-        let mut catching = Vec::from_iter(joins.filter(|it| !is_unwrapped(it.0, it.2)));
+        let mut catching = Vec::from_iter(uses_of(|it| is_of_threads(it, "join")));
+        catching.retain(|(function, _, call)| !call.is_some_and(|it| is_unwrapped(function, it)));
         if !catching.is_empty() {
-            catching.extend(calls_of(|it| is_of_threads(it, "spawn")));
+            catching.extend(uses_of(|it| is_of_threads(it, "spawn")));
         }
-        catching.extend(calls_of(|it| &*it.path == "std::panic::catch_unwind"));
-        let facts = |(function, at, call): (&Function, BlockId, &Call)| {
-            [
+        catching.extend(uses_of(|it| &*it.path == "std::panic::catch_unwind"));
+        let facts = |(function, at, call): (&Function, BlockId, Option<&Call>)| match call {
+            Some(call) => vec![
                 Fact::Acts(function.id, end_of(function.body, at)),
                 Fact::Differs(Holder::Local(function.id, call.destination.local)),
-            ]
+            ],
+            // As a value it may be called anywhere, so it counts as another function in each build.
+            None => all_of_block(function, at),
         };
         catching.into_iter().flat_map(facts).collect()
     }
+}
+
+/// That each step of a block differs, with each of its parts.
+fn all_of_block(function: &Function, at: BlockId) -> Vec<Fact> {
+    let parts = function.body.blocks[at].operands().count();
+    let of_step = |point| {
+        let parts = (0..parts).map(move |it| Fact::Part(function.id, point, it));
+        parts.chain([Fact::Step(function.id, point)])
+    };
+    points(function.body, at).flat_map(of_step).collect()
 }
 
 /// Whether the next step passes on the panic that a call has caught.

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use contract_prof_prover::mir::{BodyId, BodyKind};
+use contract_prof_effects::standard;
+use contract_prof_prover::mir::{BodyId, BodyKind, Ty};
 
 use super::access::Access;
 use super::facts::{Callee, Fact, Group, Holder, Implications};
@@ -16,6 +17,7 @@ pub struct Groups(pub HashSet<Group>);
 impl Groups {
     pub fn link(mut self, build: &Build, implications: &mut Implications) {
         self.0.insert(Group::Exported);
+        self.link_main(build, implications);
         for (&id, function) in &build.functions {
             link_symbol(build, id, implications);
             if build.program.is_destructor(id) && build.program.is_trait_member(id) {
@@ -48,6 +50,23 @@ impl Groups {
         implications.add(world.clone(), Fact::Differs(inputs));
         implications.add(world.clone(), Fact::Runs(exported.clone()));
         implications.add(world, Fact::Entered(exported));
+    }
+
+    /// The standard library reports what `main` returns, and then drops it.
+    fn link_main(&mut self, build: &Build, implications: &mut Implications) {
+        let has_code = |ty: &Ty| match ty {
+            Ty::Adt(path, _) => !standard::is_standard(path),
+            _ => ty.is_abstract(),
+        };
+        for (&id, function) in &build.functions {
+            if build.program.is_main(id) && function.body.locals[0].any(&has_code) {
+                for group in ["report", "fmt", "drop"].map(|it| Group::Members(it.into())) {
+                    let entered = Fact::Entered(Callee::Group(group.clone()));
+                    implications.add(Fact::Differs(Holder::Local(id, 0)), entered);
+                    self.0.insert(group);
+                }
+            }
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The differences that all others follow from.
 
 use contract_prof_effects::standard;
-use contract_prof_prover::mir::{BodyId, Constant, Operand, Resolution, Statement};
+use contract_prof_prover::mir::{BodyId, Constant, Operand, Resolution, Statement, split_path};
 
 use super::super::comparison::{Surplus, only_forwards};
 use super::Side;
@@ -30,7 +30,18 @@ impl Side<'_, '_> {
             seeds.extend(self.native_uses(function));
         }
         seeds.extend(self.catches());
+        seeds.extend(self.allocator_entries());
         seeds
+    }
+
+    /// The global allocator is called by code without MIR, with sizes that debug code may choose.
+    fn allocator_entries(&self) -> impl Iterator<Item = Fact> {
+        let is_entry = |id: &&BodyId| {
+            let info = self.build.program.info(**id);
+            info.is_entry && split_path(&info.name).1.starts_with("__rust_")
+        };
+        let entries = self.build.functions.keys().filter(is_entry);
+        entries.map(|&it| Fact::Entered(Callee::Body(it)))
     }
 
     fn of_surplus(&self, function: &Function, surplus: &Surplus) -> Vec<Fact> {

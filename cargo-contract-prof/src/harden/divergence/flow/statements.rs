@@ -2,15 +2,15 @@
 
 use contract_prof_effects::Code;
 use contract_prof_prover::mir::{
-    AdtKind, Aggregate, BodyKind, CastKind, Constant, CrateId, Operand, Place, Projection, Rvalue,
-    Statement, Terminator, Ty,
+    AdtKind, Aggregate, BodyId, BodyKind, CastKind, Constant, CrateId, Operand, Place, Projection,
+    Rvalue, Statement, Terminator, Ty,
 };
 
 use super::super::comparison::Surplus;
 use super::Side;
 use super::access::{Access, granted_by};
 use super::casts::hidden_by_cast;
-use super::facts::{Callee, Fact, Holder, Implications};
+use super::facts::{Callee, Fact, Group, Holder, Implications};
 use super::groups::Groups;
 use crate::harden::bodies::{Function, Point, is_bare_mark, is_unchecked};
 
@@ -247,17 +247,31 @@ impl<'l, 'a> Linker<'l, 'a> {
         holders
     }
 
-    fn statics_named(&self, printed: &str) -> Vec<Holder> {
-        let path = printed.lines().next().unwrap_or_default();
-        let name = path.rsplit("::").next().unwrap_or_default();
-        let named = self.function.program.named(self.function.krate(), name);
-        let initial = named.into_iter().map(|it| Holder::Local(it, 0));
-        let is_foreign = self.side.build.declarations.may_be_foreign(printed);
-        let others = [Holder::Static(name.into())].into_iter();
-        initial
-            .chain(others)
-            .chain(is_foreign.then_some(Holder::World))
-            .collect()
+    fn statics_named(&mut self, printed: &str) -> Vec<Holder> {
+        /// Rustc tells twins apart as `NAME` and `NAME#1`.
+        fn last_word(path: &str) -> &str {
+            let last = path.rsplit("::").next().unwrap_or_default();
+            last.split('#').next().unwrap_or_default()
+        }
+        let (build, name) = (
+            self.side.build,
+            last_word(printed.lines().next().unwrap_or_default()),
+        );
+        let is_named = |&id: &BodyId| {
+            let info = build.program.info(id);
+            info.kind == BodyKind::Constant && last_word(&info.name) == name
+        };
+        let named = build.functions.keys().copied().filter(is_named);
+        let mut holders = Vec::from_iter(named.map(|it| Holder::Local(it, 0)));
+        if build.declarations.may_be_foreign(printed) {
+            holders.push(Holder::World);
+        } else if holders.is_empty() {
+            // It may be printed under the name of an export.
+            self.groups.0.insert(Group::Constants);
+            holders.push(Holder::Outputs(Group::Constants));
+        }
+        holders.push(Holder::Static(name.into()));
+        holders
     }
 
     /// Gives the holder of a place: its last field of the program's own, or else its local.
