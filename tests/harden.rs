@@ -167,7 +167,7 @@ fn debug_code_is_seen_where_no_call_names_it() {
 }
 
 #[test]
-fn constants_in_declarations_and_assembly_are_compared() {
+fn constants_in_twin_statics_declarations_and_assembly_are_compared() {
     let project = Project::with_main("");
     let program = |items: &str, condition: &str, mode: &str| {
         let source = format!(
@@ -177,6 +177,13 @@ fn constants_in_declarations_and_assembly_are_compared() {
         project.write("src/main.rs", &source);
         keeps_the_promise(&project);
     };
+    program(
+        "macro_rules! lazily { ($value:expr) => {{\n\
+         static IT: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| $value); *IT }} }\n\
+         fn sum() -> usize { lazily!(1) + lazily!(N) }",
+        "sum() == 9",
+        "off",
+    );
     program("struct Padded([u8; N]);", "size_of::<Padded>() == 8", "off");
     program(
         "enum Tag { First = N as isize, Second }",

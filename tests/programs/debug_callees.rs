@@ -2,7 +2,6 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 fn thin_out<T>(items: &mut Vec<T>) {
@@ -21,19 +20,6 @@ fn by_closures() {
     debug_assert!(kept.len() == 1); //~ on
     let answer = below::asker()();
     debug_assert!(answer); //~ off
-}
-
-macro_rules! lazily {
-    ($value:expr) => {{
-        static VALUE: LazyLock<bool> = LazyLock::new(|| $value);
-        *VALUE
-    }};
-}
-
-fn by_twin_statics() {
-    black_box(lazily!(true));
-    let second = lazily!(cfg!(debug_assertions));
-    debug_assert!(second); //~ off
 }
 
 struct Key;
@@ -83,7 +69,6 @@ impl std::process::Termination for Status {
 
 fn main() -> Status {
     by_closures();
-    by_twin_statics();
     same(&[1]);
     debug_assert!(LOOKED_UP.load(Relaxed) == 1); //~ off
     black_box(vec![1u8; if cfg!(debug_assertions) { 1 } else { 77_777 }]);

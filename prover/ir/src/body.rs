@@ -231,6 +231,15 @@ pub struct Static {
     pub is_thread_local: bool,
 }
 
+impl Static {
+    /// The last word of its path, less the number by which rustc tells twins apart.
+    pub fn word(&self) -> &str {
+        let path = self.name.lines().next().unwrap_or_default();
+        let last = path.rsplit("::").next().unwrap_or_default();
+        last.split('#').next().unwrap_or_default()
+    }
+}
+
 /// The right side of an assignment.
 #[derive(Debug, Hash)]
 pub enum Rvalue {

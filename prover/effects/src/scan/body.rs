@@ -207,12 +207,8 @@ impl Scan<'_, '_> {
         let is_address = |part: &Ty| {
             matches!(part, Ty::Shared(_) | Ty::Unique(_)) && standard::may_carry_code(part)
         };
-        let may_lead_on = |part: &Ty| {
-            is_address(part)
-                || part.is_pointer()
-                || part.is_abstract()
-                || matches!(part, Ty::FnPointer(_))
-        };
+        let may_lead_on =
+            |part: &Ty| is_address(part) || part.is_pointer() || standard::hides_code(part);
         if is_untold && program.may_hold(self.krate, &ty, &may_lead_on) {
             self.facts.demands.push(Demand::Constants);
         }
@@ -228,6 +224,8 @@ impl Scan<'_, '_> {
                     .body
                     .map(|it| Code::Body(it, Substitution::default()));
                 self.facts.edges.extend(initial.map(later));
+                let namesakes = is_untold.then(|| Demand::Named(address.word().into()));
+                self.facts.demands.extend(namesakes);
             }
             (Constant::Opaque(_), Ty::Raw(..)) => self.note(Effect::READS_SHARED, here),
             _ => {}

@@ -120,12 +120,6 @@ pub fn is_standard(path: &str) -> bool {
 /// What an item that is not listed may do, given the types that it is used with. It can only run
 /// code that they bring, and only catch a panic of that.
 pub(crate) fn unlisted(path: &str, types: &[&Ty]) -> Effect {
-    let hides_code = |part: &Ty| match part {
-        Ty::Adt(path, _) if is_standard(path) => {
-            ty(path).is_none_or(|it| it.effect.contains(Effect::INDIRECT))
-        }
-        _ => part.is_abstract() || matches!(part, Ty::FnPointer(_)),
-    };
     let is_given_code = types.iter().any(|ty| may_carry_code(ty));
     let mut indirect = Effect::empty();
     indirect.set(Effect::INDIRECT, types.iter().any(|ty| ty.any(&hides_code)));
@@ -141,6 +135,16 @@ pub(crate) fn unlisted(path: &str, types: &[&Ty]) -> Effect {
             (false, false) => Effect::FOREIGN - Effect::CATCHES,
             (false, true) => Effect::FOREIGN,
         }
+}
+
+/// Whether a value may call code that its type does not name, as a `LazyLock` does its function.
+pub(crate) fn hides_code(part: &Ty) -> bool {
+    match part {
+        Ty::Adt(path, _) if is_standard(path) => {
+            ty(path).is_none_or(|it| it.effect.contains(Effect::INDIRECT))
+        }
+        _ => part.is_abstract() || matches!(part, Ty::FnPointer(_)),
+    }
 }
 
 /// Whether a type may bring code with it that is not the standard library's.

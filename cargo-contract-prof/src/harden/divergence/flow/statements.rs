@@ -3,7 +3,7 @@
 use contract_prof_effects::Code;
 use contract_prof_prover::mir::{
     AdtKind, Aggregate, BodyId, BodyKind, CastKind, Constant, CrateId, Operand, Place, Projection,
-    Rvalue, Statement, Terminator, Ty,
+    Rvalue, Statement, Static, Terminator, Ty, split_path,
 };
 
 use super::super::comparison::Surplus;
@@ -234,7 +234,7 @@ impl<'l, 'a> Linker<'l, 'a> {
             Operand::Constant(Constant::Nested(body), _) => vec![Holder::Local(*body, 0)],
             Operand::Constant(Constant::Static(address), _) => match address.body {
                 Some(body) => vec![Holder::Local(body, 0)],
-                None => self.statics_named(&address.name),
+                None => self.statics_named(address),
             },
             Operand::Constant(Constant::Opaque(_), ty) => {
                 Vec::from_iter(granted(self.function, ty).map(|_| Holder::World))
@@ -247,23 +247,16 @@ impl<'l, 'a> Linker<'l, 'a> {
         holders
     }
 
-    fn statics_named(&mut self, printed: &str) -> Vec<Holder> {
-        /// Rustc tells twins apart as `NAME` and `NAME#1`.
-        fn last_word(path: &str) -> &str {
-            let last = path.rsplit("::").next().unwrap_or_default();
-            last.split('#').next().unwrap_or_default()
-        }
-        let (build, name) = (
-            self.side.build,
-            last_word(printed.lines().next().unwrap_or_default()),
-        );
+    fn statics_named(&mut self, address: &Static) -> Vec<Holder> {
+        let (build, name) = (self.side.build, address.word());
         let is_named = |&id: &BodyId| {
             let info = build.program.info(id);
-            info.kind == BodyKind::Constant && last_word(&info.name) == name
+            let own = split_path(&info.name).1.split('#').next();
+            info.kind == BodyKind::Constant && own == Some(name)
         };
         let named = build.functions.keys().copied().filter(is_named);
         let mut holders = Vec::from_iter(named.map(|it| Holder::Local(it, 0)));
-        if build.declarations.may_be_foreign(printed) {
+        if build.declarations.may_be_foreign(&address.name) {
             holders.push(Holder::World);
         } else if holders.is_empty() {
             // It may be printed under the name of an export.
