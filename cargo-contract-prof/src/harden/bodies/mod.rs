@@ -15,7 +15,7 @@ use contract_prof_instrument::CheckId;
 use contract_prof_prover::Program;
 use contract_prof_prover::mir::{
     AdtKind, Aggregate, Block, BlockId, Body, BodyId, BodyKind, CrateId, ItemRef, Local, Name,
-    Operand, Place, Projection, Rvalue, Statement, Ty,
+    Operand, Place, Projection, Rvalue, Statement, Ty, split_path,
 };
 
 use branches::Branches;
@@ -49,6 +49,8 @@ pub struct Build<'a> {
     pub functions: BTreeMap<BodyId, Function<'a>>,
     /// Those of them whose MIR cannot be read.
     pub unreadable: Vec<BodyId>,
+    /// Whether one of them implements `Index` or `IndexMut` for a slice or a text.
+    pub has_own_indexing: bool,
     /// The bodies that a closure's type may name.
     closures: HashMap<Name, Vec<BodyId>>,
     targets: RefCell<HashMap<TargetsKey, Rc<Targets>>>,
@@ -88,9 +90,15 @@ impl<'a> Build<'a> {
                 closures.entry(name.clone()).or_default().push(id);
             }
         }
+        let is_indexing = |it: &Function| {
+            let receiver = it.body.locals.get(1).map(Ty::peeled);
+            ["index", "index_mut"].contains(&split_path(&program.info(it.id).name).1)
+                && matches!(receiver, Some(Ty::Slice(_) | Ty::Str))
+        };
         Self {
             program,
             effects,
+            has_own_indexing: functions.values().any(is_indexing),
             closures,
             functions,
             unreadable,

@@ -63,7 +63,11 @@ pub enum Value {
 pub fn forwarded(build: &Build, function: &Function) -> Option<Value> {
     let (body, krate) = (function.body, function.krate());
     let writes_nothing = |block: &Block| {
-        let selects = |call: &Call| call.callee.item().is_some_and(only_forwards);
+        let selects = |call: &Call| {
+            call.callee
+                .item()
+                .is_some_and(|it| only_forwards(build, it))
+        };
         !(block.assignments()).any(|it| it.0.projections.contains(&Projection::Deref))
             && !matches!(block.terminator, Terminator::Drop { .. })
             && block
@@ -80,8 +84,8 @@ pub fn forwarded(build: &Build, function: &Function) -> Option<Value> {
 }
 
 /// Whether a function of the standard library does nothing but give on its argument, or a part of it.
-pub fn only_forwards(item: &ItemRef) -> bool {
-    is_selection(item)
+pub fn only_forwards(build: &Build, item: &ItemRef) -> bool {
+    is_selection(build, item)
         || unwrapped_variant(item).is_some()
         || (CONVERSIONS.iter()).any(|it| [it.0, it.2].contains(&&*item.path))
 }
@@ -121,15 +125,10 @@ fn failing(variant: &str) -> &'static str {
     if variant == "Ok" { "Err" } else { "None" }
 }
 
-fn is_selection(item: &ItemRef) -> bool {
+fn is_selection(build: &Build, item: &ItemRef) -> bool {
     match &*item.path {
         "std::ops::Index::index" | "std::ops::IndexMut::index_mut" => {
-            let is_standard = |index: &Ty| match index {
-                Ty::Adt(path, _) => path.starts_with("std::ops::Range"),
-                _ => matches!(index, Ty::Int(_)),
-            };
-            matches!(item.self_ty, Some(Ty::Slice(_) | Ty::Str))
-                && item.trait_args.iter().flatten().all(is_standard)
+            matches!(item.self_ty, Some(Ty::Slice(_) | Ty::Str)) && !build.has_own_indexing
         }
         path => ["slice", "str"]
             .iter()
@@ -321,7 +320,7 @@ impl Frame<'_, '_> {
         };
         let item = program.substitute_item(krate, item, self.types);
         let arguments = Vec::from_iter(call.arguments.iter().map(|it| self.operand(it)));
-        if let (true, [items, at]) = (is_selection(&item), &arguments[..]) {
+        if let (true, [items, at]) = (is_selection(self.build, &item), &arguments[..]) {
             let items = sole(items.clone()).part(&Projection::Deref);
             let parts = [items.unwrap_or(Value::Unknown), sole(at.clone())];
             return vec![Value::Borrow(Value::Selection(parts.into()).into())];

@@ -73,7 +73,7 @@ impl Side<'_, '_> {
                 let callee = function.body.blocks[at]
                     .call()
                     .and_then(|it| it.callee.item());
-                !callee.is_some_and(only_forwards)
+                !callee.is_some_and(|it| only_forwards(self.build, it))
             }
             // A field that is filled with a difference may be read again here.
             _ => stays_within(fact) || matches!(fact, Fact::Differs(Holder::Field(_))),
