@@ -75,13 +75,17 @@ impl Effects<'_> {
     /// The standard traits' methods and the destructor of a `dyn` value are no targets of its uses.
     /// They are those of [`Code::of_object`] where it is made, and likewise for a function pointer.
     /// What happens only on the way to a panic is left out, unless it `follows_panics`.
-    pub fn targets(&self, krate: CrateId, code: &Code, follows_panics: bool) -> Targets {
+    ///
+    /// There are none to give if the impls lead on to ever more types.
+    pub fn targets(&self, krate: CrateId, code: &Code, follows_panics: bool) -> Option<Targets> {
+        const MOST_VISITED: usize = 20_000;
         let mut targets = Targets::default();
         let (mut seen, mut pending) = (FxHashSet::default(), vec![code.clone()]);
         while let Some(code) = pending.pop() {
             if !seen.insert(code.clone()) {
                 continue;
             }
+            (seen.len() + pending.len() <= MOST_VISITED).then_some(())?;
             match &code {
                 Code::Body(body, _) => {
                     targets.bodies.push(*body);
@@ -110,7 +114,7 @@ impl Effects<'_> {
                 facts.demands.iter().for_each(|it| targets.supply(it));
             }
         }
-        targets
+        Some(targets)
     }
 }
 

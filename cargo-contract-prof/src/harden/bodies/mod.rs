@@ -5,7 +5,7 @@ mod checks;
 mod constants;
 mod declarations;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::rc::Rc;
@@ -54,6 +54,7 @@ pub struct Build<'a> {
     /// The bodies that a closure's type may name.
     closures: HashMap<Name, Vec<BodyId>>,
     targets: RefCell<HashMap<TargetsKey, Rc<Targets>>>,
+    is_too_large: Cell<bool>,
     idle: RefCell<HashMap<BodyId, bool>>,
 }
 
@@ -104,6 +105,7 @@ impl<'a> Build<'a> {
             unreadable,
             declarations: Declarations::of(program),
             targets: RefCell::default(),
+            is_too_large: Cell::default(),
             idle: RefCell::default(),
         }
     }
@@ -175,9 +177,21 @@ impl<'a> Build<'a> {
     }
 
     pub fn targets(&self, krate: CrateId, code: Code, follows_panics: bool) -> Rc<Targets> {
-        let find = |key: &TargetsKey| Rc::new(self.effects.targets(key.0, &key.1, key.2));
+        let find = |key: &TargetsKey| {
+            let found =
+                (!self.is_too_large.get()).then(|| self.effects.targets(key.0, &key.1, key.2));
+            Rc::new(found.flatten().unwrap_or_else(|| {
+                self.is_too_large.set(true);
+                Targets::default()
+            }))
+        };
         let (mut known, key) = (self.targets.borrow_mut(), (krate, code, follows_panics));
         known.entry(key).or_insert_with_key(find).clone()
+    }
+
+    /// Whether [`Build::targets`] has given up. Nothing that was found with it then holds.
+    pub fn is_too_large(&self) -> bool {
+        self.is_too_large.get()
     }
 
     /// The checks that stand on the way to a panic.

@@ -35,13 +35,17 @@ pub struct DebugChecks {
 impl<'a> Divergence<'a> {
     /// Compares the two. Code in other languages may have been made by the profile, if there is any.
     pub fn between(builds: [&Build<'a>; 2], checks: &DebugChecks, has_native_code: bool) -> Self {
+        let blind = |why| Self {
+            sides: Vec::new(),
+            blind: Some(why),
+        };
         if let Some(why) = obstacle(builds).or_else(|| other_declaration(builds)) {
-            return Self {
-                sides: Vec::new(),
-                blind: Some(why),
-            };
+            return blind(why);
         }
         let differences = comparison::compare(builds, &checks.refused);
+        if let Some(why) = excess(builds) {
+            return blind(why);
+        }
         let spread = |side: usize| {
             let (build, differences) = (builds[side], &differences[side]);
             let is_release = side == 0;
@@ -55,10 +59,8 @@ impl<'a> Divergence<'a> {
             };
             side.spread().into_iter().map(|it| (build.program, it))
         };
-        Self {
-            sides: spread(1).chain(spread(0)).collect(),
-            blind: None,
-        }
+        let sides = spread(1).chain(spread(0)).collect();
+        excess(builds).map_or(Self { sides, blind: None }, blind)
     }
 
     /// Why a check may not see in a release build what it sees in a debug one.
@@ -97,6 +99,9 @@ pub fn disturbed(hardened: &Program, plain: &Program, on: &BTreeSet<CheckId>) ->
         return Some(why);
     }
     let differences = comparison::compare(builds.each_ref(), on);
+    if let Some(why) = excess(builds.each_ref()) {
+        return Some(why);
+    }
     builds.iter().zip(&differences).find_map(|(build, own)| {
         let mut functions = own.surplus.iter().chain(&own.equivalent);
         let (&id, _) = functions.find(|(id, surplus)| {
@@ -131,4 +136,12 @@ fn other_declaration(builds: [&Build; 2]) -> Option<String> {
     Some(format!(
         "a constant in the declaration of `{owner}` depends on debug code"
     ))
+}
+
+fn excess(builds: [&Build; 2]) -> Option<String> {
+    let why = "its generic code may call too many functions for debug code to be followed";
+    builds
+        .into_iter()
+        .any(Build::is_too_large)
+        .then(|| why.to_owned())
 }
