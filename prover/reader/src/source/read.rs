@@ -32,10 +32,11 @@ impl Items {
         };
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-            let reader = thread.spawn_scoped(scope, read).expect("a thread starts");
-            reader
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            match thread.spawn_scoped(scope, read) {
+                Ok(reader) => (reader.join()).unwrap_or_else(|it| std::panic::resume_unwind(it)),
+                // The address space is limited. The command's own threads have as much stack.
+                Err(_) => read(),
+            }
         })
     }
 
