@@ -15,8 +15,8 @@ use contract_prof_ir::{
 use contract_prof_reader::{Member, TraitImpl};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::code::{Demand, Finding};
-use crate::scan::{is_large, is_passed_on};
+use crate::code::Demand;
+use crate::scan::is_passed_on;
 use crate::standard::Traits;
 use crate::{Cause, Code, Effect, Effects};
 use supply::Supply;
@@ -85,7 +85,7 @@ struct Search<'s, 'a> {
     widening: Widening,
     wrappers: Wrappers,
     loose_ends: LooseEnds,
-    /// Whether it has met more, or larger, code or types than it follows.
+    /// Whether it has met more code or types than it follows.
     is_lost: bool,
 }
 
@@ -202,8 +202,6 @@ impl Search<'_, '_> {
 
     fn visit(&mut self, code: &Code) {
         let facts = self.effects.facts(self.krate, code);
-        let is_too_large = |it: &Finding| it.cause == Cause::TooLarge && it.effect.is_all();
-        self.is_lost |= facts.findings.iter().any(is_too_large);
         let notable = facts
             .findings
             .iter()
@@ -271,7 +269,7 @@ impl Search<'_, '_> {
         if ty.parts().is_empty() && ty.adt_path().is_none() || !self.types.insert(ty.clone()) {
             return;
         }
-        self.is_lost |= is_large(ty) || self.types.len() > MOST_REACHED;
+        self.is_lost |= self.types.len() > MOST_REACHED;
         match ty {
             _ if self.is_lost => return,
             _ if let Some(wider) = self.wider_type(ty) => self.meet(&wider),

@@ -4,7 +4,7 @@
 use contract_prof_ir::{BodyId, Name, Substitution, Ty};
 use rustc_hash::FxHashMap;
 
-use crate::scan::is_runaway;
+use crate::scan::{is_large, is_runaway};
 
 /// The instances of one item that are told apart.
 const MOST_FIXED: u32 = 48;
@@ -52,7 +52,8 @@ impl Widening {
             let unknown = |at| Ty::Opaque(format!("argument {at} of {path}").into());
             let open = Ty::adt(path.clone(), (0..arguments.len()).map(unknown).collect());
             let tally = self.types.entry(path.clone()).or_default();
-            (open != *ty && (is_runaway(ty) || tally.is_excess(arguments.iter()))).then_some(open)
+            let is_unwieldy = is_runaway(ty) || is_large(ty);
+            (open != *ty && (is_unwieldy || tally.is_excess(arguments.iter()))).then_some(open)
         };
         (self.answers.entry(ty.clone()).or_insert_with(decide)).clone()
     }

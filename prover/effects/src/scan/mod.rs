@@ -12,7 +12,7 @@ pub(crate) use impls::is_passed_on;
 use crate::code::{Facts, Finding, When};
 use crate::{Cause, Code, Effect, Effects};
 
-/// Generic code can make ever larger types. Past this many parts, code may do anything.
+/// Generic code can make ever larger types. Past this many parts, a type counts as unknown.
 const LARGEST_TYPE: usize = 300;
 
 pub(crate) struct Scan<'s, 'a> {
@@ -56,13 +56,13 @@ impl<'s, 'a> Scan<'s, 'a> {
     }
 
     pub fn code(mut self, code: &Code) -> Facts {
+        let unknown = || Ty::Opaque("a very large type".into());
         match code {
-            Code::Body(_, types) if types.0.iter().any(|(_, ty)| is_large(ty)) => {
-                self.note(Effect::all(), Cause::TooLarge);
+            Code::Body(body, types) if types.0.iter().any(|(_, ty)| is_large(ty)) => {
+                self.edge(Code::Body(*body, self.effects.program.open_types(*body)));
             }
-            Code::Drop(ty) | Code::Impls(_, ty) if is_large(ty) => {
-                self.note(Effect::all(), Cause::TooLarge);
-            }
+            Code::Drop(ty) if is_large(ty) => self.edge(Code::Drop(unknown())),
+            Code::Impls(traits, ty) if is_large(ty) => self.edge(Code::Impls(*traits, unknown())),
             Code::Body(body, types) => return self.blocks(*body, types, None),
             Code::Call(item) => self.call(item),
             Code::Drop(ty) => self.drop_glue(ty),

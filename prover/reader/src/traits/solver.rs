@@ -1,6 +1,9 @@
 //! Trait selection: which impl applies, whether a bound holds, and what a projection is.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
 
 use super::impls::Header;
 use super::unify::{Fit, Unifier, compare};
@@ -35,6 +38,9 @@ pub struct Solver<'a> {
     pub krate: CrateId,
     depth: Cell<usize>,
     steps: Cell<usize>,
+    /// Arithmetic on types asks for each of these many times over.
+    projected: RefCell<FxHashMap<Ty, Ty>>,
+    implemented: RefCell<FxHashMap<(Name, Vec<Ty>), Fit>>,
 }
 
 /// An impl that is not ruled out.
@@ -55,6 +61,8 @@ impl Program {
             krate,
             depth: Cell::new(0),
             steps: Cell::new(0),
+            projected: RefCell::default(),
+            implemented: RefCell::default(),
         }
     }
 }
@@ -65,6 +73,20 @@ fn is_uncovered(ty: &Ty) -> bool {
         Ty::Adt(name, args) if &**name == "std::pin::Pin" => args.iter().any(is_uncovered),
         _ => ty.is_abstract() || ty.pointee().is_some_and(is_uncovered),
     }
+}
+
+/// An answer that a limit has cut short only says less, so it may be kept like any other.
+fn remembered<K: Eq + Hash, V: Clone>(
+    answers: &RefCell<FxHashMap<K, V>>,
+    question: K,
+    answer: impl FnOnce() -> V,
+) -> V {
+    if let Some(known) = answers.borrow().get(&question) {
+        return known.clone();
+    }
+    let found = answer();
+    answers.borrow_mut().insert(question, found.clone());
+    found
 }
 
 impl<'a> Solver<'a> {
@@ -280,7 +302,8 @@ impl<'a> Solver<'a> {
             .iter()
             .map(|ty| self.normalise(&ty.replace(&unifier.bindings)))
             .collect();
-        let mut fit = self.implements(path, &args);
+        let question = (path.clone(), args.clone());
+        let mut fit = remembered(&self.implemented, question, || self.implements(path, &args));
         for (name, pattern) in bound
             .bindings
             .iter()
@@ -331,9 +354,10 @@ impl<'a> Solver<'a> {
         let Ty::Projection(path, args) = &ty else {
             return ty;
         };
-        self.step(|| self.project(path, args))
-            .flatten()
-            .unwrap_or(ty)
+        remembered(&self.projected, ty.clone(), || {
+            let projected = self.step(|| self.project(path, args));
+            projected.flatten().unwrap_or_else(|| ty.clone())
+        })
     }
 
     /// Whether the standard library's only `IntoIterator` for a type is the one for all iterators.
