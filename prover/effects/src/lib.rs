@@ -18,6 +18,7 @@ mod summary;
 mod targets;
 mod trust;
 mod uses;
+mod widening;
 
 use std::sync::{Arc, Mutex};
 

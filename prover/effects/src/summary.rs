@@ -77,6 +77,8 @@ pub(crate) struct Search {
     /// With a list here, a call of a method of the program's own traits for a type that is not known
     /// is not indirect, but is listed for the searcher to follow.
     pub open_calls: Option<Vec<(Arc<ItemRef>, When)>>,
+    /// The search ends at the first of these that the code may have and then return.
+    decisive: Effect,
 }
 
 impl Search {
@@ -110,7 +112,9 @@ impl Search {
     }
 
     pub fn run(&mut self, effects: &Effects, krate: CrateId) {
-        while let Some((code, when)) = self.pending.pop_front() {
+        while !self.summary.passing.intersects(self.decisive)
+            && let Some((code, when)) = self.pending.pop_front()
+        {
             if self.seen.len() > MOST_CALLED {
                 self.summary
                     .add(Effect::all(), When::Passing, &Cause::TooLarge);
@@ -167,6 +171,24 @@ impl Effects<'_> {
             true => open,
             false => Arc::new(self.with_closures(krate, (*open).clone(), closure)),
         }
+    }
+
+    /// Whether the `passing` of that summary has any of these effects. A yes comes sooner this way.
+    pub fn may_have(
+        &self,
+        effects: Effect,
+        (krate, code): (CrateId, &Code),
+        closure: &dyn Fn(&Ty) -> Option<Code>,
+    ) -> bool {
+        let mut search = Search {
+            decisive: effects,
+            ..Search::default()
+        };
+        search.reach(code, When::Passing);
+        search.run(self, krate);
+        let summary = search.into_summary();
+        summary.passing.intersects(effects)
+            || (self.with_closures(krate, summary, closure).passing).intersects(effects)
     }
 
     fn open_summary(&self, krate: CrateId, code: &Code) -> Arc<Summary> {

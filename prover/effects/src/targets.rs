@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::code::{Demand, Finding, When};
 use crate::standard::{self, Traits};
+use crate::widening::Widening;
 use crate::{Cause, Code, Effect, Effects};
 
 /// The starts of the paths whose items use nothing outside the process, listed in the table or not.
@@ -81,6 +82,7 @@ impl Effects<'_> {
         const MOST_VISITED: usize = 20_000;
         let mut targets = Targets::default();
         let (mut seen, mut pending) = (FxHashSet::default(), vec![code.clone()]);
+        let mut widening = Widening::new(self.program, krate);
         while let Some(code) = pending.pop() {
             if !seen.insert(code.clone()) {
                 continue;
@@ -89,6 +91,10 @@ impl Effects<'_> {
             match &code {
                 Code::Body(body, _) => {
                     targets.bodies.push(*body);
+                    continue;
+                }
+                _ if let Some(wider) = widening.code(&code) => {
+                    pending.push(wider);
                     continue;
                 }
                 Code::Call(item) if !standard::is_standard(&item.path) => {

@@ -8,6 +8,7 @@ use contract_prof_ir::{BodyId, BodyKind, CrateId, Substitution, Ty, split_path};
 use contract_prof_reader::Program;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::reach::ByName;
 use crate::{Cause, Code, Effect, Effects, Reach};
 
 /// One use of a body. The default is the body as it is written.
@@ -113,15 +114,15 @@ impl Effects<'_> {
     /// Whether any of these bodies of a crate may run after a panic has begun to unwind: in a
     /// destructor, on another thread, or once the panic is caught.
     pub fn may_run_after_panic(&self, krate: CrateId, is_one: &dyn Fn(BodyId) -> bool) -> bool {
-        let is_destructor = |code: &&Code| match code {
-            Code::Body(body, _) => self.program.is_destructor(*body),
+        let may_start = |code: &&Code| match *code {
+            &Code::Body(body, _) => self.program.is_destructor(body) || self.may_not_resolve(body),
             other => matches!(other, Code::Drop(_)),
         };
         let destructors_may_run_it = |binary, reach: &Reach| {
             // The system may call an entry as the process ends.
             let mut roots = self.entries(binary);
             roots.retain(|it| !matches!(it, Code::Body(id, _) if self.program.is_main(*id)));
-            roots.extend(reach.codes.iter().filter(is_destructor).cloned());
+            roots.extend(reach.codes.iter().filter(may_start).cloned());
             let unwinding = self.reach(binary, roots);
             let calls_closure = |code| !self.facts(binary, code).closures_called.is_empty();
             (unwinding.findings.iter()).any(|it| it.0.contains(Effect::INDIRECT))
@@ -174,7 +175,7 @@ impl Effects<'_> {
                 .crate_ids()
                 .filter(|&it| !program.krate(it).is_library)
             {
-                let reach = self.reach_of_program(krate, self.entries(krate));
+                let reach = self.reach_of_program(krate, self.entries(krate), self.unresolvable(krate));
                 for (_, cause) in &reach.findings {
                     // What cannot be followed may call all that it can name.
                     let lost = match cause {
@@ -205,20 +206,32 @@ impl Effects<'_> {
 
     /// What may run in a binary without a use that is seen.
     fn entries(&self, binary: CrateId) -> Vec<Code> {
-        let (program, linked) = (self.program, BTreeSet::from_iter(self.linked(binary)));
-        let is_entry = |&id: &BodyId| {
-            let info = program.info(id);
-            let may_be_unresolved = || {
-                info.kind == BodyKind::Function
-                    && info.called_implicitly
-                    && !program.is_trait_member(id)
-            };
-            info.krate.is_some_and(|it| linked.contains(&it))
-                && (info.is_entry || may_be_unresolved())
-        };
-        let entries = program.bodies().filter(is_entry);
-        entries
+        let program = self.program;
+        (self.linked_bodies(binary).filter(|&id| program.info(id).is_entry))
             .map(|id| Code::Body(id, program.open_types(id)))
             .collect()
+    }
+
+    /// The functions whose uses may not resolve to them, by each name that such a use may have.
+    fn unresolvable(&self, binary: CrateId) -> ByName {
+        let mut functions = ByName::default();
+        for id in (self.linked_bodies(binary)).filter(|&id| self.may_not_resolve(id)) {
+            for name in self.program.printed_names(id) {
+                functions.entry(name.clone()).or_default().push(id);
+            }
+        }
+        functions
+    }
+
+    fn may_not_resolve(&self, id: BodyId) -> bool {
+        let info = self.program.info(id);
+        info.kind == BodyKind::Function
+            && info.called_implicitly
+            && !(info.is_entry || self.program.is_trait_member(id))
+    }
+
+    fn linked_bodies(&self, binary: CrateId) -> impl Iterator<Item = BodyId> {
+        let (program, linked) = (self.program, BTreeSet::from_iter(self.linked(binary)));
+        (program.bodies()).filter(move |&id| program.info(id).krate.is_some_and(|it| linked.contains(&it)))
     }
 }

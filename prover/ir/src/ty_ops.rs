@@ -252,6 +252,11 @@ impl ItemRef {
         split_path(&self.path).1
     }
 
+    /// The same, less the number that tells it from others of that name.
+    pub fn word(&self) -> &str {
+        self.name().split('#').next().unwrap_or_default()
+    }
+
     /// Its self type, its trait's arguments and its own.
     pub fn generic_args(&self) -> impl Iterator<Item = &Ty> {
         let trait_args = self.trait_args.iter().flatten();

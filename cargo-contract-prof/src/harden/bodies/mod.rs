@@ -160,9 +160,9 @@ impl<'a> Build<'a> {
                 let krate = instance.seen_from(self.program, function.id);
                 let code = Code::Body(function.id, instance.types.clone());
                 let closure = |ty: &Ty| self.effects.closure(instance.binary?, ty);
-                let effect = self.effects.summary(krate, &code, &closure).passing;
                 // To clone an `Rc` only reads, as long as the clone is dropped.
-                (Effect::HARMLESS - Effect::READS_SHARED).contains(effect)
+                let lasting = !Effect::HARMLESS | Effect::READS_SHARED;
+                !self.effects.may_have(lasting, (krate, &code), &closure)
             })
     }
 

@@ -4,13 +4,12 @@
 //! A function pointer or a closure can only have been made by code that is itself reachable.
 
 mod supply;
-mod widening;
 mod wrappers;
 
 use std::sync::Arc;
 
 use contract_prof_ir::{
-    Body, BodyId, BodyKind, CrateId, ItemRef, Operand, Projection, Substitution, Ty,
+    Block, Body, BodyId, BodyKind, CrateId, ItemRef, Name, Operand, Projection, Substitution, Ty,
 };
 use contract_prof_reader::{Member, TraitImpl};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,13 +17,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::code::Demand;
 use crate::scan::is_passed_on;
 use crate::standard::Traits;
+use crate::widening::Widening;
 use crate::{Cause, Code, Effect, Effects};
 use supply::Supply;
-use widening::Widening;
 use wrappers::Wrappers;
 
 /// The search is given up past so many pieces of code.
 const MOST_REACHED: usize = 60_000;
+
+/// Bodies, by a name.
+pub(crate) type ByName = FxHashMap<Name, Vec<BodyId>>;
 
 /// All that is reachable from some code.
 #[derive(Default)]
@@ -82,8 +84,10 @@ struct Search<'s, 'a> {
     demands: FxHashSet<Demand>,
     /// The impls for the types that were met.
     supply: Supply,
-    widening: Widening,
+    widening: Widening<'a>,
     wrappers: Wrappers,
+    /// The functions that count as soon as anything of their name is used.
+    unresolvable: ByName,
     loose_ends: LooseEnds,
     /// Whether it has met more code or types than it follows.
     is_lost: bool,
@@ -101,7 +105,7 @@ struct LooseEnds {
 impl Effects<'_> {
     /// All the code that can run if nothing but this is started.
     pub(crate) fn reach(&self, krate: CrateId, roots: impl IntoIterator<Item = Code>) -> Reach {
-        self.reach_with(krate, roots, None)
+        self.reach_with(krate, roots, None, ByName::default())
     }
 
     /// The same from one piece of code, which many traces ask about.
@@ -116,8 +120,8 @@ impl Effects<'_> {
     /// The same for a whole program. The standard library has ways to call a program that no call
     /// shows, as when it prints the error that `main` returns. So an impl of a standard trait counts
     /// as soon as its type is met.
-    pub(crate) fn reach_of_program(&self, binary: CrateId, entries: Vec<Code>) -> Reach {
-        self.reach_with(binary, entries, Some(Demand::Unasked))
+    pub(crate) fn reach_of_program(&self, binary: CrateId, entries: Vec<Code>, unresolvable: ByName) -> Reach {
+        self.reach_with(binary, entries, Some(Demand::Unasked), unresolvable)
     }
 
     fn reach_with(
@@ -125,6 +129,7 @@ impl Effects<'_> {
         krate: CrateId,
         roots: impl IntoIterator<Item = Code>,
         demand: Option<Demand>,
+        unresolvable: ByName,
     ) -> Reach {
         let mut search = Search {
             effects: self,
@@ -135,8 +140,9 @@ impl Effects<'_> {
             new_types: Vec::new(),
             demands: FxHashSet::default(),
             supply: Supply::new(self.closed_crates()),
-            widening: Widening::default(),
+            widening: Widening::new(self.program, krate),
             wrappers: Wrappers::default(),
+            unresolvable,
             loose_ends: LooseEnds::default(),
             is_lost: false,
         };
@@ -174,30 +180,13 @@ impl Search<'_, '_> {
         if !self.seen.insert(code.clone()) {
             return;
         }
-        match self.wider(&code).filter(|it| *it != code) {
+        match self.widening.code(&code) {
             Some(wider) => {
                 self.meet_types_in(&code);
                 self.add_named(wider);
             }
             None => self.reach.codes.push(code),
         }
-    }
-
-    /// The code with unknown types that is to stand for some that is new.
-    fn wider(&mut self, code: &Code) -> Option<Code> {
-        match code {
-            Code::Body(body, types) => (self.widening.is_excess(*body, types))
-                .then(|| Code::Body(*body, self.effects.program.open_types(*body))),
-            Code::Impls(traits, ty) => Some(Code::Impls(*traits, self.wider_type(ty)?)),
-            Code::Drop(ty) => self.wider_type(ty).map(Code::Drop),
-            Code::Call(_) => None,
-        }
-    }
-
-    /// The standard library's types bring no code of their own, so they cannot multiply.
-    fn wider_type(&mut self, ty: &Ty) -> Option<Ty> {
-        let is_own = self.effects.program.defines(self.krate, ty.adt_path()?);
-        is_own.then(|| self.widening.wider(ty))?
     }
 
     fn visit(&mut self, code: &Code) {
@@ -221,12 +210,13 @@ impl Search<'_, '_> {
             && let Ok(body) = self.effects.program.body(*id)
         {
             self.meet_types_of(body, types);
+            (body.blocks.iter().flat_map(Block::items)).for_each(|it| self.add_namesakes(it));
         }
         let (impls, program) = (self.effects.impls(), self.effects.program);
         loop {
             let ends = &mut self.loose_ends;
             if let Some(ty) = self.new_types.pop() {
-                self.offer(impls.about(program, self.krate, &ty, &|open| open));
+                self.offer(impls.about(program, (self.krate, &ty), &|_| true, &|open| open));
                 (self.wrappers.meet(&ty).into_iter()).for_each(|it| self.add(it));
             } else if ends.has_unread_type && ends.has_loose_parameter && !ends.are_tied {
                 ends.are_tied = true;
@@ -234,6 +224,12 @@ impl Search<'_, '_> {
             } else {
                 return;
             }
+        }
+    }
+
+    fn add_namesakes(&mut self, item: &ItemRef) {
+        for body in self.unresolvable.remove(item.word()).unwrap_or_default() {
+            self.add(Code::Body(body, self.effects.program.open_types(body)));
         }
     }
 
@@ -272,7 +268,7 @@ impl Search<'_, '_> {
         self.is_lost |= self.types.len() > MOST_REACHED;
         match ty {
             _ if self.is_lost => return,
-            _ if let Some(wider) = self.wider_type(ty) => self.meet(&wider),
+            _ if let Some(wider) = self.widening.ty(ty) => self.meet(&wider),
             Ty::Adt(..) => {
                 self.new_types.push(ty.clone());
                 // Generic code that drops a value drops its fields, which no body need name.

@@ -21,6 +21,9 @@ impl Scan<'_, '_> {
                 self.edge(Code::Body(body, types));
             }
             _ if standard::is_standard(&item.path) => self.standard_call(item),
+            _ if let Some(twins) = program.twins(self.krate, item) => {
+                (twins.into_iter()).for_each(|it| self.edge(Code::Body(it, program.open_types(it))));
+            }
             _ => self.unresolved_call(item),
         }
     }
@@ -66,10 +69,12 @@ impl Scan<'_, '_> {
             effect |= Effect::WRITES_RAW;
         }
         self.note(effect, Cause::Call(item.clone()));
-        self.facts.demands.push(match item.trait_args {
-            Some(_) => Demand::Member(item.path.clone()),
-            None if item.signature.is_empty() => Demand::Constants,
-            None => Demand::Named(item.name().into()),
+        self.facts.demands.extend(match item.trait_args {
+            Some(_) => Some(Demand::Member(item.path.clone())),
+            None if item.signature.is_empty() => Some(Demand::Constants),
+            // What its symbol may lead back to is an entry of the program.
+            None if self.effects.program.is_external(self.krate, item) => None,
+            None => Some(Demand::Named(item.word().into())),
         });
         if effect.contains(Effect::UNKNOWN) {
             self.facts.demands.push(Demand::Foreign);

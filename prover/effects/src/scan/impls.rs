@@ -154,10 +154,9 @@ impl Scan<'_, '_> {
     }
 
     fn own_impls(&mut self, traits: Traits, ty: &Ty) {
-        let found = self
-            .effects
-            .impls()
-            .about(self.effects.program, self.krate, ty, &passed_on);
+        let (impls, program) = (self.effects.impls(), self.effects.program);
+        let is_wanted = |path: &str| traits.includes(path);
+        let found = impls.about(program, (self.krate, ty), &is_wanted, &passed_on);
         self.members(traits, ty, found);
     }
 

@@ -172,11 +172,16 @@ impl Traits {
         families.reduce(Traits::union).unwrap_or(Traits::ANY)
     }
 
+    /// Whether a trait is one of these.
+    pub(crate) fn includes(self, path: &str) -> bool {
+        self.intersects(Traits::of(path))
+    }
+
     /// Whether an impl may be of one of these traits. If its trait is in doubt, its methods tell.
     pub(crate) fn may_include(self, found: &TraitImpl) -> bool {
         let has = |method: &str| found.members.iter().any(|(name, _)| &**name == method);
         match &found.of_trait {
-            Some(path) => self.intersects(Traits::of(path)),
+            Some(path) => self.includes(path),
             None => {
                 self.intersects(Traits::OPERATOR | Traits::OTHER)
                     || (MEMBERS.iter()).any(|it| self.intersects(it.2) && has(it.1))

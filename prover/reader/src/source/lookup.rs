@@ -3,7 +3,7 @@
 //! `None` means that nothing has the name. Whatever cannot be followed is [`Target::Unknown`], and
 //! hides the scopes around it as any other binding does.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::items::*;
 use super::std_names::{canonical_foreign, is_known, is_standard, prelude, primitive};
@@ -12,6 +12,8 @@ use crate::{Name, split_path};
 
 /// How long a chain of imports may be.
 const MAX_IMPORTS: usize = 64;
+/// How many imports one query may follow in all. Globs in a circle offer ever more orders.
+const MAX_FOLLOWED: usize = 2_000;
 
 /// Foreign crates whose globs are known to hide nothing of the prelude.
 const HARMLESS_GLOBS: [&str; 2] = ["std", "contract_prof_runtime"];
@@ -36,8 +38,13 @@ pub enum Target {
     Unknown,
 }
 
-/// The imports that one query is following.
-type Following = Vec<(ScopeId, Name)>;
+/// The imports of one query.
+#[derive(Default)]
+struct Following {
+    /// Those that it is in the middle of.
+    chain: Vec<(ScopeId, Name)>,
+    count: usize,
+}
 
 /// What a scope has under a name.
 #[derive(Default)]
@@ -56,7 +63,7 @@ impl Items {
                 for index in 0..self.scopes[scope].globs.len() {
                     let glob = &self.scopes[scope].globs[index];
                     let found =
-                        self.path(scope, &glob.path, Namespace::Type, true, &mut Vec::new());
+                        self.path(scope, &glob.path, Namespace::Type, true, &mut Following::default());
                     // One that never settles stays unknown.
                     let target = found
                         .filter(|found| round < MAX_IMPORTS || *found == glob.target)
@@ -79,7 +86,7 @@ impl Items {
                     if let Binding::Use(path) = binding
                         && let Some(written) = path.segments.last().filter(|last| *last != name)
                         && let Some(target) =
-                            self.path(scope, path, Namespace::Value, true, &mut Vec::new())
+                            self.path(scope, path, Namespace::Value, true, &mut Following::default())
                     {
                         renamed
                             .entry(self.own_name(&target).unwrap_or(written).into())
@@ -135,12 +142,12 @@ impl Items {
         path: &WrittenPath,
         namespace: Namespace,
     ) -> Option<Target> {
-        self.path(scope, path, namespace, false, &mut Vec::new())
+        self.path(scope, path, namespace, false, &mut Following::default())
     }
 
     /// What a module declares or imports under a name.
     pub fn lookup_in(&self, module: DefId, name: &str, namespace: Namespace) -> Option<Target> {
-        self.step(Target::Def(module), name, namespace, &mut Vec::new())
+        self.step(Target::Def(module), name, namespace, &mut Following::default())
     }
 
     fn path(
@@ -297,12 +304,18 @@ impl Items {
         // With each scope goes the innermost module that holds every glob on the way to it: a name
         // gets through if it can be seen from there.
         let mut visits = vec![(scope, Some(self.scopes[scope].module))];
-        let mut next = 0;
+        let (mut seen, mut next) = (FxHashSet::from_iter(visits.clone()), 0);
         while let Some(&(scope, viewer)) = visits.get(next) {
             next += 1;
             let is_visible = |visibility: Visibility| {
                 visibility.is_none_or(|module| viewer.is_some_and(|it| self.is_inside(it, module)))
             };
+            // What a private import names matters only if it may hide a glob that can be seen.
+            let Scope { names, globs, .. } = &self.scopes[scope];
+            let own = names.get(name).into_iter().flatten().map(|it| it.1);
+            if !(own.chain(globs.iter().map(|it| it.visibility))).any(is_visible) {
+                continue;
+            }
             if let Some((target, visibility)) = self.declared(scope, name, namespace, following) {
                 supply.offer(is_visible(visibility).then_some(target));
                 continue;
@@ -310,14 +323,10 @@ impl Items {
             let module = self.scopes[scope].module;
             let viewer =
                 viewer.and_then(|it| self.ancestors(it).find(|&it| self.is_inside(module, it)));
-            for glob in self.scopes[scope]
-                .globs
-                .iter()
-                .filter(|it| is_visible(it.visibility))
-            {
+            for glob in globs.iter().filter(|it| is_visible(it.visibility)) {
                 match &glob.target {
                     Target::Def(id) => match self[*id].kind {
-                        DefKind::Module(inner) if visits.contains(&(inner, viewer)) => {}
+                        DefKind::Module(inner) if !seen.insert((inner, viewer)) => {}
                         DefKind::Module(inner) => visits.push((inner, viewer)),
                         _ => supply.offer(self.member(*id, name, namespace).map(Target::Def)),
                     },
@@ -349,8 +358,8 @@ impl Items {
         let (name, bindings) = self.scopes[scope].names.get_key_value(name)?;
         let key = (scope, name.clone());
         // An import never names itself, so `use a::a` looks past it.
-        let is_circular = following.contains(&key);
-        following.push(key);
+        let is_circular = following.chain.contains(&key);
+        following.chain.push(key);
         let found = bindings.iter().filter_map(|(binding, visibility)| {
             let target = match binding {
                 Binding::Def(id) if !self[*id].is_in(namespace) => None,
@@ -364,7 +373,7 @@ impl Items {
             Some((target?, *visibility))
         });
         let best = found.min_by_key(|(target, _)| target.doubt());
-        following.pop();
+        following.chain.pop();
         best
     }
 
@@ -377,7 +386,8 @@ impl Items {
         namespace: Namespace,
         following: &mut Following,
     ) -> Option<Target> {
-        if following.len() > MAX_IMPORTS {
+        following.count += 1;
+        if following.chain.len() > MAX_IMPORTS || following.count > MAX_FOLLOWED {
             return Some(Target::Unknown);
         }
         let other = match namespace {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::impls::Header;
 use super::unify::{Fit, Unifier};
 use crate::source::{DefId, DefKind, Namespace, Target};
-use crate::{BodyId, CrateId, Doubt, Name, Program, Substitution, Ty};
+use crate::{BodyId, CrateId, Doubt, ItemRef, Name, Program, Substitution, Ty, split_path};
 
 /// One impl of a trait, with its parameters filled in as far as they are known.
 #[derive(Clone)]
@@ -116,10 +116,18 @@ impl TraitImpls {
         self.nested.get(&body).map_or(&[], Vec::as_slice)
     }
 
-    /// The impls in sight whose anchor may be this type.
-    pub fn about(&self, program: &Program, krate: CrateId, ty: &Ty, own: Own) -> Vec<TraitImpl> {
+    /// The impls in sight whose anchor may be this type. To fill one in takes time, so those are left
+    /// out whose trait is known and not wanted.
+    pub fn about(
+        &self,
+        program: &Program,
+        (krate, ty): (CrateId, &Ty),
+        is_wanted: &dyn Fn(&str) -> bool,
+        own: Own,
+    ) -> Vec<TraitImpl> {
         let anchored = ty.adt_path().and_then(|path| self.anchored.get(path));
         let fill = |(anchor, header): &Anchored| {
+            (program.sure_trait(krate, header).is_none_or(|it| is_wanted(it))).then_some(())?;
             let mut unifier = Unifier::default();
             (unifier.unify(anchor, ty) != Fit::No).then_some(())?;
             program.trait_impl(krate, header, unifier.bindings, own)
@@ -168,6 +176,32 @@ impl Program {
                 && self.items.in_sight(krate).any(|it| it == entry.krate)
         };
         self.body_ids().filter(is_named).collect()
+    }
+
+    /// The names that a use of a function may be printed with.
+    pub fn printed_names(&self, body: BodyId) -> impl Iterator<Item = &Name> {
+        let own = self.entry(body).def.map(|def| &self.items[def].name);
+        let aliases = own.and_then(|name| self.items.renamed.get(name));
+        own.into_iter().chain(aliases.into_iter().flatten())
+    }
+
+    /// The definitions at the path of a free function or constant, whatever number it is printed with.
+    fn definitions(&self, krate: CrateId, item: &ItemRef) -> Vec<DefId> {
+        let plain = format!("{}::{}", split_path(&item.path).0, item.word());
+        let owner = (self.items.crate_of(krate, &plain)).filter(|_| item.self_ty.is_none());
+        owner.map_or_else(Vec::new, |it| self.items.at(it, &plain, Namespace::Value))
+    }
+
+    /// The bodies that a use may mean, if several blocks of one function declare an item of its name.
+    pub fn twins(&self, krate: CrateId, item: &ItemRef) -> Option<Vec<BodyId>> {
+        let definitions = Some(self.definitions(krate, item)).filter(|it| it.len() > 1)?;
+        definitions.into_iter().map(|it| self.body_of(it)).collect()
+    }
+
+    /// Whether a function is surely one of an `extern` block.
+    pub fn is_external(&self, krate: CrateId, item: &ItemRef) -> bool {
+        matches!(self.definitions(krate, item)[..], [def]
+            if matches!(&self.items[def].kind, DefKind::Function(it) if !it.has_body))
     }
 
     /// The types of the fields of a crate's structs, enums and unions, opaque where they cannot be told.
@@ -254,6 +288,13 @@ impl Program {
         types
     }
 
+    /// The path of an impl's trait, if that is surely in the standard library or a dump.
+    fn sure_trait<'h>(&self, krate: CrateId, header: &'h Header) -> Option<&'h Name> {
+        let path = header.of_trait.as_ref()?.path()?;
+        let is_standard = path.starts_with("std::") && !path.contains("prelude");
+        (is_standard || self.solver(krate).workspace_trait(path).is_some()).then_some(path)
+    }
+
     fn trait_impl(
         &self,
         krate: CrateId,
@@ -326,11 +367,8 @@ impl Program {
             }
             _ => part.is_doubtful() || matches!(part, Ty::FnPointer(_)),
         };
-        let is_standard = |path: &&Name| path.starts_with("std::") && !path.contains("prelude");
         Some(TraitImpl {
-            of_trait: path
-                .filter(|path| declaration.is_some() || is_standard(path))
-                .cloned(),
+            of_trait: self.sure_trait(krate, header).cloned(),
             trait_crate: declaration.map(|it| items[it].krate),
             members: members.into(),
             has_unread_mention: written.iter().any(|ty| ty.any(&is_unread)),

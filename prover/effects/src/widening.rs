@@ -1,9 +1,11 @@
 //! Keeps a search finite. Impls that are supplied by name can make ever larger types, which no real
 //! call does. So past a few instances of a body or a type, one with unknown arguments stands for the rest.
 
-use contract_prof_ir::{BodyId, Name, Substitution, Ty};
+use contract_prof_ir::{BodyId, CrateId, Name, Ty};
+use contract_prof_reader::Program;
 use rustc_hash::FxHashMap;
 
+use crate::Code;
 use crate::scan::{is_large, is_runaway};
 
 /// The instances of one item that are told apart.
@@ -29,25 +31,46 @@ impl Tally {
     }
 }
 
-#[derive(Default)]
-pub struct Widening {
+pub struct Widening<'a> {
+    program: &'a Program,
+    krate: CrateId,
     bodies: FxHashMap<BodyId, Tally>,
     types: FxHashMap<Name, Tally>,
     answers: FxHashMap<Ty, Option<Ty>>,
 }
 
-impl Widening {
-    /// Whether the open instance of a body is to stand for this new one.
-    pub fn is_excess(&mut self, body: BodyId, types: &Substitution) -> bool {
-        let tally = self.bodies.entry(body).or_default();
-        tally.is_excess(types.0.iter().map(|it| &it.1))
+impl<'a> Widening<'a> {
+    pub fn new(program: &'a Program, krate: CrateId) -> Self {
+        Widening {
+            program,
+            krate,
+            bodies: FxHashMap::default(),
+            types: FxHashMap::default(),
+            answers: FxHashMap::default(),
+        }
     }
 
-    /// What is to stand for a struct or an enum, if it is not itself.
-    pub fn wider(&mut self, ty: &Ty) -> Option<Ty> {
+    /// The code with unknown types that is to stand for some that is new, if it is not itself.
+    pub fn code(&mut self, code: &Code) -> Option<Code> {
+        let wider = match code {
+            Code::Body(body, types) => {
+                let tally = self.bodies.entry(*body).or_default();
+                (tally.is_excess(types.0.iter().map(|it| &it.1)))
+                    .then(|| Code::Body(*body, self.program.open_types(*body)))?
+            }
+            Code::Impls(traits, ty) => Code::Impls(*traits, self.ty(ty)?),
+            Code::Drop(ty) => Code::Drop(self.ty(ty)?),
+            Code::Call(_) => return None,
+        };
+        (wider != *code).then_some(wider)
+    }
+
+    /// The same for a type. The standard library's bring no code of their own, so they cannot multiply.
+    pub fn ty(&mut self, ty: &Ty) -> Option<Ty> {
         let Ty::Adt(path, arguments) = ty else {
             return None;
         };
+        self.program.defines(self.krate, path).then_some(())?;
         let decide = || {
             let unknown = |at| Ty::Opaque(format!("argument {at} of {path}").into());
             let open = Ty::adt(path.clone(), (0..arguments.len()).map(unknown).collect());
