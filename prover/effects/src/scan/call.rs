@@ -21,9 +21,6 @@ impl Scan<'_, '_> {
                 self.edge(Code::Body(body, types));
             }
             _ if standard::is_standard(&item.path) => self.standard_call(item),
-            _ if let Some(twins) = program.twins(self.krate, item) => {
-                (twins.into_iter()).for_each(|it| self.edge(Code::Body(it, program.open_types(it))));
-            }
             _ => self.unresolved_call(item),
         }
     }

@@ -1,9 +1,14 @@
 //! The headers of all impls, indexed by the type that they are for.
 
+use std::ops::Index;
+use std::sync::Arc;
+
+use contract_prof_ir::memo::Memo;
 use rustc_hash::FxHashMap;
 
+use super::unify::Fit;
 use crate::source::{Bound, DefId, DefKind, Receiver, TraitName};
-use crate::{Name, Program, Ty};
+use crate::{CrateId, Name, Program, Ty};
 
 #[derive(Clone)]
 pub struct Header {
@@ -15,10 +20,24 @@ pub struct Header {
     pub bounds: Vec<Bound>,
 }
 
+/// Headers by position, each with how sure it is that it is of some trait.
+pub type OfTrait = Arc<[(usize, Fit)]>;
+
 #[derive(Default)]
 pub struct Impls {
-    for_adt: FxHashMap<Name, Vec<Header>>,
-    for_others: Vec<Header>,
+    headers: Vec<Header>,
+    for_adt: FxHashMap<Name, Vec<usize>>,
+    for_others: Vec<usize>,
+    /// By the crate that asks, the trait, and the type if that is a struct or an enum.
+    pub of_trait: Memo<(CrateId, Name, Option<Name>), OfTrait>,
+}
+
+impl Index<usize> for Impls {
+    type Output = Header;
+
+    fn index(&self, position: usize) -> &Header {
+        &self.headers[position]
+    }
 }
 
 impl Impls {
@@ -38,7 +57,8 @@ impl Impls {
                 None => &mut impls.for_others,
             };
             let implemented = items.implemented(def, self_ty.clone());
-            list.push(Header {
+            list.push(impls.headers.len());
+            impls.headers.push(Header {
                 def,
                 of_trait: implemented.as_ref().map(|bound| bound.of_trait.clone()),
                 args: implemented.map_or_else(|| vec![self_ty], |bound| bound.args),
@@ -48,15 +68,15 @@ impl Impls {
         impls
     }
 
-    /// In no order.
+    /// In source order.
     pub fn all(&self) -> impl Iterator<Item = &Header> {
-        self.for_adt.values().flatten().chain(&self.for_others)
+        self.headers.iter()
     }
 
-    /// At least the impls that could be for a type that is not abstract.
-    pub fn candidates(&self, ty: &Ty) -> impl Iterator<Item = &Header> {
+    /// The positions of at least the impls that could be for a type that is not abstract.
+    pub fn candidates(&self, ty: &Ty) -> impl Iterator<Item = usize> {
         let own = ty.adt_path().and_then(|name| self.for_adt.get(name));
-        own.into_iter().flatten().chain(&self.for_others)
+        own.into_iter().flatten().chain(&self.for_others).copied()
     }
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::impls::Header;
 use super::unify::{Fit, Unifier};
 use crate::source::{DefId, DefKind, Namespace, Target};
-use crate::{BodyId, CrateId, Doubt, ItemRef, Name, Program, Substitution, Ty, split_path};
+use crate::{BodyId, CrateId, Doubt, ItemRef, Name, Program, Substitution, Ty};
 
 /// One impl of a trait, with its parameters filled in as far as they are known.
 #[derive(Clone)]
@@ -76,9 +76,7 @@ impl TraitImpls {
         let (items, mut index) = (&program.items, TraitImpls::default());
         let is_wanted =
             |it: &&Header| it.of_trait.is_some() && items[it.def].krate != items.models();
-        let mut headers: Vec<_> = program.impls().all().filter(is_wanted).cloned().collect();
-        headers.sort_by_key(|header| header.def.0);
-        for header in headers {
+        for header in program.impls().all().filter(is_wanted).cloned() {
             let krate = items[header.def].krate;
             match header
                 .args
@@ -185,23 +183,11 @@ impl Program {
         own.into_iter().chain(aliases.into_iter().flatten())
     }
 
-    /// The definitions at the path of a free function or constant, whatever number it is printed with.
-    fn definitions(&self, krate: CrateId, item: &ItemRef) -> Vec<DefId> {
-        let plain = format!("{}::{}", split_path(&item.path).0, item.word());
-        let owner = (self.items.crate_of(krate, &plain)).filter(|_| item.self_ty.is_none());
-        owner.map_or_else(Vec::new, |it| self.items.at(it, &plain, Namespace::Value))
-    }
-
-    /// The bodies that a use may mean, if several blocks of one function declare an item of its name.
-    pub fn twins(&self, krate: CrateId, item: &ItemRef) -> Option<Vec<BodyId>> {
-        let definitions = Some(self.definitions(krate, item)).filter(|it| it.len() > 1)?;
-        definitions.into_iter().map(|it| self.body_of(it)).collect()
-    }
-
     /// Whether a function is surely one of an `extern` block.
     pub fn is_external(&self, krate: CrateId, item: &ItemRef) -> bool {
-        matches!(self.definitions(krate, item)[..], [def]
-            if matches!(&self.items[def].kind, DefKind::Function(it) if !it.has_body))
+        let def = self.items.definition(krate, &item.path, Namespace::Value);
+        item.self_ty.is_none()
+            && def.is_some_and(|def| matches!(&self.items[def].kind, DefKind::Function(it) if !it.has_body))
     }
 
     /// The types of the fields of a crate's structs, enums and unions, opaque where they cannot be told.

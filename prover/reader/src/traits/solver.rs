@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::impls::Header;
+use super::impls::{Header, OfTrait};
 use super::unify::{Fit, Unifier, compare};
 use crate::source::{Bound, CALL_RESULT, DefId, DefKind, Items, Namespace, only};
 use crate::{CrateId, Name, Program, Substitution, Ty, split_path};
@@ -108,11 +108,13 @@ impl<'a> Solver<'a> {
 
     /// The impls in sight that could be for a type.
     pub fn headers(&self, ty: &Ty) -> impl Iterator<Item = &'a Header> {
-        let is_in_sight = |header: &&Header| {
-            let owner = self.items[header.def].krate;
-            self.items.in_sight(self.krate).any(|krate| krate == owner)
-        };
-        self.program.impls().candidates(ty).filter(is_in_sight)
+        let impls = self.program.impls();
+        (impls.candidates(ty).map(|it| &impls[it])).filter(|it| self.is_in_sight(it))
+    }
+
+    fn is_in_sight(&self, header: &Header) -> bool {
+        let owner = self.items[header.def].krate;
+        self.items.in_sight(self.krate).any(|krate| krate == owner)
     }
 
     pub fn workspace_trait(&self, path: &str) -> Option<DefId> {
@@ -134,21 +136,18 @@ impl<'a> Solver<'a> {
     /// The impls that could make `args[0]`, which is not abstract, implement a trait. One of a
     /// trait whose name is in doubt counts if it has the member asked about, or the trait's name.
     pub fn candidates(&self, path: &str, args: &[Ty], member: Option<&str>) -> Vec<Candidate<'a>> {
-        let candidate = |header: &'a Header| {
+        let candidate = |&(position, mut shape): &(usize, Fit)| {
+            let header = &self.program.impls()[position];
             let written = header.of_trait.as_ref()?;
-            let mut shape = self.items.same_trait(self.krate, written, path);
             let has = |name| {
                 self.items[header.def]
                     .children
                     .iter()
                     .any(|&it| &*self.items[it].name == name)
             };
-            if shape == Fit::No
-                || (shape == Fit::Maybe
-                    && written
-                        .name()
-                        .is_some_and(|name| name != split_path(path).1)
-                    && !member.is_some_and(has))
+            if shape == Fit::Maybe
+                && (written.name()).is_some_and(|name| name != split_path(path).1)
+                && !member.is_some_and(has)
             {
                 return None;
             }
@@ -172,7 +171,20 @@ impl<'a> Solver<'a> {
                 fit,
             })
         };
-        self.headers(&args[0]).filter_map(candidate).collect()
+        let headers = self.headers_of_trait(path, &args[0]);
+        headers.iter().filter_map(candidate).collect()
+    }
+
+    /// Those of [`Solver::headers`] that could be of a trait, with how sure that is.
+    fn headers_of_trait(&self, path: &str, ty: &Ty) -> OfTrait {
+        let impls = self.program.impls();
+        let fit = |position: usize| {
+            let written = impls[position].of_trait.as_ref()?;
+            let fit = self.items.same_trait(self.krate, written, path);
+            (fit != Fit::No && self.is_in_sight(&impls[position])).then_some((position, fit))
+        };
+        let key = (self.krate, path.into(), ty.adt_path().cloned());
+        (impls.of_trait).get(key, || impls.candidates(ty).filter_map(fit).collect())
     }
 
     /// The impl that applies, given that some impl does.
@@ -380,6 +392,11 @@ impl<'a> Solver<'a> {
         if candidates.is_empty() {
             if path == "std::iter::IntoIterator::IntoIter" && self.can_only_iterate(&args[0]) {
                 return Some(args[0].clone());
+            }
+            if path == "std::iter::IntoIterator::Item" {
+                // The trait's own bound says so.
+                let iterator = self.project("std::iter::IntoIterator::IntoIter", args)?;
+                return self.project("std::iter::Iterator::Item", &[iterator]);
             }
             // A trait of the models may stand in for a standard one.
             let model = *only(self.program.links.models.get(path)?)?;

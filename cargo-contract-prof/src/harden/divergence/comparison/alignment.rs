@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use contract_prof_prover::mir::{BlockId, BodyId, Terminator};
+use contract_prof_prover::mir::{BlockId, BodyId};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::outline::{Failure, Outline, Step};
@@ -33,6 +33,7 @@ type Pair<'p> = [&'p Step; 2];
 /// Steps that are `apart` are paired with none.
 pub fn align(outlines: [&Outline; 2], apart: [&BTreeSet<Point>; 2]) -> Alignment {
     let mut pairs = propose(outlines, apart);
+    pairs.retain(|pair| goes_on_no_further(outlines, pair));
     let mut renaming = Renaming::new(outlines, &pairs);
     pairs.retain(|pair| renaming.unites(pair.map(|it| &it.shape)));
     while strike_controlled(outlines, &mut pairs) {}
@@ -104,6 +105,13 @@ fn propose<'p>(outlines: [&'p Outline; 2], apart: [&BTreeSet<Point>; 2]) -> Vec<
     pairs
 }
 
+/// Whether the second function goes on from a step only in cases in which the first does. It may
+/// panic in more of them: what the first does then need not be like anything.
+fn goes_on_no_further(outlines: [&Outline; 2], pair: &Pair) -> bool {
+    let [ours, theirs] = [0, 1].map(|side| outlines[side].cases(pair[side]));
+    (ours.iter().zip(theirs)).all(|(ours, theirs)| ours.is_some() || theirs.is_none())
+}
+
 fn unpaired(outline: &Outline, pairs: &[Pair], side: usize) -> impl Iterator<Item = Point> {
     let paired = BTreeSet::from_iter(pairs.iter().map(|it| it[side].point));
     let all = outline.steps.iter().map(|it| it.point);
@@ -145,16 +153,16 @@ fn have_one_graph(outlines: [&Outline; 2], pairs: &[Pair]) -> bool {
             }
             found
         };
-        let after = |(at, index): Point| match &function.body.blocks[at].terminator {
-            Terminator::Switch { .. } if (at, index) == end_of(function.body, at) => (function
-                .branches
-                .next(at)
-                .iter()
-                .map(|&it| first_from((it, 0))))
-            .collect(),
-            _ => vec![first_from((at, index + 1))],
+        let after = |pair: &Pair| {
+            let (at, index) = pair[side].point;
+            let [own, second] = [side, 1].map(|it| outlines[it].cases(pair[it]));
+            let common = own.iter().zip(second).filter_map(|(own, it)| it.and(*own));
+            match own.is_empty() {
+                true => vec![first_from((at, index + 1))],
+                false => common.map(|it| first_from((it, 0))).collect(),
+            }
         };
-        let rest = pairs.iter().map(|it| after(it[side].point));
+        let rest = pairs.iter().map(after);
         (first_from((0, 0)), Vec::from_iter(rest))
     });
     ours == theirs

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use contract_prof_effects::Instance;
 use contract_prof_prover::mir::{
-    Aggregate, Block, BodyId, Call, CrateId, ItemRef, Local, Name, Operand, Place, Projection,
+    Aggregate, Block, BodyId, Call, CastKind, CrateId, ItemRef, Local, Name, Operand, Place, Projection,
     Resolution, Rvalue, Substitution, Terminator, Ty, split_path,
 };
 
@@ -51,6 +51,8 @@ pub enum Value {
     Member(Box<Value>, Name),
     /// What one of the [`CONVERSIONS`] gives, by the path of its unchecked form.
     Converted(Box<Value>, &'static str),
+    /// An integer as one of another type. A conversion that succeeds gives what `as` does.
+    Cast(Box<Value>, Ty),
     /// What any other step from a value leads to.
     Part(Box<Value>, Projection),
     Borrow(Box<Value>),
@@ -87,6 +89,7 @@ pub fn forwarded(build: &Build, function: &Function) -> Option<Value> {
 pub fn only_forwards(build: &Build, item: &ItemRef) -> bool {
     is_selection(build, item)
         || unwrapped_variant(item).is_some()
+        || integer_conversion(item).is_some()
         || (CONVERSIONS.iter()).any(|it| [it.0, it.2].contains(&&*item.path))
 }
 
@@ -106,19 +109,35 @@ fn converted(item: &ItemRef, argument: &Values) -> Option<Values> {
         let passing = argument.iter().filter_map(|it| it.clone().part(&step));
         return Some(passing.map(|it| it.member("0".into())).collect());
     }
-    let &(checked, variant, unchecked) =
-        (CONVERSIONS.iter()).find(|it| [it.0, it.2].contains(&&*item.path))?;
-    let value = Value::Converted(sole(argument.clone()).into(), unchecked);
-    Some(match *item.path == *checked {
-        true => vec![
-            Value::Built(Some(variant.into()), [("0".into(), value)].into()),
-            Value::Built(
-                Some(failing(variant).into()),
-                [("0".into(), Value::Unknown)].into(),
-            ),
-        ],
-        false => vec![value],
+    let given = Box::new(sole(argument.clone()));
+    let (value, success) = match integer_conversion(item) {
+        Some((to, may_fail)) => (Value::Cast(given, to), may_fail.then_some("Ok")),
+        None => {
+            let &(checked, variant, unchecked) =
+                (CONVERSIONS.iter()).find(|it| [it.0, it.2].contains(&&*item.path))?;
+            let success = (*item.path == *checked).then_some(variant);
+            (Value::Converted(given, unchecked), success)
+        }
+    };
+    let holding = |variant: &str, it| Value::Built(Some(variant.into()), [("0".into(), it)].into());
+    Some(match success {
+        Some(variant) => vec![holding(variant, value), holding(failing(variant), Value::Unknown)],
+        None => vec![value],
     })
+}
+
+/// For a call that converts one integer to another: the new type, and whether it may fail.
+fn integer_conversion(item: &ItemRef) -> Option<(Ty, bool)> {
+    let item = reversed(item).unwrap_or_else(|| item.clone());
+    let may_fail = match &*item.path {
+        "std::convert::From::from" => false,
+        "std::convert::TryFrom::try_from" => true,
+        _ => return None,
+    };
+    match (item.self_ty?, &item.trait_args?[..]) {
+        (to @ Ty::Int(_), [Ty::Int(_)]) => Some((to, may_fail)),
+        _ => None,
+    }
 }
 
 fn failing(variant: &str) -> &'static str {
@@ -180,6 +199,7 @@ impl Value {
             Value::Part(whole, _)
             | Value::Member(whole, _)
             | Value::Converted(whole, _)
+            | Value::Cast(whole, _)
             | Value::Borrow(whole) => whole.is_known(),
             Value::Selection(parts) => parts.iter().all(Value::is_known),
             other => *other != Value::Unknown,
@@ -298,6 +318,9 @@ impl Frame<'_, '_> {
             Rvalue::Use(operand) => return self.operand(operand),
             Rvalue::Shared(place) | Rvalue::Unique(place) => {
                 return vec![Value::Borrow(sole(self.place(place)).into())];
+            }
+            Rvalue::Cast(CastKind::IntToInt, from, to) => {
+                return vec![Value::Cast(sole(self.operand(from)).into(), to.clone())];
             }
             Rvalue::Aggregate(Aggregate::Product, operands) => (None, operands),
             Rvalue::Aggregate(Aggregate::Variant(name), operands) => (Some(name), operands),

@@ -54,10 +54,22 @@ impl<'o, 'a> Outline<'o, 'a> {
         }
     }
 
+    /// For each case of a step that branches, where it goes on, unless that is to a panic.
+    pub fn cases(&self, step: &Step) -> Vec<Option<BlockId>> {
+        let (body, (at, _)) = (self.function.body, step.point);
+        let block = &body.blocks[at];
+        let branches = matches!(block.terminator, Terminator::Switch { .. });
+        let all = (block.successors()).filter(|_| branches && step.point == end_of(body, at));
+        let next = self.function.branches.next(at);
+        all.map(|it| next.contains(&it).then_some(it)).collect()
+    }
+
     /// Makes all of it a part of a shape in another body.
     pub fn add_to(self, whole: &mut Shape) {
+        for step in &self.steps {
+            whole.add((self.function.branches.next(step.point.0), self.cases(step)));
+        }
         for step in self.steps {
-            whole.add(self.function.branches.next(step.point.0));
             for shape in step.parts.into_iter().map(|it| it.1).chain([step.shape]) {
                 let is_closure = |it: &Mention| matches!(it, Mention::Closure(_));
                 let (closures, own): (Vec<_>, _) = shape.mentions.into_iter().partition(is_closure);
@@ -255,9 +267,7 @@ fn terminator(shaper: &Shaper, at: BlockId, block: &Block) -> Option<Step> {
         Terminator::Switch { .. } if function.branches.settled.contains(&at) => return None,
         Terminator::Switch { value, cases, .. } => {
             shaper.operand(shape, value);
-            let passes = |it| function.branches.next(at).contains(&it);
             shape.add(Vec::from_iter(cases.iter().map(|it| it.0)));
-            shape.add(Vec::from_iter(block.successors().map(passes)));
         }
         Terminator::Assert {
             condition,
