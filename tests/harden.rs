@@ -79,6 +79,13 @@ fn declarations_and_functions_that_give_the_same_are_compared() {
 }
 
 #[test]
+fn what_only_fails_sooner_in_a_debug_build_is_no_debug_code() {
+    keeps_the_promise(&Project::with_main(include_str!(
+        "programs/debug_branches.rs"
+    )));
+}
+
+#[test]
 fn the_debug_clauses_of_contracts_are_switched_on() {
     let project = Project::with_main(include_str!("programs/debug_clauses.rs"));
     project.write_manifest(

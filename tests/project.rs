@@ -125,6 +125,9 @@ impl Project {
             command.env_remove(name);
         }
         command.env("CONTRACT_PROF_CACHE", env!("CARGO_TARGET_TMPDIR"));
+        // Tests that a script starts in the background would pass on that Ctrl-C is ignored.
+        // SAFETY: the default handler is no code of ours.
+        unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
         command.stdin(Stdio::null());
         command
     }

@@ -161,7 +161,9 @@ impl Targets {
                 Traits::DESTRUCTOR => self.members.push("drop".into()),
                 _ => self.is_open = true,
             },
-            Demand::Constants | Demand::Every => (self.is_open, self.uses_constants) = (true, true),
+            Demand::Constants | Demand::Named(_) | Demand::Every => {
+                (self.is_open, self.uses_constants) = (true, true)
+            }
             _ => self.is_open = true,
         }
     }

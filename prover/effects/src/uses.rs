@@ -175,17 +175,16 @@ impl Effects<'_> {
                 .crate_ids()
                 .filter(|&it| !program.krate(it).is_library)
             {
-                let reach = self.reach_of_program(krate, self.entries(krate), self.unresolvable(krate));
-                for (_, cause) in &reach.findings {
-                    // What cannot be followed may call all that it can name.
-                    let lost = match cause {
-                        Cause::Unreadable(body) => program.info(*body).krate,
-                        Cause::TooLarge => Some(krate),
-                        _ => None,
-                    };
-                    for below in lost.into_iter().flat_map(|it| self.linked(it)) {
-                        uses.known.remove(&below);
-                    }
+                let reach =
+                    self.reach_of_program(krate, self.entries(krate), self.unresolvable(krate));
+                // What cannot be followed may call all that it can name.
+                let unreadable = reach.findings.iter().filter_map(|it| match it.1 {
+                    Cause::Unreadable(body) => program.info(body).krate,
+                    _ => None,
+                });
+                let lost = unreadable.chain(reach.is_lost.then_some(krate));
+                for below in lost.flat_map(|it| self.linked(it)) {
+                    uses.known.remove(&below);
                 }
                 for (body, types) in reach.bodies() {
                     let fixed = types.0.iter().filter(|(_, ty)| !ty.any(&Ty::is_abstract));
@@ -207,9 +206,11 @@ impl Effects<'_> {
     /// What may run in a binary without a use that is seen.
     fn entries(&self, binary: CrateId) -> Vec<Code> {
         let program = self.program;
-        (self.linked_bodies(binary).filter(|&id| program.info(id).is_entry))
-            .map(|id| Code::Body(id, program.open_types(id)))
-            .collect()
+        (self
+            .linked_bodies(binary)
+            .filter(|&id| program.info(id).is_entry))
+        .map(|id| Code::Body(id, program.open_types(id)))
+        .collect()
     }
 
     /// The functions whose uses may not resolve to them, by each name that such a use may have.
@@ -232,6 +233,11 @@ impl Effects<'_> {
 
     fn linked_bodies(&self, binary: CrateId) -> impl Iterator<Item = BodyId> {
         let (program, linked) = (self.program, BTreeSet::from_iter(self.linked(binary)));
-        (program.bodies()).filter(move |&id| program.info(id).krate.is_some_and(|it| linked.contains(&it)))
+        (program.bodies()).filter(move |&id| {
+            program
+                .info(id)
+                .krate
+                .is_some_and(|it| linked.contains(&it))
+        })
     }
 }

@@ -217,6 +217,73 @@ fn types_that_a_wrapper_makes_without_end_cost_no_knowledge() {
 }
 
 #[test]
+fn nor_do_very_large_types() {
+    let dependency = "
+        pub struct Leaf;
+        impl Drop for Leaf { fn drop(&mut self) { on_drop() } }
+        impl Clone for Leaf { fn clone(&self) -> Leaf { on_clone(); Leaf } }
+        pub fn four<T: Clone>(_: T) -> Option<(T, T, T, T)> { None }
+        pub fn copy<T: Clone>(it: T) -> T { it.clone() }
+        fn on_drop() {} //~ true
+        fn on_clone() {} //~ true
+        pub fn unused() {} //~ false";
+    let binary = "use dep::*; fn main() { copy(four(four(four(four(four(Leaf)))))); }";
+    expect(dependency, binary, |effects, _, body| {
+        effects.may_run(body).to_string()
+    });
+}
+
+#[test]
+fn nor_does_a_function_pointer_whose_signature_is_not_read() {
+    let dependency = "
+        pub struct Source(pub fn() -> u8);
+        impl std::ops::Deref for Source {
+            type Target = fn() -> u8;
+            fn deref(&self) -> &fn() -> u8 { &self.0 }
+        }
+        pub fn used() -> u8 { 1 } //~ true
+        pub fn unused() {} //~ false";
+    let binary = "fn main() {
+        let source: &dyn std::ops::Deref<Target = fn() -> u8> = &dep::Source(dep::used);
+        (**source)();
+    }";
+    expect(dependency, binary, |effects, _, body| {
+        effects.may_run(body).to_string()
+    });
+}
+
+#[test]
+fn a_use_that_does_not_resolve_reaches_what_it_may_mean_and_no_more() {
+    let dependency = r#"
+        pub struct Boxed<T: ?Sized>(pub Box<T>);
+        impl Boxed<dyn Send> {
+            pub fn open(&self) { on_open() }
+            pub fn shut(&self) {} //~ false
+        }
+        impl Boxed<dyn Sync> { pub fn open(&self) {} }
+        fn on_open() {} //~ true
+        pub fn choose(flag: bool) -> fn() {
+            const CODE: fn() = outer;
+            if flag { const CODE: fn() = inner; return CODE }
+            CODE
+        }
+        fn outer() {} //~ true
+        fn inner() {} //~ true
+        pub const OTHER: fn() = unused;
+        fn unused() {} //~ false
+        unsafe extern "C" { pub safe fn getpid() -> i32; }
+        pub struct Process;
+        impl Process { pub fn getpid() { by_method() } }
+        fn by_method() {} //~ false"#;
+    let binary = "fn main() {
+        dep::Boxed::<dyn Send>(Box::new(1)).open(); dep::choose(true)(); dep::getpid();
+    }";
+    expect(dependency, binary, |effects, _, body| {
+        effects.may_run(body).to_string()
+    });
+}
+
+#[test]
 fn a_library_with_unseen_users_has_any_instances() {
     let mut program = program(
         "pub fn id<T>(it: T) -> T { it }",

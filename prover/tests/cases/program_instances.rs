@@ -86,6 +86,20 @@ pub fn leading_digit(digits: impl Iterator<Item = u8>) {
     assert!(last != 9); //~ partly
 }
 
+fn repeats_item<T: PartialEq>(item: T) {
+    assert!(item == item);
+    assert!(item == item); //~ proved
+}
+
+pub fn first_item<I: IntoIterator>(items: I)
+where
+    I::Item: PartialEq,
+{
+    if let Some(item) = items.into_iter().next() {
+        repeats_item(item);
+    }
+}
+
 // The program that uses it:
 
 use dep::*;
@@ -110,6 +124,7 @@ fn main() {
     by_counting_closure(|_| calls.replace(1) == 0, count);
     leading_digit(Digits(count as u8));
     leading_digit(Digits(count));
+    first_item(&vec![count]);
     width::<64>();
     width::<256>();
     odd_width::<64>();

@@ -9,7 +9,8 @@ mod wrappers;
 use std::sync::Arc;
 
 use contract_prof_ir::{
-    Block, Body, BodyId, BodyKind, CrateId, ItemRef, Name, Operand, Projection, Substitution, Ty,
+    Block, Body, BodyId, BodyKind, CrateId, ItemRef, Name, Operand, Projection, Resolution,
+    Substitution, Ty,
 };
 use contract_prof_reader::{Member, TraitImpl};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,6 +41,8 @@ pub struct Reach {
     hidden: Vec<Ty>,
     /// Each effect that some of the code has by itself, with where it comes from.
     pub findings: Vec<(Effect, Cause)>,
+    /// Whether the search has met more code or types than it follows.
+    pub(crate) is_lost: bool,
 }
 
 impl Reach {
@@ -86,11 +89,9 @@ struct Search<'s, 'a> {
     supply: Supply,
     widening: Widening<'a>,
     wrappers: Wrappers,
-    /// The functions that count as soon as anything of their name is used.
+    /// The functions that count as soon as a use of their name does not resolve.
     unresolvable: ByName,
     loose_ends: LooseEnds,
-    /// Whether it has met more code or types than it follows.
-    is_lost: bool,
 }
 
 /// With both, code may be run for a type that is written nowhere else, and so is never met.
@@ -120,7 +121,12 @@ impl Effects<'_> {
     /// The same for a whole program. The standard library has ways to call a program that no call
     /// shows, as when it prints the error that `main` returns. So an impl of a standard trait counts
     /// as soon as its type is met.
-    pub(crate) fn reach_of_program(&self, binary: CrateId, entries: Vec<Code>, unresolvable: ByName) -> Reach {
+    pub(crate) fn reach_of_program(
+        &self,
+        binary: CrateId,
+        entries: Vec<Code>,
+        unresolvable: ByName,
+    ) -> Reach {
         self.reach_with(binary, entries, Some(Demand::Unasked), unresolvable)
     }
 
@@ -144,20 +150,19 @@ impl Effects<'_> {
             wrappers: Wrappers::default(),
             unresolvable,
             loose_ends: LooseEnds::default(),
-            is_lost: false,
         };
         search.offer(self.impls().for_any_type(self.program, krate));
         demand.iter().for_each(|it| search.demand(it));
         roots.into_iter().for_each(|root| search.add(root));
         let mut next = 0;
         while let Some(code) = search.reach.codes.get(next).cloned()
-            && !search.is_lost
+            && !search.reach.is_lost
         {
             search.visit(&code);
             next += 1;
-            search.is_lost |= next > MOST_REACHED;
+            search.reach.is_lost |= next > MOST_REACHED;
         }
-        if search.is_lost {
+        if search.reach.is_lost {
             search.reach.findings.push((Effect::all(), Cause::TooLarge));
         }
         search.reach
@@ -228,8 +233,18 @@ impl Search<'_, '_> {
     }
 
     fn add_namesakes(&mut self, item: &ItemRef) {
-        for body in self.unresolvable.remove(item.word()).unwrap_or_default() {
-            self.add(Code::Body(body, self.effects.program.open_types(body)));
+        let program = self.effects.program;
+        let is_resolved = || {
+            let resolution = program.resolve(self.krate, item);
+            matches!(resolution, Resolution::Body(it, _) if program.info(it).krate.is_some())
+        };
+        if self.unresolvable.contains_key(item.word())
+            && item.trait_args.is_none()
+            && !is_resolved()
+        {
+            for body in self.unresolvable.remove(item.word()).unwrap_or_default() {
+                self.add(Code::Body(body, program.open_types(body)));
+            }
         }
     }
 
@@ -265,9 +280,9 @@ impl Search<'_, '_> {
         if ty.parts().is_empty() && ty.adt_path().is_none() || !self.types.insert(ty.clone()) {
             return;
         }
-        self.is_lost |= self.types.len() > MOST_REACHED;
+        self.reach.is_lost |= self.types.len() > MOST_REACHED;
         match ty {
-            _ if self.is_lost => return,
+            _ if self.reach.is_lost => return,
             _ if let Some(wider) = self.widening.ty(ty) => self.meet(&wider),
             Ty::Adt(..) => {
                 self.new_types.push(ty.clone());

@@ -209,22 +209,14 @@ impl Scan<'_, '_> {
         };
         let may_lead_on =
             |part: &Ty| is_address(part) || part.is_pointer() || standard::hides_code(part);
-        let is_data = |scan: &Self| !program.may_hold(scan.krate, &ty, &may_lead_on);
-        if is_untold && !is_data(self) {
+        if is_untold && program.may_hold(self.krate, &ty, &may_lead_on) {
             self.facts.demands.push(Demand::Constants);
         }
         match (constant, &ty) {
             (_, Ty::FnItem(item)) => self.facts.edges.push(later(Code::Call(item.clone()))),
             (Constant::Item(item), _) => {
                 let item = program.substitute_item(self.krate, item, instance.types);
-                let is_lost = item.trait_args.is_none()
-                    && !standard::is_standard(&item.path)
-                    && matches!(program.resolve(self.krate, &item), Resolution::Unknown);
-                // Mere data leads to no code but that which computes it.
-                match is_lost && is_data(self) {
-                    true => self.facts.demands.push(Demand::Named(item.word().into())),
-                    false => self.facts.edges.push(later(Code::Call(Arc::new(item)))),
-                }
+                self.facts.edges.push(later(Code::Call(Arc::new(item))));
             }
             (Constant::Static(address), _) => {
                 self.note(Effect::READS_SHARED, here);

@@ -21,6 +21,9 @@ impl Scan<'_, '_> {
                 self.edge(Code::Body(body, types));
             }
             _ if standard::is_standard(&item.path) => self.standard_call(item),
+            _ if program.is_twin_constant(self.krate, item) => {
+                self.facts.demands.push(Demand::Named(item.word().into()));
+            }
             _ => self.unresolved_call(item),
         }
     }

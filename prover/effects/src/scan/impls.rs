@@ -102,7 +102,7 @@ impl Scan<'_, '_> {
     /// The standard library goes on with a value that a callback has given it.
     fn given(&mut self, traits: Traits, result: Option<&Ty>) {
         let Some(result) = result else {
-            self.facts.demands.push(Demand::Standard(traits));
+            (self.facts.demands).extend([traits, Traits::DESTRUCTOR].map(Demand::Standard));
             return self.note(Effect::INDIRECT, Cause::TooLarge);
         };
         self.calls(traits, result);

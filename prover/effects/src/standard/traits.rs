@@ -133,22 +133,18 @@ const WITHOUT_METHODS: &[&str] = &[
     "std::ops::FnOnce",
 ];
 
-/// The traits that make or fill a value. The library calls them only where the tables say so.
-const MAKERS: &[&str] = &[
-    "std::clone::Clone",
-    "std::convert::From",
-    "std::convert::TryFrom",
-    "std::default::Default",
-    "std::iter::Extend",
-    "std::iter::FromIterator",
-    "std::str::FromStr",
-];
+/// The traits that make or fill a value, and the operators, each of which stands for its `Assign` form
+/// too. The library calls them only where the tables say so.
+const CALLED_WHERE_LISTED: &str = "clone::Clone convert::From convert::TryFrom default::Default \
+    iter::Extend iter::FromIterator str::FromStr ops::Add ops::Sub ops::Mul ops::Div ops::Rem ops::Neg \
+    ops::Not ops::BitAnd ops::BitOr ops::BitXor ops::Shl ops::Shr ops::Index ops::IndexMut";
 
 impl Traits {
-    /// Whether an impl may be of a standard trait that is not among the [`MAKERS`].
+    /// Whether an impl may be of a standard trait that is not [`CALLED_WHERE_LISTED`].
     pub(crate) fn may_be_called_unasked(found: &TraitImpl) -> bool {
-        Traits::ANY.may_include(found)
-            && (found.of_trait.as_deref()).is_none_or(|it| !MAKERS.contains(&it))
+        let name = (found.of_trait.as_deref()).and_then(|it| it.strip_prefix("std::"));
+        let plain = name.map(|it| it.trim_end_matches("Assign"));
+        Traits::ANY.may_include(found) && CALLED_WHERE_LISTED.split(' ').all(|it| Some(it) != plain)
     }
 
     /// The families that a standard trait is in.

@@ -18,6 +18,9 @@ fn on_exit<T>() {} //~ [f32]
 fn on_wake<T>() {} //~ [f64]
 fn on_clone<T>() {} //~ []
 fn on_result<T>() {} //~ [u128]
+fn on_operator<T>() {} //~ []
+fn on_index<T>() {} //~ [usize]
+fn on_element<T>() {} //~ [isize]
 
 pub struct Dropped<T>(pub T);
 pub struct Compared<T>(pub T);
@@ -90,4 +93,39 @@ impl<T> Area for Shape<T> {
 
 pub fn later<T>() -> impl Fn() {
     || in_closure::<T>()
+}
+
+impl<T> std::ops::AddAssign for Compared<T> {
+    fn add_assign(&mut self, _: Self) {
+        on_operator::<T>()
+    }
+}
+
+pub struct Position<T>(pub T);
+
+impl<T> std::ops::Index<Position<T>> for [u8] {
+    type Output = u8;
+
+    fn index(&self, _: Position<T>) -> &u8 {
+        on_index::<T>();
+        &0
+    }
+}
+
+pub struct Array<S>(pub S);
+
+pub trait Raw {
+    type Element;
+}
+pub trait Data: Raw {}
+
+impl<T> Raw for Copied<T> {
+    type Element = T;
+}
+impl<T> Data for Copied<T> {}
+
+impl<A, S: Data<Element = A>> Array<S> {
+    pub fn sum(self) {
+        on_element::<A>()
+    }
 }

@@ -18,6 +18,8 @@ fn main() -> Result<(), Failure<f32>> {
     shape.area();
     shape.describe();
     later::<u64>()();
+    let _ = [1u8; 2][Position(1usize)];
+    Array(Copied(1isize)).sum();
     let lend: fn(u8) -> &'static Copied<u128> = |_| &Copied(1);
     (0..1).map(lend).cloned().count();
     std::task::Waker::from(std::sync::Arc::new(Task(1f64))).wake();

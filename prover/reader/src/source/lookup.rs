@@ -62,8 +62,13 @@ impl Items {
             for scope in 0..self.scopes.len() {
                 for index in 0..self.scopes[scope].globs.len() {
                     let glob = &self.scopes[scope].globs[index];
-                    let found =
-                        self.path(scope, &glob.path, Namespace::Type, true, &mut Following::default());
+                    let found = self.path(
+                        scope,
+                        &glob.path,
+                        Namespace::Type,
+                        true,
+                        &mut Following::default(),
+                    );
                     // One that never settles stays unknown.
                     let target = found
                         .filter(|found| round < MAX_IMPORTS || *found == glob.target)
@@ -85,8 +90,13 @@ impl Items {
                 for (binding, _) in bindings {
                     if let Binding::Use(path) = binding
                         && let Some(written) = path.segments.last().filter(|last| *last != name)
-                        && let Some(target) =
-                            self.path(scope, path, Namespace::Value, true, &mut Following::default())
+                        && let Some(target) = self.path(
+                            scope,
+                            path,
+                            Namespace::Value,
+                            true,
+                            &mut Following::default(),
+                        )
                     {
                         renamed
                             .entry(self.own_name(&target).unwrap_or(written).into())
@@ -147,7 +157,12 @@ impl Items {
 
     /// What a module declares or imports under a name.
     pub fn lookup_in(&self, module: DefId, name: &str, namespace: Namespace) -> Option<Target> {
-        self.step(Target::Def(module), name, namespace, &mut Following::default())
+        self.step(
+            Target::Def(module),
+            name,
+            namespace,
+            &mut Following::default(),
+        )
     }
 
     fn path(

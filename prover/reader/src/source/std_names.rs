@@ -28,7 +28,8 @@ pub const TYPES: &str = "boxed::Box/1 vec::Vec/1 string::String/0 option::Option
     io::ErrorKind/0 marker::PhantomPinned/0 mem::Discriminant/1 net::IpAddr/0 net::Ipv4Addr/0 \
     net::Ipv6Addr/0 net::SocketAddr/0 num::ParseFloatError/0 num::ParseIntError/0 \
     num::TryFromIntError/0 str::CharIndices/0 str::Utf8Error/0 time::SystemTime/0 \
-    slice::Chunks/1 slice::ChunksExact/1 slice::Windows/1";
+    slice::Chunks/1 slice::ChunksExact/1 slice::Windows/1 arch::x86_64::__m128i/0 \
+    arch::x86_64::__m256i/0";
 
 const PRELUDE: &str = "boxed::Box vec::Vec string::String option::Option result::Result \
     borrow::ToOwned clone::Clone cmp::Eq cmp::Ord cmp::PartialEq cmp::PartialOrd convert::AsMut \

@@ -205,6 +205,7 @@ fn each_known_type_of_std_is_read_from_source_as_mir_prints_it() {
         !["borrow::", "iter::Peekable", "slice::", "str::B", "str::C"]
             .iter()
             .any(|it| entry.starts_with(it))
+            && (cfg!(target_arch = "x86_64") || !entry.starts_with("arch::"))
     };
     let types = Vec::from_iter(known.chain(aliases).filter(is_plain).map(written));
     let parameters = String::from_iter(types.iter().map(|ty| format!("_: {ty}, ")));
@@ -217,4 +218,22 @@ fn each_known_type_of_std_is_read_from_source_as_mir_prints_it() {
     for (field, printed) in adt.variants[0].fields.iter().zip(printed) {
         assert_eq!(field.ty, *printed);
     }
+}
+
+#[test]
+fn globs_in_a_circle_are_read_in_time() {
+    let module = |number| {
+        format!(
+            "pub mod m{number} {{ use crate::Shared; pub struct S{number}(pub Shared); }} pub use m{number}::*;"
+        )
+    };
+    let modules = String::from_iter((0..40).map(module));
+    let program = read(&format!(
+        "{modules} mod last {{ pub struct Shared; }} pub use last::*; pub fn f(_: S0, _: Shared) {{}}"
+    ));
+    let [holder, shared] = inputs(&program, "f") else {
+        panic!("`f` has two parameters");
+    };
+    let adt = program.adt(CrateId::default(), holder).unwrap();
+    assert_eq!(adt.variants[0].fields[0].ty, *shared);
 }

@@ -104,7 +104,7 @@ impl<'a> Solver<'a> {
     }
 
     /// A trait of the workspace, and those of its supertraits that are too.
-    fn with_supertraits(&self, path: &str) -> Vec<DefId> {
+    pub fn with_supertraits(&self, path: &str) -> Vec<DefId> {
         let mut found = Vec::from_iter(self.workspace_trait(path));
         let mut next = 0;
         while let Some(&def) = found.get(next) {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::impls::Header;
 use super::unify::{Fit, Unifier};
 use crate::source::{DefId, DefKind, Namespace, Target};
-use crate::{BodyId, CrateId, Doubt, ItemRef, Name, Program, Substitution, Ty};
+use crate::{BodyId, CrateId, Doubt, ItemRef, Name, Program, Substitution, Ty, split_path};
 
 /// One impl of a trait, with its parameters filled in as far as they are known.
 #[derive(Clone)]
@@ -125,7 +125,10 @@ impl TraitImpls {
     ) -> Vec<TraitImpl> {
         let anchored = ty.adt_path().and_then(|path| self.anchored.get(path));
         let fill = |(anchor, header): &Anchored| {
-            (program.sure_trait(krate, header).is_none_or(|it| is_wanted(it))).then_some(())?;
+            (program
+                .sure_trait(krate, header)
+                .is_none_or(|it| is_wanted(it)))
+            .then_some(())?;
             let mut unifier = Unifier::default();
             (unifier.unify(anchor, ty) != Fit::No).then_some(())?;
             program.trait_impl(krate, header, unifier.bindings, own)
@@ -183,11 +186,24 @@ impl Program {
         own.into_iter().chain(aliases.into_iter().flatten())
     }
 
+    /// What is at the path of a free function or constant, whatever number that is printed with.
+    fn definitions(&self, krate: CrateId, item: &ItemRef) -> Vec<&DefKind> {
+        let plain = format!("{}::{}", split_path(&item.path).0, item.word());
+        let owner = (self.items.crate_of(krate, &plain)).filter(|_| item.self_ty.is_none());
+        let all = (owner.into_iter()).flat_map(|it| self.items.at(it, &plain, Namespace::Value));
+        all.map(|def| &self.items[def].kind).collect()
+    }
+
     /// Whether a function is surely one of an `extern` block.
     pub fn is_external(&self, krate: CrateId, item: &ItemRef) -> bool {
-        let def = self.items.definition(krate, &item.path, Namespace::Value);
-        item.self_ty.is_none()
-            && def.is_some_and(|def| matches!(&self.items[def].kind, DefKind::Function(it) if !it.has_body))
+        matches!(self.definitions(krate, item)[..], [DefKind::Function(it)] if !it.has_body)
+    }
+
+    /// Whether a constant is one of several that the blocks of a function declare under one name.
+    pub fn is_twin_constant(&self, krate: CrateId, item: &ItemRef) -> bool {
+        let is_constant = |kind: &&DefKind| matches!(kind, DefKind::Constant(it) if it.has_body);
+        let all = self.definitions(krate, item);
+        all.len() > 1 && all.iter().all(is_constant)
     }
 
     /// The types of the fields of a crate's structs, enums and unions, opaque where they cannot be told.

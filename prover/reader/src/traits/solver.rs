@@ -31,6 +31,12 @@ const WITHOUT_BLANKET: [&str; 12] = [
     "std::iter::Extend",
 ];
 
+/// Standard traits whose only associated type is `Iterator::Item`.
+const EXTEND_ITERATOR: [&str; 2] = [
+    "std::iter::DoubleEndedIterator",
+    "std::iter::ExactSizeIterator",
+];
+
 /// Answers one question about one crate.
 pub struct Solver<'a> {
     pub program: &'a Program,
@@ -321,8 +327,7 @@ impl<'a> Solver<'a> {
             .iter()
             .filter(|(name, _)| &**name != CALL_RESULT)
         {
-            let projection = Ty::Projection(format!("{path}::{name}").into(), args.clone().into());
-            let actual = self.normalise(&projection);
+            let actual = self.normalise(&self.associated(path, name, &args));
             let expected = match pattern.any(&|it| matches!(it, Ty::Projection(..))) {
                 true => compare(
                     &self.normalise(&pattern.replace(&unifier.bindings)),
@@ -333,6 +338,19 @@ impl<'a> Solver<'a> {
             fit = fit.min(expected);
         }
         fit
+    }
+
+    /// The associated type that a bound such as `Trait<Name = T>` is about. It may be a supertrait's.
+    fn associated(&self, path: &str, name: &str, args: &[Ty]) -> Ty {
+        let items = self.items;
+        let declares = |&def: &DefId| items.member(def, name, Namespace::Type).is_some();
+        let is_plain = |def: DefId| items.parameters(def).iter().all(|it| &**it == "Self");
+        let (owner, args) = match self.with_supertraits(path).into_iter().find(declares) {
+            Some(def) if is_plain(def) => (&*items[def].path, &args[..1]),
+            None if EXTEND_ITERATOR.contains(&path) => ("std::iter::Iterator", args),
+            _ => (path, args),
+        };
+        Ty::Projection(format!("{owner}::{name}").into(), args.into())
     }
 
     fn implements(&self, path: &str, args: &[Ty]) -> Fit {

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use contract_prof_effects::Instance;
 use contract_prof_prover::mir::{
-    Aggregate, Block, BodyId, Call, CastKind, CrateId, ItemRef, Local, Name, Operand, Place, Projection,
-    Resolution, Rvalue, Substitution, Terminator, Ty, split_path,
+    Aggregate, Block, BodyId, Call, CastKind, CrateId, ItemRef, Local, Name, Operand, Place,
+    Projection, Resolution, Rvalue, Substitution, Terminator, Ty, split_path,
 };
 
 use crate::harden::bodies::{Build, Function, changed_in_place};
@@ -121,7 +121,10 @@ fn converted(item: &ItemRef, argument: &Values) -> Option<Values> {
     };
     let holding = |variant: &str, it| Value::Built(Some(variant.into()), [("0".into(), it)].into());
     Some(match success {
-        Some(variant) => vec![holding(variant, value), holding(failing(variant), Value::Unknown)],
+        Some(variant) => vec![
+            holding(variant, value),
+            holding(failing(variant), Value::Unknown),
+        ],
         None => vec![value],
     })
 }
