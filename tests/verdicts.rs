@@ -126,3 +126,28 @@ fn a_pruned_passage_is_credited_with_the_checks_that_run_inside_it() {
         "one call of two is a repeat, not {share}"
     );
 }
+
+#[test]
+fn a_reason_names_things_as_the_source_does() {
+    let project = Project::with_main(
+        "trait Room { const SIZE: usize; fn used(&self) -> usize; fn fill(&self) { assert!(self.used() < Self::SIZE); } }
+        struct Fixed<const N: usize>(usize);
+        impl<const N: usize> Room for Fixed<N> { const SIZE: usize = N; fn used(&self) -> usize { self.0 } }
+        fn first(bytes: &mut [u8]) {
+            let view = unsafe { std::slice::from_raw_parts_mut(bytes.as_mut_ptr(), 1) };
+            assert!(view.len() == 1);
+        }
+        fn main() { Fixed::<9>(9 * usize::from(std::process::id() == 0)).fill(); first(&mut [1]); }",
+    );
+    project.tool("run --prune-all").succeeds();
+    let reason = |condition| project.check(condition)["reason"].to_string();
+    let (generic, raw) = (
+        reason("self.used() < Self::SIZE"),
+        reason("view.len() == 1"),
+    );
+    assert!(generic.contains("Self = Fixed<N>"), "{generic}");
+    assert!(
+        raw.contains("from_raw_parts_mut") && !raw.contains("behind"),
+        "{raw}"
+    );
+}

@@ -4,7 +4,7 @@ use super::counterexample::{is_input, scalar_inputs};
 use super::outside::is_from_outside;
 use crate::cover::{Cover, Instance};
 use crate::describe::{self, function_name};
-use crate::exec::{Effect, Evaluation, Origin, Trace};
+use crate::exec::{BEHIND, Effect, Evaluation, Origin, Trace};
 use crate::index::CallPoint;
 use crate::mir::MODELS_CRATE;
 use crate::search::Search;
@@ -148,6 +148,8 @@ fn blocker(trace: &Trace, term: &Term, known: Known) -> Option<Unknown> {
             _ => return None,
         },
         Op::Apply(name) if name.starts_with(MODELS_CRATE) => Unknown::FromModel,
+        // What made the reference is the blocker, if anything is.
+        Op::Apply(name) if &**name == BEHIND => return None,
         Op::Apply(name) if !is_input(trace, term) => Unknown::Function(function_name(name).into()),
         _ => return None,
     };

@@ -12,6 +12,7 @@ pub use grounds::{earlier_checks, grounds, invariants, support};
 
 use crate::cover::Cover;
 use crate::exec::Effect;
+use crate::mir::{Substitution, Ty};
 use crate::search::Search;
 use crate::{Hindrance, Outcome, Refusal, describe};
 use blockers::Known;
@@ -102,13 +103,16 @@ fn refute_any_instance(search: &Search, cover: &Cover) -> Hindrance {
             .0
             .iter()
             .map(|(name, ty)| format!("{name} = {}", describe::ty(ty)));
-        let types = types.collect::<Vec<_>>().join(", ");
+        let types = as_written(types.collect::<Vec<_>>().join(", "), instance);
         let narrowed = search
             .coverage
             .cover_as(cover.body, &cover.calls, None, &instance.clone().into())
             .ok()?;
         match refute_cover(search, &narrowed, Known::Arguments) {
-            Hindrance::Breaks(input) => Some(Hindrance::Breaks(format!("{input}, where {types}"))),
+            Hindrance::Breaks(input) => {
+                let input = as_written(input, instance);
+                Some(Hindrance::Breaks(format!("{input}, where {types}")))
+            }
             Hindrance::Effects { effects, .. } => Some(Hindrance::Effects {
                 effects,
                 types: Some(types),
@@ -160,4 +164,18 @@ fn rewriter_objection(search: &Search, covers: &[Cover]) -> Option<String> {
         when: When::Always,
     };
     index.inventory.can_apply(&skip).err()
+}
+
+/// A text in which the parameters of an example's impls have their own names again: `N`, not `N'Self`.
+fn as_written(mut text: String, example: &Substitution) -> String {
+    let mut pending = Vec::from_iter(example.0.iter().map(|it| &it.1));
+    while let Some(ty) = pending.pop() {
+        if let Ty::Param(name) = ty
+            && let Some((own, _)) = name.split_once('\'')
+        {
+            text = text.replace(&**name, own);
+        }
+        pending.extend(ty.parts());
+    }
+    text
 }
