@@ -86,6 +86,15 @@ fn what_only_fails_sooner_in_a_debug_build_is_no_debug_code() {
 }
 
 #[test]
+fn debug_code_is_seen_behind_calls_that_do_not_resolve_and_types_that_are_not_known() {
+    let project = Project::with_main("");
+    for scenario in include_str!("programs/debug_unknowns.rs").split("\n// ---\n") {
+        project.write("src/main.rs", scenario);
+        keeps_the_promise(&project);
+    }
+}
+
+#[test]
 fn the_debug_clauses_of_contracts_are_switched_on() {
     let project = Project::with_main(include_str!("programs/debug_clauses.rs"));
     project.write_manifest(

@@ -119,6 +119,11 @@ impl Effects<'_> {
             if !matches!(code, Code::Impls(_, Ty::Dyn(_)) | Code::Drop(Ty::Dyn(_))) {
                 facts.demands.iter().for_each(|it| targets.supply(it));
             }
+            for demand in &facts.demands {
+                if let Demand::Named(name) = demand {
+                    targets.bodies.extend(self.program.named(krate, name));
+                }
+            }
         }
         Some(targets)
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use contract_prof_ir::reads::{self, Read};
-use contract_prof_ir::{BodyId, BodyKind, CrateId, Substitution, Ty, split_path};
+use contract_prof_ir::{BodyId, BodyKind, CrateId, Name, Substitution, Ty, split_path};
 use contract_prof_reader::Program;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -102,6 +102,11 @@ impl Effects<'_> {
         let uses = self.uses();
         let own = uses.binaries.iter().filter(|it| it.0 == binary);
         (own.flat_map(|it| &it.1.codes).filter(is_method).cloned()).collect()
+    }
+
+    /// Whether any code that runs may have to do with a struct or an enum of a crate.
+    pub fn may_meet(&self, krate: CrateId, path: &Name) -> bool {
+        self.any_binary_with(krate, |_, reach| reach.met.contains(path))
     }
 
     /// Whether a program with this crate in it may start a thread or catch a panic.

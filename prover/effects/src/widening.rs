@@ -6,7 +6,7 @@ use contract_prof_reader::Program;
 use rustc_hash::FxHashMap;
 
 use crate::Code;
-use crate::scan::{is_large, is_runaway};
+use crate::scan::{is_runaway, opened};
 
 /// The instances of one item that are told apart.
 const MOST_FIXED: u32 = 48;
@@ -72,10 +72,9 @@ impl<'a> Widening<'a> {
         };
         self.program.defines(self.krate, path).then_some(())?;
         let decide = || {
-            let unknown = |at| Ty::Opaque(format!("argument {at} of {path}").into());
-            let open = Ty::adt(path.clone(), (0..arguments.len()).map(unknown).collect());
+            let open = opened(path, arguments);
             let tally = self.types.entry(path.clone()).or_default();
-            let is_unwieldy = is_runaway(ty) || is_large(ty);
+            let is_unwieldy = is_runaway(ty) || ty.is_large();
             (open != *ty && (is_unwieldy || tally.is_excess(arguments.iter()))).then_some(open)
         };
         (self.answers.entry(ty.clone()).or_insert_with(decide)).clone()

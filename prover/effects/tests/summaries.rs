@@ -224,11 +224,48 @@ fn nor_do_very_large_types() {
         impl Clone for Leaf { fn clone(&self) -> Leaf { on_clone(); Leaf } }
         pub fn four<T: Clone>(_: T) -> Option<(T, T, T, T)> { None }
         pub fn copy<T: Clone>(it: T) -> T { it.clone() }
+        pub struct Item;
+        impl Clone for Item { fn clone(&self) -> Item { by_adaptor(); Item } }
+        fn by_adaptor() {} //~ true
         fn on_drop() {} //~ true
         fn on_clone() {} //~ true
         pub fn unused() {} //~ false";
-    let binary = "use dep::*; fn main() { copy(four(four(four(four(four(Leaf)))))); }";
+    let binary = "use dep::*; fn main() {
+        let large = copy(four(four(four(four(four(Leaf))))));
+        for _ in [(Item, large)].iter().cloned() {}
+    }";
     expect(dependency, binary, |effects, _, body| {
+        effects.may_run(body).to_string()
+    });
+}
+
+#[test]
+fn a_type_that_doubles_without_end_may_hold_anything() {
+    let dependency = "
+        pub struct Nest<T: 'static>(Option<&'static Nest<(T, T)>>, Option<fn(T)>);
+        pub fn nested(_: Nest<u8>) {} //~ true
+        pub fn plain(_: (u8, u8)) {} //~ false";
+    expect(dependency, "fn main() {}", |effects, program, body| {
+        let parameter = &program.body(body).unwrap().locals[1];
+        effects.may_hold_unique(APP, parameter).to_string()
+    });
+}
+
+#[test]
+fn entries_and_impls_are_found_however_they_are_spelt() {
+    let dependency = "
+        pub struct Number;
+        pub trait Config { type Number; }
+        impl Config for u8 { type Number = Number; }
+        impl std::ops::Neg for <u8 as Config>::Number { type Output = (); fn neg(self) { by_projection() } }
+        pub struct Element;
+        impl From<Number> for *const Element { fn from(_: Number) -> Self { by_pointer(); &Element } }
+        pub fn start() { -Number; let _: *const Element = Number.into(); } //~ true
+        fn exported() { #![unsafe(no_mangle)] } //~ true
+        fn by_projection() {} //~ true
+        fn by_pointer() {} //~ true
+        pub fn unused() {} //~ false";
+    expect(dependency, "use dep::start as main;", |effects, _, body| {
         effects.may_run(body).to_string()
     });
 }

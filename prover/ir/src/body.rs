@@ -122,13 +122,15 @@ pub struct Call {
     pub assembly: Option<Assembly>,
 }
 
-/// The options of an `asm!`. To break them is undefined behaviour.
+/// An `asm!`. To break its options is undefined behaviour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Assembly {
     /// Whether it has no effect and returns, and its outputs follow from what it reads.
     pub is_pure: bool,
     /// What it may do to memory.
     pub memory: AssemblyMemory,
+    /// A digest of its template and its registers.
+    pub digest: u64,
 }
 
 /// What an `asm!` may do to memory.

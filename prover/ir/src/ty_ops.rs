@@ -127,6 +127,22 @@ impl Ty {
         matches!(self, Ty::Opaque(_) | Ty::Unsure(..) | Ty::Dyn(_))
     }
 
+    /// Whether it is past the size to which types are followed. Generic code can double one at each step.
+    pub fn is_large(&self) -> bool {
+        const MOST_PARTS: usize = 300;
+        /// An opaque type spells its parts in its name.
+        const BYTES_PER_PART: usize = 100;
+        let size = std::cell::Cell::new(0);
+        self.any(&|part| {
+            let spelt = match part {
+                Ty::Opaque(name) => name.len() / BYTES_PER_PART,
+                _ => 0,
+            };
+            size.update(|size| size + 1 + spelt);
+            size.get() > MOST_PARTS
+        })
+    }
+
     /// The path of a struct, enum or union.
     pub fn adt_path(&self) -> Option<&Name> {
         match self {

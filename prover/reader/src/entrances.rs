@@ -41,16 +41,17 @@ impl<'a> Entrances<'a> {
         let items = self.items;
         let renames = items.renamed.get(&items[def].name).into_iter().flatten();
         let mut names = renames.chain([&items[def].name]);
-        let main = &self.mains[items[def].krate];
+        // A binary may import its `main` from a dependency.
+        let is_main = |target| self.mains.contains(&Some(target));
         let is_named = names.any(|name| {
             (items.crates.iter()).any(|it| it.assembly_words.contains(name))
-                || (&**name == "main" && *main == Some(Target::Unknown))
+                || (&**name == "main" && is_main(Target::Unknown))
         });
         is_named
             || match &items[def].kind {
                 DefKind::Function(function) => {
                     function.is_exported
-                        || *main == Some(Target::Def(def))
+                        || is_main(Target::Def(def))
                         // A test has a twin: the constant that describes it.
                         || items.has_twin(def, Namespace::Value)
                 }

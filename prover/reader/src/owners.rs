@@ -49,7 +49,7 @@ impl Program {
         let (mut seen, mut pending) = (FxHashSet::default(), vec![ty.clone()]);
         let mut has_unread = false;
         while let Some(ty) = pending.pop() {
-            if test(&ty) || seen.len() > MOST_TYPES {
+            if ty.is_large() || test(&ty) || seen.len() > MOST_TYPES {
                 return true;
             }
             has_unread |= matches!(ty, Ty::Opaque(_) | Ty::Unsure(..));

@@ -22,8 +22,13 @@ pub struct Branches {
 }
 
 impl Branches {
-    /// `bits` gives the value of an operand that is a constant.
-    pub fn of(body: &Body, is_panicking: &[bool], bits: impl Fn(&Operand) -> Option<u128>) -> Self {
+    /// `bits` gives the value of an operand that is a constant. `added` are edges that the body lacks.
+    pub fn of(
+        body: &Body,
+        is_panicking: &[bool],
+        bits: impl Fn(&Operand) -> Option<u128>,
+        added: &[[BlockId; 2]],
+    ) -> Self {
         let mut settled = BTreeSet::new();
         let successors = |at: BlockId| match &body.blocks[at].terminator {
             Terminator::Switch {
@@ -39,6 +44,7 @@ impl Branches {
         };
         let blocks = 0..body.blocks.len();
         let mut next = Vec::from_iter(blocks.clone().map(successors));
+        added.iter().for_each(|&[from, to]| next[from].push(to));
         let (mut exits, before) = (next.clone(), reversed(&next, blocks.clone()));
         let mut pending = Vec::from_iter(blocks.filter(|&at| is_panicking[at]));
         let mut dead_ends = BTreeSet::new();

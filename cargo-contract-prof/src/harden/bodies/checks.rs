@@ -25,10 +25,13 @@ pub fn is_bare_mark(call: &Call) -> bool {
     })
 }
 
-/// The steps from each check's first marks to its second ones.
-pub fn checks(body: &Body, branches: &Branches) -> BTreeMap<CheckId, BTreeSet<Point>> {
+/// For each check, those of these blocks that end with its first mark, and those with its second.
+fn marks_in(
+    body: &Body,
+    blocks: impl Iterator<Item = BlockId>,
+) -> BTreeMap<CheckId, [BTreeSet<BlockId>; 2]> {
     let mut ends = BTreeMap::<CheckId, [BTreeSet<BlockId>; 2]>::new();
-    for &at in branches.order.iter().chain(&branches.doomed) {
+    for at in blocks {
         let Some(call) = body.blocks[at].call() else {
             continue;
         };
@@ -41,6 +44,32 @@ pub fn checks(body: &Body, branches: &Branches) -> BTreeMap<CheckId, BTreeSet<Po
             ends.entry(CheckId(id as u64)).or_default()[side].insert(at);
         }
     }
+    ends
+}
+
+/// A passage has no way round it, as an assertion has. So one that cannot pass seems to doom all
+/// that follows, though it may be left off. Gives the edges that are missing.
+pub fn ways_round(body: &Body, branches: &Branches) -> Vec<[BlockId; 2]> {
+    let mut edges = Vec::new();
+    for [begins, ends] in marks_in(body, 0..body.blocks.len()).into_values() {
+        for &begin in begins.intersection(&branches.doomed) {
+            edges.extend(ends.iter().map(|&end| [begin, end]));
+        }
+    }
+    edges
+}
+
+/// The checks after which rustc has dropped the rest of the code, since they only panic.
+pub fn dead_ends(body: &Body, branches: &Branches) -> impl Iterator<Item = CheckId> {
+    let all = marks_in(body, 0..body.blocks.len()).into_iter();
+    all.filter_map(|(check, [begins, ends])| {
+        (ends.is_empty() && !begins.is_disjoint(&branches.doomed)).then_some(check)
+    })
+}
+
+/// The steps from each check's first marks to its second ones.
+pub fn checks(body: &Body, branches: &Branches) -> BTreeMap<CheckId, BTreeSet<Point>> {
+    let ends = marks_in(body, branches.order.iter().chain(&branches.doomed).copied());
     let steps = |[begins, ends]: [BTreeSet<BlockId>; 2]| {
         let back =
             |at| (branches.previous(at).to_vec().into_iter()).filter(|it| !begins.contains(it));

@@ -96,7 +96,8 @@ impl<'a> Declarations<'a> {
         *known.entry((krate, ty.clone())).or_insert_with_key(find)
     }
 
-    fn own_layout(&self, krate: CrateId, ty: &Ty) -> u64 {
+    /// The same for the type itself.
+    pub fn own_layout(&self, krate: CrateId, ty: &Ty) -> u64 {
         let program = self.program;
         let fields = own_fields(program, krate, ty).into_iter().flatten();
         let fields = Vec::from_iter(fields.map(|it| (it.0, anonymous(&it.1))));

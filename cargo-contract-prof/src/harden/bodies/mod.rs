@@ -20,8 +20,8 @@ use contract_prof_prover::mir::{
 
 use branches::Branches;
 pub use branches::reachable;
-use checks::{checks, is_mark};
-pub use checks::{is_bare_mark, mark_of};
+use checks::{checks, is_mark, ways_round};
+pub use checks::{dead_ends, is_bare_mark, mark_of};
 pub use constants::declared_constants;
 use declarations::Declarations;
 pub use declarations::TRACK_CALLER;
@@ -148,6 +148,20 @@ impl<'a> Build<'a> {
         all.filter(may_be_it).collect()
     }
 
+    /// The bodies that a call may enter whose callee is a function of a type that is not known.
+    pub fn used_as_values(&self) -> BTreeSet<BodyId> {
+        let mut bodies = BTreeSet::new();
+        for function in self.functions.values() {
+            let operands = function.body.blocks.iter().flat_map(Block::operands);
+            for operand in operands.filter(|it| it.item().is_some()) {
+                for (krate, ty) in function.types(&function.body.operand_ty(operand)) {
+                    bodies.extend(&self.targets(krate, Code::of_function(ty), true).bodies);
+                }
+            }
+        }
+        bodies
+    }
+
     /// Whether a body leaves nothing behind but its result.
     pub fn is_idle(&self, function: &Function) -> bool {
         let mut known = self.idle.borrow_mut();
@@ -220,7 +234,12 @@ impl<'a> Function<'a> {
                 _ => None,
             },
         };
-        let branches = Branches::of(body, &effects.panicking_blocks(id, body), bits);
+        let is_panicking = effects.panicking_blocks(id, body);
+        let mut branches = Branches::of(body, &is_panicking, bits, &[]);
+        let missing = ways_round(body, &branches);
+        if !missing.is_empty() {
+            branches = Branches::of(body, &is_panicking, bits, &missing);
+        }
         Some(Self {
             program,
             id,
@@ -314,6 +333,13 @@ pub fn own_fields(program: &Program, krate: CrateId, ty: &Ty) -> Option<Vec<(Fie
         })
     });
     Some(fields.collect())
+}
+
+/// A digest of the order in which a type of the program's own drops its fields, if it drops several.
+pub fn drop_order(program: &Program, krate: CrateId, ty: &Ty) -> Option<u64> {
+    let mut fields = own_fields(program, krate, ty)?;
+    fields.retain(|it| !program.drop_is_inert(krate, &it.1));
+    (fields.len() > 1).then(|| hash(Vec::from_iter(fields.iter().map(|it| &it.0))))
 }
 
 /// Whether a function of the standard library only leaves out a test that its namesake makes.

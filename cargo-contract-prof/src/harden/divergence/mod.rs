@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use contract_prof_instrument::CheckId;
 use contract_prof_prover::Program;
 
-use crate::harden::bodies::{Build, declared_constants};
+use crate::harden::bodies::{Build, dead_ends, declared_constants};
 use crate::ui::{self, Verbosity};
 use flow::{Causes, Fact, Holder, Side};
 
@@ -39,14 +39,15 @@ impl<'a> Divergence<'a> {
             sides: Vec::new(),
             blind: Some(why),
         };
-        if let Some(why) = obstacle(builds).or_else(|| other_declaration(builds)) {
+        let hidden = || other_declaration(builds).or_else(|| hidden_rest(builds[0], checks));
+        if let Some(why) = obstacle(builds).or_else(hidden) {
             return blind(why);
         }
         let differences = comparison::compare(builds, &checks.refused);
         if let Some(why) = excess(builds) {
             return blind(why);
         }
-        let spread = |side: usize| {
+        let spread = |side: usize, known: &[Fact]| {
             let (build, differences) = (builds[side], &differences[side]);
             let is_release = side == 0;
             let side = Side {
@@ -57,9 +58,15 @@ impl<'a> Divergence<'a> {
                 has_native_code,
                 follows_panics: true,
             };
-            side.spread().into_iter().map(|it| (build.program, it))
+            Vec::from_iter(side.spread(known).into_iter().map(|it| (build.program, it)))
         };
-        let sides = spread(1).chain(spread(0)).collect();
+        let mut sides = spread(1, &[]);
+        // What a branch decides shows only in the build that has all its ways.
+        let forks =
+            (differences[0].forks.iter()).map(|it| it.map(|(id, point)| Fact::Step(id, point)));
+        let differing = forks.filter(|[_, twin]| sides.iter().any(|it| it.1.contains_key(twin)));
+        let differing = Vec::from_iter(differing.map(|[own, _]| own));
+        sides.extend(spread(0, &differing));
         excess(builds).map_or(Self { sides, blind: None }, blind)
     }
 
@@ -102,6 +109,13 @@ pub fn disturbed(hardened: &Program, plain: &Program, on: &BTreeSet<CheckId>) ->
     if let Some(why) = excess(builds.each_ref()) {
         return Some(why);
     }
+    let mut added = differences[0].lone.iter().map(|&it| hardened.info(it));
+    if let Some(entry) = added.find(|it| it.is_entry) {
+        return Some(format!(
+            "such code declares `{}`, which runs unasked",
+            entry.name
+        ));
+    }
     builds.iter().zip(&differences).find_map(|(build, own)| {
         let mut functions = own.surplus.iter().chain(&own.equivalent);
         let (&id, _) = functions.find(|(id, surplus)| {
@@ -135,6 +149,17 @@ fn other_declaration(builds: [&Build; 2]) -> Option<String> {
     let (owner, _) = name.rsplit_once("::")?;
     Some(format!(
         "a constant in the declaration of `{owner}` depends on debug code"
+    ))
+}
+
+/// A check that can only panic takes the code after it out of the MIR, though that runs if it is off.
+fn hidden_rest(release: &Build, checks: &DebugChecks) -> Option<String> {
+    let has_switch = |it| checks.wanted.contains(&it) || checks.refused.contains(&it);
+    let mut functions = release.functions.values();
+    let function = functions.find(|it| dead_ends(it.body, &it.branches).any(has_switch))?;
+    let name = &release.program.info(function.id).name;
+    Some(format!(
+        "debug code in `{name}` always panics, and hides what a release build does next"
     ))
 }
 

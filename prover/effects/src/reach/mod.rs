@@ -37,6 +37,8 @@ pub struct Reach {
     pub(crate) closures: FxHashMap<Ty, Code>,
     /// The bodies that are reached other than by a call that names them.
     pub(crate) unnamed: FxHashSet<BodyId>,
+    /// The paths of the structs and enums that were met.
+    pub(crate) met: FxHashSet<Name>,
     /// The types that are hidden in `dyn` values.
     hidden: Vec<Ty>,
     /// Each effect that some of the code has by itself, with where it comes from.
@@ -281,6 +283,7 @@ impl Search<'_, '_> {
             return;
         }
         self.reach.is_lost |= self.types.len() > MOST_REACHED;
+        self.reach.met.extend(ty.adt_path().cloned());
         match ty {
             _ if self.reach.is_lost => return,
             _ if let Some(wider) = self.widening.ty(ty) => self.meet(&wider),

@@ -12,6 +12,15 @@ use crate::{Cause, Code, Effect};
 /// run for it is the library's own, or comes from the types of the outer call and is counted there.
 const PASSED_ON: &str = "a type that the standard library passes on";
 
+/// What the outer call has counted, if it passes on a closure, a hasher or an iterator.
+const COUNTED_OUTSIDE: Traits = Traits::FN
+    .union(Traits::HASH)
+    .union(Traits::ITERATOR)
+    .union(Traits::LENGTH)
+    .union(Traits::COLLECT)
+    .union(Traits::CLONE)
+    .union(Traits::DROP);
+
 /// The types whose `deref` gives what they hold, and calls nothing of it.
 const HOLDERS: &[&str] = &[
     "std::boxed::Box",
@@ -85,7 +94,7 @@ impl Scan<'_, '_> {
                 self.own_impls(traits, ty);
             }
             Ty::Adt(..) => self.foreign(ty),
-            _ if is_passed_on(ty) => {}
+            _ if is_passed_on(ty) && COUNTED_OUTSIDE.contains(traits) => {}
             Ty::Param(_) | Ty::Projection(..) | Ty::Opaque(_) | Ty::Unsure(..) | Ty::Dyn(_) => {
                 self.note(Effect::INDIRECT, cause());
                 self.facts.demands.push(Demand::Standard(traits));

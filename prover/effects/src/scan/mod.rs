@@ -4,16 +4,13 @@ mod body;
 mod call;
 mod impls;
 
-use contract_prof_ir::{CrateId, Ty};
+use contract_prof_ir::{CrateId, Name, Ty};
 
 use body::takes_pointer;
 pub(crate) use impls::is_passed_on;
 
 use crate::code::{Facts, Finding, When};
 use crate::{Cause, Code, Effect, Effects};
-
-/// Generic code can make ever larger types. Past this many parts, a type counts as unknown.
-const LARGEST_TYPE: usize = 300;
 
 pub(crate) struct Scan<'s, 'a> {
     effects: &'s Effects<'a>,
@@ -25,11 +22,10 @@ pub(crate) struct Scan<'s, 'a> {
     facts: Facts,
 }
 
-pub(crate) fn is_large(ty: &Ty) -> bool {
-    fn size(ty: &Ty) -> usize {
-        1 + ty.parts().into_iter().map(size).sum::<usize>()
-    }
-    size(ty) > LARGEST_TYPE
+/// A struct or an enum with unknown arguments.
+pub(crate) fn opened(path: &Name, arguments: &[Ty]) -> Ty {
+    let unknown = |at| Ty::Opaque(format!("argument {at} of {path}").into());
+    Ty::adt(path.clone(), (0..arguments.len()).map(unknown).collect())
 }
 
 /// Whether a type holds an unresolved associated type of another. Generic wrappers make these without
@@ -56,13 +52,22 @@ impl<'s, 'a> Scan<'s, 'a> {
     }
 
     pub fn code(mut self, code: &Code) -> Facts {
-        let unknown = || Ty::Opaque("a very large type".into());
-        match code {
-            Code::Body(body, types) if types.0.iter().any(|(_, ty)| is_large(ty)) => {
-                self.edge(Code::Body(*body, self.effects.program.open_types(*body)));
+        let program = self.effects.program;
+        // Only the program's own code and types can lead to larger ones.
+        let cut = |ty: &Ty| match ty {
+            Ty::Adt(path, arguments) if ty.is_large() && program.defines(self.krate, path) => {
+                Some(opened(path, arguments)).filter(|it| it != ty)
             }
-            Code::Drop(ty) if is_large(ty) => self.edge(Code::Drop(unknown())),
-            Code::Impls(traits, ty) if is_large(ty) => self.edge(Code::Impls(*traits, unknown())),
+            _ => None,
+        };
+        match code {
+            Code::Body(body, types) if types.0.iter().any(|(_, ty)| ty.is_large()) => {
+                self.edge(Code::Body(*body, program.open_types(*body)));
+            }
+            Code::Drop(ty) if let Some(open) = cut(ty) => self.edge(Code::Drop(open)),
+            Code::Impls(traits, ty) if let Some(open) = cut(ty) => {
+                self.edge(Code::Impls(*traits, open));
+            }
             Code::Body(body, types) => return self.blocks(*body, types, None),
             Code::Call(item) => self.call(item),
             Code::Drop(ty) => self.drop_glue(ty),

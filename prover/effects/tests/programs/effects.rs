@@ -126,4 +126,23 @@ trait LenHint {
 
 impl<T> LenHint for T {}
 
+struct Sorted(bool);
+
+impl<'a> FromIterator<&'a Id> for Sorted {
+    fn from_iter<I: IntoIterator<Item = &'a Id>>(items: I) -> Self {
+        Sorted(items.into_iter().is_sorted())
+    }
+}
+
+struct Count(usize);
+
+impl<'a> FromIterator<&'a Id> for Count {
+    fn from_iter<I: IntoIterator<Item = &'a Id>>(items: I) -> Self {
+        Count(items.into_iter().count())
+    }
+}
+
+fn asks_more_of_items(ids: &[Id]) -> Sorted { ids.iter().collect() } //~ indirect
+fn only_steps(ids: &[Id]) -> Count { ids.iter().collect() } //~ pure
+
 fn main() {}

@@ -93,7 +93,7 @@ impl<'a> Reader<'a> {
             || (matches!(item.keyword, Keyword::Fn | Keyword::Const) && mentions_unsafe(item.body));
         self.def(id).attributes = headers::telling_attributes(item);
         if self.is_models {
-            self.def(id).aliases = item.attributes.iter().flat_map(|it| aliases(it)).collect();
+            self.def(id).aliases = item.attributes.iter().flat_map(aliases).collect();
         }
         // Constants in a header can declare items too.
         self.groups(Site { parent: id, ..at }, item.header);
@@ -231,7 +231,7 @@ impl<'a> Reader<'a> {
     }
 
     fn import(&mut self, at: Site, item: &RawItem) {
-        let is_prelude = |it: &&Group| is_word(tokens_of(it).first(), "prelude_import");
+        let is_prelude = |it: &Group| is_word(tokens_of(it).first(), "prelude_import");
         if item.attributes.iter().any(is_prelude) {
             let is_2015 = item.header.iter().any(|it| is_word(Some(it), "rust_2015"));
             self.items.crates[self.krate].is_2015 = is_2015;

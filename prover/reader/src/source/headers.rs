@@ -15,7 +15,7 @@ const INERT_ATTRIBUTES: &str = "allow automatically_derived cfg cfg_attr cold co
     deprecated doc expect forbid inline must_use rustfmt clippy target_feature track_caller warn";
 
 fn is_exported(item: &RawItem) -> bool {
-    let is_inert = |attribute: &&Group| {
+    let is_inert = |attribute: &Group| {
         let name = attribute.stream().into_iter().next();
         INERT_ATTRIBUTES
             .split(' ')
@@ -26,7 +26,7 @@ fn is_exported(item: &RawItem) -> bool {
 
 /// The attributes of an item that may change what it does, a line for each.
 pub fn telling_attributes(item: &RawItem) -> String {
-    let tells = |attribute: &&&Group| {
+    let tells = |attribute: &&Group| {
         let name = attribute.stream().into_iter().next();
         let is = |word| is_word(name.as_ref(), word);
         is("track_caller") || !INERT_ATTRIBUTES.split(' ').any(is)

@@ -6,7 +6,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::items::*;
-use super::std_names::{canonical_foreign, is_known, is_standard, prelude, primitive};
+use super::std_names::{
+    canonical_foreign, is_known, is_standard, is_type_or_module, prelude, primitive,
+};
 use super::written::WrittenPath;
 use crate::{Name, split_path};
 
@@ -276,6 +278,16 @@ impl Items {
                 .or_else(|| known_from_globs(name, &supply.open_globs))
             {
                 Some(_) if is_hidden => return Some(Target::Unknown),
+                Some(found) if !found.is_surely_in(namespace) => {
+                    let mut outer = std::iter::successors(self.scopes[scope].outer, |&it| {
+                        self.scopes[it].outer
+                    });
+                    let has_rival = outer.any(|scope| {
+                        let rival = self.supply(scope, name, namespace, following).found;
+                        rival.is_some_and(|it| it != found)
+                    });
+                    return Some(if has_rival { Target::Unknown } else { found });
+                }
                 Some(found) => return Some(found),
                 None => open_globs.extend(supply.open_globs),
             }
@@ -319,6 +331,8 @@ impl Items {
         // With each scope goes the innermost module that holds every glob on the way to it: a name
         // gets through if it can be seen from there.
         let mut visits = vec![(scope, Some(self.scopes[scope].module))];
+        // What is seen of the imports that may hide a glob, or may be of the other namespace.
+        let mut rivals = Vec::new();
         let (mut seen, mut next) = (FxHashSet::from_iter(visits.clone()), 0);
         while let Some(&(scope, viewer)) = visits.get(next) {
             next += 1;
@@ -332,8 +346,13 @@ impl Items {
                 continue;
             }
             if let Some((target, visibility)) = self.declared(scope, name, namespace, following) {
-                supply.offer(is_visible(visibility).then_some(target));
-                continue;
+                let hides_globs = globs.is_empty() || target.is_surely_in(namespace);
+                let target = is_visible(visibility).then_some(target);
+                if hides_globs {
+                    supply.offer(target);
+                    continue;
+                }
+                rivals.push(target);
             }
             let module = self.scopes[scope].module;
             let viewer =
@@ -350,6 +369,14 @@ impl Items {
                     open => supply.open_globs.push(open),
                 }
             }
+        }
+        for rival in rivals {
+            let is_contested = supply.found.is_some() && supply.found != rival;
+            supply.found = if is_contested {
+                Some(Target::Unknown)
+            } else {
+                rival
+            };
         }
         supply
     }
@@ -417,6 +444,15 @@ impl Items {
 }
 
 impl Target {
+    /// A foreign path is found in both namespaces, though it may name only a function or a macro.
+    fn is_surely_in(&self, namespace: Namespace) -> bool {
+        match self {
+            Target::Def(_) => true,
+            Target::Foreign(path) => namespace == Namespace::Type && is_type_or_module(path),
+            Target::Presumed(_) | Target::Unknown => false,
+        }
+    }
+
     /// Orders the bindings of one name. rustc refuses two in one namespace, and only a definition
     /// is sure to be in the namespace that is asked about.
     fn doubt(&self) -> u8 {

@@ -30,7 +30,8 @@ pub enum Piece<'a> {
 }
 
 pub struct RawItem<'a> {
-    pub attributes: Vec<&'a Group>,
+    /// A function's inner ones too.
+    pub attributes: Vec<Group>,
     pub visibility: &'a [TokenTree],
     /// Such as `unsafe` and `default`.
     pub qualifiers: &'a [TokenTree],
@@ -67,7 +68,7 @@ pub fn pieces(mut tokens: &[TokenTree]) -> Vec<Piece<'_>> {
     let mut statement = 0;
     loop {
         if at_start {
-            let attributes = attributes(&mut tokens);
+            let attributes = attributes(&mut tokens, false);
             if let Some(item) = item(attributes, &mut tokens) {
                 pieces.push(Piece::Item(item));
                 continue;
@@ -92,22 +93,22 @@ pub fn pieces(mut tokens: &[TokenTree]) -> Vec<Piece<'_>> {
     }
 }
 
-/// Takes the leading attributes, and returns the outer ones.
-fn attributes<'a>(tokens: &mut &'a [TokenTree]) -> Vec<&'a Group> {
-    let mut outer = Vec::new();
+/// Takes the leading attributes, and returns the inner or the outer ones.
+fn attributes(tokens: &mut &[TokenTree], wants_inner: bool) -> Vec<Group> {
+    let mut wanted = Vec::new();
     while is_punct(tokens.first(), '#') {
         let is_inner = is_punct(tokens.get(1), '!');
         let at = 1 + usize::from(is_inner);
         let Some(attribute) = group(tokens.get(at), Delimiter::Bracket) else {
             break;
         };
-        outer.extend((!is_inner).then_some(attribute));
+        wanted.extend((is_inner == wants_inner).then(|| attribute.clone()));
         *tokens = &tokens[at + 1..];
     }
-    outer
+    wanted
 }
 
-fn item<'a>(attributes: Vec<&'a Group>, tokens: &mut &'a [TokenTree]) -> Option<RawItem<'a>> {
+fn item<'a>(outer: Vec<Group>, tokens: &mut &'a [TokenTree]) -> Option<RawItem<'a>> {
     let is_restricted = group(tokens.get(1), Delimiter::Parenthesis).is_some();
     let visibility = usize::from(is_word(tokens.first(), "pub")) * (1 + usize::from(is_restricted));
     let (visibility, rest) = tokens.split_at(visibility);
@@ -133,14 +134,19 @@ fn item<'a>(attributes: Vec<&'a Group>, tokens: &mut &'a [TokenTree]) -> Option<
         }
     };
     *tokens = &rest[length..];
-    Some(RawItem {
-        attributes,
+    let mut item = RawItem {
+        attributes: outer,
         visibility,
         qualifiers,
         keyword,
         header,
         body,
-    })
+    };
+    if matches!(keyword, Keyword::Fn | Keyword::ExternBlock) {
+        let inner = attributes(&mut &item.contents()[..], true);
+        item.attributes.extend(inner);
+    }
+    Some(item)
 }
 
 /// The kind of item that starts here, and how many qualifiers precede its keyword.

@@ -79,6 +79,16 @@ pub fn may_be_standard(name: &str) -> bool {
     MODULES.split(' ').any(|module| module == name)
 }
 
+/// Whether a path is surely that of a crate, or of a standard type, trait or top module. The
+/// standard library spells nothing else like `Name`.
+pub fn is_type_or_module(path: &str) -> bool {
+    let (parent, name) = crate::split_path(path);
+    let is_camel_case = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+    !path.contains("::")
+        || (path.starts_with("std::") && is_camel_case)
+        || (parent == "std" && may_be_standard(name))
+}
+
 /// The canonical path of a type or trait of the prelude.
 pub fn prelude(name: &str) -> Option<String> {
     let is_it = |path: &&str| crate::split_path(path).1 == name;

@@ -344,11 +344,12 @@ fn assembly_is_a_call_with_its_options() {
     );
     let body = code(&program, "f");
     let call = body.blocks[0].call().unwrap();
-    let expected = Assembly {
-        is_pure: true,
-        memory: AssemblyMemory::None,
-    };
-    assert_eq!((call.assembly, call.arguments.len()), (Some(expected), 4));
+    let assembly = call.assembly.unwrap();
+    assert!(assembly.is_pure);
+    assert_eq!(
+        (assembly.memory, call.arguments.len()),
+        (AssemblyMemory::None, 4)
+    );
     assert_eq!(&*call.arguments[0].item().unwrap().path, "app::inline");
     assert_eq!(body.blocks[call.target.unwrap()].statements.len(), 2);
     assert!(refusal(&program, "forged").contains("inline assembly"));

@@ -237,3 +237,22 @@ fn globs_in_a_circle_are_read_in_time() {
     let adt = program.adt(CrateId::default(), holder).unwrap();
     assert_eq!(adt.variants[0].fields[0].ty, *shared);
 }
+
+#[test]
+fn the_import_of_a_function_hides_no_type() {
+    let program = read(
+        "pub struct Outer; pub struct Inner; type S = Outer;
+        mod below { pub type S = crate::Inner; }
+        mod between { use std::mem::drop as S; pub use crate::below::*; }
+        pub fn by_glob() { use between::*; pub struct A(S); pub fn first(_: A, _: S) {} }
+        pub fn by_scope() { use std::mem::drop as S; pub struct B(S); pub fn second(_: B, _: S) {} }",
+    );
+    for function in ["first", "second"] {
+        let [holder, printed] = inputs(&program, function) else {
+            panic!("`{function}` has two parameters");
+        };
+        let adt = program.adt(CrateId::default(), holder).unwrap();
+        let read = &adt.variants[0].fields[0].ty;
+        assert!(read == printed || read.is_doubtful(), "{function}: {read}");
+    }
+}

@@ -1,20 +1,33 @@
 //! Reads `asm!` as a call of an unsafe function that nothing else names.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use super::Read;
 use super::blocks::Reader;
 use super::cursor::Cursor;
 use super::terminators::call_edges;
 use crate::*;
 
+struct Operands<'l> {
+    inputs: Vec<Operand>,
+    outputs: Vec<Place>,
+    /// What its line has of the template, and each register with its direction.
+    fixed: Vec<&'l str>,
+}
+
 impl Reader<'_> {
     /// `rest` is the lines between its first and the end of the block.
     pub fn assembly(&mut self, first: Cursor, rest: &[&str]) -> Read<(Call, Unwind)> {
-        let line = rest
-            .iter()
-            .copied()
-            .rfind(|line| line.contains(", options("));
-        let (arguments, outputs, mut cursor) =
-            self.operands_after_template(line.unwrap_or(first.rest))?;
+        let lines = Vec::from_iter([first.rest].into_iter().chain(rest.iter().copied()));
+        let last = (lines.iter().rposition(|it| it.contains(", options("))).unwrap_or(0);
+        let (operands, mut cursor) = self.operands_after_template(lines[last])?;
+        let Operands {
+            inputs: arguments,
+            outputs,
+            fixed,
+        } = operands;
         let options: Vec<_> = cursor.close("))")?.split(" | ").collect();
         let (target, unwind) = call_edges(&mut cursor)?;
         let memory = match (options.contains(&"NOMEM"), options.contains(&"READONLY")) {
@@ -50,30 +63,29 @@ impl Reader<'_> {
             assembly: Some(Assembly {
                 is_pure: options.contains(&"PURE"),
                 memory,
+                digest: FxBuildHasher.hash_one((&lines[..last], fixed)),
             }),
         };
         Ok((call, unwind))
     }
 
-    /// The inputs, the outputs, and the options onwards. The template is printed as it is, and may
+    /// The operands, and the options onwards. The template is printed as it is, and may
     /// imitate operands, so its end must be the only quote that they can follow.
-    fn operands_after_template<'l>(
-        &self,
-        line: &'l str,
-    ) -> Read<(Vec<Operand>, Vec<Place>, Cursor<'l>)> {
+    fn operands_after_template<'l>(&self, line: &'l str) -> Read<(Operands<'l>, Cursor<'l>)> {
         let code = line.rsplit_once("; // ").map_or(line, |(code, _)| code);
         let mut readings = code
             .match_indices("\", ")
-            .filter_map(|(at, _)| self.assembly_operands(Cursor::new(&line[at + 1..])).ok());
+            .filter_map(|(at, _)| self.assembly_operands(line.split_at(at + 1)).ok());
         (readings.next().filter(|_| readings.next().is_none()))
             .ok_or_else(|| "it holds inline assembly whose operands cannot be told".to_owned())
     }
 
     fn assembly_operands<'l>(
         &self,
-        mut cursor: Cursor<'l>,
-    ) -> Read<(Vec<Operand>, Vec<Place>, Cursor<'l>)> {
-        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        (template, rest): (&'l str, &'l str),
+    ) -> Read<(Operands<'l>, Cursor<'l>)> {
+        let (mut inputs, mut outputs, mut fixed) = (Vec::new(), Vec::new(), vec![template]);
+        let mut cursor = Cursor::new(rest);
         while !cursor.eat(", options(") {
             cursor.expect(", ")?;
             if cursor.eat("const ") || cursor.eat("sym_fn ") {
@@ -83,14 +95,15 @@ impl Reader<'_> {
                 let address = Constant::Static(self.static_named(name, ""));
                 inputs.push(Operand::Constant(address, Ty::Raw(Ty::unit().into(), true)));
             } else {
-                let (is_input, is_output) = match cursor.word()? {
+                let direction = cursor.word()?;
+                let (is_input, is_output) = match direction {
                     "in" => (true, false),
                     "out" | "lateout" => (false, true),
                     "inout" | "inlateout" => (true, true),
                     _ => return cursor.error("a register"),
                 };
                 cursor.expect("(")?;
-                cursor.close(") ")?;
+                fixed.extend([direction, cursor.close(") ")?]);
                 if is_input {
                     inputs.push(self.operand(&mut cursor, None)?);
                     cursor.expect(if is_output { " => " } else { "" })?;
@@ -102,7 +115,14 @@ impl Reader<'_> {
                 }
             }
         }
-        Ok((inputs, outputs, cursor))
+        Ok((
+            Operands {
+                inputs,
+                outputs,
+                fixed,
+            },
+            cursor,
+        ))
     }
 
     /// Puts a block after each `asm!`, which copies its outputs to their places.

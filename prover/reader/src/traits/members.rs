@@ -47,7 +47,7 @@ pub enum Member {
 /// An index of all trait impls.
 #[derive(Default)]
 pub struct TraitImpls {
-    /// By the path of their anchor: the first type in the header that a dump defines. They apply
+    /// By the path of their anchor: a type in the header that a dump defines. They apply
     /// only where that type exists.
     anchored: FxHashMap<Name, Vec<Anchored>>,
     others: Vec<Header>,
@@ -62,12 +62,34 @@ type Anchored = (Ty, Header);
 /// What to put for a method's own parameter, given the opaque type that it would otherwise be.
 type Own<'o> = &'o dyn Fn(Ty) -> Ty;
 
-fn anchor<'t>(program: &Program, krate: CrateId, ty: &'t Ty) -> Option<&'t Ty> {
-    match ty {
-        Ty::Adt(path, _) if program.defines(krate, path) => Some(ty),
-        _ if ty.is_abstract() => None,
-        _ => (ty.parts().into_iter()).find_map(|part| anchor(program, krate, part)),
+/// An impl of a standard trait has a type of its crate's own in plain sight, or behind a reference, a
+/// `Box` or a `Pin`. That one is preferred, since a call that may mean the impl is sure to ask about it.
+fn anchor<'t>(program: &Program, krate: CrateId, header: &'t Header) -> Option<&'t Ty> {
+    fn first<'t>(
+        ty: &'t Ty,
+        is_own: &dyn Fn(&str) -> bool,
+        enters: fn(&Ty) -> bool,
+    ) -> Option<&'t Ty> {
+        match ty {
+            Ty::Adt(path, _) if is_own(path) => Some(ty),
+            _ if !enters(ty) => None,
+            _ => (ty.parts().into_iter()).find_map(|part| first(part, is_own, enters)),
+        }
     }
+    let is_own = |path: &str| program.defines(krate, path);
+    let find = |enters| header.args.iter().find_map(|ty| first(ty, &is_own, enters));
+    let is_plain: fn(&Ty) -> bool = |ty| {
+        matches!(ty, Ty::Shared(_) | Ty::Unique(_))
+            || ty.is_adt("std::boxed::Box")
+            || ty.is_adt("std::pin::Pin")
+    };
+    let may_hide_it = header.args.iter().any(|ty| ty.any(&is_in_doubt));
+    find(is_plain).or_else(|| find(|ty| !ty.is_abstract()).filter(|_| !may_hide_it))
+}
+
+/// Whether a part of a header may be any one type. A projection there is not resolved.
+fn is_in_doubt(part: &Ty) -> bool {
+    part.is_doubtful() || matches!(part, Ty::Projection(..))
 }
 
 impl TraitImpls {
@@ -78,12 +100,7 @@ impl TraitImpls {
             |it: &&Header| it.of_trait.is_some() && items[it.def].krate != items.models();
         for header in program.impls().all().filter(is_wanted).cloned() {
             let krate = items[header.def].krate;
-            match header
-                .args
-                .iter()
-                .find_map(|ty| anchor(program, krate, ty))
-                .cloned()
-            {
+            match anchor(program, krate, &header).cloned() {
                 Some(ref ty @ Ty::Adt(ref path, _)) => {
                     index
                         .anchored
@@ -99,7 +116,7 @@ impl TraitImpls {
             let solver = program.solver(items[header.def].krate);
             let is_own =
                 |path: &Name| !path.starts_with("std::") && solver.workspace_trait(path).is_some();
-            header.args.iter().any(|it| it.any(&Ty::is_doubtful)) && !path.is_some_and(is_own)
+            header.args.iter().any(|it| it.any(&is_in_doubt)) && !path.is_some_and(is_own)
         };
         index.doubtful = index.others.iter().filter(is_doubtful).cloned().collect();
         for (&(owner, _), &inner) in &program.links.nested {
@@ -154,7 +171,7 @@ impl TraitImpls {
     /// the header that is in doubt.
     pub fn in_doubt(&self, program: &Program, krate: CrateId, ty: &Ty, own: Own) -> Vec<TraitImpl> {
         let may_be_it =
-            |part: &Ty| part.is_doubtful() && Unifier::default().unify(part, ty) != Fit::No;
+            |part: &Ty| is_in_doubt(part) && Unifier::default().unify(part, ty) != Fit::No;
         let doubtful =
             (self.doubtful.iter()).filter(|it| it.args.iter().any(|arg| arg.any(&may_be_it)));
         let open = |header| program.trait_impl(krate, header, Substitution::default(), own);
@@ -172,8 +189,9 @@ impl Program {
     pub fn named(&self, krate: CrateId, name: &str) -> Vec<BodyId> {
         let is_named = |&body: &BodyId| {
             let entry = self.entry(body);
+            let word = || split_path(&entry.info.name).1.split('#').next();
             entry.root == body
-                && entry.def.is_some_and(|def| &*self.items[def].name == name)
+                && (word() == Some(name) || self.printed_names(body).any(|it| **it == *name))
                 && self.items.in_sight(krate).any(|it| it == entry.krate)
         };
         self.body_ids().filter(is_named).collect()
@@ -222,6 +240,30 @@ impl Program {
             .filter(|&it| items[it].krate == krate)
             .flat_map(fields)
             .collect()
+    }
+
+    /// Each struct, enum and union of a crate, with its own parameters as arguments.
+    pub fn declared_types(&self, krate: CrateId) -> impl Iterator<Item = Ty> {
+        let items = &self.items;
+        let is_type = move |&def: &DefId| {
+            items[def].krate == krate && matches!(items[def].kind, DefKind::Adt(..))
+        };
+        items.ids().filter(is_type).map(|def| {
+            let parameters = items.parameters(def).into_iter().map(Ty::Param);
+            Ty::adt(items[def].path.clone(), parameters.collect())
+        })
+    }
+
+    /// The associated types of a crate's impls, each by a label such as `<Type as Trait>` and its name.
+    pub fn associated_types(&self, krate: CrateId) -> impl Iterator<Item = (&str, &Name, Ty)> {
+        let items = &self.items;
+        (items.ids().filter(move |&def| items[def].krate == krate)).filter_map(|def| {
+            let DefKind::Alias(Some(written)) = &items[def].kind else {
+                return None;
+            };
+            let label = &items[items.container(def)?].as_impl()?.label;
+            Some((&**label, &items[def].name, items.pattern(def, written)))
+        })
     }
 
     /// An opaque type for each generic parameter of a body.

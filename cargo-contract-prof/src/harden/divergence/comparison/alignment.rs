@@ -9,6 +9,7 @@ use contract_prof_prover::mir::{BlockId, BodyId};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::outline::{Failure, Outline, Step};
+use super::redeclared::Redeclared;
 use super::shape::{Mention, Shape};
 use crate::harden::bodies::{Point, end_of};
 
@@ -26,15 +27,21 @@ pub struct Alignment {
     pub surplus: [Surplus; 2],
     /// The closures that the common steps make.
     pub closures: Vec<[BodyId; 2]>,
+    /// The common branches that have a case in which only the first function goes on.
+    pub forks: Vec<[Point; 2]>,
 }
 
 type Pair<'p> = [&'p Step; 2];
 
 /// Steps that are `apart` are paired with none.
-pub fn align(outlines: [&Outline; 2], apart: [&BTreeSet<Point>; 2]) -> Alignment {
+pub fn align(
+    outlines: [&Outline; 2],
+    apart: [&BTreeSet<Point>; 2],
+    redeclared: Redeclared,
+) -> Alignment {
     let mut pairs = propose(outlines, apart);
     pairs.retain(|pair| goes_on_no_further(outlines, pair));
-    let mut renaming = Renaming::new(outlines, &pairs);
+    let mut renaming = Renaming::new(outlines, &pairs, redeclared);
     pairs.retain(|pair| renaming.unites(pair.map(|it| &it.shape)));
     while strike_controlled(outlines, &mut pairs) {}
     if !have_one_graph(outlines, &pairs) {
@@ -82,7 +89,22 @@ pub fn align(outlines: [&Outline; 2], apart: [&BTreeSet<Point>; 2]) -> Alignment
         (Mention::Closure(ours), Mention::Closure(theirs)) => Some([*ours, *theirs]),
         _ => None,
     });
+    let is_fork = |pair: &&Pair| {
+        let ways = |side: usize| {
+            outlines[side]
+                .cases(pair[side])
+                .into_iter()
+                .flatten()
+                .count()
+        };
+        ways(0) > ways(1)
+    };
     Alignment {
+        forks: (pairs
+            .iter()
+            .filter(is_fork)
+            .map(|pair| pair.map(|it| it.point)))
+        .collect(),
         closures: closures.collect(),
         surplus,
     }
@@ -171,13 +193,14 @@ fn have_one_graph(outlines: [&Outline; 2], pairs: &[Pair]) -> bool {
 /// Which variable of one function is which of the other, as far as that has been seen.
 struct Renaming<'r, 'o, 'a> {
     outlines: [&'r Outline<'o, 'a>; 2],
+    redeclared: Redeclared,
     names: [HashMap<Mention, Mention>; 2],
     /// For each statement, how many paired steps come before it.
     times: [HashMap<Point, usize>; 2],
 }
 
 impl<'r, 'o, 'a> Renaming<'r, 'o, 'a> {
-    fn new(outlines: [&'r Outline<'o, 'a>; 2], pairs: &[Pair]) -> Self {
+    fn new(outlines: [&'r Outline<'o, 'a>; 2], pairs: &[Pair], redeclared: Redeclared) -> Self {
         let times = [0, 1].map(|side| {
             let (mut times, mut time) = (HashMap::new(), 0);
             for (at, block) in outlines[side].function.blocks() {
@@ -190,6 +213,7 @@ impl<'r, 'o, 'a> Renaming<'r, 'o, 'a> {
         });
         Self {
             outlines,
+            redeclared,
             names: Default::default(),
             times,
         }
@@ -197,7 +221,10 @@ impl<'r, 'o, 'a> Renaming<'r, 'o, 'a> {
 
     /// Whether two shapes can be taken for one. From then on they are.
     fn unites(&mut self, [ours, theirs]: [&Shape; 2]) -> bool {
-        if ours.digest != theirs.digest || ours.mentions.len() != theirs.mentions.len() {
+        if ours.digest != theirs.digest
+            || ours.mentions.len() != theirs.mentions.len()
+            || self.outlines[0].is_exposed_to(self.redeclared, ours)
+        {
             return false;
         }
         let other_meanings = self.outlines[1].meanings(theirs);

@@ -51,8 +51,8 @@ pub enum Value {
     Member(Box<Value>, Name),
     /// What one of the [`CONVERSIONS`] gives, by the path of its unchecked form.
     Converted(Box<Value>, &'static str),
-    /// An integer as one of another type. A conversion that succeeds gives what `as` does.
-    Cast(Box<Value>, Ty),
+    /// An integer of one type as one of another. A conversion that succeeds gives what `as` does.
+    Cast(Box<Value>, [Ty; 2]),
     /// What any other step from a value leads to.
     Part(Box<Value>, Projection),
     Borrow(Box<Value>),
@@ -111,7 +111,7 @@ fn converted(item: &ItemRef, argument: &Values) -> Option<Values> {
     }
     let given = Box::new(sole(argument.clone()));
     let (value, success) = match integer_conversion(item) {
-        Some((to, may_fail)) => (Value::Cast(given, to), may_fail.then_some("Ok")),
+        Some((types, may_fail)) => (Value::Cast(given, types), may_fail.then_some("Ok")),
         None => {
             let &(checked, variant, unchecked) =
                 (CONVERSIONS.iter()).find(|it| [it.0, it.2].contains(&&*item.path))?;
@@ -129,8 +129,8 @@ fn converted(item: &ItemRef, argument: &Values) -> Option<Values> {
     })
 }
 
-/// For a call that converts one integer to another: the new type, and whether it may fail.
-fn integer_conversion(item: &ItemRef) -> Option<(Ty, bool)> {
+/// For a call that converts one integer to another: the two types, and whether it may fail.
+fn integer_conversion(item: &ItemRef) -> Option<([Ty; 2], bool)> {
     let item = reversed(item).unwrap_or_else(|| item.clone());
     let may_fail = match &*item.path {
         "std::convert::From::from" => false,
@@ -138,7 +138,7 @@ fn integer_conversion(item: &ItemRef) -> Option<(Ty, bool)> {
         _ => return None,
     };
     match (item.self_ty?, &item.trait_args?[..]) {
-        (to @ Ty::Int(_), [Ty::Int(_)]) => Some((to, may_fail)),
+        (to @ Ty::Int(_), [from @ Ty::Int(_)]) => Some(([from.clone(), to], may_fail)),
         _ => None,
     }
 }
@@ -323,7 +323,8 @@ impl Frame<'_, '_> {
                 return vec![Value::Borrow(sole(self.place(place)).into())];
             }
             Rvalue::Cast(CastKind::IntToInt, from, to) => {
-                return vec![Value::Cast(sole(self.operand(from)).into(), to.clone())];
+                let types = [self.function.body.operand_ty(from), to.clone()];
+                return vec![Value::Cast(sole(self.operand(from)).into(), types)];
             }
             Rvalue::Aggregate(Aggregate::Product, operands) => (None, operands),
             Rvalue::Aggregate(Aggregate::Variant(name), operands) => (Some(name), operands),

@@ -3,6 +3,7 @@
 mod alignment;
 mod forwarding;
 mod outline;
+mod redeclared;
 mod shape;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,11 +11,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use contract_prof_instrument::CheckId;
 use contract_prof_prover::mir::{BodyId, BodyKind, CrateId, Name};
 
-use crate::harden::bodies::{Build, TRACK_CALLER, anonymous, hash};
+use crate::harden::bodies::{Build, Point, TRACK_CALLER, anonymous, hash};
 pub use alignment::Surplus;
 use forwarding::forwarded;
 pub use forwarding::only_forwards;
 use outline::Outline;
+use redeclared::Redeclared;
 
 /// What one build has that the other lacks.
 #[derive(Default)]
@@ -25,12 +27,14 @@ pub struct Differences {
     pub equivalent: BTreeMap<BodyId, Surplus>,
     /// The named bodies that only this build can run.
     pub lone: Vec<BodyId>,
+    /// The branches at which only this build may go on, each with its twin in the other.
+    pub forks: Vec<[(BodyId, Point); 2]>,
 }
 
 /// The steps of the checks that are `apart` count as differences in both.
 pub fn compare(builds: [&Build; 2], apart: &BTreeSet<CheckId>) -> [Differences; 2] {
     let mut differences = <[Differences; 2]>::default();
-    let named = builds.map(by_name);
+    let (named, redeclared) = (builds.map(by_name), Redeclared::between(builds));
     let mut pending = Vec::new();
     for side in [0, 1] {
         for (key, own) in &named[side] {
@@ -52,13 +56,20 @@ pub fn compare(builds: [&Build; 2], apart: &BTreeSet<CheckId>) -> [Differences; 
         let functions = [ours, theirs];
         let outlines = [0, 1].map(|it| Outline::of(builds[it], functions[it]));
         let steps_apart = functions.map(|it| it.steps_of(apart));
-        let alignment = alignment::align(outlines.each_ref(), steps_apart.each_ref());
+        let mut alignment =
+            alignment::align(outlines.each_ref(), steps_apart.each_ref(), redeclared);
         pending.extend(alignment.closures);
-        if alignment.surplus.iter().all(Surplus::is_empty) {
+        if alignment.forks.is_empty() && alignment.surplus.iter().all(Surplus::is_empty) {
             continue;
         }
         let [result, other] = [0, 1].map(|it| forwarded(builds[it], functions[it]));
         let is_equivalent = result.is_some() && result == other;
+        for points in alignment.forks {
+            match is_equivalent {
+                true => _ = alignment.surplus[0].steps.insert(points[0]),
+                false => (differences[0].forks).push([0, 1].map(|it| (ids[it], points[it]))),
+            }
+        }
         for ((own, id), surplus) in differences.iter_mut().zip(ids).zip(alignment.surplus) {
             let all = match is_equivalent {
                 true => &mut own.equivalent,

@@ -9,9 +9,10 @@ use contract_prof_prover::mir::{
     Terminator, Ty,
 };
 
+use super::redeclared::Redeclared;
 use super::shape::{Mention, Shape, Shaper};
 use crate::harden::bodies::{
-    Build, Function, Point, anonymous, end_of, hash, is_bare_mark, is_unchecked, own_fields,
+    Build, Function, Point, anonymous, drop_order, end_of, hash, is_bare_mark, is_unchecked,
 };
 
 /// An assignment that is not to a temporary, a call, a drop, a branch or a return.
@@ -98,6 +99,29 @@ impl<'o, 'a> Outline<'o, 'a> {
         meanings
     }
 
+    /// Whether a shape may mean something else in the other build, through a type that is not known.
+    pub fn is_exposed_to(&self, redeclared: Redeclared, shape: &Shape) -> bool {
+        let is_open = |ty: &Ty| ty.any(&|it| it.is_abstract() && !matches!(it, Ty::Dyn(_)));
+        let uses = |written: &[Ty]| {
+            let all = written.iter().flat_map(|it| self.function.types(it));
+            Vec::from_iter(all.filter(|it| is_open(&it.1)))
+        };
+        let by_type = |(krate, ty): (CrateId, Ty)| {
+            let (tells, code) = match &ty {
+                Ty::FnItem(item) => (tells_layout(item), Code::Call(item.clone())),
+                _ => (false, Code::Drop(ty.clone())),
+            };
+            let drops =
+                || (self.build.targets(krate, code, false).effect).contains(Effect::INDIRECT_DROP);
+            (redeclared.layout && tells)
+                || (redeclared.associated_type && ty.any(&|it| matches!(it, Ty::Projection(..))))
+                || (redeclared.dropping && drops())
+        };
+        (redeclared.layout || redeclared.dropping || redeclared.associated_type)
+            && ((redeclared.layout && !uses(&shape.laid_out).is_empty())
+                || uses(&shape.types).into_iter().any(by_type))
+    }
+
     fn meaning(&self, krate: CrateId, ty: &Ty) -> u64 {
         let (program, declarations) = (self.build.program, &self.build.declarations);
         let (code, declared) = match ty {
@@ -122,11 +146,7 @@ impl<'o, 'a> Outline<'o, 'a> {
         let callees = targets.bodies.iter().map(|&it| program.info(it));
         let named = callees.filter(|it| it.kind == BodyKind::Function);
         let names = BTreeSet::from_iter(named.map(|it| &it.name));
-        let in_order = |ty: &Ty| {
-            let mut fields = own_fields(program, krate, ty)?;
-            fields.retain(|it| !program.drop_is_inert(krate, &it.1));
-            (fields.len() > 1).then(|| hash(Vec::from_iter(fields.iter().map(|it| &it.0))))
-        };
+        let in_order = |ty| drop_order(program, krate, ty);
         let drop_orders = BTreeSet::from_iter(targets.dropped.iter().filter_map(in_order));
         hash((anonymous(ty), names, targets.effect, declared, drop_orders))
     }

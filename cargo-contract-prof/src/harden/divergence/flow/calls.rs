@@ -39,6 +39,15 @@ impl Linker<'_, '_> {
                 (None, pointer) => effect = Some(Effect::of_pointer_call(&pointer)),
             }
         }
+        // The `sym` operands of an `asm!`.
+        for symbol in
+            (call.arguments.iter()).filter(|it| call.assembly.is_some() && it.item().is_some())
+        {
+            let uses = function
+                .types(&function.body.operand_ty(symbol))
+                .into_iter();
+            codes.extend(uses.map(|(krate, ty)| (krate, Code::of_function(ty))));
+        }
         for body in bodies {
             let parameters = (1..).map(|it| Holder::Local(body, it));
             self.parts(call.arguments.iter().zip(parameters));
@@ -68,7 +77,8 @@ impl Linker<'_, '_> {
                     self.views(given, view);
                 }
             }
-            // It is declared in an `extern` block, and can reach only what is exported or given to it.
+            // Its namesakes are among the targets. One of an `extern` block can reach only what is
+            // exported or given to it.
             if !standard::is_standard(&item.path) && item.trait_args.is_none() {
                 targets.is_open = false;
             }
@@ -227,6 +237,12 @@ impl Linker<'_, '_> {
             }
             for (holder, access, is_result) in self.ends_of(&callee) {
                 self.implications.share([&site, &holder], access);
+                // It may lend the callee something of its own, and make its result of that.
+                for way in [Access::Shared, Access::Unique] {
+                    if !is_result && access >= Some(way) {
+                        self.add(Fact::Written(holder.clone(), way), step.clone());
+                    }
+                }
                 match is_result {
                     true => self.add(Fact::Differs(holder), step.clone()),
                     false if self.is_surplus() => {}

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use contract_prof_effects::standard;
-use contract_prof_prover::mir::{BlockId, Call, ItemRef, Operand, Resolution, Terminator};
+use contract_prof_effects::{Code, Effect, standard};
+use contract_prof_prover::mir::{BlockId, Call, ItemRef, Operand, Resolution, Terminator, Ty};
 
 use super::super::comparison::Surplus;
 use super::Side;
@@ -64,6 +64,39 @@ impl Side<'_, '_> {
             let next = function.branches.next(at).iter().copied();
             next.chain(function.body.blocks[at].cleanup())
         })
+    }
+
+    /// On its way to a panic of its own, a debug build may call something that ends it without one.
+    pub(super) fn quiet_ends(&self, function: &Function, surplus: &Surplus) -> Vec<Fact> {
+        const MAY_END: Effect = Effect::PROCESS.union(Effect::SYSTEM).union(Effect::UNSEEN);
+        let (body, branches) = (function.body, &function.branches);
+        let may_end = |at: BlockId| {
+            let callee = body.blocks[at].call().map(|it| body.operand_ty(&it.callee));
+            (callee.iter().flat_map(|it| function.types(it))).any(|(krate, ty)| {
+                let is_standard = matches!(&ty, Ty::FnItem(it) if standard::is_standard(&it.path));
+                let code = Code::of_function(ty);
+                !is_standard
+                    && self
+                        .build
+                        .effects
+                        .may_have(MAY_END, (krate, &code), &|_| None)
+            })
+        };
+        let in_checks =
+            &function.steps_of(&self.checks.wanted) | &function.steps_of(&self.checks.refused);
+        let is_its_own = |&(at, starts): &(BlockId, &[BlockId])| {
+            let point = end_of(body, at);
+            (surplus.steps.contains(&point)
+                || starts.iter().any(|it| surplus.failures.contains(it)))
+                && !in_checks.contains(&point)
+        };
+        let ways = (branches.order.iter()).map(|&at| (at, branches.exits(at)));
+        let ways = ways.chain(branches.order.is_empty().then_some((0, &[0][..])));
+        let ending = (ways.filter(|it| !self.is_release && is_its_own(it)))
+            .filter(|(_, starts)| branches.onward_from(starts).into_iter().any(may_end));
+        ending
+            .map(|(at, _)| Fact::Beyond(function.id, at))
+            .collect()
     }
 
     /// A debug build may panic anywhere by itself: in a check that is off or sampled, or on an

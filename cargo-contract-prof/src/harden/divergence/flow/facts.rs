@@ -34,7 +34,7 @@ pub enum Holder {
 pub enum Group {
     /// The members of traits that have this name.
     Members(Name),
-    /// All members of traits, closures and coroutines.
+    /// All members of traits, closures, coroutines, and functions that are used as values.
     Any,
     /// All constants and statics.
     Constants,

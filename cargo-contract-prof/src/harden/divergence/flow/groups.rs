@@ -18,12 +18,14 @@ impl Groups {
     pub fn link(mut self, build: &Build, implications: &mut Implications) {
         self.0.insert(Group::Exported);
         self.link_main(build, implications);
+        let values = build.used_as_values();
         for (&id, function) in &build.functions {
             link_symbol(build, id, implications);
             if build.program.is_destructor(id) && build.program.is_trait_member(id) {
                 implications.add(Fact::Panics, Fact::Entered(Callee::Body(id)));
             }
-            for group in groups_of(build, id).filter(|it| self.0.contains(it)) {
+            let groups = groups_of(build, id).chain(values.contains(&id).then_some(Group::Any));
+            for group in groups.filter(|it| self.0.contains(it)) {
                 let (body, all) = (Callee::Body(id), Callee::Group(group.clone()));
                 implications.add(Fact::Runs(all.clone()), Fact::Runs(body.clone()));
                 implications.add(Fact::Entered(all.clone()), Fact::Entered(body.clone()));

@@ -47,10 +47,12 @@ pub struct Side<'s, 'a> {
 }
 
 impl Side<'_, '_> {
-    /// A check must stay off if any of these has a verdict on it.
-    pub fn spread(self) -> Vec<Causes> {
+    /// A check must stay off if any of these has a verdict on it. The other build has shown
+    /// what is `known`.
+    pub fn spread(self, known: &[Fact]) -> Vec<Causes> {
         let implications = self.implications();
-        let mut whole = self.follow(&implications, self.seeds());
+        let seeds = |side: &Side| [&side.seeds(), known].concat();
+        let mut whole = self.follow(&implications, seeds(&self));
         let late = self.follow(&implications, vec![Fact::Panics]);
         let count = whole.len();
         if !late.contains_key(&Fact::Caught) {
@@ -67,7 +69,7 @@ impl Side<'_, '_> {
             follows_panics: false,
             ..self
         };
-        vec![early.follow(&early.implications(), early.seeds()), whole]
+        vec![early.follow(&early.implications(), seeds(&early)), whole]
     }
 
     fn implications(&self) -> Implications {

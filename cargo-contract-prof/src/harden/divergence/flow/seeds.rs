@@ -29,6 +29,9 @@ impl Side<'_, '_> {
         for function in (self.build.functions.values()).filter(|_| self.has_native_code) {
             seeds.extend(self.native_uses(function));
         }
+        for (id, surplus) in (self.differences.surplus.iter()).chain(&self.differences.equivalent) {
+            seeds.extend(self.quiet_ends(&self.build.functions[id], surplus));
+        }
         seeds.extend(self.catches());
         seeds.extend(self.allocator_entries());
         seeds
