@@ -214,6 +214,13 @@ mod tests {
     }
 
     #[test]
+    fn one_lucky_run_on_a_busy_machine_is_no_saving() {
+        let of = |all: [u32; 3]| Runs::new(all.map(|it| runs(it).samples()[0]).to_vec());
+        let (checked, pruned) = (of([354, 396, 539]), of([241, 335, 549]));
+        assert!(saving(&checked, &pruned, &runs(200)).contains(TOO_CLOSE));
+    }
+
+    #[test]
     fn what_is_within_the_noise_is_not_given_a_figure() {
         assert!(saving(&runs(100), &runs(99), &runs(50)).contains(TOO_CLOSE));
         assert!(overhead(&runs(100), &runs(101), 2.0).contains(TOO_CLOSE));

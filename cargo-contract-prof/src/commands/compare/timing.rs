@@ -74,11 +74,12 @@ impl Runs {
         const LAYOUT: f64 = 0.01;
         /// Cargo's own time, which is taken off, varies by about this much.
         const LAUNCH_NS: f64 = 1e6;
+        // Either one may have had a lucky run, or none.
         let spreads = [self, other].map(|it| it.median() - it.least());
         let floor = LAUNCH_NS + LAYOUT * self.least().max(other.least());
         Difference {
             ns: self.least() - other.least(),
-            noise_ns: spreads.into_iter().fold(floor, f64::max),
+            noise_ns: floor.max(spreads.into_iter().sum()),
         }
     }
 }

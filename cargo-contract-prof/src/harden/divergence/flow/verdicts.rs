@@ -34,7 +34,9 @@ impl Linker<'_, '_> {
         let decides = match &function.body.blocks[at].terminator {
             Terminator::Switch { .. } => !function.branches.settled.contains(&at),
             // The first mark of a passage that cannot pass is all that it has.
-            Terminator::Call(call) => !is_bare_mark(call) || !function.branches.exits(at).is_empty(),
+            Terminator::Call(call) => {
+                !is_bare_mark(call) || !function.branches.exits(at).is_empty()
+            }
             other => matches!(other, Terminator::Assert { .. }),
         };
         decides && point == end_of(function.body, at) && self.side.ships(self.surplus, point)
