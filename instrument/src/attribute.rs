@@ -150,7 +150,6 @@ impl Meta {
         /// Those of `async-trait`, `tracing` and the asynchronous runtimes.
         const MACROS: [&str; 3] = ["async_trait", "instrument", "main"];
         self.is_inert()
-            || self.path.is_empty()
             || BUILT_IN
                 .split(' ')
                 .chain(MACROS)

@@ -113,3 +113,79 @@ fn main() {
     }
     debug_assert!(hits == 1); //~ off
 }
+// ---
+use std::ffi::CStr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::task::{Wake, Waker};
+
+#[cfg(debug_assertions)]
+const MODE: &CStr = c"dev";
+#[cfg(not(debug_assertions))]
+const MODE: &CStr = c"prd";
+
+static IS_WOKEN: AtomicBool = AtomicBool::new(false);
+struct Task;
+impl Wake for Task {
+    fn wake(self: Arc<Self>) {
+        IS_WOKEN.store(true, Relaxed);
+    }
+}
+
+#[repr(u8)]
+enum Level {
+    #[cfg(debug_assertions)]
+    Trace,
+    Info,
+    #[cfg(not(debug_assertions))]
+    Quiet,
+}
+
+fn part(items: &[u8], at: usize) -> &[u8] {
+    if cfg!(debug_assertions) { &items[..at] } else { &items[at..] }
+}
+
+fn main() {
+    debug_assert!(std::hint::black_box(1) == 1); //~ on
+    let waker = Waker::from(Arc::new(Task));
+    if cfg!(debug_assertions) {
+        waker.wake_by_ref();
+    }
+    let level: u8 = unsafe { std::mem::transmute(std::hint::black_box(Level::Info)) };
+    let (mode, length) = (MODE.to_bytes()[0], part(&[1, 2, 3], 1).len());
+    debug_assert!(IS_WOKEN.load(Relaxed)); //~ off
+    debug_assert!(mode == b'd'); //~ off
+    debug_assert!(level == 1); //~ off
+    debug_assert!(length == 1); //~ off
+}
+// ---
+use std::os::unix::process::CommandExt;
+
+fn main() {
+    if cfg!(debug_assertions) && std::hint::black_box(true) {
+        let error = std::process::Command::new("true").exec();
+        panic!("{error}");
+    }
+    println!("done");
+    if cfg!(debug_assertions) {
+        Some(0).map(std::process::exit);
+    }
+    debug_assert!(std::hint::black_box(false)); //~ off
+}
+// ---
+struct Flicker(bool);
+impl Iterator for Flicker {
+    type Item = ();
+    fn next(&mut self) -> Option<()> {
+        self.0 = !self.0;
+        self.0.then_some(())
+    }
+}
+#[cfg(debug_assertions)]
+impl std::iter::FusedIterator for Flicker {}
+
+fn main() {
+    let mut items = Flicker(true).fuse();
+    let (_, second) = (items.next(), items.next());
+    debug_assert!(second.is_none() || std::hint::black_box(true)); //~ off
+}

@@ -77,7 +77,8 @@ fn what_cannot_be_probed_is_listed_with_the_reason() {
         macro_rules! outer { () => { inner!(); fn i() { assert!(g) } const J: S = S { a: 1 }.b({ assert!(h) }); } }
         const K: () = outer!();
         #[spec(maintains: i)] struct L;
-        #[shown] mod m { fn n() { assert!(j) } } #[shown] fn o() { assert!(k) } #[tokio::main] async fn p() { assert!(l) }",
+        #[shown] mod m { fn n() { assert!(j) } } #[shown] fn o() { assert!(k) } #[tokio::main] async fn p() { assert!(l) }
+        macro_rules! passed { (#[$given:meta]) => { #[$given] fn q() { assert!(m) } } }",
         &[
             "1 f Assert a",
             "2 S Assert b",
@@ -93,6 +94,7 @@ fn what_cannot_be_probed_is_listed_with_the_reason() {
             "9 m::n Assert j [it is under an attribute macro, which may quote it]",
             "9 o Assert k [it is under an attribute macro, which may quote it]",
             "9 p Assert l",
+            "10 passed!::q Assert m [it is under an attribute macro, which may quote it]",
         ],
     );
 }

@@ -14,11 +14,11 @@ macro_rules! exported {
 }
 
 macro_rules! define {
-    ($(#[$meta:meta])* $vis:vis fn $name:ident) => {
-        $(#[$meta])* $vis fn $name() { ::std::assert_ne!(seen("defined"), false); }
+    ($vis:vis fn $name:ident) => {
+        #[inline] $vis fn $name() { ::std::assert_ne!(seen("defined"), false); }
     };
 }
-define!(#[inline] pub fn defined);
+define!(pub fn defined);
 
 macro_rules! positive { ($n:expr) => { assert!($n > 0) } }
 const fn half(n: u32) -> u32 { positive!(n); assert!(n % 2 == 0); n / 2 }

@@ -55,6 +55,13 @@ pub(crate) struct Finding {
     pub krate: CrateId,
 }
 
+impl Finding {
+    pub fn may_end_process(&self) -> bool {
+        self.effect.intersects(Effect::PROCESS | Effect::SYSTEM)
+            && matches!(&self.cause, Cause::Call(item) if crate::standard::may_end_process(item))
+    }
+}
+
 /// Code that may be called, for types that are not known at the call.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Demand {

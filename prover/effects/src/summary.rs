@@ -23,6 +23,8 @@ pub struct Summary {
     pub(crate) raw_writers: BTreeSet<CrateId>,
     /// The nearest cause of each effect in `passing`.
     causes: Vec<(Effect, Cause)>,
+    /// A call that may end the process, even if a panic would follow it.
+    pub(crate) ending: Option<Cause>,
     /// The closures that it calls and does not make.
     given_closures: Vec<Ty>,
 }
@@ -62,6 +64,7 @@ impl Summary {
             self.add(*effect, When::Passing, cause);
         }
         self.all |= other.all;
+        self.ending = self.ending.take().or_else(|| other.ending.clone());
         self.raw_writers.extend(&other.raw_writers);
     }
 }
@@ -99,6 +102,9 @@ impl Search {
                 continue;
             }
             (self.summary).add(finding.effect, finding.when.max(when), &finding.cause);
+            if finding.may_end_process() {
+                self.summary.ending = Some(finding.cause.clone());
+            }
             if finding.effect.contains(Effect::WRITES_RAW) {
                 self.summary.raw_writers.insert(finding.krate);
             }

@@ -41,6 +41,8 @@ pub struct Targets {
     pub reads_world: bool,
     /// Whether it may change those.
     pub changes_world: bool,
+    /// Whether it may end the process without a failure.
+    pub may_end_process: bool,
     /// Whether it may call something only on the way to a panic.
     pub calls_on_panic: bool,
     /// The bodies that it may call.
@@ -144,8 +146,9 @@ impl Targets {
             _ => "",
         };
         let is_among = |starts: &[&str]| starts.iter().any(|it| path.starts_with(it));
+        self.may_end_process |= finding.may_end_process();
         let mut effect = finding.effect;
-        if is_among(WITHIN_THE_PROCESS) {
+        if is_among(WITHIN_THE_PROCESS) && !path.ends_with("_hook") {
             effect -= Effect::SYSTEM;
             effect.set(
                 Effect::CATCHES,

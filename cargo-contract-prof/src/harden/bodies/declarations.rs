@@ -101,7 +101,13 @@ impl<'a> Declarations<'a> {
         let program = self.program;
         let fields = own_fields(program, krate, ty).into_iter().flatten();
         let fields = Vec::from_iter(fields.map(|it| (it.0, anonymous(&it.1))));
-        let variants = program.adt(krate, ty).map(|it| it.variants.len());
+        let variants = program.adt(krate, ty).map(|adt| {
+            Vec::from_iter(
+                adt.variants
+                    .into_iter()
+                    .map(|it| (it.name, it.discriminant)),
+            )
+        });
         let has_destructor = variants.is_some() && program.may_have_destructor(krate, ty);
         let attributes = ty.adt_path().map(|it: &Name| self.attributes(it));
         hash((anonymous(ty), variants, fields, has_destructor, attributes))

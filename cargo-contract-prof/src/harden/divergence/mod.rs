@@ -135,6 +135,9 @@ fn obstacle(builds: [&Build; 2]) -> Option<String> {
     if !ours.eq(theirs) {
         return Some("a debug build has other crates".to_owned());
     }
+    if comparison::has_other_markers(builds) {
+        return Some("a type has a standard trait without methods in one build alone".to_owned());
+    }
     builds.iter().find_map(|build| {
         let name = &build.program.info(*build.unreadable.first()?).name;
         Some(format!(

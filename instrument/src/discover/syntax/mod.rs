@@ -16,7 +16,7 @@ use syn::ext::IdentExt;
 use syn::visit::Visit;
 use syn::{Block, Expr, Signature, Visibility};
 
-use super::context::{Container, Context, Time};
+use super::context::{Container, Context, Quotation, Time};
 use super::recorder::{Declaration, MacroCall, Recorder};
 use super::signature;
 use crate::attribute::Attribute;
@@ -132,9 +132,8 @@ impl<'ast> Scanner<'_, '_, 'ast> {
 
     /// What encloses this point, if it is in the body of a function that may be rewritten.
     fn enclosing(&mut self) -> Option<(Vec<ScopeId>, Nesting)> {
-        self.context
-            .function
-            .filter(|_| !self.context.in_test_code)?;
+        let is_quoted = self.context.quoted == Some(Quotation::Attribute);
+        (self.context.function).filter(|_| !self.context.in_test_code && !is_quoted)?;
         Some(
             self.body
                 .enclosing(|offset| self.recorder.scope(&self.context, offset)),

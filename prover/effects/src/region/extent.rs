@@ -6,10 +6,12 @@ use contract_prof_ir::{BlockId, Body, Operand, Terminator};
 
 use super::{Leak, Region};
 
-/// The blocks in neither set run only once the region has failed, or while unwinding.
+/// The blocks in no set run only while unwinding.
 pub(super) struct Extent {
     /// Those that run between its marks when it does not panic.
     pub inside: BTreeSet<BlockId>,
+    /// Those that run once it is sure to panic.
+    pub failing: BTreeSet<BlockId>,
     /// Those that run before it, after it or in its place.
     pub outside: BTreeSet<BlockId>,
 }
@@ -53,7 +55,11 @@ impl Region {
         };
         match entered.iter().any(leaves) {
             true => Err(Leak::Jumps),
-            false => Ok(Extent { inside, outside }),
+            false => Ok(Extent {
+                failing: &entered - &inside,
+                inside,
+                outside,
+            }),
         }
     }
 }

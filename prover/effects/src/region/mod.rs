@@ -97,6 +97,13 @@ impl Effects<'_> {
         if let Some((effect, cause)) = summary.cause(!Effect::HARMLESS) {
             return Err(Leak::Effect(*effect - Effect::HARMLESS, cause.clone()));
         }
+        let mut failure = Search::default();
+        let facts = Scan::new(self, krate).blocks(id, &instance.types, Some(&extent.failing));
+        failure.take(&facts, When::Panicking);
+        failure.run(self, krate);
+        if let Some(cause) = summary.ending.or(failure.into_summary().ending) {
+            return Err(Leak::Effect(Effect::PROCESS, cause));
+        }
         footprint.reads_shared |= summary.passing.contains(Effect::READS_SHARED);
         footprint.variables.extend(variables);
         for &at in blocks {

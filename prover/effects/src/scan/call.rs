@@ -40,7 +40,8 @@ impl Scan<'_, '_> {
         }
         self.note(effect, Cause::Call(item.clone()));
         parameters.iter().for_each(|ty| self.drops(ty));
-        let makes_object = (item.generic_args().chain([result])).any(|ty| ty.any(&Ty::is_doubtful));
+        let makes_object = standard::makes_waker(item)
+            || (item.generic_args().chain([result])).any(|ty| ty.any(&Ty::is_doubtful));
         for ty in item.generic_args() {
             if claim.traits.contains(Traits::MESSAGE) {
                 self.at_best(When::Panicking, |scan| scan.calls(Traits::FORMAT, ty));

@@ -7,7 +7,7 @@ mod traits;
 
 use std::sync::LazyLock;
 
-use contract_prof_ir::Ty;
+use contract_prof_ir::{ItemRef, Ty};
 use rustc_hash::FxHashMap;
 
 pub use table::{Row, rows};
@@ -145,6 +145,21 @@ pub(crate) fn hides_code(part: &Ty) -> bool {
         }
         _ => part.is_abstract() || matches!(part, Ty::FnPointer(_)),
     }
+}
+
+/// Whether a call converts something to a waker, which hides its `Wake` impl as a `dyn` value would.
+pub fn makes_waker(item: &ItemRef) -> bool {
+    let is_waker = |ty: &Ty| {
+        ty.adt_path()
+            .is_some_and(|it| it.starts_with("std::task::") && it.ends_with("Waker"))
+    };
+    item.path.starts_with("std::convert::") && item.signature.last().is_some_and(is_waker)
+}
+
+/// Whether a function without MIR may end the process, though its type says that it returns.
+pub(crate) fn may_end_process(item: &ItemRef) -> bool {
+    let words = || item.name().split('_');
+    words().any(|it| it.eq_ignore_ascii_case("exit") || it.starts_with("exec"))
 }
 
 /// Whether a type may bring code with it that is not the standard library's.

@@ -96,6 +96,7 @@ fn any_order<T: Ord>(a: &T, b: &T) -> bool { a < b } //~ indirect
 fn any_length<T>(items: &[T]) -> usize { items.iter().len() } //~ pure
 fn any_drop<T>(_: T) {} //~ indirect_drop
 fn pointer(code: fn() -> u8) -> u8 { code() } //~ indirect
+fn foreign_pointer(code: extern "C" fn(usize)) { code(1) } //~ writes_raw system catches indirect unknown
 fn number_keys(set: &HashSet<u32>) -> bool { set.contains(&1) } //~ pure
 fn own_keys(set: &HashSet<Id>, tree: &BTreeSet<Id>) -> bool { set.contains(&Id(1)) && tree.contains(&Id(1)) } //~ varies
 fn order(set: &HashSet<u32>) -> Option<u32> { set.into_iter().next().copied() } //~ varies

@@ -83,6 +83,7 @@ pub fn constant(item: &RawItem) -> Constant {
         text: match &literal {
             Some(syn::Lit::Str(text)) => Some(text.value().into_bytes()),
             Some(syn::Lit::ByteStr(bytes)) => Some(bytes.value()),
+            Some(syn::Lit::CStr(text)) => Some(text.value().into_bytes()),
             _ => None,
         },
     }

@@ -110,12 +110,15 @@ impl<'a> Reader<'a> {
         let mut value = self.operand(&mut cursor, self.body.locals.first())?;
         // Such a constant's allocation is not printed.
         let entry = self.program.entry(self.id);
-        if let Operand::Constant(constant @ Constant::Opaque(_), _) = &mut value
+        if let Operand::Constant(constant @ Constant::Opaque(_), ty) = &mut value
             && let Some(def) = entry.def.filter(|_| entry.root == self.id)
             && let DefKind::Constant(written) = &self.naming.items[def].kind
             && let Some(text) = &written.text
         {
-            *constant = Constant::Bytes(text.clone());
+            *constant = match ty.peeled() {
+                Ty::Adt(..) => Constant::Opaque(format!("the C string {text:?}").into()),
+                _ => Constant::Bytes(text.clone()),
+            };
         }
         cursor.expect(";")?;
         self.body.blocks.push(Block {

@@ -115,7 +115,10 @@ impl Naming<'_> {
             let is_plain =
                 matches!(function.qualifiers, "" | "unsafe ") && !binds_lifetime(function.text);
             return Ok(Ty::FnPointer(Into::into(FnPointer {
-                is_unsafe: function.qualifiers.contains("unsafe"),
+                // One of another ABI may lead out of the program, whatever its type promises.
+                is_unsafe: ["unsafe", "extern"]
+                    .iter()
+                    .any(|it| function.qualifiers.contains(it)),
                 signature,
                 rest: (!is_plain).then(|| self.opaque(function.text)),
             })));

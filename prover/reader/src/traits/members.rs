@@ -254,6 +254,16 @@ impl Program {
         })
     }
 
+    /// The standard traits that a struct or an enum implements without any member, such as `FusedIterator`.
+    pub fn markers(&self, ty: &Ty) -> impl Iterator<Item = &Name> {
+        let headers = self.impls().candidates(ty).map(|it| &self.impls()[it]);
+        let is_marker = |it: &&Header| {
+            it.args[0].adt_path() == ty.adt_path() && self.items[it.def].children.is_empty()
+        };
+        let paths = (headers.filter(is_marker)).filter_map(|it| it.of_trait.as_ref()?.path());
+        paths.filter(|it| it.starts_with("std::"))
+    }
+
     /// The associated types of a crate's impls, each by a label such as `<Type as Trait>` and its name.
     pub fn associated_types(&self, krate: CrateId) -> impl Iterator<Item = (&str, &Name, Ty)> {
         let items = &self.items;

@@ -349,7 +349,14 @@ impl Frame<'_, '_> {
         let arguments = Vec::from_iter(call.arguments.iter().map(|it| self.operand(it)));
         if let (true, [items, at]) = (is_selection(self.build, &item), &arguments[..]) {
             let items = sole(items.clone()).part(&Projection::Deref);
-            let parts = [items.unwrap_or(Value::Unknown), sole(at.clone())];
+            // `..n` and `n..` have the same fields.
+            let at = match item.signature.get(1).and_then(Ty::adt_path) {
+                Some(range) => {
+                    Value::Built(Some(range.clone()), [("0".into(), sole(at.clone()))].into())
+                }
+                None => sole(at.clone()),
+            };
+            let parts = [items.unwrap_or(Value::Unknown), at];
             return vec![Value::Borrow(Value::Selection(parts.into()).into())];
         }
         if let Some(values) = arguments.first().and_then(|it| converted(&item, it)) {

@@ -17,6 +17,7 @@ use forwarding::forwarded;
 pub use forwarding::only_forwards;
 use outline::Outline;
 use redeclared::Redeclared;
+pub use redeclared::has_other_markers;
 
 /// What one build has that the other lacks.
 #[derive(Default)]

@@ -144,7 +144,7 @@ impl<'o, 'a> Outline<'o, 'a> {
         };
         let targets = self.build.targets(krate, code, false);
         let callees = targets.bodies.iter().map(|&it| program.info(it));
-        let named = callees.filter(|it| it.kind == BodyKind::Function);
+        let named = callees.filter(|it| matches!(it.kind, BodyKind::Function | BodyKind::Constant));
         let names = BTreeSet::from_iter(named.map(|it| &it.name));
         let in_order = |ty| drop_order(program, krate, ty);
         let drop_orders = BTreeSet::from_iter(targets.dropped.iter().filter_map(in_order));
@@ -217,6 +217,7 @@ fn tells_layout(item: &ItemRef) -> bool {
         && item.signature.last().is_some_and(|it| it.any(&is_size));
     is_about_types && !["drop", "forget"].contains(&item.name())
         || item.name() == "capacity"
+        || item.name().starts_with("try_reserve")
         || standard::is_standard(&item.path) && sees_bytes
         || sees_room
 }

@@ -1,6 +1,6 @@
 //! How the two builds differ in the types that an unknown one may stand for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use contract_prof_prover::mir::{CrateId, Name, Ty};
 
@@ -31,6 +31,12 @@ impl Redeclared {
             associated_type: disagree(builds.map(associated_types)),
         }
     }
+}
+
+/// Whether a type has a trait such as `Eq` in one build alone. The standard library takes short cuts by those.
+pub fn has_other_markers(builds: [&Build; 2]) -> bool {
+    let markers = |build: &Build, _, ty: &Ty| hash(BTreeSet::from_iter(build.program.markers(ty)));
+    disagree(builds.map(|it| of_types(it, markers)))
 }
 
 /// Digests, by a name that both builds give to the same declarations.

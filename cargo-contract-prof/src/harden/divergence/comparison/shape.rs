@@ -5,7 +5,8 @@ use std::hash::Hash;
 use std::mem::discriminant;
 
 use contract_prof_prover::mir::{
-    Aggregate, BodyId, CastKind, Constant, Local, Name, Operand, Place, Projection, Rvalue, Ty,
+    AdtKind, Aggregate, BodyId, CastKind, Constant, Local, Name, Operand, Place, Projection,
+    Rvalue, Ty,
 };
 
 use super::outline::Outline;
@@ -96,8 +97,16 @@ impl<'s, 'a> Shaper<'s, 'a> {
     pub fn place(&self, shape: &mut Shape, place: &Place) {
         self.local(shape, place.local);
         let fields = self.function.fields_along(place);
-        for (step, field) in place.projections.iter().zip(fields) {
+        for ((whole, step), field) in place.steps(self.function.body).zip(fields) {
             shape.add(discriminant(step));
+            let is_union = || {
+                (self.function.program.adt(self.function.krate(), &whole))
+                    .is_some_and(|it| it.kind == AdtKind::Union)
+            };
+            if matches!(step, Projection::Overlay(..)) && is_union() {
+                shape.add_type(&whole);
+                shape.laid_out.push(whole.clone());
+            }
             match (step, field) {
                 (_, Some(field)) => shape.add(field),
                 (Projection::Field(index, _) | Projection::Overlay(index, _), _) => {

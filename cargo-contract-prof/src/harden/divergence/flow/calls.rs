@@ -66,6 +66,9 @@ impl Linker<'_, '_> {
             self.add(part, step.clone());
         }
         self.share([&site, &to], &result);
+        if call.callee.item().is_some_and(standard::makes_waker) {
+            self.hides((&to, &result), codes.clone());
+        }
         let mut targets = self.targets(codes);
         targets.add(effect.unwrap_or_default());
         if let Some(item) = call.callee.item() {
@@ -179,6 +182,7 @@ impl Linker<'_, '_> {
             all.reads_world |= own.reads_world;
             all.changes_world |= own.changes_world;
             all.calls_on_panic |= own.calls_on_panic;
+            all.may_end_process |= own.may_end_process;
             all.is_open |= own.is_open;
             all.uses_constants |= own.uses_constants;
             all.bodies.extend(&own.bodies);
@@ -219,6 +223,9 @@ impl Linker<'_, '_> {
         }
         if targets.changes_world {
             self.add(self.acts(), Fact::Differs(Holder::World));
+        }
+        if targets.may_end_process {
+            self.add(self.acts(), self.beyond());
         }
         if effect.contains(Effect::CATCHES) {
             self.add(Fact::Panics, Fact::Caught);
