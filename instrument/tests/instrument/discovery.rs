@@ -100,6 +100,18 @@ fn what_cannot_be_probed_is_listed_with_the_reason() {
 }
 
 #[test]
+fn a_call_under_an_attribute_macro_is_never_rewritten() {
+    let workspace = Workspace::program(
+        "fn low(n: u8) { assert!(n < 9) }
+        fn plain() { low(1) }
+        #[shown] fn quoted() { low(2); println!(\"{:?}\", low(3)) }
+        #[shown] impl S { fn method() { low(4) } }",
+    );
+    let lines = workspace.inventory.sites().map(|it| it.position.line);
+    assert_eq!(Vec::from_iter(lines), [2]);
+}
+
+#[test]
 fn other_crates_attributes_are_not_contracts() {
     assert_lists(
         r#"#[post("/a")] fn a() {} #[post("/b", data = "<b>")] fn b() {} #[contract(name)] fn c() {}"#,

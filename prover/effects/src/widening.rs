@@ -65,17 +65,15 @@ impl<'a> Widening<'a> {
         (wider != *code).then_some(wider)
     }
 
-    /// The same for a type. The standard library's bring no code of their own, so they cannot multiply.
+    /// The same for a type.
     pub fn ty(&mut self, ty: &Ty) -> Option<Ty> {
         let Ty::Adt(path, arguments) = ty else {
             return None;
         };
-        self.program.defines(self.krate, path).then_some(())?;
         let decide = || {
-            let open = opened(path, arguments);
+            let open = opened(self.program, self.krate, ty)?;
             let tally = self.types.entry(path.clone()).or_default();
-            let is_unwieldy = is_runaway(ty) || ty.is_large();
-            (open != *ty && (is_unwieldy || tally.is_excess(arguments.iter()))).then_some(open)
+            (is_runaway(ty) || ty.is_large() || tally.is_excess(arguments.iter())).then_some(open)
         };
         (self.answers.entry(ty.clone()).or_insert_with(decide)).clone()
     }

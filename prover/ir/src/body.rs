@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{BodyId, IntTy, ItemRef, Name, Ty};
+use super::{BodyId, IntTy, ItemRef, Name, Ty, last_word};
 
 /// The index of a local: 0 is the result, and the parameters follow.
 pub type Local = usize;
@@ -236,9 +236,7 @@ pub struct Static {
 impl Static {
     /// The last word of its path, less the number by which rustc tells twins apart.
     pub fn word(&self) -> &str {
-        let path = self.name.lines().next().unwrap_or_default();
-        let last = path.rsplit("::").next().unwrap_or_default();
-        last.split('#').next().unwrap_or_default()
+        last_word(self.name.lines().next().unwrap_or_default())
     }
 }
 

@@ -13,4 +13,4 @@ mod uses;
 pub use body::*;
 pub use items::*;
 pub use ty::*;
-pub use ty_ops::split_path;
+pub use ty_ops::{last_word, split_path, unnumbered};

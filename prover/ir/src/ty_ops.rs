@@ -270,7 +270,7 @@ impl ItemRef {
 
     /// The same, less the number that tells it from others of that name.
     pub fn word(&self) -> &str {
-        self.name().split('#').next().unwrap_or_default()
+        last_word(&self.path)
     }
 
     /// Its self type, its trait's arguments and its own.
@@ -298,4 +298,14 @@ impl ItemRef {
 /// A path without its last segment, and that segment.
 pub fn split_path(path: &str) -> (&str, &str) {
     path.rsplit_once("::").unwrap_or(("", path))
+}
+
+/// A segment of a path, less the number by which rustc tells twins apart.
+pub fn unnumbered(segment: &str) -> &str {
+    segment.split_once('#').map_or(segment, |it| it.0)
+}
+
+/// The same for the last segment of a path.
+pub fn last_word(path: &str) -> &str {
+    unnumbered(split_path(path).1)
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::entrances::Entrances;
 use super::source::{DefId, DefKind, Items, Namespace, only};
 use super::text::{Dump, Read, Section, Signature};
-use super::{Body, BodyId, BodyInfo, BodyKind, CrateDump, CrateId, Name};
+use super::{Body, BodyId, BodyInfo, BodyKind, CrateDump, CrateId, Name, unnumbered};
 
 pub struct Entry {
     pub info: BodyInfo,
@@ -56,10 +56,9 @@ fn is_unnamed(segment: &str) -> bool {
 }
 
 fn key<'a>(segments: impl Iterator<Item = &'a str>, is_function: bool) -> Key {
-    let plain = segments.map(|it| match it.split_once('#') {
-        Some(("{impl", _)) => "{impl}",
-        Some((name, _)) => name,
-        None => it,
+    let plain = segments.map(|it| match unnumbered(it) {
+        "{impl" => "{impl}",
+        name => name,
     });
     (plain.collect::<Vec<_>>().join("::"), is_function)
 }

@@ -51,8 +51,8 @@ fn marks_in(
 /// that follows, though it may be left off. Gives the edges that are missing.
 pub fn ways_round(body: &Body, branches: &Branches) -> Vec<[BlockId; 2]> {
     let mut edges = Vec::new();
-    for [begins, ends] in marks_in(body, 0..body.blocks.len()).into_values() {
-        for &begin in begins.intersection(&branches.doomed) {
+    for (_, [begins, ends]) in doomed_marks(body, branches) {
+        for begin in begins {
             edges.extend(ends.iter().map(|&end| [begin, end]));
         }
     }
@@ -61,9 +61,21 @@ pub fn ways_round(body: &Body, branches: &Branches) -> Vec<[BlockId; 2]> {
 
 /// The checks after which rustc has dropped the rest of the code, since they only panic.
 pub fn dead_ends(body: &Body, branches: &Branches) -> impl Iterator<Item = CheckId> {
-    let all = marks_in(body, 0..body.blocks.len()).into_iter();
-    all.filter_map(|(check, [begins, ends])| {
-        (ends.is_empty() && !begins.is_disjoint(&branches.doomed)).then_some(check)
+    doomed_marks(body, branches).filter_map(|(check, [_, ends])| ends.is_empty().then_some(check))
+}
+
+/// The checks that begin in doomed blocks: those blocks, and the ones with their second marks.
+fn doomed_marks(
+    body: &Body,
+    branches: &Branches,
+) -> impl Iterator<Item = (CheckId, [BTreeSet<BlockId>; 2])> {
+    let doomed = marks_in(body, branches.doomed.iter().copied()).into_iter();
+    let doomed = doomed.filter(|(_, [begins, _])| !begins.is_empty());
+    let mut all = None;
+    doomed.map(move |(check, [begins, _])| {
+        let all = all.get_or_insert_with(|| marks_in(body, 0..body.blocks.len()));
+        let [_, ends] = all.remove(&check).unwrap_or_default();
+        (check, [begins, ends])
     })
 }
 

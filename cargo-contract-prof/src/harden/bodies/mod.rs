@@ -5,7 +5,7 @@ mod checks;
 mod constants;
 mod declarations;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::rc::Rc;
@@ -55,6 +55,7 @@ pub struct Build<'a> {
     closures: HashMap<Name, Vec<BodyId>>,
     targets: RefCell<HashMap<TargetsKey, Rc<Targets>>>,
     is_too_large: Cell<bool>,
+    values: OnceCell<BTreeSet<BodyId>>,
     idle: RefCell<HashMap<BodyId, bool>>,
 }
 
@@ -106,6 +107,7 @@ impl<'a> Build<'a> {
             declarations: Declarations::of(program),
             targets: RefCell::default(),
             is_too_large: Cell::default(),
+            values: OnceCell::new(),
             idle: RefCell::default(),
         }
     }
@@ -149,7 +151,11 @@ impl<'a> Build<'a> {
     }
 
     /// The bodies that a call may enter whose callee is a function of a type that is not known.
-    pub fn used_as_values(&self) -> BTreeSet<BodyId> {
+    pub fn used_as_values(&self) -> &BTreeSet<BodyId> {
+        self.values.get_or_init(|| self.find_values())
+    }
+
+    fn find_values(&self) -> BTreeSet<BodyId> {
         let mut bodies = BTreeSet::new();
         for function in self.functions.values() {
             let operands = function.body.blocks.iter().flat_map(Block::operands);
@@ -282,6 +288,10 @@ impl<'a> Function<'a> {
             }
         }
         all
+    }
+
+    pub fn is_union(&self, ty: &Ty) -> bool {
+        (self.program.adt(self.krate(), ty)).is_some_and(|it| it.kind == AdtKind::Union)
     }
 
     /// The fields of a variant of one of the program's own types, or of its only one.

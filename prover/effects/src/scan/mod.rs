@@ -4,7 +4,8 @@ mod body;
 mod call;
 mod impls;
 
-use contract_prof_ir::{CrateId, Name, Ty};
+use contract_prof_ir::{CrateId, Ty};
+use contract_prof_reader::Program;
 
 use body::takes_pointer;
 pub(crate) use impls::is_passed_on;
@@ -22,10 +23,15 @@ pub(crate) struct Scan<'s, 'a> {
     facts: Facts,
 }
 
-/// A struct or an enum with unknown arguments.
-pub(crate) fn opened(path: &Name, arguments: &[Ty]) -> Ty {
+/// A type of the program's own with unknown arguments, if that is another type. The standard library's
+/// bring no code of their own, so they cannot lead to larger ones.
+pub(crate) fn opened(program: &Program, krate: CrateId, ty: &Ty) -> Option<Ty> {
+    let Ty::Adt(path, arguments) = ty else {
+        return None;
+    };
     let unknown = |at| Ty::Opaque(format!("argument {at} of {path}").into());
-    Ty::adt(path.clone(), (0..arguments.len()).map(unknown).collect())
+    let open = || Ty::adt(path.clone(), (0..arguments.len()).map(unknown).collect());
+    (program.defines(krate, path).then(open)).filter(|it| it != ty)
 }
 
 /// Whether a type holds an unresolved associated type of another. Generic wrappers make these without
@@ -53,13 +59,7 @@ impl<'s, 'a> Scan<'s, 'a> {
 
     pub fn code(mut self, code: &Code) -> Facts {
         let program = self.effects.program;
-        // Only the program's own code and types can lead to larger ones.
-        let cut = |ty: &Ty| match ty {
-            Ty::Adt(path, arguments) if ty.is_large() && program.defines(self.krate, path) => {
-                Some(opened(path, arguments)).filter(|it| it != ty)
-            }
-            _ => None,
-        };
+        let cut = |ty: &Ty| ty.is_large().then(|| opened(program, self.krate, ty))?;
         match code {
             Code::Body(body, types) if types.0.iter().any(|(_, ty)| ty.is_large()) => {
                 self.edge(Code::Body(*body, program.open_types(*body)));

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lookup::{Namespace, Target};
 use super::written::{Generics, Written, WrittenPath};
-use crate::{AdtKind, CrateId, Name};
+use crate::{AdtKind, CrateId, Name, unnumbered};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DefId(pub usize);
@@ -220,6 +220,10 @@ impl Items {
         [krate].into_iter().chain(dependencies).chain(models)
     }
 
+    pub fn sees(&self, krate: CrateId, other: CrateId) -> bool {
+        self.in_sight(krate).any(|it| it == other)
+    }
+
     /// The crate in sight that a canonical path belongs to.
     pub fn crate_of(&self, krate: CrateId, path: &str) -> Option<CrateId> {
         let prefix = path.split(':').next()?;
@@ -247,8 +251,13 @@ impl Items {
     /// Whether a crate declares something under this name at its root.
     pub fn is_at_root(&self, krate: CrateId, name: &str) -> bool {
         let this = &self.crates[krate];
-        let plain = name.split('#').next().unwrap_or_default();
+        let plain = unnumbered(name);
         (this.by_path).contains_key(format!("{}::{plain}", this.prefix).as_str())
+    }
+
+    /// Whether a trait has no parameter but `Self`.
+    pub fn has_only_self(&self, of_trait: DefId) -> bool {
+        self.parameters(of_trait).iter().all(|it| &**it == "Self")
     }
 
     pub fn has_twin(&self, id: DefId, namespace: Namespace) -> bool {

@@ -338,8 +338,9 @@ impl Resolver<'_> {
             return None;
         };
         if items.member(id, name, Namespace::Type).is_some() {
-            let is_plain = items.parameters(id).iter().all(|it| &**it == "Self");
-            return is_plain.then(|| format!("{}::{name}", items[id].path).into());
+            return items
+                .has_only_self(id)
+                .then(|| format!("{}::{name}", items[id].path).into());
         }
         let is_self =
             |ty: &Written| matches!(ty, Written::Path(it) if it.segments == ["Self".into()]);

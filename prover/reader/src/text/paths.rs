@@ -10,7 +10,7 @@ use crate::source::{
     DefId, DefKind, Namespace, Target, canonical_foreign, is_standard, may_be_standard,
 };
 use crate::traits::unify::{Fit, Unifier};
-use crate::{Name, Ty};
+use crate::{Name, Ty, unnumbered};
 
 /// What a printed path names.
 #[derive(PartialEq)]
@@ -150,7 +150,7 @@ impl Naming<'_> {
             }
             printed.extend(["::", segment.name()]);
             if !segment.name().starts_with('{') {
-                clean.extend(["::", segment.name().split('#').next().unwrap_or_default()]);
+                clean.extend(["::", unnumbered(segment.name())]);
             }
             let Some(defs) = items.crates[krate].by_path.get(clean.as_str()) else {
                 return readings;
@@ -201,8 +201,7 @@ impl Naming<'_> {
             None => None,
         };
         let hosts = items.hosts_of(method.name(), self_ty);
-        let in_sight =
-            hosts.filter(|&id| items.in_sight(self.krate).any(|it| it == items[id].krate));
+        let in_sight = hosts.filter(|&id| items.sees(self.krate, items[id].krate));
         let found = in_sight.filter_map(|id| {
             let pattern = items.pattern(id, &items[id].as_impl()?.self_ty);
             let mut unifier = Unifier::default();

@@ -149,14 +149,7 @@ impl<'a> Solver<'a> {
     fn implementors(&self, of_trait: DefId, owner: &str) -> (Vec<Ty>, bool) {
         let (items, path) = (self.items, &self.items[of_trait].path);
         let (mut types, mut is_certain) = (Vec::new(), true);
-        let in_sight = self.program.impls().all().filter(|header| {
-            items
-                .in_sight(self.krate)
-                .any(|it| it == items[header.def].krate)
-        });
-        let mut headers: Vec<_> = in_sight.collect();
-        headers.sort_by_key(|header| header.def.0);
-        for header in headers {
+        for header in (self.program.impls().all()).filter(|it| self.is_in_sight(it)) {
             let Some(written) = &header.of_trait else {
                 continue;
             };

@@ -118,9 +118,8 @@ impl<'a> Solver<'a> {
         (impls.candidates(ty).map(|it| &impls[it])).filter(|it| self.is_in_sight(it))
     }
 
-    fn is_in_sight(&self, header: &Header) -> bool {
-        let owner = self.items[header.def].krate;
-        self.items.in_sight(self.krate).any(|krate| krate == owner)
+    pub(super) fn is_in_sight(&self, header: &Header) -> bool {
+        self.items.sees(self.krate, self.items[header.def].krate)
     }
 
     pub fn workspace_trait(&self, path: &str) -> Option<DefId> {
@@ -344,9 +343,8 @@ impl<'a> Solver<'a> {
     fn associated(&self, path: &str, name: &str, args: &[Ty]) -> Ty {
         let items = self.items;
         let declares = |&def: &DefId| items.member(def, name, Namespace::Type).is_some();
-        let is_plain = |def: DefId| items.parameters(def).iter().all(|it| &**it == "Self");
         let (owner, args) = match self.with_supertraits(path).into_iter().find(declares) {
-            Some(def) if is_plain(def) => (&*items[def].path, &args[..1]),
+            Some(def) if items.has_only_self(def) => (&*items[def].path, &args[..1]),
             None if EXTEND_ITERATOR.contains(&path) => ("std::iter::Iterator", args),
             _ => (path, args),
         };

@@ -1,7 +1,7 @@
 //! Comparing types whose parameters may still become anything.
 
 use crate::source::{Items, TraitName, is_standard};
-use crate::{CrateId, Doubt, Substitution, Ty, split_path};
+use crate::{CrateId, Doubt, Substitution, Ty, last_word, split_path};
 
 /// Whether something holds for no, for perhaps some, or for all values of the parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +79,7 @@ fn structurally(pattern: &Ty, ty: &Ty, part: &mut dyn FnMut(&Ty, &Ty) -> Fit) ->
         (Ty::Unsure(doubt, written, args), Ty::Adt(name, _)) => {
             let in_std = |path: &str| path.split("::").next().is_some_and(is_standard);
             match doubt {
-                Doubt::Twin(_) if split_path(name).1.split('#').next() == Some(written) => {
+                Doubt::Twin(_) if last_word(name) == &**written => {
                     parts(pattern, ty).min(Fit::Maybe)
                 }
                 Doubt::Twin(_) => Fit::No,

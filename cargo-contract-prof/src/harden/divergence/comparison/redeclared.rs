@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use contract_prof_prover::mir::{CrateId, Name, Ty};
+use contract_prof_prover::mir::{CrateId, Ty, unnumbered};
 
 use crate::harden::bodies::{Build, anonymous, drop_order, hash};
 
@@ -52,7 +52,9 @@ fn of_types(build: &Build, digest: impl Fn(&Build, CrateId, &Ty) -> u64) -> Dige
     for krate in build.program.crate_ids() {
         for ty in build.program.declared_types(krate) {
             if let Some(path) = ty.adt_path().filter(|it| build.effects.may_meet(krate, it)) {
-                let all = digests.entry(hash((krate, unnumbered(path)))).or_default();
+                // An impl that only one build has shifts the numbers of those after it.
+                let words = Vec::from_iter(path.split("::").map(unnumbered));
+                let all = digests.entry(hash((krate, words))).or_default();
                 all.push(digest(build, krate, &ty));
             }
         }
@@ -69,12 +71,4 @@ fn associated_types(build: &Build) -> Digests {
         }
     }
     digests
-}
-
-/// An impl that only one build has shifts the numbers of those after it.
-fn unnumbered(path: &Name) -> Vec<&str> {
-    (path
-        .split("::")
-        .map(|it| it.split('#').next().unwrap_or(it)))
-    .collect()
 }

@@ -5,8 +5,7 @@ use std::hash::Hash;
 use std::mem::discriminant;
 
 use contract_prof_prover::mir::{
-    AdtKind, Aggregate, BodyId, CastKind, Constant, Local, Name, Operand, Place, Projection,
-    Rvalue, Ty,
+    Aggregate, BodyId, CastKind, Constant, Local, Name, Operand, Place, Projection, Rvalue, Ty,
 };
 
 use super::outline::Outline;
@@ -99,11 +98,7 @@ impl<'s, 'a> Shaper<'s, 'a> {
         let fields = self.function.fields_along(place);
         for ((whole, step), field) in place.steps(self.function.body).zip(fields) {
             shape.add(discriminant(step));
-            let is_union = || {
-                (self.function.program.adt(self.function.krate(), &whole))
-                    .is_some_and(|it| it.kind == AdtKind::Union)
-            };
-            if matches!(step, Projection::Overlay(..)) && is_union() {
+            if matches!(step, Projection::Overlay(..)) && self.function.is_union(&whole) {
                 shape.add_type(&whole);
                 shape.laid_out.push(whole.clone());
             }

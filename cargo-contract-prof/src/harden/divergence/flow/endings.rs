@@ -92,7 +92,7 @@ impl Side<'_, '_> {
         };
         let ways = (branches.order.iter()).map(|&at| (at, branches.exits(at)));
         let ways = ways.chain(branches.order.is_empty().then_some((0, &[0][..])));
-        let ending = (ways.filter(|it| !self.is_release && is_its_own(it)))
+        let ending = (ways.filter(is_its_own))
             .filter(|(_, starts)| branches.onward_from(starts).into_iter().any(may_end));
         ending
             .map(|(at, _)| Fact::Beyond(function.id, at))

@@ -29,7 +29,8 @@ impl Side<'_, '_> {
         for function in (self.build.functions.values()).filter(|_| self.has_native_code) {
             seeds.extend(self.native_uses(function));
         }
-        for (id, surplus) in (self.differences.surplus.iter()).chain(&self.differences.equivalent) {
+        let surpluses = (self.differences.surplus.iter()).chain(&self.differences.equivalent);
+        for (id, surplus) in surpluses.filter(|_| !self.is_release) {
             seeds.extend(self.quiet_ends(&self.build.functions[id], surplus));
         }
         seeds.extend(self.catches());

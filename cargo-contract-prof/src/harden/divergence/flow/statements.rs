@@ -2,8 +2,8 @@
 
 use contract_prof_effects::Code;
 use contract_prof_prover::mir::{
-    AdtKind, Aggregate, BodyId, BodyKind, CastKind, Constant, CrateId, Operand, Place, Projection,
-    Rvalue, Statement, Static, Terminator, Ty, split_path,
+    Aggregate, BodyId, BodyKind, CastKind, Constant, CrateId, Operand, Place, Projection, Rvalue,
+    Statement, Static, Terminator, Ty, last_word,
 };
 
 use super::super::comparison::Surplus;
@@ -251,8 +251,7 @@ impl<'l, 'a> Linker<'l, 'a> {
         let (build, name) = (self.side.build, address.word());
         let is_named = |&id: &BodyId| {
             let info = build.program.info(id);
-            let own = split_path(&info.name).1.split('#').next();
-            info.kind == BodyKind::Constant && own == Some(name)
+            info.kind == BodyKind::Constant && last_word(&info.name) == name
         };
         let named = build.functions.keys().copied().filter(is_named);
         let mut holders = Vec::from_iter(named.map(|it| Holder::Local(it, 0)));
@@ -280,8 +279,7 @@ impl<'l, 'a> Linker<'l, 'a> {
         for ((ty, step), field) in place.steps(function.body).zip(fields) {
             if matches!(step, Projection::Overlay(..)) && field.is_none() {
                 self.exposes(&ty);
-                let adt = function.program.adt(function.krate(), &ty);
-                if adt.is_some_and(|it| it.kind == AdtKind::Union) {
+                if function.is_union(&ty) {
                     self.views(&[], &ty);
                 }
                 self.add(Fact::Differs(site.clone()), reader.clone());
