@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use crate::project::{PRUNE_FILE, Project};
 
-/// `lookup` is called by `hot`, which never checks, and by `rare` and `unused`, which do.
+/// `lookup` is called by `main`, which never checks, and by `rare` and `unused`, which do. So few
+/// evaluations are all sampled, which leaves no share to chance.
 const ROUTES: &str = r#"use std::hint::black_box;
 fn is_sorted(v: &[u32]) -> bool { v.windows(2).all(|w| w[0] <= w[1]) }
 #[inline(never)]
@@ -16,8 +17,8 @@ fn rare(v: &[u32]) -> usize { if is_sorted(v) { black_box(lookup(v)) } else { 0 
 #[inline(never)]
 fn unused(v: &[u32]) -> usize { if is_sorted(v) { black_box(lookup(v)) } else { 1 } }
 fn main() {
-    let v: Vec<u32> = std::env::args().flat_map(|_| 0..500).collect();
-    for round in 0..100_000 {
+    let v: Vec<u32> = std::env::args().flat_map(|_| 0..1_000_000).collect();
+    for round in 0..200 {
         black_box(lookup(black_box(&v[round % 8..])));
         if round % 4 == 0 { black_box(rare(black_box(&v))); }
     }
@@ -36,7 +37,7 @@ fn a_route_is_credited_with_its_own_evaluations_and_one_that_saves_nothing_is_no
     let check = project.check("is_sorted(v)");
     let share = number(&check["saved_ns"]) / number(&check["total_ns"]);
     assert!(
-        (0.08..0.4).contains(&share),
+        (share - 0.2).abs() < 0.001,
         "a fifth came through `rare`, not {share}"
     );
     assert_eq!(check["sites"][0]["evaluations"], check["evaluations"]);
@@ -108,21 +109,15 @@ fn a_pruned_passage_is_credited_with_the_checks_that_run_inside_it() {
             length
         }
         fn main() {
-            let v: Vec<u32> = std::env::args().flat_map(|_| 0..500).collect();
-            (0..200_000).for_each(|n| _ = first(std::hint::black_box(&v[n % 8..])));
+            let v: Vec<u32> = std::env::args().flat_map(|_| 0..1_000_000).collect();
+            (0..100).for_each(|n| _ = first(std::hint::black_box(&v[n % 8..])));
         }",
     );
     project.tool("run").succeeds();
-    let sum = |field: &str| {
-        project
-            .checks()
-            .iter()
-            .map(|it| number(&it[field]))
-            .sum::<f64>()
-    };
-    let share = sum("saved_ns") / sum("total_ns");
+    let inner = project.check("v.windows(2).all(|w| w[0] <= w[1]) == is_sorted");
+    let share = number(&inner["saved_ns"]) / number(&inner["total_ns"]);
     assert!(
-        (0.3..0.7).contains(&share),
+        (share - 0.5).abs() < 0.001,
         "one call of two is a repeat, not {share}"
     );
 }
