@@ -1,5 +1,6 @@
 //! Times each proof in the test cases and the case study, or in the files named on the command line.
 
+#[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/rules/case.rs"]
 mod case;
 
@@ -24,10 +25,7 @@ fn main() {
         let case_study = cases.join("../../../fixtures/case-study/src/correct.rs");
         files.extend(case_study.exists().then_some(case_study));
     }
-    let timing = std::thread::Builder::new()
-        .stack_size(case::STACK_BYTES)
-        .spawn(move || files.iter().flat_map(|file| time(file)).collect::<Vec<_>>());
-    let proofs = timing.unwrap().join().unwrap();
+    let proofs = case::with_stack(|| Vec::from_iter(files.iter().flat_map(|file| time(file))));
     for (name, rules) in [
         ("loop-free", &[Rule::Body][..]),
         ("loop", &[Rule::Loop]),

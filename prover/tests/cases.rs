@@ -1,5 +1,6 @@
 //! One test for each file in `tests/cases`. `rules/marks.rs` says how a file is written.
 
+#[allow(dead_code, reason = "the oracle uses the rest")]
 #[path = "rules/case.rs"]
 mod case;
 #[path = "rules/marks.rs"]
@@ -20,7 +21,7 @@ fn main() {
     files.sort();
     let trial = |file: std::path::PathBuf| {
         let name = file.file_stem().unwrap().display().to_string();
-        let is_for_another_machine = name.ends_with("_x86") && !cfg!(target_arch = "x86_64");
+        let is_for_another_machine = !case::is_for_this_machine(&name);
         let run = move || {
             marks::check(&std::fs::read_to_string(file)?);
             Ok(())

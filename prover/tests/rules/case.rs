@@ -11,10 +11,8 @@ use contract_prof_instrument::{
 };
 use contract_prof_prover::mir::{BuildFacts, CrateId, ForeignCrate, Linked};
 use contract_prof_prover::{
-    CrateDump, Effort, Goal, MODELS_CRATE, MODELS_SOURCE, Outcome, Program, Prover,
+    CrateDump, Effort, Goal, MODELS_CRATE, MODELS_SOURCE, Outcome, Program, Prover, STACK_BYTES,
 };
-
-pub use contract_prof_prover::STACK_BYTES;
 
 /// The sources of the version that the manifest pins.
 const CONTRACTS_FOLDER: &str = "contracts-0.6.11";
@@ -124,6 +122,59 @@ pub struct Case {
     pub program: Program,
 }
 
+fn has_main(source: &str) -> bool {
+    source.contains("\nfn main()")
+}
+
+fn flags(source: &str) -> impl Iterator<Item = &str> {
+    let own = source.lines().filter_map(|line| line.strip_prefix("//@ "));
+    ["-Cdebug-assertions=off", "--extern", LIBRARY]
+        .into_iter()
+        .chain(own)
+}
+
+/// The flags that find the support crates and `contracts`.
+fn links() -> [String; 2] {
+    [
+        format!("-L{}", SHARED.0.display()),
+        format!("--extern=contracts={}", contracts().display()),
+    ]
+}
+
+pub fn is_one_library(source: &str) -> bool {
+    !has_main(source) && !source.contains(DIVIDER)
+}
+
+pub fn is_for_this_machine(name: &str) -> bool {
+    !name.ends_with("_x86") || cfg!(target_arch = "x86_64")
+}
+
+/// Compiles a program as it is written.
+pub fn native(source: &str) -> tempfile::TempPath {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("case.rs"), source).unwrap();
+    let program = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    let [search, contracts] = links();
+    let mut arguments = vec![
+        "case.rs",
+        &search,
+        &contracts,
+        "-o",
+        program.to_str().unwrap(),
+    ];
+    // A case may declare a foreign function that exists nowhere.
+    arguments.push("-Clink-arg=-Wl,--unresolved-symbols=ignore-all");
+    arguments.extend(flags(source));
+    rustc(folder.path(), &arguments);
+    program
+}
+
+/// Does some work on as much stack as the prover needs.
+pub fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    std::thread::scope(|threads| thread.spawn_scoped(threads, work).unwrap().join().unwrap())
+}
+
 fn target(name: &str, source: &str) -> Target {
     let dependency = |name: &str| Dependency {
         name: name.into(),
@@ -134,7 +185,7 @@ fn target(name: &str, source: &str) -> Target {
         name: name.into(),
         root: format!("{name}.rs").into(),
         edition: 2024,
-        kind: match source.contains("\nfn main()") {
+        kind: match has_main(source) {
             true => TargetKind::Program,
             false => TargetKind::Library,
         },
@@ -144,7 +195,6 @@ fn target(name: &str, source: &str) -> Target {
 
 impl Case {
     pub fn compile(source: &str) -> Case {
-        let (shared, models) = &*SHARED;
         let folder = tempfile::tempdir().unwrap();
         let folder = folder.path();
         // Each line keeps its number.
@@ -163,10 +213,7 @@ impl Case {
         for (file, text) in inventory.rewrite(Flavour::Marked, &BTreeSet::new()) {
             std::fs::write(folder.join(file), text).unwrap();
         }
-        let (search, contracts) = (
-            format!("-L{}", shared.display()),
-            format!("--extern=contracts={}", contracts().display()),
-        );
+        let [search, contracts] = links();
         let release = (source.lines().next()).and_then(|it| it.strip_prefix("//! dep is "));
         let package = release.and_then(|it| it.split('@').next());
         let package = package.unwrap_or("dep");
@@ -174,14 +221,14 @@ impl Case {
         let mut dumps: Vec<CrateDump> = Vec::new();
         for target in &targets {
             let file = format!("{}.rs", target.name);
-            let mut arguments = vec![&*file, "-Cdebug-assertions=off", &search, &contracts];
+            let mut arguments = vec![&*file, &search, &contracts];
             arguments.extend(["--cfg", support::CFG]);
-            for name in [support::LIBRARY.name, support::MACROS.name, LIBRARY] {
+            for name in [support::LIBRARY.name, support::MACROS.name] {
                 arguments.extend(["--extern", name]);
             }
             arguments.extend((target.kind == TargetKind::Library).then_some("--crate-type=lib"));
             arguments.extend(dumps.first().map(|_| &*link));
-            arguments.extend(source.lines().filter_map(|line| line.strip_prefix("//@ ")));
+            arguments.extend(flags(source));
             let is_dependency = target.name == "dep";
             let name = if is_dependency { package } else { &target.name };
             let mut own = dump(folder, name, &arguments);
@@ -208,7 +255,7 @@ impl Case {
         };
         Case {
             inventory,
-            program: Program::read(dumps, models.clone(), facts),
+            program: Program::read(dumps, SHARED.1.clone(), facts),
         }
     }
 

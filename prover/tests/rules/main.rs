@@ -7,6 +7,7 @@ mod forged_premises;
 mod large;
 mod marks;
 mod mutants;
+mod oracle;
 mod verdicts;
 
 use marks::{check, meets};

@@ -35,14 +35,7 @@ pub fn meets(outcome: &Outcome, expected: &str) -> bool {
 }
 
 pub fn check(source: &str) {
-    let thread = std::thread::Builder::new().stack_size(case::STACK_BYTES);
-    let faults = std::thread::scope(|threads| {
-        thread
-            .spawn_scoped(threads, || faults(source))
-            .unwrap()
-            .join()
-    });
-    let faults = faults.unwrap();
+    let faults = case::with_stack(|| faults(source));
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 

@@ -44,8 +44,7 @@ macro_rules! mutants {
         #[test]
         fn $name() {
             let source = include_str!(concat!("../cases/", stringify!($name), ".rs"));
-            let thread = std::thread::Builder::new().stack_size(case::STACK_BYTES);
-            thread.spawn(|| come_back(source, &$mutations)).unwrap().join().unwrap();
+            case::with_stack(|| come_back(source, &$mutations));
         }
     )*};
 }

@@ -3,7 +3,7 @@
 use super::expression::Expression;
 use super::function::Dialect;
 use super::scope::{Access, Scope};
-use super::{Entry, Generator};
+use super::{Entry, Generator, attempt};
 
 impl Generator {
     /// Makes a value, then calls its methods in an order that depends on the input, and goes on
@@ -86,16 +86,20 @@ self.x = k;
 use private::{name} as Subject;
 "
         );
-        let body = format!(
-            "let Some(mut it) = Subject::new(input.numbers[0] as {int}, input.numbers[1] as {int}) else {{ return }};
-let k = input.numbers[2] as {int};
+        let user = self.name("f");
+        self.source += &format!(
+            "fn {user}(x: {int}, y: {int}, k: {int}) -> Option<{int}> {{
+let mut it = Subject::new(x, y)?;
 let methods: [fn(&mut Subject, {int}); 2] = [Subject::{careful}, Subject::{restoring}];
 let look: fn(&Subject) -> {int} = Subject::{look};
-harness::attempt(&mut || methods[(input.numbers[1] % 2) as usize](&mut it, k));
+harness::attempt(&mut || methods[(y & 1) as usize](&mut it, k));
 {outside}
-harness::note(&look(&it));
+Some(look(&it))
+}}
 "
         );
+        let numbers = [0, 1, 2].map(|at| format!("input.numbers[{at}] as {int}"));
+        let body = attempt(&format!("{user}({})", numbers.join(", ")));
         Entry {
             parameters: vec![int; 3],
             item: None,

@@ -1,7 +1,7 @@
 //! Function values under several contracts, whose predicates imply each other, or nearly do.
 
 use super::scope::Scope;
-use super::{Entry, Generator};
+use super::{Entry, Generator, attempt};
 
 impl Generator {
     pub fn wrap_case(&mut self) -> Entry {
@@ -31,12 +31,8 @@ if alone {{ function.call(n) }} else {{ outer.wrap(function).call(n) }}
 }}
 "
         );
-        let body = format!(
-            "for alone in [true, false] {{
-harness::attempt(&mut || {{ harness::note(&{name}(input.numbers[0] as {int}, alone)); }});
-}}
-"
-        );
+        let call = |alone| attempt(&format!("{name}(input.numbers[0] as {int}, {alone})"));
+        let body = [true, false].map(call).concat();
         Entry {
             parameters: vec![int],
             item: None,
