@@ -60,6 +60,24 @@ fn they_are_profiled_and_pruned_in_place() {
 }
 
 #[test]
+fn another_workspace_reuses_a_proof_about_one_while_its_code_is_the_same() {
+    let [first, second] = [project(""), project("")];
+    // All tests share one cache, and no other has this check.
+    for project in [&first, &second] {
+        project.edit("../halves/src/lib.rs", "half <= n", "n >= half");
+    }
+    first.tool("run --prune-all").succeeds();
+    second.edit("src/main.rs", "fn main", "struct Unrelated;\nfn main");
+    let again = second.tool("run -vv --prune-all").succeeds();
+    again
+        .never_says("Decided `n >= half`")
+        .says("pruned (body)");
+
+    second.edit("../halves/src/lib.rs", "half = n / 2", "half = n + 2");
+    second.tool("run --pruned").exits(101).says("n >= half");
+}
+
+#[test]
 fn an_edit_to_one_brings_its_check_back() {
     let project = project("");
     project.tool("run --prune-all").succeeds();

@@ -156,7 +156,10 @@ harness.opt-level = 2
         } = setup;
         self.write_program(source, setup);
         let _ = fs::remove_file(self.project.root.join(PRUNE_FILE));
-        let _ = fs::remove_dir_all(self.project.root.join("target/contract-prof/proofs"));
+        // A planted fault is no part of the key of a cached answer.
+        for cache in ["proofs", "facts"] {
+            let _ = fs::remove_dir_all(self.project.root.join("target/contract-prof").join(cache));
+        }
         let tool = |line: &str| {
             Ran::from(self.project.command(&self.tool, line).env("FAULT", fault)).succeeds()
         };

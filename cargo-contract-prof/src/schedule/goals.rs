@@ -8,6 +8,7 @@ use cpu_time::ThreadTime;
 use serde::{Deserialize, Serialize};
 
 use crate::solve::prover::{CachedProver, Lasts};
+use crate::solve::question::Question;
 use crate::ui::{self, Verbosity};
 
 /// How far the prover has got with a goal, over all runs.
@@ -54,12 +55,12 @@ pub struct Goals<'a, 'p> {
 impl Goals<'_, '_> {
     /// How far a goal has got, as far as is known without reading MIR.
     pub fn peek(&self, goal: Goal) -> Option<Progress> {
-        self.prover.peek(&name_of(goal))
+        self.prover.peek(Question::Decide(goal))
     }
 
     /// How far it has got in any earlier build whose answer still holds.
     pub fn recall(&self, goal: Goal) -> Option<Progress> {
-        self.prover.recall(&name_of(goal))
+        self.prover.recall(Question::Decide(goal))
     }
 
     /// Tries a goal, for at most `turn` and until `deadline`.
@@ -105,15 +106,15 @@ impl Goals<'_, '_> {
             Outcome::Unwritable(_) => Lasts::ThisBuild,
             _ => Lasts::WhileItsFactsHold,
         };
-        let question = name_of(goal);
-        (self.prover.learn(&question, decide, lasts)).unwrap_or_else(|why| {
+        let question = Question::Decide(goal);
+        (self.prover.learn(question, decide, lasts)).unwrap_or_else(|why| {
             let given_up = Progress {
                 outcome: Outcome::Unknown(Hindrance::Elsewhere(why)),
                 next: None,
                 spent: earlier,
                 salvaged: Vec::new(),
             };
-            self.prover.note(&question, &given_up);
+            self.prover.note(question, &given_up);
             given_up
         })
     }
@@ -122,7 +123,7 @@ impl Goals<'_, '_> {
     pub fn callers(&self, check: CheckId) -> Vec<Caller> {
         let ask = || {
             self.prover.learn(
-                &callers_of(check),
+                Question::Callers(check),
                 |it| it.callers(check),
                 |_| Lasts::ThisBuild,
             )
@@ -134,21 +135,21 @@ impl Goals<'_, '_> {
 
     /// Those calls, if they have been asked for.
     pub fn peek_callers(&self, check: CheckId) -> Option<Vec<Caller>> {
-        self.prover.peek(&callers_of(check))
+        self.prover.peek(Question::Callers(check))
     }
 
     /// Asks whether a call would be proved, if its caller made the same check just before it.
     pub fn ask_if_caller_can_establish(&self, check: CheckId, deadline: Instant) {
         let ask = |prover: &Prover| prover.caller_can_establish(check, deadline);
         // Without an answer no advice is given, which is all that a crash costs here.
-        let _ = self.prover.answer(&establishment(check), ask, |_| {
+        let _ = self.prover.answer(Question::Establish(check), ask, |_| {
             Lasts::if_fact(Instant::now() < deadline)
         });
     }
 
     /// Whether the prover has confirmed that.
     pub fn caller_can_establish(&self, check: CheckId) -> bool {
-        self.prover.peek(&establishment(check)) == Some(true)
+        self.prover.peek(Question::Establish(check)) == Some(true)
     }
 
     fn describe(&self, goal: Goal) -> String {
@@ -161,21 +162,6 @@ impl Goals<'_, '_> {
             Goal::Site(_, site) => (check.zip(inventory.site(site)))
                 .map(|(check, site)| format!("{check} from {}", site.position)),
         }
-        .unwrap_or_else(|| name_of(goal))
+        .unwrap_or_else(|| Question::Decide(goal).to_string())
     }
-}
-
-fn name_of(goal: Goal) -> String {
-    match goal {
-        Goal::Check(check) => format!("decide {check}"),
-        Goal::Site(check, site) => format!("decide {check} from {site}"),
-    }
-}
-
-fn establishment(check: CheckId) -> String {
-    format!("establish {check}")
-}
-
-fn callers_of(check: CheckId) -> String {
-    format!("callers {check}")
 }

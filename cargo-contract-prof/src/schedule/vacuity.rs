@@ -10,6 +10,7 @@ use crate::figures::counted;
 use crate::formats::report::Report;
 use crate::profile::Profile;
 use crate::solve::prover::{CachedProver, Lasts};
+use crate::solve::question::Question;
 
 /// The warning for a check whose quantifier met no item in so many of its evaluations.
 pub fn of_quantifier(evaluations: u64, idle: u64) -> Option<String> {
@@ -51,16 +52,16 @@ pub fn add_proved(report: &mut Report, prover: &CachedProver, limits: Limits, sp
 fn proved(prover: &CachedProver, check: CheckId, last_start: Instant) -> Option<String> {
     /// The solver's count of steps ends the question long before this.
     const LONGEST: Duration = Duration::from_secs(5);
-    let question = format!("vacuity {check}");
+    let question = Question::Vacuity(check);
     if Instant::now() > last_start {
-        return prover.peek::<(_, bool)>(&question)?.0;
+        return prover.peek::<(_, bool)>(question)?.0;
     }
     let ask = |prover: &Prover| {
         let deadline = Instant::now() + LONGEST;
         (prover.vacuity(check, deadline), Instant::now() < deadline)
     };
     prover
-        .answer(&question, ask, |(_, was_in_time)| {
+        .answer(question, ask, |(_, was_in_time)| {
             Lasts::if_fact(*was_in_time)
         })
         .ok()?

@@ -1,4 +1,4 @@
-//! Answers about other builds of the workspace, each with the facts that it read. One is true of the
+//! Answers about other builds, each with the facts that it read. One is true of the
 //! build at hand if those facts are, so an edit costs only the answers that it touches.
 
 use std::collections::HashMap;
@@ -17,7 +17,7 @@ const ANSWERS_KEPT: usize = 6;
 /// Questions about code that is long gone would otherwise pile up.
 const MOST_LINES: usize = 200_000;
 /// The number of tools and compilers whose answers are kept.
-const CONTEXTS_KEPT: usize = 4;
+const CONTEXTS_KEPT: usize = 16;
 
 /// Read only once a question has no answer for the very build at hand.
 pub struct Earlier {

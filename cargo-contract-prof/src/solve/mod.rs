@@ -13,4 +13,5 @@ mod moved;
 pub mod proofs;
 pub mod prover;
 pub mod pruning;
+pub mod question;
 pub mod status;

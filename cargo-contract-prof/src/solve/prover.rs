@@ -17,9 +17,10 @@ pub use super::answers::Lasts;
 use super::answers::{Answers, json};
 use super::earlier::Earlier;
 use super::proofs::Proof;
+use super::question::Question;
 use crate::build::Builder;
 use crate::build::analysis::Analysis;
-use crate::digest::Digest;
+use crate::cache;
 use crate::ui::{self, Verbosity};
 
 const CRASHED: &str = "the prover crashed, which is a bug";
@@ -34,7 +35,9 @@ pub struct CachedProver<'a> {
     /// The prover, and the time that reading MIR took.
     prover: OnceLock<(Result<Prover<'a>, String>, Duration)>,
     answers: Answers,
-    earlier: Earlier,
+    of_members: Earlier,
+    /// All of the user's workspaces share these.
+    of_dependencies: Earlier,
 }
 
 /// Lends a prover for the build. Fails if the work needed MIR that could not be read.
@@ -51,7 +54,8 @@ pub fn with_prover<T>(
         program: &program,
         prover: OnceLock::new(),
         answers: Answers::open(&scratch.join("proofs"), analysis),
-        earlier: Earlier::open(&scratch.join("facts"), &analysis.context),
+        of_members: Earlier::open(&scratch.join("facts"), &analysis.context),
+        of_dependencies: Earlier::open(&cache::folder()?.join("facts"), &analysis.context),
     };
     let result = work(&prover);
     if let Some((Err(why), _)) = prover.prover.get() {
@@ -63,12 +67,12 @@ pub fn with_prover<T>(
 impl<'a> CachedProver<'a> {
     /// Proves a decision, unless that takes past the deadline. Nothing in it is trusted.
     pub fn verify(&self, decision: &Decision, deadline: Option<Instant>) -> Result<Proof, Refusal> {
-        let question = format!("verify {}", Digest::of(decision));
+        let question = Question::Verify(decision);
         let given_up = |why| Refusal::CouldNotTell(Hindrance::Elsewhere(why));
         let out_of_time = || given_up("the budget ran out".to_owned());
         let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline);
         if is_late() {
-            return self.peek(&question).unwrap_or_else(|| Err(out_of_time()));
+            return self.peek(question).unwrap_or_else(|| Err(out_of_time()));
         }
         let verify = |prover: &Prover| {
             let (started, longest) = (ThreadTime::now(), Instant::now() + LONGEST_VERIFICATION);
@@ -91,7 +95,7 @@ impl<'a> CachedProver<'a> {
         };
         let lasts =
             |it: &Result<_, _>| Lasts::if_fact(!matches!(it, Err(Refusal::CouldNotTell(_))));
-        (self.answer(&question, verify, lasts)).unwrap_or_else(|why| Err(given_up(why)))
+        (self.answer(question, verify, lasts)).unwrap_or_else(|why| Err(given_up(why)))
     }
 
     /// Whether a check is shown to be compiled out.
@@ -101,11 +105,11 @@ impl<'a> CachedProver<'a> {
 
     /// Whether that is shown before a deadline.
     pub fn is_inactive_by(&self, check: CheckId, deadline: Instant) -> bool {
-        let question = inactivity(check);
+        let question = Question::Inactive(check);
         let ask = |prover: &Prover| prover.is_inactive(check, deadline);
-        let stored: Option<bool> = self.recall(&question).flatten();
+        let stored: Option<bool> = self.recall(question).flatten();
         let found = || {
-            self.learn(&question, ask, |it| Lasts::if_fact(it.is_some()))
+            self.learn(question, ask, |it| Lasts::if_fact(it.is_some()))
                 .ok()?
         };
         stored.or_else(found).unwrap_or(false)
@@ -113,7 +117,7 @@ impl<'a> CachedProver<'a> {
 
     /// Whether that has been shown already.
     pub fn recall_inactive(&self, check: CheckId) -> bool {
-        self.peek(&inactivity(check)) == Some(true)
+        self.peek(Question::Inactive(check)) == Some(true)
     }
 
     /// Why a skip could not be carried out, even with a proof.
@@ -129,17 +133,18 @@ impl<'a> CachedProver<'a> {
     }
 
     /// The answer that is at hand, without reading MIR.
-    pub fn peek<A: DeserializeOwned>(&self, question: &str) -> Option<A> {
-        self.answers.get(question)
+    pub fn peek<A: DeserializeOwned>(&self, question: Question) -> Option<A> {
+        self.answers.get(&question.to_string())
     }
 
     /// An answer about this build, or about another in which all that it read was the same.
-    pub fn recall<A: DeserializeOwned>(&self, question: &str) -> Option<A> {
+    pub fn recall<A: DeserializeOwned>(&self, question: Question) -> Option<A> {
         self.peek(question).or_else(|| {
             let hold = |facts: &Facts| self.ask(|it| it.still_hold(facts)) == Ok(true);
-            let answer = self.earlier.find(question, hold)?;
+            let name = question.to_string();
+            let answer = self.earlier(question).find(&name, hold)?;
             self.answers
-                .keep(question, answer.to_owned(), Lasts::WhileItsFactsHold);
+                .keep(&name, answer.to_owned(), Lasts::WhileItsFactsHold);
             self.peek(question)
         })
     }
@@ -147,7 +152,7 @@ impl<'a> CachedProver<'a> {
     /// Recalls an answer, or else learns it.
     pub fn answer<A: Serialize + DeserializeOwned>(
         &self,
-        question: &str,
+        question: Question,
         ask: impl FnOnce(&Prover<'a>) -> A,
         lasts: impl FnOnce(&A) -> Lasts,
     ) -> Result<A, String> {
@@ -158,23 +163,23 @@ impl<'a> CachedProver<'a> {
     /// Asks the prover, and keeps the answer for as long as it lasts. A crash is not kept at all.
     pub fn learn<A: Serialize>(
         &self,
-        question: &str,
+        question: Question,
         ask: impl FnOnce(&Prover<'a>) -> A,
         lasts: impl FnOnce(&A) -> Lasts,
     ) -> Result<A, String> {
         let (answer, facts) = self.ask(|prover| prover.recording(|| ask(prover)))?;
-        let (text, lasts) = (json(&answer), lasts(&answer));
+        let (name, text, lasts) = (question.to_string(), json(&answer), lasts(&answer));
         if lasts == Lasts::WhileItsFactsHold {
-            self.earlier.add(question, &text, &facts);
+            self.earlier(question).add(&name, &text, &facts);
         }
-        self.answers.keep(question, text, lasts);
+        self.answers.keep(&name, text, lasts);
         Ok(answer)
     }
 
     /// Stands in for an answer until the command ends.
-    pub fn note(&self, question: &str, answer: &impl Serialize) {
+    pub fn note(&self, question: Question, answer: &impl Serialize) {
         self.answers
-            .keep(question, json(answer), Lasts::ThisCommand);
+            .keep(&question.to_string(), json(answer), Lasts::ThisCommand);
     }
 
     /// Asks without the cache. A crash of the prover costs one answer, and never the run.
@@ -186,6 +191,13 @@ impl<'a> CachedProver<'a> {
     /// The time that reading MIR took, if this command has needed to.
     pub fn reading_time(&self) -> Option<Duration> {
         self.prover.get().map(|(_, time)| *time)
+    }
+
+    fn earlier(&self, question: Question) -> &Earlier {
+        match self.inventory.check(question.check()) {
+            Some(check) if check.package.is_dependency() => &self.of_dependencies,
+            _ => &self.of_members,
+        }
     }
 
     fn prover(&self) -> &Result<Prover<'a>, String> {
@@ -207,8 +219,4 @@ impl<'a> CachedProver<'a> {
         });
         prover
     }
-}
-
-fn inactivity(check: CheckId) -> String {
-    format!("inactive {check}")
 }
