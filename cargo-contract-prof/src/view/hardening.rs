@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::layout::{BOLD, DIM, Screen, clipped, padded, styled};
+use super::words;
 use crate::figures::counted;
 use crate::formats::plan::{HardeningSummary, OverheadPoint};
 use crate::formats::report::{CheckReport, Mode, Report};
@@ -107,12 +108,10 @@ fn not_always_on(screen: &mut Screen, checks: &[&CheckReport]) {
                 hardening.mode_reason.as_deref().unwrap_or_default()
             ),
         };
-        let condition = Vec::from_iter(check.source.condition.split_whitespace()).join(" ");
-        screen.line(&clipped(
-            &format!("{}  {condition}", check.source.position),
-            screen.width,
-        ));
-        screen.paragraph("    ", &styled(DIM, &how));
+        let place = words::place(&check.source.position);
+        let condition = words::one_line(&check.source.condition);
+        screen.line(&clipped(&format!("{place}  {condition}"), screen.width));
+        screen.paragraph("    ", &styled(DIM, &words::one_line(&how)));
     }
     if let Some(more @ 1..) = listed.len().checked_sub(ROWS) {
         screen.line(&format!("and {more} more, in contract-prof/harden.json"));

@@ -9,7 +9,8 @@ use textwrap::core::display_width;
 use super::distribution::{Axis, percentiles};
 use super::*;
 use crate::figures::{duration, exact_count, percent, short_count};
-use crate::formats::report::{Bucket, Listing, Report};
+use crate::formats::plan::HardeningSummary;
+use crate::formats::report::{Bucket, Hardening, Listing, Mode, Report};
 
 /// Compares with a file in `expected/`, or rewrites that file if `UPDATE_EXPECT` is set.
 fn assert_view(name: &str, text: &str) {
@@ -61,7 +62,22 @@ fn terminal_views_fit_their_width() {
 fn a_condition_cannot_steer_the_terminal() {
     let (mut report, _) = sample::report();
     report.checks[0].source.condition = "s != \"\u{1b}[2J\"\r\n\t&& t".to_owned();
-    assert!(summary(&report, 80, None).contains("s != \"\u{fffd}[2J\" && t"));
+    report.checks[0].hardening = Some(Hardening {
+        mode: Mode::Off,
+        one_in: None,
+        mode_reason: None,
+    });
+    let hardened = HardeningSummary {
+        limit: 2.0,
+        switches: [report.checks[0].source.id].into(),
+        curve: Vec::new(),
+    };
+    for text in [
+        summary(&report, 80, None),
+        hardening(&report, &hardened, 80),
+    ] {
+        assert!(text.contains("s != \"\u{fffd}[2J\" && t"), "{text}");
+    }
 }
 
 #[test]
