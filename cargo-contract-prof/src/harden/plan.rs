@@ -7,9 +7,9 @@ use contract_prof_instrument::{Check, CheckId};
 
 use crate::formats::plan::{Plan, PlannedCheck, Setting};
 use crate::formats::prune::PruneFile;
-use crate::prune_report::{CONFLICT, has_conflict, read_text, replace};
-use crate::ui;
+use crate::prune_report::committed::{CONFLICT, has_conflict, read_text, replace};
 use crate::workspace::Workspace;
+use crate::{formats, ui};
 
 /// The plan, from the workspace root.
 pub const PLAN: &str = "contract-prof/harden.json";
@@ -35,15 +35,11 @@ impl Plan {
     }
 
     fn parse(text: &str) -> Result<Plan> {
-        #[derive(serde::Deserialize)]
-        struct Header {
-            format: u32,
-        }
         ensure!(
             !has_conflict(text),
             "{CONFLICT}, of which either side will do"
         );
-        let Header { format } = serde_json::from_str(text)?;
+        let format = formats::version_of(text.as_bytes())?;
         ensure!(
             format == Plan::FORMAT,
             "it has format {format}, and this cargo-contract-prof reads format {}",

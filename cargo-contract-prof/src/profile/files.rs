@@ -13,6 +13,7 @@ use super::raw::{RawError, RawProfile};
 use super::sites::Sites;
 use super::watch::Seen;
 use super::{Context, OTHER_SOURCES, Profile, apportion};
+use crate::formats;
 
 impl Profile {
     /// Reads the raw files that a run left in `folder`. A run that evaluated no check leaves
@@ -63,12 +64,8 @@ impl Profile {
 
     /// Parses a profile that was saved as JSON.
     pub fn from_json(bytes: &[u8]) -> Result<Self> {
-        #[derive(serde::Deserialize)]
-        struct Version {
-            format: u32,
-        }
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let Version { format } = serde_json::from_slice(bytes).context(RawError::NotAProfile)?;
+        let format = formats::version_of(bytes).context(RawError::NotAProfile)?;
         ensure!(
             format == Self::FORMAT,
             "it has format {format}, and this version reads format {}",

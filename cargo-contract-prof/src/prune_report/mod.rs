@@ -1,18 +1,19 @@
 //! The `contract-prof` folder that users commit. Its two files are functions of the decisions
 //! alone, so the same decisions give the same bytes on any machine.
 
+pub mod committed;
 mod revision;
 mod vanished;
 
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::files::{self, Lock};
+use crate::files::Lock;
 use crate::formats::prune::PruneFile;
 use crate::workspace::Workspace;
-use crate::{ui, view};
+use crate::{formats, ui, view};
+use committed::{CONFLICT, has_conflict, read_text, replace};
 pub use revision::Revision;
 pub use vanished::why_vanished;
 
@@ -43,13 +44,8 @@ impl PruneFile {
     }
 
     fn parse(text: &str) -> Result<PruneFile> {
-        #[derive(serde::Deserialize)]
-        struct Header {
-            format: u32,
-        }
         ensure!(!has_conflict(text), CONFLICT);
-        let text = text.trim_start_matches(BYTE_ORDER_MARK);
-        let Header { format } = serde_json::from_str(text)?;
+        let format = formats::version_of(text.as_bytes())?;
         ensure!(
             (1..=Self::FORMAT).contains(&format),
             "it has format {format}, and this cargo-contract-prof reads up to format {}; a newer one may read it",
@@ -110,44 +106,6 @@ impl PruneFile {
     }
 }
 
-const BYTE_ORDER_MARK: char = '\u{feff}';
-/// What is wrong with a file that git could not merge.
-pub const CONFLICT: &str = "it holds the markers of a merge conflict";
-
-/// Whether git has left its markers in a file.
-pub fn has_conflict(text: &str) -> bool {
-    let is_marker = |line: &str| {
-        ["<<<<<<<", "=======", ">>>>>>>"]
-            .iter()
-            .any(|it| line.starts_with(it))
-    };
-    text.lines().any(is_marker)
-}
-
-/// A file as we would have written it, whatever git or an editor has done to its line ends.
-pub fn read_text(path: &Path) -> Result<Option<String>> {
-    match std::fs::read(path) {
-        Ok(bytes) => {
-            let text = String::from_utf8_lossy(&bytes);
-            Ok(Some(
-                text.trim_start_matches(BYTE_ORDER_MARK)
-                    .replace("\r\n", "\n"),
-            ))
-        }
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
-    }
-}
-
-/// Writes a file if it would differ, and returns whether it did.
-pub fn replace(path: &Path, text: String) -> Result<bool> {
-    let differs = read_text(path)?.is_none_or(|old| old != text);
-    if differs {
-        files::write_output(path, text)?;
-    }
-    Ok(differs)
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -168,15 +126,6 @@ mod tests {
     }]
   }]
 }"#;
-
-    #[test]
-    fn a_byte_order_mark_and_crlf_change_nothing() {
-        let saved = format!("\u{feff}{}\r\n", TEXT.replace('\n', "\r\n"));
-        assert_eq!(
-            PruneFile::parse(&saved).unwrap(),
-            PruneFile::parse(TEXT).unwrap()
-        );
-    }
 
     #[test]
     fn a_newer_format_is_named_as_such() {
