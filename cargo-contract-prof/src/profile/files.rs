@@ -9,7 +9,7 @@ use contract_prof_runtime::probe::layout::EXTENSION;
 
 use super::estimate::{Estimate, Estimator};
 use super::executable::{Executable, Finder};
-use super::raw::{RawError, RawProfile};
+use super::raw::{self, RawError, RawProfile};
 use super::sites::Sites;
 use super::watch::Seen;
 use super::{Context, OTHER_SOURCES, Profile, apportion};
@@ -30,7 +30,7 @@ impl Profile {
     ) -> Result<Self> {
         let mut reader = Reader::new(context);
         if folder.exists() {
-            for file in raw_files_in(folder)? {
+            for file in raw::files_in(folder)? {
                 reader.read(&file, Origin::ThisRun(seen.get(&file)))?;
             }
         }
@@ -44,7 +44,7 @@ impl Profile {
         let mut seen = BTreeSet::new();
         for path in paths {
             let files = if path.is_dir() {
-                raw_files_in(path)?
+                raw::files_in(path)?
             } else {
                 vec![path.clone()]
             };
@@ -77,19 +77,6 @@ impl Profile {
 
 fn cannot_use(path: &Path) -> String {
     format!("cannot use the profile `{}`", path.display())
-}
-
-pub(super) fn raw_files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = fs::read_dir(folder)
-        .and_then(|entries| {
-            entries
-                .map(|entry| Ok(entry?.path()))
-                .collect::<Result<Vec<_>, _>>()
-        })
-        .with_context(|| format!("cannot list the profiles in `{}`", folder.display()))?;
-    files.retain(|file| file.extension().is_some_and(|ending| ending == EXTENSION));
-    files.sort();
-    Ok(files)
 }
 
 #[derive(Clone, Copy)]

@@ -1,12 +1,14 @@
-//! Decodes the file that the probes write.
+//! Finds and decodes the files that the probes write.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
+use anyhow::Context;
 use contract_prof_instrument::CheckId;
 use contract_prof_runtime::probe::layout::{
-    self, BrokenLink, FORMAT, Header, MAGIC, Node, Record, Word, Words,
+    self, BrokenLink, EXTENSION, FORMAT, Header, MAGIC, Node, Record, Word, Words,
 };
 
 use super::Span;
@@ -112,6 +114,20 @@ impl RawProfile {
         };
         decoder.profile()
     }
+}
+
+/// The raw profiles in a folder, by name.
+pub fn files_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = fs::read_dir(folder)
+        .and_then(|entries| {
+            entries
+                .map(|entry| Ok(entry?.path()))
+                .collect::<Result<Vec<_>, _>>()
+        })
+        .with_context(|| format!("cannot list the profiles in `{}`", folder.display()))?;
+    files.retain(|file| file.extension().is_some_and(|ending| ending == EXTENSION));
+    files.sort();
+    Ok(files)
 }
 
 /// The evaluations for each index, over all slabs.

@@ -17,7 +17,6 @@ use contract_prof_runtime::probe::layout::{
 };
 use memmap2::{MmapOptions, MmapRaw};
 
-use super::files::raw_files_in;
 use super::raw;
 
 /// The mean pause between looks at first. It grows with the run, which then has looks enough.
@@ -80,7 +79,7 @@ fn watch(folder: &Path, stopped: &mpsc::Receiver<()>) -> HashMap<PathBuf, Seen> 
     let (start, mut pause, mut effort) = (Instant::now(), FIRST_PAUSE, Duration::ZERO);
     for look in 0.. {
         if look % LOOKS_FOR_A_LISTING == 0 {
-            for path in raw_files_in(folder).unwrap_or_default() {
+            for path in raw::files_in(folder).unwrap_or_default() {
                 if !files.contains_key(&path) {
                     files.extend(LiveFile::open(&path).map(|file| (path, file)));
                 }

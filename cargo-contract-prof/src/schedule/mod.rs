@@ -154,7 +154,7 @@ impl<'a> Session<'a> {
                     .filter(|it| (it.kind == CheckKind::Capture) == captures)
                     .filter(|it| !analysis.unseen.contains_key(&it.position.file))
                     .map(|check| check.id)
-                    .filter(|&id| !self.is_gone(&proofs, id) && proofs.leave_unread(prover, id));
+                    .filter(|&id| !self.is_gone(&proofs, id) && !prover.is_still_read(id, &proofs));
                 let found = search.run(open).into_iter();
                 (found.filter(|it| self.is_worth_recording(it))).for_each(|it| proofs.add(it));
             }

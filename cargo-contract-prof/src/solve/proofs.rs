@@ -7,8 +7,6 @@ use contract_prof_instrument::{CheckId, CheckKind, Inventory, Skip, When};
 use contract_prof_prover::{Decision, Ground, Verified};
 use serde::{Deserialize, Serialize};
 
-use super::prover::CachedProver;
-
 /// A decision that has been verified for the build at hand.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Proof {
@@ -73,11 +71,6 @@ impl Proofs {
     pub fn drop_whole(&self, check: CheckId) -> bool {
         self.cover(&Skip::total(check))
     }
-
-    /// Whether nothing that still runs reads the check's value. Only a capture has readers.
-    pub fn leave_unread(&self, prover: &CachedProver, check: CheckId) -> bool {
-        readers(prover.inventory, check).all(|it| self.drop_whole(it) || prover.is_inactive(it))
-    }
 }
 
 impl FromIterator<Proof> for Proofs {
@@ -87,6 +80,9 @@ impl FromIterator<Proof> for Proofs {
         all
     }
 }
+
+/// Why a capture stays.
+pub const STILL_READ: &str = "a check that stays reads the captured value";
 
 /// The checks that read a capture.
 pub fn readers(inventory: &Inventory, check: CheckId) -> impl Iterator<Item = CheckId> {

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 pub use super::answers::Lasts;
 use super::answers::{Answers, json};
 use super::earlier::Earlier;
-use super::proofs::Proof;
+use super::proofs::{Proof, Proofs, readers};
 use super::question::Question;
 use crate::build::Builder;
 use crate::build::analysis::Analysis;
@@ -118,6 +118,11 @@ impl<'a> CachedProver<'a> {
     /// Whether that has been shown already.
     pub fn recall_inactive(&self, check: CheckId) -> bool {
         self.peek(Question::Inactive(check)) == Some(true)
+    }
+
+    /// Whether a check that runs despite some proofs reads this one's value. Only a capture has readers.
+    pub fn is_still_read(&self, check: CheckId, proofs: &Proofs) -> bool {
+        readers(self.inventory, check).any(|it| !proofs.drop_whole(it) && !self.is_inactive(it))
     }
 
     /// Why a skip could not be carried out, even with a proof.

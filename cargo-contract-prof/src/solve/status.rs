@@ -6,7 +6,7 @@ use contract_prof_instrument::Inventory;
 use contract_prof_prover::{Decision, Refusal};
 
 use super::claim::{Claim, GONE, Reading, files_of};
-use super::proofs::{Proof, Proofs, readers};
+use super::proofs::{Proof, Proofs, STILL_READ, readers};
 use super::prover::CachedProver;
 use crate::formats::prune::StoredDecision;
 use crate::parallel::queue;
@@ -173,7 +173,6 @@ fn best(statuses: Vec<Status>) -> Status {
 
 /// A capture can go only with all that read it.
 fn withhold_read_captures(prover: &CachedProver, reviewed: &mut [Reviewed]) {
-    const READ: &str = "a check that stays reads the captured value";
     let holding = holding(reviewed);
     let undetermined: Vec<_> = (reviewed.iter())
         .filter(|it| matches!(it.status, Status::Undetermined(_)))
@@ -181,11 +180,11 @@ fn withhold_read_captures(prover: &CachedProver, reviewed: &mut [Reviewed]) {
         .collect();
     for Reviewed { status, .. } in reviewed {
         let mut checks = status.proofs().iter().map(|it| it.skip().check);
-        if let Some(capture) = checks.find(|&it| !holding.leave_unread(prover, it)) {
+        if let Some(capture) = checks.find(|&it| prover.is_still_read(it, &holding)) {
             *status = match readers(prover.inventory, capture).any(|it| undetermined.contains(&it))
             {
-                true => Status::Undetermined(READ.to_owned()),
-                false => Status::Fails(READ.to_owned()),
+                true => Status::Undetermined(STILL_READ.to_owned()),
+                false => Status::Fails(STILL_READ.to_owned()),
             };
         }
     }

@@ -1,6 +1,6 @@
 //! Why evaluations stay. A call site is never given an answer that was found for another question.
 
-use contract_prof_instrument::{Check, CheckKind, Position, Skip};
+use contract_prof_instrument::{Check, Position, Skip};
 use contract_prof_prover::{Decision, Outcome};
 
 use super::{Absence, Evidence};
@@ -10,6 +10,7 @@ use crate::schedule::credit;
 use crate::schedule::goals::Progress;
 use crate::schedule::limits::SHORTEST_PROOF;
 use crate::solve::claim::protection;
+use crate::solve::proofs::STILL_READ;
 use crate::solve::prover::CachedProver;
 use crate::view::{self, hindrance};
 
@@ -186,20 +187,14 @@ impl<'a, 'p> Reasons<'a, 'p> {
                 .is_err();
         let is_inactive = progress.is_some_and(|it| it.outcome == Outcome::Inactive)
             || self.prover().is_some_and(|it| it.recall_inactive(check.id));
-        let is_read = || {
-            check.kind == CheckKind::Capture
-                && (self.prover()).is_some_and(|it| !evidence.proofs.leave_unread(it, check.id))
-        };
+        let is_read = |prover: &CachedProver| prover.is_still_read(check.id, evidence.proofs);
         if is_inactive && !is_unmarked && !self.was_reached() {
             Some(plain(
                 Verdict::Inactive,
                 "it is compiled out in this configuration",
             ))
-        } else if is_read() {
-            Some(plain(
-                Verdict::Needed,
-                "a check that stays reads the captured value",
-            ))
+        } else if self.prover().is_some_and(is_read) {
+            Some(plain(Verdict::Needed, STILL_READ))
         } else if !self.was_reached() && (progress.is_none() || is_inactive) {
             let why = self.why_unprobed();
             Some(plain(
