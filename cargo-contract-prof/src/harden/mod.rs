@@ -23,6 +23,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use contract_prof_instrument::{Check, CheckId, Gate, Inventory, Skip};
 
+use crate::build::config::Approvals;
 use crate::build::{Builder, GATES, Variant};
 use crate::formats::plan::{Plan, Setting};
 use crate::formats::prune::PruneFile;
@@ -46,7 +47,7 @@ pub struct Hardened {
     settings: Settings,
     skips: Vec<Skip>,
     gates: BTreeMap<CheckId, Gate>,
-    survey: Survey,
+    approvals: Approvals,
 }
 
 /// A check that the build does not treat as the plan says.
@@ -119,7 +120,7 @@ impl Hardened {
             settings,
             skips,
             gates,
-            survey,
+            approvals: survey.approvals,
         })
     }
 
@@ -135,19 +136,11 @@ impl Hardened {
                 "no measurement for {new}, on but limited until the next `cargo contract-prof harden`"
             ));
         }
-        let count =
-            |is_it: fn(&Setting) -> bool| hardened.settings.values().filter(|it| is_it(it)).count();
+        let [on, sampled, off] = tally(hardened.settings.values());
+        let on = ui::count(on, "debug check");
         ui::status(
             "Hardening",
-            format_args!(
-                "with {} on or proved, {} sampled and {} off",
-                ui::count(
-                    count(|it| matches!(it, Setting::On | Setting::Limited)),
-                    "debug check"
-                ),
-                count(|it| matches!(it, Setting::Sampled(_))),
-                count(|it| *it == Setting::Off),
-            ),
+            format_args!("with {on} on or proved, {sampled} sampled and {off} off"),
         );
         Ok(hardened)
     }
@@ -157,7 +150,7 @@ impl Hardened {
         Variant::Hardened {
             skips: &self.skips,
             gates: &self.gates,
-            approvals: &self.survey.approvals,
+            approvals: &self.approvals,
         }
     }
 }
@@ -196,6 +189,19 @@ fn verify_proofs(
         .iter()
         .filter(|it| switch_of(it.check).is_some());
     Ok((skips.cloned().collect(), lost.collect()))
+}
+
+/// How many are on, sampled and off.
+fn tally<'a>(settings: impl Iterator<Item = &'a Setting>) -> [usize; 3] {
+    let [mut on, mut sampled, mut off] = [0; 3];
+    for setting in settings {
+        match setting {
+            Setting::On | Setting::Limited => on += 1,
+            Setting::Sampled(_) => sampled += 1,
+            Setting::Off => off += 1,
+        }
+    }
+    [on, sampled, off]
 }
 
 fn gate(inventory: &Inventory, check: CheckId, setting: Setting) -> Option<Gate> {

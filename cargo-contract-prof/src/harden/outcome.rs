@@ -17,14 +17,14 @@ pub fn add_to(
     mut curve: Vec<OverheadPoint>,
 ) {
     let (inventory, entries) = (switches.inventory(), plan.entries());
-    let skips = Vec::from_iter(plan.build.decisions.iter().map(|it| it.decision.skip()));
-    let is_proved = |id| skips.iter().any(|it| it.check == id && it.is_total());
+    let skips = plan.build.decisions.iter().map(|it| it.decision.skip());
+    let proved = BTreeSet::from_iter(skips.filter(|it| it.is_total()).map(|it| it.check));
     let planned = |check: &Check| {
         let switch = switches.governing(check.id)?;
         let entry = entries.get(&switch)?;
         Some(match (entry.setting, &entry.unsafe_because) {
             (_, Some(why)) => hardening(Mode::Off, &format!("It is not safe to switch on: {why}")),
-            (Setting::On, _) if is_proved(switch) || is_proved(check.id) => {
+            (Setting::On, _) if proved.contains(&switch) || proved.contains(&check.id) => {
                 hardening(Mode::Proved, "It cannot fail")
             }
             (Setting::On, _) => hardening(

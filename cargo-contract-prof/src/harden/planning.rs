@@ -9,7 +9,7 @@ use super::allot::{self, Demand};
 use super::demands::Demands;
 use super::survey::{ALL_ON, Survey};
 use super::switches::Switches;
-use super::{Settings, outcome, verify_proofs};
+use super::{Settings, outcome, tally, verify_proofs};
 use crate::build::Builder;
 use crate::formats::plan::{OverheadPoint, Plan, PlannedCheck, Setting};
 use crate::formats::prune::{PruneFile, PrunedBuild, StoredDecision};
@@ -74,15 +74,9 @@ impl<'a> Planning<'a> {
                 .and_then(|it| unaided.get(&it));
             matches!(setting, Some(Setting::Sampled(_) | Setting::Off))
         };
+        let old = self.old.iter().flat_map(|it| it.build.decisions.clone());
         let mut proofs = PruneFile::default();
-        proofs.builds.push(
-            self.build(
-                self.old
-                    .iter()
-                    .flat_map(|it| it.build.decisions.clone())
-                    .collect(),
-            ),
-        );
+        proofs.builds.push(self.build(old.collect()));
         let dismissal =
             |check: &Check| (!is_too_costly(check)).then_some("the plan needs no proof of it");
         let (mut report, revision) =
@@ -97,7 +91,7 @@ impl<'a> Planning<'a> {
             let (skips, lost) =
                 verify_proofs(&self.builder, &self.switches, &settings, &proofs, &[])?;
             if lost.is_empty() {
-                break (settings, skips);
+                break (settings, BTreeSet::from_iter(skips));
             }
             let is_lost = |check| {
                 self.switches
@@ -214,9 +208,10 @@ impl<'a> Planning<'a> {
             let setting = settings.get(&check.id).copied().unwrap_or(Setting::Off);
             Some(PlannedCheck::new(check, setting, objection.clone()))
         };
+        let read = BTreeSet::from_iter(inventory.files().map(|(file, _)| file));
         let is_elsewhere = |it: &&PlannedCheck| {
             let is_unread = || {
-                inventory.files().all(|(file, _)| file != it.file)
+                !read.contains(it.file.as_str())
                     && locked.iter().any(|folder| it.file.starts_with(folder))
             };
             !self.survey.verdicts.contains_key(&it.check)
@@ -264,19 +259,14 @@ impl Ledger {
 
     /// What some settings do with the checks that the run reached.
     fn point(&self, limit: f64, settings: &[Setting]) -> OverheadPoint {
-        let reached = || {
-            self.demands
-                .iter()
-                .zip(settings)
-                .filter(|it| it.0.evaluations > 0.0)
-        };
-        let count = |is_it: fn(&Setting) -> bool| reached().filter(|it| is_it(it.1)).count();
+        let reached = (self.demands.iter().zip(settings)).filter(|it| it.0.evaluations > 0.0);
+        let [on, sampled, off] = tally(reached.map(|it| it.1));
         OverheadPoint {
             limit,
             overhead: 100.0 * allot::cost(&self.demands, settings) / self.release_ns.max(1.0),
-            on: count(|it| matches!(it, Setting::On | Setting::Limited)),
-            sampled: count(|it| matches!(it, Setting::Sampled(_))),
-            off: count(|it| *it == Setting::Off),
+            on,
+            sampled,
+            off,
         }
     }
 }
