@@ -130,6 +130,13 @@ pub struct CheckReport {
     pub hardening: Option<Hardening>,
 }
 
+impl CheckReport {
+    /// What the hardened build does with it. Without a plan, a debug check is off.
+    pub fn mode(&self) -> Mode {
+        self.hardening.as_ref().map_or(Mode::Off, |it| it.mode)
+    }
+}
+
 /// A decision, with the lines that it is about.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ProvedDecision {

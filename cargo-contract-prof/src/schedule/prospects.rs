@@ -59,7 +59,7 @@ impl<'a> Prospects<'a> {
             .iter()
             .filter(|it| dismissal(it).is_none() && protection(workspace, it).is_none())
         {
-            let dependency = Some(&check.package).filter(|it| it.version.is_some());
+            let dependency = Some(&check.package).filter(|it| it.is_dependency());
             // Even `--prune-all` leaves alone what a program does not use of its dependencies.
             if dependency.is_none() || was_reached(check) {
                 by_package.entry(dependency).or_default().push(check);

@@ -28,7 +28,7 @@ pub fn hardening(report: &Report, summary: &HardeningSummary, width: usize) -> S
         screen.paragraph("", "This build has no debug check to switch on, so its hardened build is its release build.");
         return screen.finish();
     }
-    let gained = checks.iter().filter(|it| mode_of(it) != Mode::Off).count();
+    let gained = checks.iter().filter(|it| it.mode() != Mode::Off).count();
     let chosen = summary.curve.iter().find(|it| it.limit == summary.limit);
     let headline = format!(
         "The hardened build has {gained} of {}, for an estimated {:.1}% more time than release.",
@@ -47,10 +47,6 @@ pub fn hardening(report: &Report, summary: &HardeningSummary, width: usize) -> S
         "`cargo contract-prof build --hardened` builds it, and `compare --hardened` measures it.",
     );
     screen.finish()
-}
-
-fn mode_of(check: &CheckReport) -> Mode {
-    check.hardening.as_ref().map_or(Mode::Off, |it| it.mode)
 }
 
 fn by_package(screen: &mut Screen, checks: &[&CheckReport]) {
@@ -77,11 +73,11 @@ fn by_package(screen: &mut Screen, checks: &[&CheckReport]) {
     for ((_, name, version), checks) in packages {
         let (unreached, others): (Vec<&CheckReport>, Vec<_>) = checks
             .into_iter()
-            .partition(|it| it.cost.evaluations == 0 && mode_of(it) == Mode::On);
+            .partition(|it| it.cost.evaluations == 0 && it.mode() == Mode::On);
         let count = |(mode, _)| {
             others
                 .iter()
-                .filter(|it| mode_of(it) == mode)
+                .filter(|it| it.mode() == mode)
                 .count()
                 .to_string()
         };

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::time::Duration;
 
 use contract_prof_instrument::{Check, Inventory, When};
-use contract_prof_prover::Goal;
+use contract_prof_prover::{Caller, Goal};
 
 use super::goals::{Goals, Progress};
 use super::prospects::Prospects;
@@ -168,6 +168,10 @@ impl Evidence<'_, '_> {
 
     fn progress(&self, goal: Goal) -> Option<Progress> {
         self.goals.ok()?.peek(goal)
+    }
+
+    fn callers(&self, check: &Check) -> Option<Vec<Caller>> {
+        self.goals.ok()?.peek_callers(check.id)
     }
 }
 

@@ -18,11 +18,17 @@ use crate::view::{self, hindrance};
 pub struct Reasons<'a, 'p> {
     evidence: &'a Evidence<'a, 'p>,
     check: &'a Check,
+    /// Whether the prover has listed the direct calls of its function.
+    knows_callers: bool,
 }
 
 impl<'a, 'p> Reasons<'a, 'p> {
     pub fn new(evidence: &'a Evidence<'a, 'p>, check: &'a Check) -> Self {
-        Reasons { evidence, check }
+        Reasons {
+            knows_callers: evidence.callers(check).is_some(),
+            evidence,
+            check,
+        }
     }
 
     /// For the check as a whole.
@@ -66,17 +72,12 @@ impl<'a, 'p> Reasons<'a, 'p> {
 
     /// For a line that only the samples name.
     pub fn of_indirect_call(&self, line: &Position) -> Finding {
-        let callers = self
-            .evidence
-            .goals
-            .ok()
-            .and_then(|it| it.peek_callers(self.check.id));
         let why = "this line was not tried, since it does not call the function directly";
-        match callers {
-            Some(_) => self
+        match self.knows_callers {
+            true => self
                 .wherever_called()
                 .unwrap_or(plain(Verdict::Unknown, why)),
-            None => self.of_call(None, line),
+            false => self.of_call(None, line),
         }
     }
 
@@ -104,7 +105,7 @@ impl<'a, 'p> Reasons<'a, 'p> {
     }
 
     fn wherever_called(&self) -> Option<Finding> {
-        let Reasons { evidence, check } = *self;
+        let (evidence, check) = (self.evidence, self.check);
         if evidence.prospects.switched_off.contains(&check.id) {
             return Some(plain(
                 Verdict::Inactive,
@@ -179,7 +180,7 @@ impl<'a, 'p> Reasons<'a, 'p> {
     }
 
     fn unevaluated(&self, progress: Option<&Progress>) -> Option<Finding> {
-        let Reasons { evidence, check } = *self;
+        let (evidence, check) = (self.evidence, self.check);
         let is_unmarked = check.unprobed.is_some()
             && evidence
                 .inventory

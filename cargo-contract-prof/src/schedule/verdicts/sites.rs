@@ -69,17 +69,13 @@ impl<'a> Sites<'a, '_> {
     /// The lines that the samples, the MIR or the proofs name.
     fn lines(&self, figures: Option<&'a CheckProfile>) -> BTreeMap<Position, Line<'a>> {
         let Evidence {
-            inventory,
-            goals,
-            proofs,
-            ..
+            inventory, proofs, ..
         } = *self.evidence;
         let mut lines = BTreeMap::<Position, Line>::new();
         for site in figures.into_iter().flat_map(|it| &it.sites) {
             lines.entry(site.position.clone()).or_default().sampled = Some(site);
         }
-        let callers = goals.ok().and_then(|it| it.peek_callers(self.check.id));
-        for caller in callers.into_iter().flatten() {
+        for caller in self.evidence.callers(self.check).into_iter().flatten() {
             lines
                 .entry(caller.position)
                 .or_default()

@@ -35,6 +35,11 @@ function swatch(check, site) {
   return at >= 0 && h("span", { class: `swatch series${at}` });
 }
 
+/** Whether some of its times are too short for the clock. @param {Check} check */
+function isCoarse(check) {
+  return check.bins[0][0] <= page.resolution[0];
+}
+
 /** @param {Check} check */
 function histogram(check) {
   if (!check.measure.percentiles) return null;
@@ -45,7 +50,6 @@ function histogram(check) {
     chart.replaceChildren(histogramChart(check, logarithmic.checked ? logarithmicCounts : linearCounts));
   });
   const key = sites.map((site) => h("li", {}, swatch(check, site), placeName(site)));
-  const isCoarse = check.bins[0][0] <= page.resolution[0];
   const caption = `From ${check.samples}: ${check.measure.percentiles}.`;
   return h(
     "figure",
@@ -57,7 +61,7 @@ function histogram(check) {
       h("label", {}, logarithmic, " log counts"),
     ),
     chart,
-    h("figcaption", { class: "muted" }, caption, isCoarse && ` The clock is vague below ${page.resolution[1]} (shaded).`),
+    h("figcaption", { class: "muted" }, caption, isCoarse(check) && ` The clock is vague below ${page.resolution[1]} (shaded).`),
     h("details", {}, h("summary", {}, "Counts as a table"), countsTable(check, sites)),
   );
 }
@@ -98,7 +102,7 @@ function histogramChart(check, scaleFor) {
 
   const label = `Evaluations by their time: ${check.measure.percentiles}`;
   const chart = svg("svg", { viewBox: `0 0 ${FRAME.width} ${FRAME.height}`, role: "img", "aria-label": label });
-  if (check.bins[0][0] <= page.resolution[0]) {
+  if (isCoarse(check)) {
     chart.append(svg("rect", { class: "vague", x: left, y: top, width: x(page.resolution[0]) - left, height: bottom - top }));
   }
   for (const tick of scale.ticks) {

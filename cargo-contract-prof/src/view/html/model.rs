@@ -83,9 +83,8 @@ fn hardened(report: &Report, summary: &HardeningSummary) -> Value {
         .iter()
         .filter(|it| summary.switches.contains(&it.source.id))
     {
-        let mode = check.hardening.as_ref().map_or(Mode::Off, |it| it.mode);
         let modes = packages.entry(words::package(&check.source)).or_default();
-        *modes.entry(mode).or_default() += 1;
+        *modes.entry(check.mode()).or_default() += 1;
     }
     let limits = summary.curve.iter().map(|point| {
         let chosen = if point.limit == summary.limit {
