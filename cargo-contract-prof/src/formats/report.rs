@@ -22,7 +22,7 @@ pub struct Report {
     pub configuration: Configuration,
     /// The processor time of the profiled processes, checks included. Zero if it is not known.
     pub run_ns: u64,
-    /// Checks that take less than this are marked `below_resolution`.
+    /// A histogram says little about times below this.
     pub resolution_ns: u64,
     /// The number of runs over which a proof must pay for itself.
     pub horizon: u64,

@@ -203,8 +203,8 @@ fn in_dev_profile(request: &Request) -> Request {
         .with_config(r#"profile.dev.package."*".debug-assertions=true"#)
 }
 
-/// Whether a release build may not even compile a check, as it does a `debug_assert!` and the
-/// clauses of contracts.
+/// Whether a check may be code that a release build does not even compile. A `debug_assert!` and
+/// the clauses of contracts are always compiled.
 fn adds_code(check: &Check) -> bool {
     check.kind == CheckKind::Assert
         && (check.macro_name.as_ref()).is_none_or(|it| !it.starts_with("debug_"))

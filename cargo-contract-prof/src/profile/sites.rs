@@ -7,7 +7,7 @@ use contract_prof_instrument::{Check, Inventory, Position};
 use super::executable::{Executable, Frame};
 use super::raw::{RawProfile, RawStack};
 
-/// The site, and so many less one beyond it.
+/// The most calls that are kept of a stack, the site included.
 const MAX_CALLERS: usize = 4;
 
 /// The call sites in one executable.
@@ -44,11 +44,11 @@ impl<'data> Sites<'data> {
     /// The lines of the sources that led to the check's function being called, nearest first.
     pub fn callers_of(&mut self, check: &Check, stack: &RawStack) -> Vec<Position> {
         let frames = above_probes(self.executable.frames(&stack.addresses));
-        let name_of = |path: &Path| match self.inventory.file_at(path) {
+        let name_of_file = |path: &Path| match self.inventory.file_at(path) {
             Some(file) => Some(file.to_owned()),
             None => inside(self.root.as_ref()?, path),
         };
-        callers_among(frames, &check.function, name_of).unwrap_or_default()
+        callers_among(frames, &check.function, name_of_file).unwrap_or_default()
     }
 }
 

@@ -11,7 +11,7 @@ function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** The value of an input or a select. @param {string} id */
+/** An input or a select. @param {string} id */
 function control(id) {
   return /** @type {HTMLInputElement} */ (byId(id));
 }
