@@ -47,10 +47,8 @@ pub fn entry(name: &str, tag: &Digest, make: impl FnOnce(&Path) -> Result<()>) -
 }
 
 fn contents(folder: &Path) -> Result<BTreeMap<PathBuf, Digest>> {
-    let paths = files::newest_first(folder)
-        .into_iter()
-        .filter(|it| it.is_file());
-    paths
+    files::entries(folder)
+        .filter(|it| it.is_file())
         .map(|it| Ok((it.clone(), Digest::of_file(&it)?)))
         .collect()
 }

@@ -109,10 +109,15 @@ pub fn link(original: &Path, link: &Path) -> Result<()> {
         .with_context(|| format!("cannot create the link {}", link.display()))
 }
 
-/// The entries of a folder, newest first. A folder that cannot be read has none.
-pub fn newest_first(folder: &Path) -> Vec<PathBuf> {
+/// The entries of a folder, in no order. A folder that cannot be read has none.
+pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    entries.map(|entry| entry.path())
+}
+
+/// The same, newest first.
+pub fn newest_first(folder: &Path) -> Vec<PathBuf> {
+    let mut paths = Vec::from_iter(entries(folder));
     paths.sort_by_cached_key(|path| Reverse(fs::metadata(path).and_then(|m| m.modified()).ok()));
     paths
 }

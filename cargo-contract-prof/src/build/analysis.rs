@@ -105,7 +105,7 @@ impl Analysis {
         let stage = builder.stage(Variant::Marked(&wanted));
         let built = build_marked(builder, extra, &wanted, scope.deadline)?;
         let (files, mut unseen) = (built.files(builder), built.left_alone(builder));
-        let units = Units::new(built.records, &wanted, &builder.graph(), builder, scope);
+        let units = Units::new(built.records, &wanted, builder, scope);
         let (mut mishap, mut blind_spot) = (unseen.values().next().cloned(), None);
         for record in units.unread() {
             let why = match built.fallbacks.get(&record.name) {

@@ -35,7 +35,6 @@ impl Units {
     pub fn new(
         mut records: BTreeMap<String, Record>,
         wanted: &BTreeSet<PathBuf>,
-        graph: &Graph,
         builder: &Builder,
         scope: &Scope,
     ) -> Units {
@@ -55,7 +54,7 @@ impl Units {
                 &it.name,
             )
         });
-        let roots = builder.workspace.root_files();
+        let (graph, roots) = (builder.graph(), builder.workspace.root_files());
         let members = read.iter().filter(|it| roots.contains(&it.unit.root));
         let mut units = Units {
             members: members.map(|it| it.name.clone()).collect(),
@@ -67,7 +66,7 @@ impl Units {
             records,
         };
         if !(builder.is_lent || builder.request.may_run_doctests()) {
-            units.closed = units.with_only_known_users(graph);
+            units.closed = units.with_only_known_users(&graph);
         }
         // A proof about a member is to hold for users that are yet to be written.
         if !scope.is_whole_program {
@@ -88,18 +87,18 @@ impl Units {
                 || it.krate.is_dylib
                 || it.krate.is_library && !used.contains(&it.name)
         });
-        let open: BTreeSet<&str> = open
-            .flat_map(|it| self.below(it).into_keys().chain([it.name.as_str()]))
-            .collect();
+        let tops: Vec<&Record> = open.collect();
+        let mut open: BTreeSet<&str> = tops.iter().map(|it| it.name.as_str()).collect();
+        open.extend(self.below(tops).into_keys());
         (self.read.iter())
             .filter(|it| !open.contains(it.as_str()))
             .cloned()
             .collect()
     }
 
-    /// All that a unit links to, directly or not.
-    fn below<'a>(&'a self, top: &'a Record) -> BTreeMap<&'a str, &'a Record> {
-        let (mut found, mut pending) = (BTreeMap::new(), vec![top]);
+    /// All that some units link to, directly or not.
+    fn below<'a>(&'a self, mut pending: Vec<&'a Record>) -> BTreeMap<&'a str, &'a Record> {
+        let mut found = BTreeMap::new();
         while let Some(user) = pending.pop() {
             for linked in user.links.values().filter_map(|it| self.records.get(it)) {
                 if found.insert(linked.name.as_str(), linked).is_none()
@@ -178,7 +177,7 @@ impl Units {
             .with_context(|| format!("the MIR of `{}` has changed meanwhile", record.krate.name))?;
         let (mut dependencies, mut foreign_crates) = (Vec::new(), Vec::new());
         let mut linked = BTreeMap::new();
-        for (name, other) in self.below(record) {
+        for (name, other) in self.below(vec![record]) {
             let link = match self.read.iter().position(|it| it == name) {
                 Some(index) => {
                     dependencies.push(CrateId::from(index));

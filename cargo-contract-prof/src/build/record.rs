@@ -166,8 +166,7 @@ impl Record {
 
     /// The names of all of a stage's records.
     pub fn names(stage: &Stage) -> BTreeSet<String> {
-        let paths = files::newest_first(&stage.records());
-        (paths.iter())
+        files::entries(&stage.records())
             .filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()))
             .collect()
     }

@@ -26,9 +26,12 @@ const DUPLICATE_LANG_ITEM: &str = "E0152";
 
 /// A stage whose sources are written.
 pub struct Session<'a> {
-    builder: Builder<'a>,
-    variant: Variant<'a>,
-    stage: Stage,
+    /// What is built, and from what.
+    pub builder: Builder<'a>,
+    /// Into which program.
+    pub variant: Variant<'a>,
+    /// Where.
+    pub stage: Stage,
     config: WrapperConfig,
 }
 
@@ -36,7 +39,7 @@ impl<'a> Session<'a> {
     /// Writes the variant's sources.
     pub fn open(builder: Builder<'a>, variant: Variant<'a>) -> Result<Self> {
         Ok(Session {
-            config: staging::prepare(&builder, variant, &builder.graph())?,
+            config: staging::prepare(&builder, variant)?,
             stage: builder.stage(variant),
             builder,
             variant,

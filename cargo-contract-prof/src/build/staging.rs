@@ -12,12 +12,12 @@ use super::{Builder, Variant};
 use crate::digest::Digest;
 use crate::files::{self, Lock};
 use crate::workspace::configuration;
-use crate::workspace::graph::Graph;
 
 type Crates = BTreeMap<PathBuf, CrateSources>;
 
 /// Writes a variant's rewritten sources, and returns what its wrapper is to be told.
-pub fn prepare(builder: &Builder, variant: Variant, graph: &Graph) -> Result<WrapperConfig> {
+pub fn prepare(builder: &Builder, variant: Variant) -> Result<WrapperConfig> {
+    let graph = builder.graph();
     let (flavour, mut role) = variant.flavour_and_role(builder);
     let stage = builder.stage(variant);
     let _lock = Lock::exclusive(&stage.folder)?;
@@ -122,14 +122,9 @@ fn rewrite(
         .into_iter()
         .map(|it| stage.text(it))
         .collect();
-    let mut stored = files::newest_first(&stage.texts()).into_iter();
-    stored.try_for_each(|it| {
-        if used.contains(&it) {
-            Ok(())
-        } else {
-            files::remove(&it)
-        }
-    })?;
+    for path in files::entries(&stage.texts()).filter(|it| !used.contains(it)) {
+        files::remove(&path)?;
+    }
     Ok(crates)
 }
 

@@ -49,7 +49,7 @@ impl DepInfo {
     pub fn inputs(&self, call: &Invocation) -> Result<Inputs> {
         let read = |file: PathBuf| {
             let content = match file.is_dir() {
-                true => Digest::of(&BTreeSet::from_iter(files::newest_first(&file))),
+                true => Digest::of(&BTreeSet::from_iter(files::entries(&file))),
                 false => Digest::of_file(&file)?,
             };
             Ok((std::path::absolute(file)?, content))
