@@ -100,7 +100,6 @@ impl Toolchain {
                 let mut rustc = self.rustc(folder, source, target)?;
                 rustc.args(flags).args(["-O", "-Cstrip=debuginfo", "-o"]);
                 rustc.arg(folder.join(&file));
-                rustc.args(self.host_linker.iter().map(|it| format!("-Clinker={it}")));
                 anyhow::Ok(rustc)
             };
             // A later compiler may have changed an unstable feature, which the crate can do without.
@@ -155,7 +154,7 @@ impl Toolchain {
         for (name, text) in source.files {
             files::write(&sources.join(name), text)?;
         }
-        let mut rustc = Command::new(&self.rustc);
+        let mut rustc = self.command();
         rustc
             .env("RUSTC_BOOTSTRAP", "1")
             .arg(sources.join(source.files[0].0));

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::invocation::{Invocation, PLAIN};
 use super::job::Job;
 use super::overlay::Overlay;
-use super::rewritten::Rejected;
+use super::rejected::Rejected;
 use crate::digest::Digest;
 use crate::toolchain::Toolchain;
 use crate::{files, process};

@@ -14,7 +14,8 @@ use super::dep_info::DepInfo;
 use super::invocation::{Invocation, PLAIN};
 use super::job::{Job, Outcome};
 use super::overlay::Overlay;
-use super::rewritten::{Rejected, Rewritten, tokens_of};
+use super::rejected::Rejected;
+use super::rewritten::{Rewritten, tokens_of};
 use crate::build::record::{Dump, MacroReads};
 use crate::digest::Digest;
 use crate::{files, process};
@@ -67,9 +68,7 @@ pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
 
 /// A digest of what the user's own sources expand to at this moment.
 pub fn expansion(job: &Job) -> Result<Digest> {
-    let toolchain = job.call.toolchain()?;
-    let call = Configuration::of(job, &toolchain)?.align(job.call.clone());
-    let overlay = Overlay::new(job, &toolchain, &BTreeMap::new())?.for_analysis()?;
+    let (call, overlay) = as_written(job, job.call.clone())?;
     let output = tempfile::NamedTempFile::new_in(&job.stage.folder)?;
     let call = call.without_lints().without(&[], &["incremental"]);
     let mut expansion = expand(call, &overlay, output.path())?;
@@ -77,6 +76,14 @@ pub fn expansion(job: &Job) -> Result<Digest> {
     // Lines are broken by their length, which the name of a stage changes.
     let text = job.stage.anonymous(&files::read(output.path())?);
     Ok(Digest::of(&bare_tokens(&text).unwrap_or(text)))
+}
+
+/// Readies a call to take `-Z` flags, and to read the user's own sources under the real build's `cfg`.
+fn as_written(job: &Job, call: Invocation) -> Result<(Invocation, Overlay)> {
+    let toolchain = job.call.toolchain()?;
+    let call = Configuration::of(job, &toolchain)?.align(call);
+    let overlay = Overlay::new(job, &toolchain, &BTreeMap::new())?.for_analysis()?;
+    Ok((call, overlay))
 }
 
 fn expand(call: Invocation, overlay: &Overlay, output: &Path) -> Result<Compilation> {
@@ -89,10 +96,8 @@ fn expand(call: Invocation, overlay: &Overlay, output: &Path) -> Result<Compilat
 /// Compiles the user's own sources only as far as the crates above need for their dumps.
 pub fn check(job: &Job) -> Result<Outcome> {
     let lightly = || {
-        let toolchain = job.call.toolchain()?;
-        let mut call = Configuration::of(job, &toolchain)?.align(without_codegen(job.call.clone()));
+        let (mut call, overlay) = as_written(job, without_codegen(job.call.clone()))?;
         call.push(PLAIN, "-Zmir-opt-level=0");
-        let overlay = Overlay::new(job, &toolchain, &BTreeMap::new())?.for_analysis()?;
         let started = SystemTime::now();
         let compilation = overlay.run(call, Until::Metadata)?;
         refuse_other_program(job, started)?;

@@ -258,11 +258,14 @@ impl Invocation {
         }
     }
 
-    /// A folder to search is enough, since a `#[link]` attribute may name the library.
+    /// Whether it names a native library, or a folder to search for one that a `#[link]` may name.
+    pub fn has_native_libraries(&self) -> bool {
+        self.value("-l").is_some() || self.values("-L").any(|it| !it.starts_with("dependency="))
+    }
+
     fn may_link_native_code(&self) -> bool {
         let mut options = self.arguments.iter().filter_map(Argument::codegen_option);
-        self.value("-l").is_some()
-            || self.values("-L").any(|it| !it.starts_with("dependency="))
+        self.has_native_libraries()
             || options.any(|(name, value)| name.starts_with("link-arg") && !value.starts_with("-f"))
     }
 
@@ -272,8 +275,7 @@ impl Invocation {
 
     /// The compiler, for the call's target.
     pub fn toolchain(&self) -> Result<Toolchain> {
-        let toolchain = Toolchain::new(self.rustc(), self.value("--target"))?;
-        Ok(toolchain.with_host_linker(self.host_linker()))
+        self.describe().toolchain()
     }
 
     fn host_linker(&self) -> Option<&str> {

@@ -10,6 +10,7 @@ mod invocation;
 mod job;
 mod links;
 mod overlay;
+mod rejected;
 mod reuse;
 mod rewritten;
 mod support;

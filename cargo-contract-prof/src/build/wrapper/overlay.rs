@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use super::compilation::{Compilation, Until};
 use super::invocation::Invocation;
 use super::job::Job;
-use super::rewritten::Rejected;
+use super::rejected::Rejected;
 use crate::build::record::MacroReads;
 use crate::files;
 use crate::os::Preloaded;

@@ -29,10 +29,8 @@ impl Shelf {
         // Cargo caps the lints of packages that never change.
         let is_published =
             call.value("--cap-lints").is_some() && call.variable("CARGO_PRIMARY_PACKAGE").is_none();
-        let has_native_code = call.value("-l").is_some()
-            || call.values("-L").any(|it| !it.starts_with("dependency="));
         let may_read_generated = job.has_macros() && call.variable("OUT_DIR").is_some();
-        if !is_published || has_native_code || may_read_generated {
+        if !is_published || call.has_native_libraries() || may_read_generated {
             return None;
         }
         let words: Vec<String> = call.words().map(|it| job.stage.anonymous(&it)).collect();

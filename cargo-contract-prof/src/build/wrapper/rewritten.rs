@@ -1,34 +1,21 @@
 //! Compiles a crate with as many of its rewritten files as will compile.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use contract_prof_instrument::bare_tokens;
 
-use super::compilation::{Compilation, Errors, Until};
+use super::compilation::{Compilation, Until};
 use super::dep_info::DepInfo;
 use super::invocation::{Invocation, PLAIN};
 use super::job::{Job, Outcome};
 use super::overlay::Overlay;
+use super::rejected::Rejected;
 use super::support::Support;
 use crate::build::config::Rewrite;
 use crate::build::record::Rejection;
 use crate::digest::Digest;
-
-/// Rustc does not take the rewritten sources.
-#[derive(Debug, thiserror::Error)]
-pub enum Rejected {
-    /// They have errors.
-    #[error("it does not compile once rewritten ({})", .0.first)]
-    Errors(Errors),
-    /// It read these files twice, perhaps once as text.
-    #[error("it is read twice, so its text may be part of the program")]
-    ReadTwice(BTreeSet<PathBuf>),
-    /// The analysis would not see the program that is built.
-    #[error("{0}")]
-    Unfaithful(String),
-}
 
 /// One crate's rewritten files.
 pub struct Rewritten<'a> {
@@ -155,25 +142,4 @@ pub fn tokens_of(path: &Path) -> Result<Digest> {
 
 fn is_of_lints(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(Rejected::Errors(errors)) if errors.only_lints)
-}
-
-impl Rejected {
-    /// Whether the cause lies in the sources, and not in the machine or the linker.
-    pub fn is_lasting(&self) -> bool {
-        !matches!(self, Rejected::Errors(errors) if errors.places.is_empty())
-    }
-
-    /// The files at fault by their canonical paths, with the lines where those are known.
-    fn places(&self) -> BTreeMap<PathBuf, BTreeSet<u32>> {
-        let canonical = |path: &String| Path::new(path).canonicalize().unwrap_or(path.into());
-        match self {
-            Rejected::Errors(errors) => (errors.places.iter())
-                .map(|(file, lines)| (canonical(file), lines.clone()))
-                .collect(),
-            Rejected::ReadTwice(files) => {
-                (files.iter().map(|it| (it.clone(), BTreeSet::new()))).collect()
-            }
-            Rejected::Unfaithful(_) => BTreeMap::new(),
-        }
-    }
 }
