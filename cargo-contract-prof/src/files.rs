@@ -10,11 +10,11 @@ pub use contract_prof_instrument::normalize;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{os, process, ui};
+use crate::{os, ui};
 
 /// Replaces a file atomically, making its folder if need be.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let _deferred = process::defer_signals();
+    let _deferred = os::signals::defer_signals();
     let replace = || -> std::io::Result<()> {
         let folder = path.parent().filter(|folder| *folder != Path::new(""));
         let folder = folder.unwrap_or(Path::new("."));

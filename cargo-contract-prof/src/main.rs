@@ -71,7 +71,7 @@ fn run_command(cli: Cli) -> Result<Exit> {
     os::signals::handle_signals()?;
     let thread = std::thread::Builder::new().stack_size(parallel::queue::STACK_BYTES);
     let command = thread.spawn(|| run_until_settled(cli))?;
-    process::leave_signals_to_other_threads();
+    os::signals::leave_signals_to_other_threads();
     command.join().unwrap_or_else(|_| {
         ui::error("this is a bug in cargo-contract-prof; please report it with the message above");
         Ok(Exit::Internal)

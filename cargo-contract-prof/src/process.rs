@@ -10,7 +10,6 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 
 use crate::os::signals::{self, Deferred};
-pub use crate::os::signals::{defer_signals, leave_signals_to_other_threads};
 use crate::ui::{self, Verbosity};
 
 /// A child that shares our interrupts. Dropping it waits for it.
@@ -23,7 +22,7 @@ impl Running {
     /// Starts a command.
     pub fn start(command: &mut Command) -> Result<Running> {
         ui::status_at(Verbosity::Verbose, "Running", format_args!("{command:?}"));
-        let deferred = defer_signals();
+        let deferred = signals::defer_signals();
         let child = (command.spawn())
             .with_context(|| format!("cannot run `{}`", command.get_program().display()))?;
         signals::adopt(child.id());
@@ -42,7 +41,7 @@ impl Running {
     pub fn stop_at(&self, deadline: Instant) -> Alarm {
         let (child, (cancel, cancelled)) = (self.child.id(), mpsc::channel());
         let watch = std::thread::spawn(move || {
-            leave_signals_to_other_threads();
+            signals::leave_signals_to_other_threads();
             let time = deadline.saturating_duration_since(Instant::now());
             let is_late = cancelled.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
             is_late.then(|| signals::terminate(child)).is_some()

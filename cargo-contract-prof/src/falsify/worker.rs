@@ -3,7 +3,6 @@
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
@@ -13,12 +12,13 @@ use contract_prof_instrument::support::HARNESS_VARIABLE;
 use contract_prof_prover::{Shape, Value};
 
 use super::syntax::Naming;
+use crate::os::resources::confine;
 
 /// A call that takes longer than this is taken to hang.
 pub const LONGEST_CALL: Duration = Duration::from_secs(1);
 const LONGEST_START: Duration = Duration::from_secs(30);
 /// An allocation past this fails, and the process aborts.
-const MOST_BYTES: libc::rlim_t = 1 << 30;
+const MOST_BYTES: u32 = 1 << 30;
 /// Borrowed arguments are leaked, so a process is replaced after this many calls.
 const MOST_CALLS: u32 = 10_000;
 
@@ -137,8 +137,7 @@ impl Process {
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             .stderr(Stdio::null());
-        // SAFETY: it makes only system calls, which is allowed between `fork` and `exec`.
-        unsafe { command.pre_exec(confine) };
+        confine(&mut command, MOST_BYTES);
         let mut process = Process {
             child: command.spawn()?,
             socket: BufReader::new(ours),
@@ -177,22 +176,4 @@ impl Drop for Process {
     fn drop(&mut self) {
         let _ = self.end();
     }
-}
-
-/// Limits this process's memory, leaves it no core file, and ends it with its parent.
-fn confine() -> io::Result<()> {
-    for (resource, most) in [(libc::RLIMIT_CORE, 0), (libc::RLIMIT_DATA, MOST_BYTES)] {
-        let limit = libc::rlimit {
-            rlim_cur: most,
-            rlim_max: most,
-        };
-        // SAFETY: the pointer is to a live value. The call fails only if the limit is lower already.
-        unsafe { libc::setrlimit(resource, &limit) };
-    }
-    #[cfg(target_os = "linux")]
-    // SAFETY: this request touches no memory.
-    unsafe {
-        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL)
-    };
-    Ok(())
 }

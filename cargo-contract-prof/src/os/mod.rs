@@ -11,6 +11,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 
+pub mod resources;
 pub mod signals;
 
 pub use std::os::unix::fs::symlink;

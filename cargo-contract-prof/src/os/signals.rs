@@ -11,6 +11,7 @@ use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SI
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
+use super::resources::forbid_core_file;
 use super::system::children_of;
 
 /// Whether a signal may end the process on the spot.
@@ -116,12 +117,7 @@ pub fn take_interrupt() -> bool {
 
 /// Ends this process as the signal would, so that a shell sees the cause. Leaves no core file.
 pub fn die_of(signal: c_int) -> ! {
-    let none = libc::rlimit {
-        rlim_cur: 0,
-        rlim_max: 0,
-    };
-    // SAFETY: the pointer is to a live value.
-    unsafe { libc::setrlimit(libc::RLIMIT_CORE, &none) };
+    forbid_core_file();
     let _ = signal_hook::low_level::emulate_default_handler(signal);
     std::process::exit(128 + signal)
 }

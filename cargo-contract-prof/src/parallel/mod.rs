@@ -11,9 +11,13 @@ pub fn configure(threads: usize) {
     THREADS.get_or_init(|| threads);
 }
 
+/// The number of cores that this process may use.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// The most threads that may work at once.
 pub fn threads() -> usize {
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     THREADS.get().copied().unwrap_or_else(cores)
 }
 

@@ -261,7 +261,7 @@ impl WorkspaceFlags {
 
     /// The number of threads for our own work.
     pub fn threads(&self) -> usize {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = crate::parallel::cores();
         match self.jobs {
             Some(Jobs::Count(jobs @ 1..)) => jobs.unsigned_abs(),
             Some(Jobs::Count(fewer)) => cores.saturating_add_signed(fewer).max(1),

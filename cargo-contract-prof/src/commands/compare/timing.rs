@@ -1,10 +1,10 @@
 //! Times builds as cargo runs them, with its runner and its environment.
 
 use std::process::{Command, ExitStatus, Stdio};
-use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
+use crate::os::resources::time_of_children;
 use crate::process::Running;
 use crate::ui;
 
@@ -117,16 +117,4 @@ fn sample(command: &mut Command) -> Result<Sample> {
     let status = running.wait()?;
     let ns = (time_of_children()? - before).as_nanos() as f64;
     Ok(Sample { ns, output, status })
-}
-
-/// The processor time of all children that have ended.
-fn time_of_children() -> Result<Duration> {
-    // SAFETY: zeroes are a valid `rusage`, and the call only writes to it.
-    let (result, usage) = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        (libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage), usage)
-    };
-    ensure!(result == 0, std::io::Error::last_os_error());
-    let duration = |it: libc::timeval| Duration::new(it.tv_sec as u64, it.tv_usec as u32 * 1000);
-    Ok(duration(usage.ru_utime) + duration(usage.ru_stime))
 }
