@@ -8,7 +8,7 @@ use clap::Args;
 use crate::formats::report::Report;
 use crate::workspace::settings::seconds;
 
-/// How much solver time to spend, and what to show afterwards.
+/// How much solver time to spend, and on which checks.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Proving")]
 pub struct SolverFlags {
@@ -28,6 +28,14 @@ pub struct SolverFlags {
 pub fn parse_seconds(text: &str) -> Result<Duration, String> {
     let number = text.strip_suffix('s').unwrap_or(text).parse();
     seconds(number.unwrap_or(f64::NAN))
+}
+
+/// Reads a percentage from the command line.
+pub fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    percent
+        .filter(|it| (0.0..=100.0).contains(it))
+        .ok_or("expected a percentage from 0 to 100")
 }
 
 /// Whether checks in tests are shown.

@@ -23,6 +23,14 @@ pub enum Exit {
 }
 
 impl Exit {
+    /// The end of a command that is a gate.
+    pub fn of_gate(holds: bool) -> Exit {
+        match holds {
+            true => Exit::Success,
+            false => Exit::GateFailed,
+        }
+    }
+
     /// Ends this process.
     pub fn now(self) -> ! {
         std::process::exit(match self {

@@ -12,9 +12,9 @@ use super::stage::Stage;
 use super::{Builder, Variant};
 use crate::digest::Digest;
 use crate::formats::prune::CargoCommand;
-use crate::os;
 use crate::workspace::graph::Purpose;
 use crate::workspace::root_file;
+use crate::{files, os, ui};
 
 /// The result of a build.
 #[derive(Debug, Default)]
@@ -160,6 +160,13 @@ impl Built {
             false => artifacts
                 .filter_map(|it| Some(it.executable.clone()?.into()))
                 .collect(),
+        }
+    }
+
+    /// Says where they are.
+    pub fn announce(&self) {
+        for executable in self.executables() {
+            ui::status("Executable", files::from_here(&executable).display());
         }
     }
 

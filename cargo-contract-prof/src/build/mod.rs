@@ -148,6 +148,12 @@ impl<'a> Builder<'a> {
         cargo
     }
 
+    /// Keeps Criterion from taking the times of a [`Variant::Profiled`] run for the user's baseline.
+    pub fn spare_baselines(&self, cargo: &mut Command) {
+        let stage = self.stage(Variant::Profiled);
+        cargo.env("CRITERION_HOME", stage.target.join("criterion"));
+    }
+
     /// What cargo will compile.
     fn graph(&self) -> Arc<Graph> {
         self.workspace.graph(self.request)

@@ -6,6 +6,7 @@ use clap::Args;
 use crate::build::messages::MessageFormat;
 use crate::build::{Builder, Variant};
 use crate::exit::Exit;
+use crate::files;
 use crate::formats::prune::CargoCommand;
 use crate::harden::Hardened;
 use crate::runs::ProbedBuild;
@@ -13,7 +14,6 @@ use crate::solve::pruning::Pruning;
 use crate::workspace::Workspace;
 use crate::workspace::flags::{Selection, switches};
 use crate::workspace::sources::Sources;
-use crate::{files, ui};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,9 +61,7 @@ impl Arguments {
         } else {
             Pruning::build(&builder, &extra, &self.message_format)?.1
         };
-        for executable in built.executables() {
-            ui::status("Executable", files::from_here(&executable).display());
-        }
+        built.announce();
         Ok(Exit::Success)
     }
 }

@@ -7,9 +7,8 @@ use std::process::{Command, ExitStatus};
 use anyhow::{Context as _, Result, ensure};
 use clap::Args;
 
-use super::check::parse_percent;
 use crate::build::{Builder, Loan, Variant};
-use crate::cli::SolverFlags;
+use crate::cli::{SolverFlags, parse_percent};
 use crate::exit::Exit;
 use crate::formats::prune::CargoCommand;
 use crate::harden::Planning;
@@ -19,11 +18,11 @@ use crate::profile::{Context, Profile, RawFolder};
 use crate::runs::{LastReport, ProbedBuild, Run};
 use crate::schedule::Limits;
 use crate::ui::{self, Verbosity};
+use crate::view;
 use crate::workspace::Workspace;
 use crate::workspace::flags::{BuildFlags, MemberFlags, ProgramFlags};
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
-use crate::{files, view};
 
 const EXAMPLES: &str = "\
 The plan goes into contract-prof/harden.json, and `build --hardened` builds by it.
@@ -89,9 +88,7 @@ impl Arguments {
         })?;
         let builder = planning.builder();
         if self.workload.probed {
-            for executable in builder.build(Variant::Probed, &[], &[])?.executables() {
-                ui::status("Executable", files::from_here(&executable).display());
-            }
+            builder.build(Variant::Probed, &[], &[])?.announce();
             return Ok(Exit::Success);
         }
         let (run, status) = self.measure(&builder)?;
@@ -169,17 +166,9 @@ impl Arguments {
             return measured;
         }
         let built = builder.build(Variant::Profiled, &[], &[])?;
-        let subcommand = match builder.request.command {
-            CargoCommand::Build => "run",
-            other => other.name(),
-        };
-        let mut cargo = builder.cargo(Variant::Profiled, subcommand);
+        let mut cargo = builder.cargo(Variant::Profiled, builder.request.verb());
         cargo.args(["--quiet", "--"]).args(&self.args);
-        // Criterion would take the probed times for its baseline.
-        cargo.env(
-            "CRITERION_HOME",
-            builder.stage(Variant::Profiled).target.join("criterion"),
-        );
+        builder.spare_baselines(&mut cargo);
         profile(builder, cargo, || ProbedBuild::of(builder, &built, &[]))
     }
 }

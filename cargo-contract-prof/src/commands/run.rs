@@ -162,6 +162,7 @@ impl Workload {
 impl Mode {
     /// The lock is not held while the workload runs, so a client can be profiled beside its server.
     fn run(&self, workspace: &Workspace, workload: &Workload) -> Result<Exit> {
+        // A report that cannot be read is to fail the command before the workload has run.
         PruneFile::read(workspace)?;
         let (lock, sources) = Sources::locked(workspace, &[&workload.request])?;
         let builder = Builder::new(workspace, &sources, &workload.request);
@@ -182,10 +183,8 @@ impl Mode {
         let Some(mut cargo) = workload.command(&builder, Variant::Profiled) else {
             return Ok(Exit::Success);
         };
-        // Criterion would take the probed times for its baseline.
         if workload.request.command == CargoCommand::Bench {
-            let stage = builder.stage(Variant::Profiled);
-            cargo.env("CRITERION_HOME", stage.target.join("criterion"));
+            builder.spare_baselines(&mut cargo);
         }
         self.profile(&builder, lock, cargo, || Ok(build.clone()))
     }

@@ -123,10 +123,7 @@ impl Arguments {
             conclude(contract, trial)
         })?;
         ui::print(&totals.text(self.seed))?;
-        Ok(match totals.refuted {
-            0 => Exit::Success,
-            _ => Exit::GateFailed,
-        })
+        Ok(Exit::of_gate(totals.refuted == 0))
     }
 
     /// A contract's function, unless it cannot or must not be called.

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::Workspace;
 use super::flags::MemberFlags;
+use super::selection::version_starts_with;
 
 /// A file's name of the form `name@version/path`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,9 +33,8 @@ impl<'a> DependencyFile<'a> {
     /// Whether its package is the one meant by `name`, `name@1`, `name@1.2` or `name@1.2.3`.
     pub fn is_in(&self, spec: &str) -> bool {
         let (name, version) = spec.split_once('@').unwrap_or((spec, self.version));
-        let rest = self.version.strip_prefix(version);
         name.replace('-', "_") == self.name.replace('-', "_")
-            && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '+']))
+            && version_starts_with(self.version, version)
     }
 }
 

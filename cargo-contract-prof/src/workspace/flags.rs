@@ -110,7 +110,7 @@ impl BuildFlags {
     }
 }
 
-/// The one program that `run` and `compare` start.
+/// The one program that `run`, `compare` and `harden` start.
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Build selection")]
 pub struct ProgramFlags {

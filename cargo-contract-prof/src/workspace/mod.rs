@@ -234,7 +234,7 @@ fn scratch_folder(target: &Path, root: &Path) -> PathBuf {
     let shared = target.join("contract-prof");
     match target.starts_with(root) {
         true => shared,
-        false => shared.join(format!("{:.12}", crate::digest::Digest::of(&root))),
+        false => shared.join(format!("{:.12}", Digest::of(&root))),
     }
 }
 

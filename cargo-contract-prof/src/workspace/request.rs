@@ -181,15 +181,19 @@ impl Request {
             && (ours.feature_and_target_flags()).eq(theirs.feature_and_target_flags())
     }
 
+    /// The subcommand that runs this build, which is the same for cargo and for us.
+    pub fn verb(&self) -> &'static str {
+        match self.command {
+            CargoCommand::Build => "run",
+            other => other.name(),
+        }
+    }
+
     /// Our subcommand that profiles this build, with its flags.
     pub fn describe(&self) -> String {
         let (command, configuration) = (self.command, &self.configuration);
-        let verb = match command {
-            CargoCommand::Build => "run",
-            other => other.name(),
-        };
         let profile = Some(&configuration.profile).filter(|it| *it != command.default_profile());
-        let words: Vec<String> = [verb.to_owned()]
+        let words: Vec<String> = [self.verb().to_owned()]
             .into_iter()
             .chain(self.targets.iter().cloned())
             .chain(options("--profile", profile))

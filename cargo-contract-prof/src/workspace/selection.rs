@@ -41,7 +41,6 @@ fn spec_names(spec: &str, package: &Package) -> bool {
     };
     let own_url = package.id.repr.split('#').next().unwrap_or_default();
     let own_version = package.version.to_string();
-    let is_part = |rest: &str| rest.is_empty() || rest.starts_with(['.', '+']);
     let folder = package.manifest_path.with_file_name("");
     let is_there = |path| std::path::Path::new(path) == folder;
     (url.is_empty()
@@ -50,7 +49,13 @@ fn spec_names(spec: &str, package: &Package) -> bool {
             .split_once("file://")
             .is_some_and(|(_, it)| is_there(it)))
         && (name.is_empty() && !url.is_empty() || matches_glob(name, &package.name))
-        && (version.is_empty() || own_version.strip_prefix(version).is_some_and(is_part))
+        && (version.is_empty() || version_starts_with(&own_version, version))
+}
+
+/// Whether a version begins with these whole parts: `1.20.3` does with `1.20`, and not with `1.2`.
+pub fn version_starts_with(version: &str, start: &str) -> bool {
+    let rest = version.strip_prefix(start);
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '+']))
 }
 
 fn matches_glob(pattern: &str, name: &str) -> bool {

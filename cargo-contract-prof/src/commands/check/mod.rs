@@ -8,6 +8,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use crate::build::Builder;
+use crate::cli::parse_percent;
 use crate::exit::Exit;
 use crate::formats::prune::{CargoCommand, PruneFile, PrunedBuild};
 use crate::prune_report::{JSON, MARKDOWN, why_vanished};
@@ -22,7 +23,6 @@ use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
 use failure::{Failure, github_annotation};
 use overhead::check_overhead;
-pub use overhead::parse_percent;
 
 const UPDATE: &str = "`cargo contract-prof prune` updates the report.";
 
@@ -87,11 +87,7 @@ impl Arguments {
                 None => ui::error(&failure.message),
             }
         }
-        Ok(if failures.is_empty() {
-            Exit::Success
-        } else {
-            Exit::GateFailed
-        })
+        Ok(Exit::of_gate(failures.is_empty()))
     }
 
     /// Each build to look at, with the parts of the file that must hold in it.

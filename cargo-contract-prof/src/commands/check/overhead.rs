@@ -53,10 +53,3 @@ pub fn check_overhead(
         line: Some(place.line),
     }))
 }
-
-pub fn parse_percent(text: &str) -> Result<f64, &'static str> {
-    let percent = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    percent
-        .filter(|it| (0.0..=100.0).contains(it))
-        .ok_or("expected a percentage from 0 to 100")
-}

@@ -71,11 +71,7 @@ impl Arguments {
             true => self.compare_hardened(&builder)?,
             false => self.compare_pruned(&builder)?,
         };
-        Ok(if agreement == Agreement::Differs {
-            Exit::GateFailed
-        } else {
-            Exit::Success
-        })
+        Ok(Exit::of_gate(agreement != Agreement::Differs))
     }
 
     fn request(&self, workspace: &Workspace) -> Result<Request> {
