@@ -102,7 +102,8 @@ impl Transcript {
     }
 }
 
-/// Runs a command to its end and returns its stdout. If it fails, the error is its stderr.
+/// Runs a command to its end and returns its stdout. If it fails, the error is its stderr, or
+/// else its status.
 pub fn output(command: &mut Command) -> Result<String> {
     let complaints = Transcript::of(command)?;
     let mut running = Running::start(command.stdin(Stdio::null()).stdout(Stdio::piped()))?;
@@ -110,6 +111,22 @@ pub fn output(command: &mut Command) -> Result<String> {
     let status = running.wait()?;
     let complaints = anstream::adapter::strip_str(&complaints.read()?).to_string();
     let complaints = complaints.trim().trim_start_matches("error: ");
+    let program = command.get_program().display();
+    ensure!(
+        status.success() || !complaints.is_empty(),
+        "`{program}` failed ({status})"
+    );
     ensure!(status.success(), "{complaints}");
     Ok(text?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_that_fails_in_silence_is_named() {
+        let error = output(&mut Command::new("false")).unwrap_err();
+        assert_eq!(error.to_string(), "`false` failed (exit status: 1)");
+    }
 }
