@@ -103,3 +103,16 @@ fn the_profile_outlives_a_kill_of_the_command() {
     project.tool("prune").succeeds().says("killed");
     assert_eq!(project.check("half <= n")["evaluations"], 1);
 }
+
+#[test]
+fn a_report_for_dev_stdout_joins_the_file_that_stdout_goes_to() {
+    let project = Project::with_main(HALF);
+    project.tool("run --budget 0").succeeds();
+    project.write("log", "earlier\n");
+    let mut options = std::fs::File::options();
+    let log = options.append(true).open(project.root.join("log")).unwrap();
+    let mut command = project.command(crate::project::TOOL, "report --format json -o /dev/stdout");
+    Ran::from(command.stdout(log)).succeeds();
+    let report = project.tool("report --format json").succeeds().stdout;
+    assert_eq!(project.read("log"), format!("earlier\n{report}"));
+}

@@ -41,13 +41,14 @@ pub fn write_if_changed(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 
 /// Writes a file that the user names, which may be a link or a device such as `/dev/stdout`.
 pub fn write_output(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    match path.canonicalize() {
-        Ok(real) if real.is_file() => write(&real, contents),
-        _ if path.exists() => {
-            fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
-        }
-        _ => write(path, contents),
-    }
+    let written = match (os::stdout_at(path), path.canonicalize()) {
+        // To replace the file behind stdout would lose what else is written there.
+        (Some(mut stdout), _) => stdout.write_all(contents.as_ref()),
+        (None, Ok(real)) if real.is_file() => return write(&real, contents),
+        _ if path.exists() => fs::write(path, contents),
+        _ => return write(path, contents),
+    };
+    written.with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Stores a value of our own.

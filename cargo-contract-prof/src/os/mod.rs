@@ -6,6 +6,7 @@ mod system;
 
 use std::fs::{self, File, Permissions};
 use std::io;
+use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
@@ -43,6 +44,12 @@ pub fn usual_permissions() -> Permissions {
 /// Whether two paths lead to one file.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     File::open(a).is_ok_and(|file| is_at(&file, b))
+}
+
+/// This process's stdout, if a path leads to it.
+pub fn stdout_at(path: &Path) -> Option<File> {
+    let stdout = File::from(io::stdout().as_fd().try_clone_to_owned().ok()?);
+    is_at(&stdout, path).then_some(stdout)
 }
 
 /// Whether a path leads to an open file.
