@@ -81,6 +81,12 @@ fn the_programs_own_work_is_no_passage() {
     }
 }
 
+/// Any of them may expand to nothing, and so leave the one before it as the block's value.
+#[test]
+fn a_long_run_of_macros_is_read_in_linear_time() {
+    assert_eq!(found(&"all!(a);".repeat(5_000)).len(), 5_000);
+}
+
 #[test]
 fn an_assertion_keeps_its_id_inside_a_passage() {
     let alone = Workspace::program("fn f() { assert!(n > 0); }");

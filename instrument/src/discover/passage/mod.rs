@@ -45,12 +45,12 @@ pub struct Found {
     pub bindings: Vec<Binding>,
 }
 
-/// The passages among a block's statements, in order. `tail_is_terminated` says that a `;` after
-/// the block's value would move no destructor.
-pub fn find(statements: &[Stmt], tail_is_terminated: bool, helpers: &Helpers) -> Vec<Found> {
+/// The passages among a block's statements, in order. A `;` after any of the first `terminated`
+/// would move no destructor.
+pub fn find(statements: &[Stmt], terminated: usize, helpers: &Helpers) -> Vec<Found> {
     let mut finder = Finder {
         statements,
-        tail_is_terminated,
+        terminated,
         helpers,
         words: None,
     };
@@ -76,7 +76,7 @@ pub fn checked_value<'a>(block: &'a Block, helpers: &Helpers) -> Option<&'a Expr
 
 struct Finder<'a> {
     statements: &'a [Stmt],
-    tail_is_terminated: bool,
+    terminated: usize,
     helpers: &'a Helpers,
     /// For each word, the last statement that has it.
     words: Option<HashMap<String, usize>>,
@@ -144,11 +144,9 @@ impl Finder<'_> {
         is_debug: bool,
         locals: &[&Local],
     ) -> Option<Found> {
-        let (statements, later) = self.statements[range.start..].split_at(range.len());
-        let may_be_tail = later.iter().all(may_be_absent);
+        let statements = &self.statements[range.clone()];
         let survey = Survey::of(statements);
-        if survey.escapes
-            || (may_be_tail && !self.tail_is_terminated && leaves_temporaries(statements.last()?))
+        if survey.escapes || (range.end > self.terminated && leaves_temporaries(statements.last()?))
         {
             return None;
         }

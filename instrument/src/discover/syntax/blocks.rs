@@ -21,17 +21,20 @@ impl<'ast> Scanner<'_, '_, 'ast> {
         let last = (block.stmts.iter()).rposition(|it| !passage::may_be_absent(it));
         let open_tail =
             last.filter(|&it| !tail_is_terminated && passage::leaves_temporaries(&block.stmts[it]));
+        let terminated = match tail_is_terminated {
+            true => block.stmts.len(),
+            false => last.unwrap_or(0),
+        };
         let outer = self.body.state.follows_tail;
         let follows_tail = |index| outer || open_tail.is_some_and(|tail| index > tail);
         let visit = |this: &mut Self, range: Range<usize>| {
             for index in range {
-                let is_terminated = tail_is_terminated || last.is_some_and(|last| index < last);
                 this.body.state.follows_tail = follows_tail(index);
-                this.statement(&block.stmts[index], is_terminated);
+                this.statement(&block.stmts[index], index < terminated);
             }
         };
         let mut next = 0;
-        for found in self.passages(&block.stmts, tail_is_terminated) {
+        for found in self.passages(&block.stmts, terminated) {
             let range = found.statements.clone();
             visit(self, next..range.start);
             next = range.end;
@@ -44,12 +47,12 @@ impl<'ast> Scanner<'_, '_, 'ast> {
     }
 
     /// Within a passage, another is worth a name only if it is repeated, or needs its own switch.
-    fn passages(&self, statements: &[Stmt], tail_is_terminated: bool) -> Vec<Found> {
+    fn passages(&self, statements: &[Stmt], terminated: usize) -> Vec<Found> {
         let within = self.context.within;
         if self.context.fixed().is_some() || within.is_some_and(|it| it.is_guarded) {
             return Vec::new();
         }
-        let mut found = passage::find(statements, tail_is_terminated, &self.recorder.names.helpers);
+        let mut found = passage::find(statements, terminated, &self.recorder.names.helpers);
         if within.is_some_and(|it| it.repeats == self.body.state.repeats) {
             found.retain(|it| it.guard.is_some());
         }
