@@ -166,9 +166,13 @@ impl<'a> Rewriter<'a> {
 
     /// A `cfg` predicate of a check, as it is to be written now.
     pub(super) fn predicate(&self, id: CheckId, predicate: &str) -> String {
-        match self.inventory.is_switched_on(id) {
-            true => predicate.replace("debug_assertions", TRUE),
-            false => predicate.to_owned(),
-        }
+        // The name of a feature, or of another option, may hold the same word.
+        const ENDS: [char; 4] = ['(', ')', ',', ' '];
+        let is_on = self.inventory.is_switched_on(id);
+        let rewrite = |part: &str| match part.trim_end_matches(ENDS) {
+            word @ "debug_assertions" if is_on => part.replace(word, TRUE),
+            _ => part.to_owned(),
+        };
+        predicate.split_inclusive(ENDS).map(rewrite).collect()
     }
 }

@@ -76,6 +76,26 @@ fn a_shut_gate_leaves_the_release_build() {
 }
 
 #[test]
+fn an_option_that_is_named_after_debug_assertions_keeps_its_name() {
+    let program = r#"mod common; use common::seen;
+        fn main() {
+            #[cfg(all(debug_assertions, feature = "debug_assertions", more_debug_assertions))]
+            { assert!(seen("slow")); }
+        }"#;
+    let workspace = with_all_on(Workspace::new(2021, &[("main.rs", program), COMMON]));
+    let flavour = Flavour::Gated {
+        skips: &[],
+        gates: &gates(&workspace, "true"),
+    };
+    let options = [
+        r#"--cfg=feature="debug_assertions""#,
+        "--cfg=more_debug_assertions",
+    ];
+    let gated = workspace.build(Some(flavour), &[RELEASE, &options].concat());
+    assert_eq!(gated.words(), "?slow !");
+}
+
+#[test]
 fn the_debug_modes_of_contracts_are_switched_on() {
     let program = r#"mod common; use common::seen;
         #[contracts::debug_requires(seen("contracts"))]
