@@ -87,7 +87,7 @@ pub struct Check {
     pub is_debug: bool,
     /// Whether its function is `unsafe`, or holds an `unsafe` block.
     pub near_unsafe: bool,
-    /// Why no probe can be put on it.
+    /// Why no flavour touches it, not even to put a probe on it.
     pub unprobed: Option<String>,
 }
 
@@ -160,10 +160,8 @@ impl Inventory {
     /// several, it is the one in the package of `near_file`.
     pub fn position_of_function(&self, path: &str, near_file: &str) -> Option<Position> {
         let package = |file: &str| {
-            Some(
-                self.layout
-                    .package_of(self.layout.files.get_key_value(file)?.0),
-            )
+            let is_known = self.layout.files.contains_key(file);
+            is_known.then(|| self.layout.package_of(file))
         };
         let all = self.layout.files.iter().flat_map(|(file, source)| {
             let named = source.functions.iter().filter(|(name, _)| name == path);
@@ -226,8 +224,25 @@ impl Inventory {
 
     /// Whether a check is a [passage](Check::within).
     pub fn is_passage(&self, id: CheckId) -> bool {
-        let place = self.layout.checks.get(&id);
-        place.is_some_and(|place| matches!(place.form, Form::Passage(_)))
+        matches!(self.form_of(id), Some(Form::Passage(_)))
+    }
+
+    /// Whether a check is a clause of a function's contract.
+    pub fn is_clause(&self, id: CheckId) -> bool {
+        matches!(self.form_of(id), Some(Form::Condition { .. }))
+    }
+
+    /// Whether a check is a predicate of a function contract.
+    pub fn is_predicate(&self, id: CheckId) -> bool {
+        matches!(self.form_of(id), Some(Form::Predicate { .. }))
+    }
+
+    fn form_of(&self, id: CheckId) -> Option<&Form> {
+        Some(&self.layout.checks.get(&id)?.form)
+    }
+
+    pub(crate) fn is_fixed(&self, id: CheckId) -> bool {
+        self.checks[&id].unprobed.is_some()
     }
 
     pub(crate) fn forget_marked_flavour(&mut self) {
@@ -235,10 +250,9 @@ impl Inventory {
     }
 
     pub(crate) fn fix_checks_of_frozen_files(&mut self) {
-        for (id, place) in &mut self.layout.checks {
-            let check = self.checks.get_mut(id).expect("each place has a check");
+        for check in self.checks.values_mut() {
             if let Some(reason) = &self.layout.files[&check.position.file].frozen {
-                (check.unprobed, place.fixed) = (Some(reason.clone()), Some(reason.clone()));
+                check.unprobed = Some(reason.clone());
             }
         }
     }

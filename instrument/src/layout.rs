@@ -52,8 +52,6 @@ pub struct CheckPlace {
     pub exported: bool,
     /// Whether it may be evaluated at compile time too.
     pub may_be_const: bool,
-    /// Why no flavour touches it.
-    pub fixed: Option<String>,
     /// How it is switched on in a release build, or why it is not.
     pub switch: Result<Switch, String>,
 }

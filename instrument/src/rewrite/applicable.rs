@@ -59,7 +59,7 @@ impl Inventory {
             .check(skip.check)
             .ok_or("the check is no longer in the sources")?;
         let place = &self.layout.checks[&check.id];
-        if let Some(reason) = &place.fixed {
+        if let Some(reason) = &check.unprobed {
             return Err(reason.clone());
         }
         if place.exported && (check.package.is_dependency() || !self.all_users_are_proved) {

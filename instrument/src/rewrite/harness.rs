@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::code::Code;
-use crate::layout::Form;
 use crate::support::HARNESS;
 use crate::{CheckId, FunctionId, Inventory};
 
@@ -19,12 +18,6 @@ impl FunctionId {
 }
 
 impl Inventory {
-    /// Whether a check is a clause of a function's contract.
-    pub fn is_clause(&self, check: CheckId) -> bool {
-        let place = self.layout.checks.get(&check);
-        place.is_some_and(|place| matches!(place.form, Form::Condition { .. }))
-    }
-
     /// Why the function of a clause can have no harness.
     pub fn can_harness(&self, clause: CheckId) -> Result<(), String> {
         let check = self.check(clause).ok_or("it is not in the sources")?;

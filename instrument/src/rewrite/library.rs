@@ -117,16 +117,9 @@ fn guard_closure(guard: &Guard) -> Result<String, String> {
 }
 
 impl Inventory {
-    /// Whether a check is a predicate of a function contract.
-    pub fn is_predicate(&self, id: CheckId) -> bool {
-        let place = self.layout.checks.get(&id);
-        place.is_some_and(|place| matches!(place.form, Form::Predicate { .. }))
-    }
-
     /// Whether the library can be told of a skip.
     pub(super) fn can_tell_library(&self, skip: &Skip) -> Result<(), String> {
-        let is_usable =
-            |id: &CheckId| self.is_predicate(*id) && self.layout.checks[id].fixed.is_none();
+        let is_usable = |id: &CheckId| self.is_predicate(*id) && !self.is_fixed(*id);
         let is_wrap = |id| {
             let place = self.layout.sites.get(&id);
             place.is_some_and(|place| place.name == WRAP && matches!(place.callee, Callee::Method))

@@ -165,7 +165,7 @@ impl<'a> Rewriter<'a> {
         let gate = gate.filter(|_| self.inventory.can_switch_on(id).is_ok());
         let tests = self.plan.tests.get(&id).map_or(&[][..], Vec::as_slice);
         match self.flavour {
-            _ if self.layout.checks[&id].fixed.is_some() => None,
+            _ if self.inventory.is_fixed(id) => None,
             Flavour::Probed if self.inventory.is_only_counted(id) => None,
             Flavour::Probed => Some(Treatment::Probe),
             Flavour::Marked => Some(Treatment::Mark),

@@ -25,7 +25,7 @@ impl Inventory {
     /// the code can be written, and nothing of its effects.
     pub fn can_switch_on(&self, id: CheckId) -> Result<(), String> {
         let place = (self.layout.checks.get(&id)).ok_or("it is no longer in the sources")?;
-        place.fixed.clone().map_or(Ok(()), Err)?;
+        self.checks[&id].unprobed.clone().map_or(Ok(()), Err)?;
         if place.exported {
             return Err("it is in an exported macro, which other crates may expand".to_owned());
         }
@@ -63,7 +63,7 @@ impl Inventory {
                 }
                 _ => false,
             };
-            fits && place.fixed.is_none() && !place.exported && !self.is_switched_on(*id)
+            fits && !self.is_fixed(*id) && !place.exported && !self.is_switched_on(*id)
         };
         self.only_counted = checks.into_iter().filter(has_room).collect();
     }
@@ -132,7 +132,7 @@ impl<'a> Rewriter<'a> {
             );
             if let Form::Assertion(call) = &place.form
                 && call.assert.is_debug
-                && place.fixed.is_none()
+                && !self.inventory.is_fixed(*id)
             {
                 let path = self.code(file).path("core", call.assert.release_name());
                 let edits = files.entry(file).or_default();

@@ -161,7 +161,6 @@ impl<'a> Recorder<'a> {
             exported: context.exported,
             may_be_const: context.time == Time::Either,
             switch,
-            fixed: fixed.map(str::to_owned),
         };
         self.inventory.checks.insert(id, check);
         self.inventory.layout.checks.insert(id, place);
