@@ -124,6 +124,11 @@ impl Context {
         }
     }
 
+    /// Whether it is in a passage that a `cfg` keeps out of a release build.
+    pub fn is_guarded(&self) -> bool {
+        self.within.is_some_and(|it| it.is_guarded)
+    }
+
     /// Why no flavour may touch a check here.
     pub fn fixed(&self) -> Option<&'static str> {
         Some(match self.quoted {

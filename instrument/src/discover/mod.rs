@@ -13,6 +13,7 @@ mod names;
 mod origins;
 mod outline;
 mod passage;
+mod paths;
 mod recorder;
 mod signature;
 mod source;

@@ -49,7 +49,7 @@ pub struct DebugFunction {
 
 impl Names {
     pub fn declare(&mut self, file: &str, statement: &Statement, in_test_code: bool) {
-        let declared = |keyword| word(statement.tokens.get(statement.declares(keyword)? + 1));
+        let declared = |keyword| statement.declared(keyword);
         self.types
             .extend(["struct", "enum", "union"].into_iter().filter_map(declared));
         if let Some(name) = declared("trait") {
@@ -77,8 +77,7 @@ impl Names {
             self.helpers.declare_macro(&name, &trees(rules.stream()));
             self.macros.entry(name).or_default().insert(file.into());
         }
-        let function = statement.declares("fn");
-        if let Some(keyword) = function {
+        if let Some(keyword) = statement.declares("fn") {
             self.helpers
                 .declare_function(&statement.tokens[keyword + 1..]);
         }
@@ -189,10 +188,9 @@ fn debug_methods_of_trait(statement: &Statement) -> Vec<String> {
     let has = |keyword| statement.tokens.iter().any(|it| is_word(Some(it), keyword));
     let members = (has("impl") && has("for")).then(|| statement.block());
     let members = members.flatten().unwrap_or_default();
-    let name = |member: Statement| word(member.tokens.get(member.declares("fn")? + 1));
     statements(&members)
         .filter(is_debug_only)
-        .filter_map(name)
+        .filter_map(|member| member.declared("fn"))
         .collect()
 }
 

@@ -2,12 +2,12 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::ext::IdentExt;
 use syn::{
     Block, FnArg, GenericParam, Generics, ImplItem, ItemImpl, Pat, Signature, Type, Visibility,
 };
 
 use super::names::Names;
+use super::paths::last_name;
 use crate::layout::{Entry, Home, TraitImpl};
 use crate::tokens;
 
@@ -183,13 +183,6 @@ pub fn impl_name(item: &ItemImpl) -> String {
         Some((_, path, _)) => format!("<{own} as {}>", last_name(path)),
         None => own,
     }
-}
-
-pub fn last_name(path: &syn::Path) -> String {
-    path.segments
-        .last()
-        .map(|segment| segment.ident.unraw().to_string())
-        .unwrap_or_default()
 }
 
 /// The type and const parameters.

@@ -119,6 +119,11 @@ impl Statement<'_> {
         })
     }
 
+    /// The name after `keyword`, unless it is a macro variable.
+    pub fn declared(&self, keyword: &str) -> Option<String> {
+        word(self.tokens.get(self.declares(keyword)? + 1))
+    }
+
     /// The name and the rules of the macro that it defines.
     pub fn macro_rules(&self) -> Option<(String, &Group)> {
         (is_word(self.tokens.first(), "macro_rules") && is_punct(self.tokens.get(1), '!'))

@@ -171,10 +171,7 @@ impl Code {
                 format!("let {TOKEN} = {enter}; let __name = __value; {leave};")
             }
             Treatment::Mark => {
-                let (begin, end) = (
-                    self.mark(BEGIN, id.0, ""),
-                    self.mark(END_CAPTURE, id.0, ", &__name"),
-                );
+                let (begin, end) = (self.begin(id), self.mark(END_CAPTURE, id.0, ", &__name"));
                 format!("{begin}; let __name = __value; {end};")
             }
             Treatment::Skip => {

@@ -10,7 +10,7 @@ use crate::layout::{Assertion, DebugOnly, Form, Passage};
 use crate::support::CFG;
 
 /// The `cfg` predicates under which a check is live. Elsewhere only the original is left.
-#[derive(Default)]
+#[derive(Clone)]
 struct Liveness(Vec<String>);
 
 impl Liveness {
@@ -60,13 +60,9 @@ impl<'a> Rewriter<'a> {
         let (code, exported) = (self.code_of(id), self.layout.checks[&id].exported);
         let is_debug = call.assert.is_debug && !self.inventory.is_switched_on(id);
         let linked = Liveness(Vec::from_iter(exported.then(|| CFG.to_owned())));
-        let live = Liveness(
-            [
-                &linked.0[..],
-                &Vec::from_iter(is_debug.then(|| "debug_assertions".to_owned())),
-            ]
-            .concat(),
-        );
+        let mut live = linked.clone();
+        live.0
+            .extend(is_debug.then(|| "debug_assertions".to_owned()));
         // The compiler refuses this if the name means another macro here.
         let confirm = match call.is_from_prelude {
             true => format!(

@@ -115,11 +115,7 @@ impl Workspace {
 }
 
 pub fn always(check: &Check) -> Skip {
-    Skip {
-        check: check.id,
-        route: Vec::new(),
-        when: When::Always,
-    }
+    Skip::total(check.id)
 }
 
 /// A guard, as the prune file would hold it.

@@ -5,7 +5,7 @@ use syn::{BinOp, Expr, Item, Macro, Stmt};
 
 use crate::attribute::{Attribute, implies, metas};
 use crate::dialect::asserts::Assert;
-use crate::discover::signature::last_name;
+use crate::discover::paths::last_name;
 use crate::discover::statements::statements;
 use crate::tokens::{self, trees};
 

@@ -5,7 +5,7 @@ use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, ExprCall};
 
 use super::reader::Reader;
-use crate::discover::signature::last_name;
+use crate::discover::paths::last_name;
 
 /// From the least to the greatest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,16 +50,12 @@ impl Operand<'_, '_> {
         self.0.doubt = self.0.doubt.max(doubt);
     }
 
-    fn is_own(&self, place: &Expr) -> bool {
-        root_variable(place).is_some_and(|it| self.0.own.contains(&it))
-    }
-
     fn call(&mut self, name: &str, receiver: Option<&Expr>) {
         let is_quick = is_among(name, QUICK);
         let is_helper = self.0.helpers.function(name).is_some();
         self.0.has_more_than_assertions |= !is_quick && !is_helper;
         // What a method does to a temporary, or to the passage's own variable, stays inside.
-        let is_inside = receiver.is_some_and(|it| root_variable(it).is_none() || self.is_own(it));
+        let is_inside = receiver.is_some_and(|it| root_variable(it).is_none() || self.0.owns(it));
         self.note(match self.0.helpers.may_write(name) {
             _ if suggests_writing(name) || name.ends_with("_mut") => Doubt::Writes,
             _ if is_inside => Doubt::Reads,
@@ -80,13 +76,13 @@ impl Visit<'_> for Operand<'_, '_> {
                 Some((name, receiver)) => self.call(&name, receiver),
                 None => self.note(Doubt::Unknown),
             },
-            Expr::Reference(it) if it.mutability.is_some() && !self.is_own(&it.expr) => {
+            Expr::Reference(it) if it.mutability.is_some() && !self.0.owns(&it.expr) => {
                 self.note(Doubt::Writes);
             }
             Expr::Macro(call) if !is_among(&last_name(&call.mac.path), "cfg matches vec") => {
                 self.note(Doubt::Unknown);
             }
-            _ if assigned(value).is_some_and(|it| !self.is_own(it)) => self.note(Doubt::Writes),
+            _ if assigned(value).is_some_and(|it| !self.0.owns(it)) => self.note(Doubt::Writes),
             _ => {}
         }
         visit::visit_expr(self, value);

@@ -9,7 +9,7 @@ use super::debug_cfg::DebugCfg;
 use super::helpers::Helpers;
 use super::operand::{self, Doubt};
 use crate::dialect::asserts::Assert;
-use crate::discover::signature::last_name;
+use crate::discover::paths::{last_name, names_in};
 use crate::tokens::{self, trees};
 
 /// How a statement that does nothing else can end.
@@ -58,7 +58,7 @@ fn panics(statement: &Stmt, helpers: &Helpers) -> bool {
 pub struct Reader<'a> {
     pub helpers: &'a Helpers,
     /// The variables declared so far, which the statements are free to change.
-    pub own: BTreeSet<String>,
+    own: BTreeSet<String>,
     /// About the values that are computed on the way.
     pub doubt: Doubt,
     /// Whether they can fail, or take time, outside any assertion.
@@ -73,6 +73,11 @@ impl<'a> Reader<'a> {
             doubt: Doubt::Reads,
             has_more_than_assertions: false,
         }
+    }
+
+    /// Whether a place is part of one of its own variables.
+    pub fn owns(&self, place: &Expr) -> bool {
+        operand::root_variable(place).is_some_and(|it| self.own.contains(&it))
     }
 
     pub fn statements(&mut self, statements: &[Stmt]) -> Option<Outcome> {
@@ -171,8 +176,7 @@ impl<'a> Reader<'a> {
             Expr::Break(it) if it.expr.is_none() => Some(Outcome::Passes),
             Expr::Continue(_) => Some(Outcome::Passes),
             _ => {
-                let variable = operand::root_variable(operand::assigned(expression)?)?;
-                self.own.contains(&variable).then_some(())?;
+                operand::assigned(expression).filter(|place| self.owns(place))?;
                 self.operand(expression);
                 Some(Outcome::Passes)
             }
@@ -199,8 +203,7 @@ impl<'a> Reader<'a> {
     /// A call whose result is not used is there for its effect.
     fn call(&mut self, call: &Expr, discarded: bool) -> Option<Outcome> {
         let (name, receiver) = operand::callee(call)?;
-        let is_own =
-            (receiver.and_then(operand::root_variable)).is_some_and(|it| self.own.contains(&it));
+        let is_own = receiver.is_some_and(|it| self.owns(it));
         let outcome = match self.helpers.function(&name) {
             Some(helper) if helper.outcome == Outcome::Panics => helper.outcome,
             Some(helper) if discarded => {
@@ -216,10 +219,9 @@ impl<'a> Reader<'a> {
 
     fn macro_call(&mut self, call: &Macro) -> Option<Outcome> {
         let name = last_name(&call.path);
-        let is_standard = Assert::at(&Vec::from_iter(
-            call.path.segments.iter().map(|it| it.ident.to_string()),
-        ));
-        if let (Some(outcome), None) = (self.helpers.macro_named(&name), is_standard) {
+        if let Some(outcome) = self.helpers.macro_named(&name)
+            && Assert::at(&names_in(&call.path)).is_none()
+        {
             self.has_more_than_assertions = true;
             return Some(outcome);
         }

@@ -7,6 +7,7 @@ use syn::{Expr, ExprCall};
 use super::{Found, Recorder};
 use crate::dialect::library;
 use crate::discover::context::Context;
+use crate::discover::paths::names_in;
 use crate::layout::Form;
 use crate::{CheckKind, tokens};
 
@@ -16,9 +17,7 @@ impl Recorder<'_> {
         let Expr::Path(callee) = &*call.func else {
             return;
         };
-        let segments = callee.path.segments.iter();
-        let segments: Vec<_> = segments.map(|segment| segment.ident.to_string()).collect();
-        if call.args.len() != 2 || !self.is_constructor(&segments) {
+        if call.args.len() != 2 || !self.is_constructor(&names_in(&callee.path)) {
             return;
         }
         let start = tokens::start(tokens::trees(callee.to_token_stream())[0].span());

@@ -217,9 +217,7 @@ impl<'a> Recorder<'a> {
 /// How a check is switched on, unless it turns out to be under a `cfg` of its own.
 fn switch(context: &Context, found: &Found) -> Result<Switch, String> {
     Err(match found.form {
-        _ if context.within.is_some_and(|it| it.is_guarded) => {
-            "it is switched with the debug code round it"
-        }
+        _ if context.is_guarded() => "it is switched with the debug code round it",
         Form::Value { .. } => Form::VALUE_DIFFERS,
         Form::Passage(_) if found.is_debug => "its assertions are switched one by one",
         _ if found.is_debug => return Ok(Switch::default()),

@@ -11,7 +11,7 @@ use super::{Found, Recorder};
 use crate::dialect::asserts::Assert;
 use crate::discover::context::Context;
 use crate::discover::passage::{self, Helpers};
-use crate::discover::signature::last_name;
+use crate::discover::paths::last_name;
 use crate::discover::statements::without_attributes;
 use crate::layout::{DebugOnly, Form, Passage, Switch};
 use crate::tokens::{self, is_punct, trees};

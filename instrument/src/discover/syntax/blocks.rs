@@ -49,7 +49,7 @@ impl<'ast> Scanner<'_, '_, 'ast> {
     /// Within a passage, another is worth a name only if it is repeated, or needs its own switch.
     fn passages(&self, statements: &[Stmt], terminated: usize) -> Vec<Found> {
         let within = self.context.within;
-        if self.context.fixed().is_some() || within.is_some_and(|it| it.is_guarded) {
+        if self.context.fixed().is_some() || self.context.is_guarded() {
             return Vec::new();
         }
         let mut found = passage::find(statements, terminated, &self.recorder.names.helpers);
@@ -78,7 +78,7 @@ impl<'ast> Scanner<'_, '_, 'ast> {
     }
 
     fn statement(&mut self, statement: &'ast Stmt, is_terminated: bool) {
-        let is_switched_whole = self.context.within.is_some_and(|it| it.is_guarded);
+        let is_switched_whole = self.context.is_guarded();
         let guard = || {
             DebugCfg::of(statement)
                 .ok()

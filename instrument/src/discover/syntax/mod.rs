@@ -12,11 +12,11 @@ use std::mem::replace;
 use std::rc::Rc;
 
 use quote::ToTokens;
-use syn::ext::IdentExt;
 use syn::visit::Visit;
 use syn::{Block, Expr, Signature, Visibility};
 
 use super::context::{Container, Context, Quotation, Time};
+use super::paths::names_in;
 use super::recorder::{Declaration, MacroCall, Recorder};
 use super::signature;
 use crate::attribute::Attribute;
@@ -154,10 +154,9 @@ impl<'ast> Scanner<'_, '_, 'ast> {
     }
 
     fn macro_call(&mut self, call: &syn::Macro, terminated: bool) -> Option<CheckId> {
-        let segments = call.path.segments.iter();
         let written = tokens::trees(call.path.to_token_stream());
         let found = MacroCall {
-            path: &Vec::from_iter(segments.map(|segment| segment.ident.unraw().to_string())),
+            path: &names_in(&call.path),
             path_range: tokens::range(&written),
             end: call.delimiter.span().close(),
             arguments: &tokens::trees(call.tokens.clone()),
