@@ -16,6 +16,7 @@ macro_rules! probe_files {
 /// Each file of the crate, by its path. The first is the root.
 pub const FILES: &[(&str, &str)] = probe_files![
     "clock.rs",
+    "hash.rs",
     "hot_path.rs",
     "hot_path_portable.rs",
     "in_const.rs",

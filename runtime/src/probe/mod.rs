@@ -18,6 +18,7 @@
 //! So the probes never allocate, lock, panic or print, and register no destructor.
 
 mod clock;
+mod hash;
 if_standalone!({
     // Naked functions came with Rust 1.88.
     #[cfg_attr(unstable, cfg_attr(not(version("1.88")), path = "hot_path_portable.rs"))]

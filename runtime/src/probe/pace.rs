@@ -1,5 +1,6 @@
 //! How often to sample.
 
+use super::hash::scramble;
 use super::slab::MAX_GAP;
 
 /// Picks one thread's gaps between samples. They are random, so that no period in the program can
@@ -94,19 +95,6 @@ impl Pace {
         self.random = self.random.wrapping_add(0x9e37_79b9_7f4a_7c15);
         ((u128::from(scramble(self.random)) * u128::from(bound)) >> 64) as u64
     }
-}
-
-/// The output function of SplitMix64.
-pub fn scramble(mut bits: u64) -> u64 {
-    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
-}
-
-/// A hash of a sequence.
-pub fn hash(parts: impl IntoIterator<Item = u64>) -> u64 {
-    let parts = parts.into_iter();
-    parts.fold(1, |hash, part| scramble(hash ^ part).wrapping_add(1))
 }
 
 #[cfg(test)]

@@ -4,10 +4,11 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 
 use super::clock::Overhead;
+use super::hash::{hash, scramble};
 use super::layout::{self, EXTENSION, FORMAT, MAGIC, Node};
 use super::os::{self, Executable, MappedFile, Pages, Path};
 use super::store::Store;
-use super::{Check, pace, thread};
+use super::{Check, thread};
 
 /// Where raw profiles go, from the working directory, if nothing names another folder.
 const DEFAULT_FOLDER: &str = "contract-prof-profiles";
@@ -47,7 +48,7 @@ pub fn register(check: &Check) -> Option<(Store, usize)> {
     let store = current().or_else(|| start(check.build))?.store?;
     if check.offset.load(Acquire) == u32::MAX {
         let header = store.header;
-        let list = &header.checks[pace::scramble(check.id) as usize % header.checks.len()];
+        let list = &header.checks[scramble(check.id) as usize % header.checks.len()];
         let node = store.entry(list, check.id, |record: &layout::Check| {
             let index = header.indices.fetch_add(1, Relaxed);
             record.index.store(index, Relaxed);
@@ -140,7 +141,7 @@ fn name_file(path: &mut Path, executable: &Executable, sources: &[u8]) -> Option
     use std::fmt::Write;
     let identity = [executable.path(), executable.build_id(), sources];
     let identity = identity.into_iter().flatten().map(|&byte| byte.into());
-    let hash = pace::hash(identity.chain([FORMAT, os::user_and_host()]));
+    let hash = hash(identity.chain([FORMAT, os::user_and_host()]));
     let name = executable.path().rsplit(|&byte| byte == b'/').next()?;
     path.push(b"/")?;
     for byte in name.iter().take(100) {

@@ -3,9 +3,10 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::clock::Picos;
+use super::hash::{hash, scramble};
 use super::layout::{self, Bar, Node, Place, STACK_DEPTH, SpanPage, Stack};
 use super::store::Store;
-use super::{Check, os, pace, process};
+use super::{Check, os, process};
 
 /// The spans that the reservoir holds.
 const RESERVOIR: u64 = 16 * SpanPage::SPANS as u64;
@@ -53,7 +54,7 @@ fn intern(
 ) -> Option<&'static Stack> {
     DEPTH_BY_STACKS.into_iter().find_map(|(limit, depth)| {
         let addresses = &addresses[..depth];
-        let key = pace::hash(addresses.iter().copied().chain([outer.0]));
+        let key = hash(addresses.iter().copied().chain([outer.0]));
         let mut stacks = 0;
         let mut known = store.list(&check.stacks).inspect(|_| stacks += 1);
         let found = known.find(|node: &&Node<Stack>| node.key.load(Relaxed) == key);
@@ -87,7 +88,7 @@ fn place_in_reservoir(store: Store) -> Option<&'static layout::Span> {
     let header = store.header;
     let place = match header.spans_offered.fetch_add(1, Relaxed) {
         offered if offered < RESERVOIR => offered,
-        offered => pace::scramble(offered) % offered.saturating_add(1),
+        offered => scramble(offered) % offered.saturating_add(1),
     };
     let number = (place < RESERVOIR).then_some(place / SpanPage::SPANS as u64)?;
     let page: &SpanPage = &store.entry(&header.spans, number, |_| ())?.value;

@@ -230,13 +230,7 @@ impl Thread {
     #[inline(never)]
     fn time_aside(&mut self, check: &'static Check) -> TimingId {
         let arrival = self.mark.now();
-        self.open(Open {
-            check,
-            weight: 0,
-            outer: self.came_from,
-            arrival,
-            start_ns: 0,
-        })
+        self.open(check, 0, arrival)
     }
 
     #[inline(never)]
@@ -249,13 +243,7 @@ impl Thread {
             let next_gap = |count| self.pace.next_gap(count, arrival.cpu_ns);
             self.slab.as_ref()?.restart(index, next_gap)?
         };
-        Some(self.open(Open {
-            check,
-            weight,
-            outer: self.came_from,
-            arrival,
-            start_ns: 0,
-        }))
+        Some(self.open(check, weight, arrival))
     }
 
     /// Makes sure that the thread has a counter for the check, and returns its index.
@@ -278,10 +266,17 @@ impl Thread {
 
     /// Starts the clock. As little as possible follows, since all of it is timed.
     #[inline(always)]
-    fn open(&mut self, details: Open) -> TimingId {
+    fn open(&mut self, check: &'static Check, weight: u64, arrival: Mark) -> TimingId {
+        let details = Open {
+            check,
+            weight,
+            outer: self.came_from,
+            arrival,
+            start_ns: 0,
+        };
         // At random, so that an id that an `await` took to another thread matches nothing there.
         let id = TimingId(1 + self.pace.below(u32::MAX.into()) as u32);
-        let index = details.check.index();
+        let index = check.index();
         quick::withhold();
         let open = self.nesting.open(id, index, details);
         // Brings the clock's code and data back into the cache.

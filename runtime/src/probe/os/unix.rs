@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::{Pages, Path};
-use crate::probe::pace;
+use crate::probe::hash::hash;
 
 #[inline]
 fn read(clock: libc::clockid_t) -> u64 {
@@ -110,7 +110,7 @@ pub fn user_and_host() -> u64 {
         libc::gethostname(host.as_mut_ptr().cast(), host.len());
         libc::geteuid()
     };
-    pace::hash(host.into_iter().map(u64::from).chain([user.into()]))
+    hash(host.into_iter().map(u64::from).chain([user.into()]))
 }
 
 pub fn on_fork_and_exit(in_child: extern "C" fn(), at_exit: extern "C" fn()) {
