@@ -1,8 +1,8 @@
 //! The crates that rewritten code links to, as sources for the driver to compile.
 //!
-//! Neither has a dependency, so one call of `rustc` builds each. Every rewritten crate must be
-//! compiled with `--extern` for both, with `--cfg` [`CFG`] and with `--cap-lints allow`. The probed
-//! flavour also needs `--extern` for [`RUNTIME`].
+//! None has a dependency, so one call of `rustc` builds each. Every rewritten crate must be compiled
+//! with `--extern` for [`LIBRARY`] and [`MACROS`], with `--cfg` [`CFG`] and with `--cap-lints allow`.
+//! The probed flavour also needs [`RUNTIME`], and the harnessed one [`HARNESS`].
 
 /// The crate that defines the probes.
 pub const RUNTIME: &str = "contract_prof_probes";
@@ -11,7 +11,7 @@ pub const RUNTIME: &str = "contract_prof_probes";
 /// code wherever this is not set, as in doctests and in crates outside the workspace.
 pub const CFG: &str = "contract_prof_rewritten";
 
-/// The edition of both crates.
+/// The edition of each [`SupportCrate`].
 pub const EDITION: &str = "2024";
 
 /// The sources of one crate.

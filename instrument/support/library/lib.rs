@@ -101,8 +101,8 @@ impl Ticket {
         match self.0 {
             Terms::Check => false,
             Terms::Skip => true,
-            // SAFETY: the flag outlives its tickets.
             Terms::AfterFirst(flag) => {
+                // SAFETY: the flag outlives its tickets.
                 let is_raised = unsafe { *flag };
                 if !is_raised {
                     seldom();
