@@ -22,6 +22,9 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
         let mut draft = tempfile::Builder::new()
             .permissions(os::usual_permissions())
             .tempfile_in(folder)?;
+        if let Some(old) = path.symlink_metadata().ok().filter(|it| it.is_file()) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
         draft.as_file_mut().write_all(contents.as_ref())?;
         draft.persist(path)?;
         Ok(())
@@ -161,7 +164,7 @@ impl Lock {
     pub fn try_exclusive(folder: &Path) -> Result<Option<Lock>> {
         let file = Lock::open(folder)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Lock { _file: file })),
+            Ok(()) => Ok(os::is_at(&file, folder).then_some(Lock { _file: file })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error).with_context(|| cannot_lock(folder)),
         }

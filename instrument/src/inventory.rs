@@ -128,6 +128,11 @@ pub struct CallSite {
 }
 
 impl Inventory {
+    /// The passages that a check is part of, innermost first.
+    pub fn passages_round(&self, id: CheckId) -> impl Iterator<Item = &Check> {
+        std::iter::successors(self.check(id), |it| self.check(it.within?)).skip(1)
+    }
+
     /// Every check.
     pub fn checks(&self) -> impl Iterator<Item = &Check> {
         self.checks.values()

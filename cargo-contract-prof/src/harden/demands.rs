@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use contract_prof_instrument::CheckId;
 
 use super::allot::Demand;
-use super::switches::{Switches, passages_round};
+use super::switches::Switches;
 use crate::profile::Profile;
 
 /// What the profile says of the switches.
@@ -50,7 +50,7 @@ impl Demands {
         }
         let mut served = BTreeMap::<CheckId, Vec<CheckId>>::new();
         for check in by_switch.keys().filter_map(|&id| inventory.check(id)) {
-            let passages = passages_round(inventory, check).map(|it| it.id);
+            let passages = inventory.passages_round(check.id).map(|it| it.id);
             for support in passages.chain(switches.captures(check.id).iter().copied()) {
                 served.entry(support).or_default().push(check.id);
             }

@@ -25,7 +25,7 @@ impl<'a> Switches<'a> {
                 && it.kind != CheckKind::Capture
                 && !it.in_test_code
                 && !settings.excludes(&it.position.file)
-                && !passages_round(inventory, it).any(can_switch)
+                && !inventory.passages_round(it.id).any(can_switch)
         };
         let own = inventory.checks().filter(is_own);
         let mut captures: BTreeMap<_, _> = own.map(|it| (it.id, Vec::new())).collect();
@@ -68,7 +68,7 @@ impl<'a> Switches<'a> {
 
     /// The switch that a check goes with: its own, or that of a passage round it.
     pub fn governing(&self, id: CheckId) -> Option<CheckId> {
-        let round = passages_round(self.inventory(), self.inventory().check(id)?);
+        let round = self.inventory().passages_round(id);
         round
             .map(|it| it.id)
             .chain([id])
@@ -83,7 +83,9 @@ impl<'a> Switches<'a> {
                 && !it.in_test_code
                 && self.governing(it.id).is_none()
                 && inventory.is_debug_only(it.id)
-                && passages_round(inventory, it).all(|it| !inventory.is_debug_only(it.id))
+                && inventory
+                    .passages_round(it.id)
+                    .all(|it| !inventory.is_debug_only(it.id))
         })
     }
 
@@ -107,13 +109,4 @@ impl<'a> Switches<'a> {
             inventory,
         }
     }
-}
-
-/// From the innermost outwards.
-pub fn passages_round<'a>(
-    inventory: &'a Inventory,
-    check: &Check,
-) -> impl Iterator<Item = &'a Check> + use<'a> {
-    let outer = |check: &Check| inventory.check(check.within?);
-    std::iter::successors(outer(check), move |it| outer(it))
 }

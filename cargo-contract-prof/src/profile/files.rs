@@ -128,9 +128,9 @@ impl<'a> Reader<'a> {
                     sources => ensure!(sources == self.context.sources, OTHER_SOURCES),
                 }
                 let profile = self.resolve(&raw, origin);
-                self.total.merge(profile)?;
+                self.total.append(profile)?;
             }
-            Origin::Elsewhere => self.total.merge(Profile::from_json(bytes)?)?,
+            Origin::Elsewhere => self.total.append(Profile::from_json(bytes)?)?,
         }
         Ok(())
     }

@@ -159,12 +159,12 @@ impl Profile {
         self.cpu_ns.saturating_sub(self.probe_ns)
     }
 
-    /// Adds another profile of the same sources, as a run that came after this one.
-    pub fn merge(&mut self, mut other: Self) -> Result<()> {
+    /// Adds another profile of the same sources, as a run that came after this one. Call
+    /// [`Self::tidy`] after the last.
+    fn append(&mut self, mut other: Self) -> Result<()> {
         ensure!(other.sources == self.sources, OTHER_SOURCES);
         other.delay(self.wall_ns);
         self.absorb(other);
-        self.tidy();
         Ok(())
     }
 

@@ -27,7 +27,7 @@ impl<'a> Nesting<'a> {
     pub fn new(inventory: &'a Inventory, profile: &'a Profile) -> Self {
         let evaluated = profile.checks.keys().filter_map(|&id| inventory.check(id));
         let mut evaluated: Vec<&Check> = evaluated.collect();
-        evaluated.sort_by_key(|it| passages_round(inventory, it.id).count());
+        evaluated.sort_by_key(|it| inventory.passages_round(it.id).count());
         Nesting {
             by_line: evaluated.iter().map(|it| (&it.position, it.id)).collect(),
             inventory,
@@ -37,7 +37,7 @@ impl<'a> Nesting<'a> {
 
     /// The passages that a check is part of, innermost first.
     pub fn passages_round(&self, check: CheckId) -> impl Iterator<Item = CheckId> {
-        passages_round(self.inventory, check)
+        self.inventory.passages_round(check).map(|it| it.id)
     }
 
     /// For all of a check's evaluations, or for those from the call on one line.
@@ -125,10 +125,6 @@ impl<'a> Nesting<'a> {
         }
         inclusive
     }
-}
-
-fn passages_round(inventory: &Inventory, check: CheckId) -> impl Iterator<Item = CheckId> {
-    std::iter::successors(Some(check), |&it| inventory.check(it)?.within).skip(1)
 }
 
 fn add_evenly(figures: &mut CheckProfile, ns: f64) {

@@ -45,7 +45,10 @@ impl Inventory {
             .filter(|it| it.within.is_some_and(|outer| on.contains(&outer)));
         on.extend(Vec::from_iter(inner.map(|check| check.id)));
         // Code that only serves debug assertions starts to count once one of them is on.
-        let outer = on.iter().flat_map(|&id| self.passages_round(id));
+        let outer = on
+            .iter()
+            .flat_map(|&id| self.passages_round(id))
+            .map(|it| it.id);
         on.extend(Vec::from_iter(outer));
         self.switched_on.extend(on);
         self.forget_marked_flavour();
@@ -114,11 +117,6 @@ impl Inventory {
     pub fn support_path(&self, check: CheckId, path: &str) -> String {
         let edition = self.layout.edition_of(&self.checks[&check].position.file);
         format!("{}{path}", code::root(edition))
-    }
-
-    /// From the innermost outwards.
-    fn passages_round(&self, id: CheckId) -> impl Iterator<Item = CheckId> {
-        std::iter::successors(self.checks[&id].within, |id| self.checks[id].within)
     }
 }
 

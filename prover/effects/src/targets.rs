@@ -139,6 +139,37 @@ impl Targets {
         self.changes_world |= effect.contains(Effect::SYSTEM);
     }
 
+    /// Adds all that some other code does.
+    pub fn absorb(&mut self, other: &Targets) {
+        // Each field is named, so that a new one cannot be forgotten.
+        let Targets {
+            effect,
+            reads_world,
+            changes_world,
+            may_end_process,
+            calls_on_panic,
+            bodies,
+            closures,
+            members,
+            is_open,
+            uses_constants,
+            dropped,
+            built,
+        } = other;
+        self.effect |= *effect;
+        self.reads_world |= reads_world;
+        self.changes_world |= changes_world;
+        self.may_end_process |= may_end_process;
+        self.calls_on_panic |= calls_on_panic;
+        self.is_open |= is_open;
+        self.uses_constants |= uses_constants;
+        self.bodies.extend(bodies);
+        self.closures.extend_from_slice(closures);
+        self.members.extend_from_slice(members);
+        self.dropped.extend_from_slice(dropped);
+        self.built.extend_from_slice(built);
+    }
+
     fn note(&mut self, finding: &Finding) {
         let path = match &finding.cause {
             Cause::Call(item) => &item.path,

@@ -158,7 +158,8 @@ fn is_an_error_or_adds_up(bytes: &[u8]) {
         Err(error) => assert!(error.contains("brought-home")),
         Ok(once) => {
             let mut twice = once.clone();
-            twice.merge(once.clone()).unwrap();
+            twice.append(once.clone()).unwrap();
+            twice.tidy();
             for (id, check) in &once.checks {
                 let (once, twice) = (&check.measure, &twice.checks[id].measure);
                 assert_eq!(twice.evaluations, once.evaluations.saturating_mul(2));

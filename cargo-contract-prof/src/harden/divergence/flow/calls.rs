@@ -178,16 +178,7 @@ impl Linker<'_, '_> {
                 (self.implications).share([&field, &site], granted_by(program, krate, &ty));
                 self.add(Fact::Differs(field), Fact::Differs(site.clone()));
             }
-            all.effect |= own.effect;
-            all.reads_world |= own.reads_world;
-            all.changes_world |= own.changes_world;
-            all.calls_on_panic |= own.calls_on_panic;
-            all.may_end_process |= own.may_end_process;
-            all.is_open |= own.is_open;
-            all.uses_constants |= own.uses_constants;
-            all.bodies.extend(&own.bodies);
-            all.members.extend_from_slice(&own.members);
-            all.closures.extend_from_slice(&own.closures);
+            all.absorb(&own);
         }
         all
     }
