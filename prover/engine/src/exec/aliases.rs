@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::state::Cell;
+use super::pointer::Cell;
 use crate::term::Key;
 
 /// It only grows on the way through a trace, so keeping too much after a rollback is safe.

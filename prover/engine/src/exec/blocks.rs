@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use num_bigint::BigInt;
 
-use super::state::{Cell, State};
+use super::pointer::Cell;
+use super::state::State;
 use super::unwind::Phase;
 use super::{Executor, Frame, Run, Stop, unsupported};
 use crate::index::CallPoint;

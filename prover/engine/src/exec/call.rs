@@ -6,9 +6,9 @@ use contract_prof_effects::{Effect, Summary};
 
 use super::budget::MOST_WORK;
 use super::codes::Code;
-use super::memory::target;
+use super::pointer::{Cell, target};
 use super::pure::application;
-use super::state::{Cell, State};
+use super::state::State;
 use super::unknown::UnknownCall;
 use super::{Cause, Executor, Frame, Gap, Origin, Run, unsupported};
 use crate::index::{CallPoint, Mark};

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::follows_reference_since;
+use super::pointer::follows_reference_since;
 use super::trace::LoopVariable;
 use crate::smt::{Limits, Session};
 use crate::term::{self, Bounds, Lexicon, Op, Symbol, Term, Variable};

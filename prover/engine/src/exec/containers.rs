@@ -6,7 +6,7 @@
 use contract_prof_effects::containers::{Capacity, Container, VectorCall};
 
 use super::call::{Calling, Returned};
-use super::memory::target;
+use super::pointer::target;
 use super::state::State;
 use super::{Executor, Run};
 use crate::mir::{BodyId, ItemRef, Resolution, Ty};

@@ -2,10 +2,11 @@
 
 use super::blocks::Edges;
 use super::loops::Iteration;
+use super::pointer::follows_reference_since;
 use super::recurrence::Bound;
 use super::state::State;
 use super::trace::{Fact, InvariantUse, Loop, LoopVariable};
-use super::{Executor, Frame, follows_reference_since};
+use super::{Executor, Frame};
 use crate::mir::{BlockId, Ty};
 use crate::term::{Key, Symbol, Term};
 

@@ -6,13 +6,14 @@
 //! hand-written searches alike become formulas. The rest is left to invariants.
 
 use super::blocks::Edges;
+use super::pointer::{Cell, follows_reference_since};
 
 use super::closed_form::{Inductions, Recurrence};
 use super::recurrence::{self, Bound};
 use super::slot::{self, Slot};
-use super::state::{Cell, State};
+use super::state::State;
 use super::trace::{Fact, InvariantUse, Loop, LoopVariable, Moment};
-use super::{Executor, Frame, LOOP_COST, Origin, Run, follows_reference_since, unsupported};
+use super::{Executor, Frame, LOOP_COST, Origin, Run, unsupported};
 use crate::mir::BlockId;
 use crate::term::{Symbol, Term};
 

@@ -3,8 +3,8 @@
 use contract_prof_instrument::{CheckId, CheckKind, ScopeId};
 
 use super::call::Calling;
-use super::memory::{cell, target};
-use super::state::{Cell, State};
+use super::pointer::{Cell, cell, target};
+use super::state::State;
 use super::trace::{Effect, Evaluation};
 use super::{Executor, Frame, Origin, Run, Stop, unsupported};
 use crate::index::Mark;

@@ -23,6 +23,7 @@ mod marks;
 mod memory;
 mod names;
 mod operators;
+mod pointer;
 mod prim;
 mod pure;
 mod recurrence;
@@ -52,9 +53,8 @@ pub use cause::{Cause, Gap};
 pub use closed_form::{FormGuesser, Recurrence};
 pub use contract::{Claim, ContractCall, execute_contract};
 pub use focus::Focus;
-pub use recursion::follows_reference_since;
+pub use pointer::BEHIND;
 pub use sort::{for_every_value, occurrences};
-pub use state::BEHIND;
 pub use trace::{Effect, Evaluation, Fact, Loop, LoopVariable, Moment, Origin, Trace};
 pub use watch::Watch;
 

@@ -1,7 +1,7 @@
 //! Ties symbols to the user's variables, so that formulas can be shown in their names.
 
+use super::pointer::Cell;
 use super::slot::Slot;
-use super::state::Cell;
 use super::{Executor, Frame, Origin};
 use crate::mir::{Name, Ty};
 use crate::term::{self, Key, Term};

@@ -3,8 +3,8 @@
 use contract_prof_effects::{Effect, Summary};
 
 use super::call::{Calling, Returned};
-use super::memory::{element, field, slice, target, window};
 use super::operators::exact;
+use super::pointer::{element, field, slice, target, window};
 use super::state::State;
 use super::typing::scalar_bounds;
 use super::unknown::UnknownCall;

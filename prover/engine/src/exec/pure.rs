@@ -6,7 +6,7 @@ use contract_prof_effects::{self as effects, Effect, Summary};
 
 use super::call::Returned;
 use super::codes::Code;
-use super::memory::target;
+use super::pointer::target;
 use super::state::State;
 use super::{Executor, LOOP_COST, Run};
 use crate::mir::{AdtKind, BodyId, ItemRef, Name, Resolution, Substitution, Ty, Variant};

@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::pure::application;
 use super::state::State;
-use super::{BEHIND, Executor, Origin};
+use super::{Executor, Origin};
 use crate::mir::{BodyId, ItemRef, Substitution, Ty};
-use crate::term::{Op, Symbol, Term};
+use crate::term::{Symbol, Term};
 
 /// What bears on whether the code that has run only computes on its arguments.
 #[derive(Default)]
@@ -80,13 +80,4 @@ impl Executor<'_> {
         self.purity.follows_unknown_reference
             || symbols.any(|symbol| matches!(symbol.origin, Origin::Unknown(..)))
     }
-}
-
-/// Whether a term reads through a `&mut` of unknown origin that is newer than a symbol. What that
-/// reference points to is not part of its value, so the term is no function of its symbols.
-pub fn follows_reference_since(term: &Term, symbol: Symbol) -> bool {
-    !term.predates(symbol)
-        && term.contains(|part| {
-            matches!(part.op(), Op::Apply(name) if &**name == BEHIND) && !part.predates(symbol)
-        })
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use contract_prof_instrument::{CheckId, CheckKind};
 
-use super::state::{Cell, State};
+use super::pointer::Cell;
+use super::state::State;
 use super::{Executor, Frame};
 use crate::mir::{Body, Local, Operand, Rvalue};
 use crate::term::Term;

@@ -1,6 +1,7 @@
 //! Runs the function that a trace is of, on arbitrary arguments.
 
-use super::state::{Cell, State};
+use super::pointer::Cell;
+use super::state::State;
 use super::{Executor, Origin, Run, unsupported};
 use crate::mir::{Block, Body, BodyId, BodyKind, Place, Projection, Rvalue, Substitution, Ty};
 use crate::term::{Handle, Key, Op, Symbol, Term};

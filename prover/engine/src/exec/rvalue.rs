@@ -1,7 +1,7 @@
 //! The right sides of assignments.
 
 use super::codes::Code;
-use super::memory::{target, window};
+use super::pointer::{target, window};
 use super::state::State;
 use super::typing::scalar_bounds;
 use super::{Executor, Frame, Run};

@@ -1,8 +1,7 @@
 //! The parts of memory that a loop changes, found as finely as they can be told apart.
 
-use super::memory::{element, field, pointer_to};
-
-use super::state::{Cell, State};
+use super::pointer::{Cell, element, field, pointer_to};
+use super::state::State;
 use super::trace::LoopVariable;
 use crate::term::{Key, Op, Symbol, Term};
 

@@ -2,30 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::memory::cell;
+use super::pointer::{Cell, cell};
 use crate::term::{Bounds, Op, Path, Term};
-
-/// A piece of memory that overlaps no other.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Cell {
-    /// By the depth of its frame, and its index.
-    Local(usize, usize),
-    /// The target of a `&mut` of unknown origin.
-    Behind(Term),
-}
-
-impl Cell {
-    /// What it holds until it is written.
-    pub fn unwritten(&self) -> Term {
-        match self {
-            Cell::Local(..) => Term::undefined(),
-            Cell::Behind(reference) => Term::apply(BEHIND, vec![reference.clone()]),
-        }
-    }
-}
-
-/// The function from a `&mut` of unknown origin to what it pointed to at first.
-pub const BEHIND: &str = "behind";
 
 #[derive(Clone, Default)]
 pub struct State {

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use contract_prof_instrument::{CheckId, ScopeId};
 
-use super::{Cause, follows_reference_since};
+use super::Cause;
+use super::pointer::follows_reference_since;
 use crate::index::CallPoint;
 use crate::mir::{BodyId, Name, Ty};
 use crate::term::{Bounds, Key, Op, Symbol, Term};

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use contract_prof_effects::{self as effects, Effect, Summary};
 
-use super::memory::{cell, pointer_to, pointers_in, window};
-use super::state::{Cell, State};
+use super::pointer::{Cell, cell, pointer_to, pointers_in, target, window};
+use super::state::State;
 use super::{Cause, Executor, Origin, Run};
 use crate::mir::Ty;
 use crate::term::{Handle, Key, Op, Term};
@@ -60,12 +60,12 @@ impl Executor<'_> {
         let mut inputs = Vec::new();
         for (position, argument) in call.arguments.iter().enumerate() {
             let mut argument = argument.clone();
-            if let Some(Ty::Unique(target)) = call.types.get(position) {
-                let pointer = super::memory::target(&argument);
+            if let Some(Ty::Unique(ty)) = call.types.get(position) {
+                let pointer = target(&argument);
                 let contents = self.load(state, &pointer);
-                if let Ty::Slice(_) = **target {
+                if let Ty::Slice(_) = **ty {
                     // No callee can change the length of a slice.
-                    argument = window(&pointer, &Term::int(0), &self.len(&contents, target));
+                    argument = window(&pointer, &Term::int(0), &self.len(&contents, ty));
                 }
                 inputs.push(contents);
             } else {

@@ -5,7 +5,8 @@
 //! proof in two ways only: it may hand a watched value to other code, or let a closure with a check
 //! in it be called unseen. It is run whenever either could happen.
 
-use super::state::{Cell, State};
+use super::pointer::Cell;
+use super::state::State;
 use super::{Executor, Frame, Run};
 use crate::mir::{BlockId, Unwind};
 

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use contract_prof_effects::Code;
 
-use super::memory::{cell, pointers_in, target};
-use super::state::{Cell, State};
+use super::pointer::{Cell, cell, pointers_in, target};
+use super::state::State;
 use super::trace::Handover;
 use super::{Executor, Frame, Run, unsupported};
 use crate::index::CallPoint;
