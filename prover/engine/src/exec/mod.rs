@@ -3,12 +3,12 @@
 //! It records what happens and proves nothing. Whatever it does not understand becomes a fresh
 //! symbol and an [`Effect`], so a trace always covers every real execution.
 
-mod address;
 mod aliases;
 mod attempt;
 mod blocks;
 mod budget;
 mod call;
+mod cast;
 mod cause;
 mod closed_form;
 

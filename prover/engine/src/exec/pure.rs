@@ -9,8 +9,8 @@ use super::codes::Code;
 use super::pointer::target;
 use super::state::State;
 use super::{Executor, LOOP_COST, Run};
-use crate::mir::{AdtKind, BodyId, ItemRef, Name, Resolution, Substitution, Ty, Variant};
-use crate::term::{Bounds, Key, Term, identity};
+use crate::mir::{BodyId, ItemRef, Name, Resolution, Substitution, Ty};
+use crate::term::{Key, Term, identity};
 
 /// The rough cost in instructions of a function of scalars. Any other is taken to loop.
 const SCALAR_CALL_COST: u64 = 3;
@@ -147,53 +147,5 @@ impl Executor<'_> {
             };
             Some(Term::apply(name, Vec::new()))
         })
-    }
-
-    /// A transmute, or a cast of a pointer that is more than its address.
-    pub(super) fn transmute(
-        &mut self,
-        state: &mut State,
-        value: &Term,
-        from: &Ty,
-        to: &Ty,
-    ) -> Run<Term> {
-        if let Some(exact) = self.transmute_number(state, value, from, to) {
-            return Ok(exact);
-        }
-        let effect = self.index.effects.of_transmute(self.krate, from, to);
-        if effect.is_empty() && !value.has_handle() {
-            return Ok(Term::apply(
-                identity("transmute", (from, to)),
-                vec![value.clone()],
-            ));
-        }
-        self.escape(state, value)?;
-        if effect.contains(Effect::WRITES_RAW) {
-            self.note_forged(to);
-            self.write_wildly(state)?;
-        }
-        Ok(self.unknown("a pointer cast or transmute"))
-    }
-
-    /// An integer as another, or a byte as an enum without fields, which is stored as its discriminant.
-    /// A wider enum may have padding. If the byte is no variant's, the behaviour is undefined.
-    fn transmute_number(&self, state: &State, value: &Term, from: &Ty, to: &Ty) -> Option<Term> {
-        let &Ty::Int(source) = from else { return None };
-        let value = value.as_int(&source.into());
-        match to {
-            &Ty::Int(target) => Some(state.wrap(&value, &target.into())),
-            _ if source.bits > 8 => None,
-            _ => {
-                let adt = self.program.public_adt(self.krate, to)?;
-                let is_plain = |variant: &Variant| {
-                    let tag = variant.discriminant.map(|it| Bounds::new(it, it));
-                    variant.fields.is_empty()
-                        && tag.is_some_and(|it| Bounds::from(source).contains(&it))
-                };
-                (adt.kind == AdtKind::Enum && adt.variants.len() > 1)
-                    .then(|| Term::record([(Key::Tag, value)]))
-                    .filter(|_| adt.variants.iter().all(is_plain))
-            }
-        }
     }
 }

@@ -1,12 +1,10 @@
 //! The right sides of assignments.
 
 use super::codes::Code;
-use super::pointer::{target, window};
 use super::state::State;
-use super::typing::scalar_bounds;
 use super::{Executor, Frame, Run};
-use crate::mir::{Aggregate, CastKind, IntTy, Name, Operand, Place, Rvalue, Ty};
-use crate::term::{Bounds, Handle, Key, Op, Term, identity};
+use crate::mir::{Aggregate, IntTy, Name, Operand, Place, Rvalue, Ty};
+use crate::term::{Bounds, Handle, Key, Op, Term};
 
 impl Executor<'_> {
     pub(super) fn rvalue(
@@ -94,7 +92,7 @@ impl Executor<'_> {
         })
     }
 
-    fn opaque_result(
+    pub(super) fn opaque_result(
         &mut self,
         state: &mut State,
         operands: &[Term],
@@ -187,46 +185,5 @@ impl Executor<'_> {
         // A literal that overflows the enum's `repr` wraps round.
         let whole = Bounds::from(int);
         known().filter(|tags| whole.contains(tags)).unwrap_or(whole)
-    }
-
-    pub(super) fn cast(
-        &mut self,
-        state: &mut State,
-        kind: CastKind,
-        value: &Term,
-        from: &Ty,
-        to: &Ty,
-    ) -> Run<Term> {
-        if kind == CastKind::Other
-            && let Some(address) = self.cast_address(state, value, from, to)
-        {
-            return Ok(address);
-        }
-        let is_slice = |ty: &Ty| matches!(ty, Ty::Slice(_));
-        Ok(match (kind, from, to, scalar_bounds(to)) {
-            (CastKind::IntToInt, Ty::Bool, ..) => value.as_bool().indicator(),
-            (CastKind::IntToInt, _, _, Some(bounds)) if value.is_int() => match scalar_bounds(from)
-            {
-                Some(source) if bounds.contains(&source) => value.clone(),
-                _ => state.wrap(value, &bounds),
-            },
-            (CastKind::Float, _, _, Some(bounds)) => Term::apply(
-                identity(&format!("{from} as {to}"), (from, to)),
-                vec![value.clone()],
-            )
-            .as_int(&bounds),
-            (CastKind::Unsize, Ty::Shared(array), Ty::Shared(slice), _) if is_slice(slice) => {
-                value.with([(Key::Len, self.len(value, array))])
-            }
-            (CastKind::Unsize, Ty::Unique(array), Ty::Unique(slice), _) if is_slice(slice) => {
-                window(&target(value), &Term::int(0), &self.len(value, array))
-            }
-            (CastKind::ToFnPointer, Ty::FnItem(_), ..) => value.clone(),
-            (CastKind::Unsize, ..) => {
-                self.opaque_result(state, std::slice::from_ref(value), "a `dyn` value")?
-            }
-            (CastKind::Other, ..) => self.transmute(state, value, from, to)?,
-            _ => self.opaque_result(state, std::slice::from_ref(value), "a cast")?,
-        })
     }
 }

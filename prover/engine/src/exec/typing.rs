@@ -20,6 +20,15 @@ impl Executor<'_> {
         }
     }
 
+    pub(super) fn addresses(&self) -> Bounds {
+        self.program.usize().into()
+    }
+
+    /// A thin pointer is its address. Any other has its address as its integer value.
+    pub(super) fn is_thin_pointer(&self, ty: &Ty) -> bool {
+        matches!(ty, Ty::Raw(target, _) if self.program.is_sized(self.krate, target))
+    }
+
     /// The length of a value of a sequence type.
     pub(super) fn len(&mut self, sequence: &Term, ty: &Ty) -> Term {
         let most = match ty {
