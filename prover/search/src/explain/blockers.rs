@@ -1,7 +1,6 @@
 //! Names all that keeps a check from being understood: its effects, and the unknowns that it reads.
 
-use super::counterexample::{is_input, scalar_inputs};
-use super::outside::is_from_outside;
+use super::inputs::{is_from_outside, is_input, scalar_inputs};
 use crate::cover::{Cover, Instance};
 use crate::describe::{self, function_name};
 use crate::exec::{BEHIND, Effect, Evaluation, Origin, Trace};

@@ -6,9 +6,10 @@ use num_bigint::BigInt;
 use num_traits::Signed;
 
 use super::blockers::{self, Known};
+use super::inputs::scalar_inputs;
 use crate::Hindrance;
 use crate::cover::Cover;
-use crate::exec::{BEHIND, Evaluation, Origin, Trace};
+use crate::exec::Evaluation;
 use crate::formula::Describer;
 use crate::proof::Obligation;
 use crate::search::Search;
@@ -19,32 +20,6 @@ use crate::term::{Bounds, Key, Op, Symbol, Term};
 pub const UNROLLED: usize = 4;
 /// No more values than this are shown.
 const MOST_SHOWN: usize = 12;
-
-/// Whether a term is a part of an argument, or a const parameter.
-pub fn is_input(trace: &Trace, term: &Term) -> bool {
-    match (term.op(), term.args()) {
-        (Op::Symbol(symbol), _) => matches!(trace.origin(*symbol), Some(Origin::Input(_))),
-        (Op::Field(_) | Op::At | Op::AsInt(_) | Op::AsBool, [whole, ..]) => is_input(trace, whole),
-        (Op::Apply(name), [reference]) if &**name == BEHIND => is_input(trace, reference),
-        (Op::Apply(name), []) => {
-            name.chars()
-                .all(|c| c.is_alphanumeric() || "_'".contains(c))
-                && name.len() < 32
-        }
-        _ => false,
-    }
-}
-
-pub fn scalar_inputs<'t>(trace: &Trace, formulas: impl IntoIterator<Item = &'t Term>) -> Vec<Term> {
-    let mut inputs = Vec::new();
-    Term::apply("formulas", formulas.into_iter().cloned().collect()).walk(&mut |term| {
-        if term.is_scalar() && term.is_closed() && is_input(trace, term) {
-            inputs.push(term.clone());
-        }
-        true
-    });
-    inputs
-}
 
 /// Arguments that break one of a cover's evaluations, or what keeps them from being told.
 pub(super) fn find(search: &Search, cover: &Cover, known: Known) -> Option<Hindrance> {

@@ -4,21 +4,18 @@
 use std::collections::VecDeque;
 
 use super::blockers::Known;
-use super::counterexample::scalar_inputs;
-use super::{refute_any_instance, refute_cover};
+use super::inputs::scalar_inputs;
+use super::refutation::{refute_any_instance, refute_cover};
 use crate::Hindrance;
 use crate::cover::{Cover, Instance};
-use crate::exec::{Cause, Origin, Trace};
 use crate::index::Index;
 use crate::mir::{BodyId, BodyKind};
 use crate::search::Search;
-use crate::term::{Op, Symbol, Term};
+use crate::term::{Symbol, Term};
 
 /// At most this many chains of calls are followed towards an entry, each at most so long.
 const MOST_CHAINS: usize = 12;
 const LONGEST_CHAIN: usize = 4;
-/// The modules through which a program gets its input.
-const SOURCES: [&str; 4] = ["std::env::", "std::fs::", "std::io::", "std::net::"];
 
 /// Such an input, in words.
 pub fn breaking_input(search: &Search, covers: &[Cover]) -> Option<String> {
@@ -93,28 +90,4 @@ fn is_entry(index: &Index, id: BodyId) -> bool {
             true => krate.is_member && info.visible_in.is_none(),
             false => info.is_entry,
         }
-}
-
-/// Whether a value is input from the outside world, or what the standard library has made of that.
-pub fn is_from_outside(trace: &Trace, term: &Term) -> bool {
-    let (mut pending, mut seen) = (vec![term.clone()], std::collections::BTreeSet::new());
-    while let Some(term) = pending.pop() {
-        if matches!(term.op(), Op::Apply(name) if !name.starts_with("std::")) {
-            continue;
-        }
-        for symbol in term.symbols().into_iter().filter(|it| seen.insert(*it)) {
-            match trace.origin(symbol) {
-                Some(Origin::Unknown(Cause::Call { path, .. }, sources))
-                    if path.starts_with("std::") =>
-                {
-                    if SOURCES.iter().any(|module| path.starts_with(module)) {
-                        return true;
-                    }
-                    pending.extend(sources.iter().cloned());
-                }
-                _ => {}
-            }
-        }
-    }
-    false
 }
