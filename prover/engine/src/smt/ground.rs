@@ -153,7 +153,7 @@ impl Grounder {
                 self.offer(Source::Reads(atom::split(items).0), index, generation);
             }
 
-            _ if super::is_nonlinear(term) => self.nonlinear(term, generation),
+            _ if term.is_nonlinear() => self.nonlinear(term, generation),
             _ => {}
         }
         // What a quantifier's body takes from outside matters only once an instance uses it.
@@ -181,7 +181,7 @@ impl Grounder {
     }
 
     fn nonlinear(&mut self, term: &Term, generation: u32) {
-        let is_bit_operation = super::is_bit_operation(term);
+        let is_bit_operation = term.is_bit_operation();
         self.result.has_products |= !is_bit_operation;
         self.result.has_bit_operations |= is_bit_operation;
         if lemmas::definition(term).is_some() {

@@ -70,7 +70,7 @@ pub struct Exhausted;
 
 /// How integers are put to Z3.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Theory {
+enum Theory {
     /// Products and bit operations are unknown functions with a few laws. Quick and incomplete.
     Linear,
     /// Products are exact.
@@ -131,7 +131,7 @@ fn in_each_case(
 }
 
 fn satisfy_at_once(formulas: &[Term], limits: Limits) -> Result<Option<Session>, Exhausted> {
-    if !Term::all(formulas).contains(is_nonlinear) {
+    if !Term::all(formulas).contains(Term::is_nonlinear) {
         return try_theories(formulas, &[Theory::Linear, Theory::BitVector], limits);
     }
     let all_theories = [Theory::Linear, Theory::Nonlinear, Theory::BitVector];
@@ -164,21 +164,6 @@ fn narrowed(
     }))
 }
 
-/// Whether a node is beyond linear arithmetic.
-pub fn is_nonlinear(term: &Term) -> bool {
-    match term.op() {
-        Op::Div | Op::Mod => term.args()[1].constant().is_none(),
-        op => *op == Op::Mul || is_bit_operation(term),
-    }
-}
-
-fn is_bit_operation(term: &Term) -> bool {
-    matches!(
-        term.op(),
-        Op::BitAnd | Op::BitOr | Op::BitXor | Op::Shl | Op::Shr | Op::Ones
-    )
-}
-
 fn try_theories(
     formulas: &[Term],
     theories: &[Theory],
@@ -193,7 +178,7 @@ fn try_theories(
 
     let is_about_bits = formulas
         .last()
-        .is_some_and(|goal| goal.contains(is_bit_operation));
+        .is_some_and(|goal| goal.contains(Term::is_bit_operation));
     for &theory in theories {
         let is_exact =
             !ground.has_vague_bits && (theory == Theory::Nonlinear || !ground.has_products);
@@ -252,13 +237,9 @@ impl Session {
             })),
         };
         let solver = match theory {
-            Theory::BitVector if switches.is_empty() => Tactic::new("qfufbv").solver(),
+            _ if !switches.is_empty() => Solver::new(),
+            Theory::BitVector => Tactic::new("qfufbv").solver(),
             _ => Tactic::new("smt").solver(),
-        };
-        let solver = if switches.is_empty() {
-            solver
-        } else {
-            Solver::new()
         };
         let laws = if theory == Theory::BitVector {
             &[]

@@ -6,7 +6,6 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, ToPrimitive};
 
-use super::is_nonlinear;
 use crate::term::{Bounds, Op, Term};
 
 /// How often bounds are passed along chains such as `a < m`, `m <= 1000`.
@@ -75,7 +74,7 @@ pub fn tighter_unknowns(formulas: &[Term]) -> Vec<(Term, Term)> {
 pub fn cases(formulas: &[Term]) -> Option<(Term, Vec<BigInt>)> {
     let all = Term::all(formulas);
     let is_operand = |number: &Term| {
-        all.contains(|term| is_nonlinear(term) && term.contains(|part| part == number))
+        all.contains(|term| term.is_nonlinear() && term.contains(|part| part == number))
     };
     let listed = all
         .conjuncts()

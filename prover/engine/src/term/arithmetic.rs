@@ -39,6 +39,14 @@ impl Term {
         }
     }
 
+    /// Whether its own operator is beyond linear arithmetic.
+    pub fn is_nonlinear(&self) -> bool {
+        match self.op() {
+            Op::Div | Op::Mod => self.args()[1].constant().is_none(),
+            op => *op == Op::Mul || self.is_bit_operation(),
+        }
+    }
+
     pub fn smaller(&self, other: &Term) -> Term {
         if other.le(self).is_true() {
             other.clone()

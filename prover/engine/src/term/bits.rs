@@ -6,6 +6,13 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 use super::{Bounds, Op, Term};
 
 impl Term {
+    pub fn is_bit_operation(&self) -> bool {
+        matches!(
+            self.op(),
+            Op::BitAnd | Op::BitOr | Op::BitXor | Op::Shl | Op::Shr | Op::Ones
+        )
+    }
+
     /// `op` is one of `BitAnd`, `BitOr` and `BitXor`.
     pub fn bitwise(&self, op: Op, other: &Term) -> Term {
         let (a, b) = if self.constant().is_some() {

@@ -6,7 +6,8 @@ mod searches;
 
 use crate::formula::Describer;
 use crate::proof::{Invariant, Obligation, Reasoner};
-use crate::smt::{Exhausted, afresh, is_nonlinear};
+use crate::smt::{Exhausted, afresh};
+use crate::term::Term;
 use guess::Breadth;
 use houdini::Houdini;
 pub use searches::Searches;
@@ -87,7 +88,7 @@ impl InvariantSearch<'_> {
         if !may_be_true() {
             return Ok(None);
         }
-        let is_nonlinear = open.iter().any(|it| it.goal.contains(is_nonlinear));
+        let is_nonlinear = open.iter().any(|it| it.goal.contains(Term::is_nonlinear));
         let inexact = [Breadth::Scalars, Breadth::Goals, Breadth::Code].map(|it| (it, false));
         let mut tried = 0;
         for (breadth, is_exact) in inexact
