@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use contract_prof_instrument::{CheckId, CheckKind, SiteId, marks};
 
-use crate::index::{CallPoint, Index};
+use crate::index::{CallPoint, Index, Mark};
 use crate::mir::{Aggregate, Block, Body, BodyId, Call, ItemRef, Local, Operand, Rvalue, Ty};
 
 const NEW: &str = "contract_prof_runtime::Contract::new";
@@ -92,7 +92,7 @@ fn is_call_of(call: &Call, path: &str) -> bool {
 
 /// The predicate that a mark names.
 fn marked(call: &Call) -> Option<CheckId> {
-    let (name, id) = crate::index::Mark::parts(call)?;
+    let (name, id) = Mark::parts(call)?;
     (name == marks::PREDICATE).then_some(CheckId(id))
 }
 
@@ -150,8 +150,7 @@ fn part(index: &Index, point: CallPoint, role: Role) -> Result<Part, String> {
     };
     let body = index.program.body(point.body)?;
     let found = || {
-        let (_, call) =
-            calls(body).find(|(block, call)| *block == point.block && is_call_of(call, path))?;
+        let call = index.call(point).filter(|it| is_call_of(it, path))?;
         let Some(Ty::Adt(_, types)) = &call.callee.item()?.self_ty else {
             return None;
         };
@@ -187,7 +186,7 @@ fn closure(body: &Body, mut holder: Local) -> Option<BodyId> {
 /// The calls of `wrap` on a contract, if it is used for nothing else.
 pub fn only_wrappings(index: &Index, made: CallPoint) -> Option<BTreeSet<SiteId>> {
     let body = index.program.body(made.body).ok()?;
-    let (_, new) = calls(body).find(|(block, _)| *block == made.block)?;
+    let new = index.call(made)?;
     let (mut pending, mut holders, mut sites) =
         (vec![&new.destination], BTreeSet::new(), BTreeSet::new());
     while let Some(holder) = pending.pop() {

@@ -46,10 +46,9 @@ pub(crate) struct Digests {
 impl Digests {
     pub fn facts(&self, index: &Index, reads: &Reads) -> Facts {
         let (keys, all) = (self.keys(index), reads.all());
-        let is_model = |id| index.program.info(id).krate.is_none();
         let part = |read| match read {
             Read::Everything => Some(Part::Everything),
-            Read::Body(id) | Read::Callers(id) | Read::Uses(id) if is_model(id) => None,
+            Read::Body(id) | Read::Callers(id) | Read::Uses(id) if index.is_model(id) => None,
             Read::Body(id) => Some(Part::Body(keys.bodies[id.0 as usize])),
             Read::Callers(id) => Some(Part::Callers(keys.bodies[id.0 as usize])),
             Read::Uses(id) => Some(Part::Uses(keys.bodies[id.0 as usize])),

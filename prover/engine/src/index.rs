@@ -170,7 +170,7 @@ impl<'a> Index<'a> {
             return None;
         }
         match self.program.resolve(self.krate(user), item) {
-            Resolution::Body(id, _) => self.program.info(id).krate.map(|_| id),
+            Resolution::Body(id, _) => (!self.is_model(id)).then_some(id),
             Resolution::Constructor(_) | Resolution::Unknown => {
                 if !is_library {
                     self.unresolved.insert(last_segment(&item.path).to_owned());
@@ -200,6 +200,16 @@ impl<'a> Index<'a> {
 
     pub fn krate(&self, id: BodyId) -> CrateId {
         self.program.info(id).krate.unwrap_or_default()
+    }
+
+    /// Whether a body is one of the models, and so of no crate of the program.
+    pub fn is_model(&self, id: BodyId) -> bool {
+        self.program.info(id).krate.is_none()
+    }
+
+    /// The call that is made at a point, if its body can be read.
+    pub fn call(&self, point: CallPoint) -> Option<&'a Call> {
+        self.program.body(point.body).ok()?.blocks[point.block].call()
     }
 
     /// The body in which a closure is written.
@@ -255,7 +265,7 @@ impl<'a> Index<'a> {
 
     /// Why some body cannot be read that can name what is private to a module of a crate, or with
     /// no module what is public. Such a body may do anything with it.
-    pub fn unreadable_within(&self, krate: CrateId, module: Option<&str>) -> Option<String> {
+    fn unreadable_within(&self, krate: CrateId, module: Option<&str>) -> Option<String> {
         self.unreadable_among(|id| match module {
             // A body that is tied to no definition has the crate's root for its module.
             Some(module) if self.krate(id) == krate => {

@@ -296,8 +296,7 @@ fn caller(index: &Index, point: CallPoint) -> Option<Caller> {
         .site(point)
         .and_then(|site| index.inventory.site(site));
     let position = site.map(|site| site.position.clone()).or_else(|| {
-        let call = index.program.body(point.body).ok()?.blocks[point.block].call()?;
-        call.callee_end.as_ref().map(|end| Position {
+        index.call(point)?.callee_end.as_ref().map(|end| Position {
             file: end.file.to_string(),
             line: end.line,
         })

@@ -151,7 +151,7 @@ impl<'a> Executor<'a> {
                     }
                     Err(why) => {
                         self.purity.note_opaque(body);
-                        obstacle = Some(why).filter(|_| self.program.info(body).krate.is_some())
+                        obstacle = Some(why).filter(|_| !self.index.is_model(body))
                     }
                 }
             }
@@ -190,7 +190,7 @@ impl<'a> Executor<'a> {
         (body, substitution): (BodyId, Substitution),
         arguments: &[Term],
     ) -> Run<Result<Returned, Gap>> {
-        let is_model = self.program.info(body).krate.is_none();
+        let is_model = self.index.is_model(body);
         let calls = if is_model {
             calling.frame.calls.clone()
         } else {

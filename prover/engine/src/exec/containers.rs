@@ -49,9 +49,7 @@ impl<'a> Executor<'a> {
         };
         match (self.program.resolve(self.krate, &twin), state) {
             (_, None) => Ok(Some(None)),
-            (Resolution::Body(model, types), Some(state))
-                if self.program.info(model).krate.is_none() =>
-            {
+            (Resolution::Body(model, types), Some(state)) if self.index.is_model(model) => {
                 let entered = self.call_body(calling, &state, &twin, (model, types), arguments)?;
                 Ok(entered.ok())
             }

@@ -203,7 +203,7 @@ impl<'a> Executor<'a> {
     ) -> Run<Rc<Frame<'a>>> {
         let body = self.program.body(id).or_else(unsupported)?;
         let flow = self.index.flow(id, body).or_else(unsupported)?;
-        let is_model = self.program.info(id).krate.is_none();
+        let is_model = self.index.is_model(id);
         let mut frame = Frame {
             depth: self.stack.len(),
             id,

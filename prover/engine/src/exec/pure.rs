@@ -106,7 +106,7 @@ impl Executor<'_> {
             return Ok(None);
         }
         let (name, is_small) = match self.program.resolve(self.krate, item) {
-            Resolution::Body(body, types) if self.program.info(body).krate.is_some() => {
+            Resolution::Body(body, types) if !self.index.is_model(body) => {
                 (self.function_name(body, &types), false)
             }
             _ => (

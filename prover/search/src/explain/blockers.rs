@@ -177,12 +177,8 @@ fn span(search: &Search, cover: &Cover, what: &Unknown) -> Option<Span> {
     let Unknown::Opaque(Cause::Call { path, .. }) = what else {
         return None;
     };
-    let callee = |point: &CallPoint| {
-        program.info(point.body).krate?;
-        program.body(point.body).ok()?.blocks[point.block]
-            .call()?
-            .callee
-            .item()
+    let callee = |&point: &CallPoint| {
+        (!index.is_model(point.body)).then(|| index.call(point)?.callee.item())?
     };
     let mut points = cover
         .trace
