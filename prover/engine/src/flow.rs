@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::mir::{
-    Block, BlockId, Body, Local, Operand, Place, Rvalue, Statement, Terminator, Ty, Unwind,
-};
+use crate::mir::{Block, BlockId, Body, Local, Operand, Place, Rvalue, Statement, Terminator, Ty};
 
 /// Facts about a body's blocks, those that run while unwinding included.
 pub struct Flow {
@@ -143,7 +141,7 @@ fn liveness(body: &Body, postorder: &[BlockId]) -> Vec<BTreeSet<Local>> {
 
             let (written, read) = block.terminator.places();
             step_back(&mut locals, written, read);
-            if let Unwind::Cleanup(cleanup) = block.unwind {
+            if let Some(cleanup) = block.cleanup() {
                 locals.extend(&live[cleanup]);
             }
             for statement in block.statements.iter().rev() {
@@ -160,7 +158,9 @@ fn liveness(body: &Body, postorder: &[BlockId]) -> Vec<BTreeSet<Local>> {
 
 fn step_back(live: &mut BTreeSet<Local>, written: Option<&Place>, read: Vec<&Place>) {
     let partly = written.filter(|place| !place.projections.is_empty());
-    written.map(|place| live.remove(&place.local));
+    if let Some(place) = written {
+        live.remove(&place.local);
+    }
     live.extend(read.into_iter().chain(partly).flat_map(Place::locals));
 }
 

@@ -8,7 +8,6 @@ use contract_prof_instrument::{CheckId, Inventory, Position};
 
 use crate::check::{self, Certificate, Rejection, Verified};
 use crate::cover::Coverage;
-use crate::exec::Origin;
 use crate::index::{CallPoint, Index};
 use crate::invariants::{Depth, Searches};
 use crate::mir::Program;
@@ -124,39 +123,25 @@ impl<'a> Prover<'a> {
 
     /// Whether a check is compiled out, unless finding out takes past the deadline.
     pub fn is_inactive(&self, check: CheckId, deadline: Instant) -> Option<bool> {
-        self.ask(
-            self.coverage(check),
-            (Effort::LEAST, deadline),
-            &[],
-            |search| {
-                search
-                    .coverage
-                    .own(None)
-                    .is_ok_and(|covers| never_runs(&covers))
-            },
-        )
+        self.ask_briefly(check, deadline, |search| {
+            let covers = search.coverage.own(None);
+            covers.is_ok_and(|it| never_runs(&it))
+        })
     }
 
     /// Whether a call would be proved if its caller made the same check just before: the check is
     /// a formula of its function's arguments as they were given, and has no effect.
     pub fn caller_can_establish(&self, check: CheckId, deadline: Instant) -> bool {
-        let answer = self.ask(
-            self.coverage(check),
-            (Effort::LEAST, deadline),
-            &[],
-            |search| {
-                let covers = search.coverage.own(None).unwrap_or_default();
-                !never_runs(&covers)
-                    && covers.iter().all(|cover| {
-                        let is_input =
-                            |symbol| matches!(cover.trace.origin(symbol), Some(Origin::Input(_)));
-                        (cover.evaluations.iter()).all(|each| {
-                            each.effects.is_empty()
-                                && each.returns.symbols().into_iter().all(is_input)
-                        })
+        let answer = self.ask_briefly(check, deadline, |search| {
+            let covers = search.coverage.own(None).unwrap_or_default();
+            !never_runs(&covers)
+                && covers.iter().all(|cover| {
+                    let is_input = |symbol| cover.trace.is_input(symbol);
+                    (cover.evaluations.iter()).all(|each| {
+                        each.effects.is_empty() && each.returns.symbols().into_iter().all(is_input)
                     })
-            },
-        );
+                })
+        });
         answer == Some(true)
     }
 
@@ -191,12 +176,7 @@ impl<'a> Prover<'a> {
 
     /// How a clause of a contract says less than it seems to, in a sentence.
     pub fn vacuity(&self, check: CheckId, deadline: Instant) -> Option<String> {
-        self.ask(
-            self.coverage(check),
-            (Effort::LEAST, deadline),
-            &[],
-            vacuity::vacuity,
-        )?
+        self.ask_briefly(check, deadline, vacuity::vacuity)?
     }
 
     /// The function that holds a check, or why no arguments can be made for it.
@@ -224,6 +204,21 @@ impl<'a> Prover<'a> {
         self.certificates
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Asks once, with the least effort.
+    fn ask_briefly<T>(
+        &self,
+        check: CheckId,
+        deadline: Instant,
+        question: impl FnOnce(&Search) -> T,
+    ) -> Option<T> {
+        self.ask(
+            self.coverage(check),
+            (Effort::LEAST, deadline),
+            &[],
+            question,
+        )
     }
 
     /// Asks with more and more effort, until there is an answer.

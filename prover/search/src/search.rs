@@ -6,10 +6,10 @@ use std::sync::Arc;
 use contract_prof_instrument::{Check, Skip};
 
 use crate::check::{Certificate, Step};
-use crate::cover::Coverage;
+use crate::cover::{Coverage, Instance};
 use crate::exec::Trace;
 use crate::formula::Describer;
-use crate::index::Index;
+use crate::index::{CallPoint, Index};
 use crate::invariants::{Attempt, Depth, InvariantSearch, Searches};
 use crate::mir::BodyId;
 use crate::proof::Reasoner;
@@ -150,6 +150,12 @@ impl<'a> Search<'a> {
             searches: &self.log.searches,
             depth,
         }
+    }
+
+    /// Whether the function that makes a call can be traced whole at little cost.
+    pub fn is_small_caller(&self, call: CallPoint) -> bool {
+        let function = self.index().function(call.body);
+        self.engine().is_small(function, &Instance::default())
     }
 
     /// The function round a body, for a sentence.

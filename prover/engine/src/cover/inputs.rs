@@ -16,7 +16,8 @@ pub struct Input {
     pub term: Term,
 }
 
-fn is_sequence(ty: &Ty) -> Option<Access> {
+/// How a guard reads the length of a sequence of this type.
+fn length_access(ty: &Ty) -> Option<Access> {
     match ty {
         Ty::Slice(_) => Some(Access::Len),
         Ty::Str => Some(Access::StrLen),
@@ -100,7 +101,7 @@ pub fn of(coverage: &Coverage, function: BodyId) -> Option<Vec<Input>> {
                 ty.clone(),
             ))
         };
-        match (&ty, is_sequence(&ty)) {
+        match (&ty, length_access(&ty)) {
             _ if input.test.access.len() > 4 => {}
             (Ty::Int(int), _) => inputs.push(Input {
                 term: input.term.as_int(&(*int).into()),

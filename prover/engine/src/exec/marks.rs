@@ -11,6 +11,8 @@ use crate::index::Mark;
 use crate::mir::{BlockId, BodyKind, Call, Operand, Place, Terminator, Ty};
 use crate::term::{Symbol, Term};
 
+const OUTER_CHANGE: &str = "a change to a variable that outlives it";
+
 /// The checks that have begun and not ended, and the scopes that control has gone through.
 #[derive(Default)]
 pub(super) struct Checks {
@@ -177,11 +179,7 @@ impl Executor<'_> {
         if !frame.flow.share_loops(open.block, block) {
             self.trace.evaluations[open.evaluation]
                 .effects
-                .push(Effect {
-                    path: vec![Term::bool(true)],
-                    cause: "a jump out of the check".into(),
-                    is_certain: true,
-                });
+                .push(Effect::always("a jump out of the check", true));
             state.check_start = open.before.check_start;
             return Ok(());
         }
@@ -232,19 +230,13 @@ impl Executor<'_> {
             existed && open.before.read(cell) != *value
         };
         if state.memory.iter().any(is_changed) {
-            let cause = "a change to a variable that outlives it".into();
-            effects.push(Effect {
-                path: vec![Term::bool(true)],
-                cause,
-                is_certain: effects.is_empty(),
-            });
+            effects.push(Effect::always(OUTER_CHANGE, effects.is_empty()));
         }
         if self.may_move_destructor(frame, &open, block) {
-            effects.push(Effect {
-                path: vec![Term::bool(true)],
-                cause: "the move of a value that has a destructor".into(),
-                is_certain: false,
-            });
+            effects.push(Effect::always(
+                "the move of a value that has a destructor",
+                false,
+            ));
         }
         // A captured value is dropped later, and so is the temporary of `old(&guard())`.
         let leaves_destructor = |cell: &Cell| match *cell {
@@ -256,11 +248,10 @@ impl Executor<'_> {
             _ => false,
         };
         if state.memory.keys().any(leaves_destructor) {
-            effects.push(Effect {
-                path: vec![Term::bool(true)],
-                cause: "the destructor of the captured value".into(),
-                is_certain: false,
-            });
+            effects.push(Effect::always(
+                "the destructor of the captured value",
+                false,
+            ));
         }
         let evaluation = &mut self.trace.evaluations[open.evaluation];
         evaluation.at.facts = self.trace.facts.len();
@@ -289,7 +280,7 @@ impl Executor<'_> {
             matches!(ty, Ty::Unique(_)) && target(argument).contains(is_outer)
         };
         if arguments.iter().zip(&frame.body.locals[1..]).any(is_lent) {
-            self.effect(state, "a change to a variable that outlives it", true);
+            self.effect(state, OUTER_CHANGE, true);
         }
     }
 

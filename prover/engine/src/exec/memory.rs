@@ -197,9 +197,8 @@ impl Executor<'_> {
             pointer.op(),
             Op::Handle(Handle::Element | Handle::Untracked { .. })
         );
-        if is_in_sequence && value.has_handle() {
-            self.escape(state, &value)?;
-            value = self.unknown("a reference or closure that is stored in a collection");
+        if is_in_sequence {
+            value = self.storable(state, value)?;
         }
         let (whole, changed) = match (pointer.op(), pointer.args()) {
             (Op::Handle(Handle::Field(key)), [whole]) => {

@@ -118,6 +118,17 @@ pub struct Effect {
     pub is_certain: bool,
 }
 
+impl Effect {
+    /// One that an [`Evaluation`] has whichever way it goes.
+    pub(super) fn always(cause: &str, is_certain: bool) -> Effect {
+        Effect {
+            path: vec![Term::bool(true)],
+            cause: cause.into(),
+            is_certain,
+        }
+    }
+}
+
 /// Something that is true of the subjects, and is worth knowing only where one of them comes up.
 #[derive(Clone)]
 pub struct Fact {
@@ -204,6 +215,12 @@ impl Loop {
             .collect()
     }
 
+    /// The first and next values of its variables, and the path to the end of a round.
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        let states = self.variables.iter().flat_map(|it| [&it.initial, &it.next]);
+        states.chain(&self.repeat.path)
+    }
+
     /// The conditions for going round again.
     pub fn conditions(&self) -> &[Term] {
         &self.repeat.path[self.entry.path.len()..]
@@ -225,10 +242,7 @@ impl Trace {
 
     /// The terms that say what its loops do and what its checks ask.
     pub fn terms(&self) -> impl Iterator<Item = &Term> {
-        let of_loops = self.loops.iter().flat_map(|each| {
-            let states = each.variables.iter().flat_map(|it| [&it.initial, &it.next]);
-            states.chain(&each.repeat.path).chain(&each.counters)
-        });
+        let of_loops = (self.loops.iter()).flat_map(|each| each.terms().chain(&each.counters));
         let of_checks = self.evaluations.iter().flat_map(Evaluation::formulas);
         of_loops
             .chain(of_checks)
@@ -237,6 +251,11 @@ impl Trace {
 
     pub fn origin(&self, symbol: Symbol) -> Option<&Origin> {
         self.info(symbol).map(|info| &info.origin)
+    }
+
+    /// Whether a symbol stands for one of the root's parameters.
+    pub fn is_input(&self, symbol: Symbol) -> bool {
+        matches!(self.origin(symbol), Some(Origin::Input(_)))
     }
 
     pub(super) fn extent(&mut self) -> Extent {

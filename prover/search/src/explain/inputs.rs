@@ -11,7 +11,7 @@ const SOURCES: [&str; 4] = ["std::env::", "std::fs::", "std::io::", "std::net::"
 /// Whether a term is a part of an argument, or a const parameter.
 pub fn is_input(trace: &Trace, term: &Term) -> bool {
     match (term.op(), term.args()) {
-        (Op::Symbol(symbol), _) => matches!(trace.origin(*symbol), Some(Origin::Input(_))),
+        (Op::Symbol(symbol), _) => trace.is_input(*symbol),
         (Op::Field(_) | Op::At | Op::AsInt(_) | Op::AsBool, [whole, ..]) => is_input(trace, whole),
         (Op::Apply(name), [reference]) if &**name == BEHIND => is_input(trace, reference),
         (Op::Apply(name), []) => {

@@ -7,7 +7,7 @@ use super::blockers::Known;
 use super::inputs::scalar_inputs;
 use super::refutation::{refute_any_instance, refute_cover};
 use crate::Hindrance;
-use crate::cover::{Cover, Instance};
+use crate::cover::Cover;
 use crate::index::Index;
 use crate::mir::{BodyId, BodyKind};
 use crate::search::Search;
@@ -49,8 +49,7 @@ pub fn breaking_input(search: &Search, covers: &[Cover]) -> Option<String> {
     let mut pending: VecDeque<_> = climbing.flat_map(longer).collect();
     for _ in 0..MOST_CHAINS {
         let (body, calls) = pending.pop_front()?;
-        let is_small =
-            (search.engine()).is_small(index.function(calls[0].body), &Instance::default());
+        let is_small = search.is_small_caller(calls[0]);
         if let Some(Ok(outer)) = is_small.then(|| search.coverage.cover(body, &calls, None)) {
             if let Some(input) = from(&outer) {
                 return Some(input);

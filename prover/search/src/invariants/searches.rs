@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::Attempt;
+use crate::exec::Loop;
 use crate::proof::{Invariant, Obligation, Reasoner};
 use crate::smt::Limits;
 use crate::term::Term;
@@ -54,10 +55,7 @@ pub(super) fn digest(
         let known = reasoner.hypotheses(it, &[]).formulas;
         known.into_iter().chain([it.goal.clone()])
     });
-    let loops = reasoner.trace.loops.iter().flat_map(|each| {
-        let states = each.variables.iter().flat_map(|it| [&it.initial, &it.next]);
-        states.chain(&each.repeat.path).cloned()
-    });
+    let loops = reasoner.trace.loops.iter().flat_map(Loop::terms).cloned();
     let guesses = guesses.iter().map(|it| it.formula.clone());
     let all = goals.chain(loops).chain(guesses);
     Term::tuple(all.chain([Term::bool(is_exact)])).digest()

@@ -7,8 +7,7 @@ use contract_prof_instrument::{SiteId, When};
 use super::body::{establish, uses_invariant};
 use super::{invariant, once};
 use crate::check::{self, Step};
-use crate::cover::{Cover, Instance};
-use crate::exec::Origin;
+use crate::cover::Cover;
 use crate::index::CallPoint;
 use crate::invariants::Depth;
 use crate::mir::{BodyId, Terminator};
@@ -176,9 +175,7 @@ fn by_callers(search: &Search, cover: &Cover, routes: &mut usize) -> Option<Step
     *routes = (routes.checked_sub(callers.len()))
         .filter(|_| cover.calls.len() < LONGEST_ROUTE && depends_on_caller(cover))?;
     // Large callers are left to their own sites' goals, which have their own expected savings.
-    let is_small = |point: &CallPoint| {
-        (search.engine()).is_small(index.function(point.body), &Instance::default())
-    };
+    let is_small = |&point: &CallPoint| search.is_small_caller(point);
     callers.iter().all(is_small).then_some(())?;
     let step = |outer: Option<Cover>| {
         let outer = outer?;
@@ -196,7 +193,7 @@ fn by_callers(search: &Search, cover: &Cover, routes: &mut usize) -> Option<Step
 
 /// Whether knowing the root's arguments could help.
 fn depends_on_caller(cover: &Cover) -> bool {
-    let is_input = |symbol| matches!(cover.trace.origin(symbol), Some(Origin::Input(_)));
+    let is_input = |symbol| cover.trace.is_input(symbol);
     cover.evaluations.iter().any(|each| {
         let mut effects = each.effects.iter();
         !effects.any(|effect| effect.is_certain && effect.path[0].is_true())
