@@ -1,5 +1,7 @@
 //! What a trace is made from, and so is kept under.
 
+use std::sync::Arc;
+
 use contract_prof_effects::Instance;
 
 use crate::exec::{Focus, Watch};
@@ -26,7 +28,7 @@ pub enum Extent {
     /// Up to a check, which is run on an arbitrary first parameter.
     Isolated(Focus),
     /// The whole, with each moment at which other code can get at a value of some type.
-    Watched(Watch),
+    Watched(Arc<Watch>),
 }
 
 impl Request {

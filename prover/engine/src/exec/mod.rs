@@ -77,7 +77,7 @@ pub struct Options {
     pub unroll: Option<usize>,
     /// Leave out the executions in which one of these inputs lies outside its range.
     pub ranges: Vec<(Term, Bounds)>,
-    pub watch: Option<Watch>,
+    pub watch: Option<Arc<Watch>>,
     /// The types that stand for the root's generic parameters, where they are fixed.
     pub instance: contract_prof_effects::Instance,
     /// Stop after this check, having run it on an arbitrary first parameter and an empty path.

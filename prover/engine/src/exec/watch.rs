@@ -4,6 +4,7 @@
 //! code can get at the value, for the invariant to be proved there.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use contract_prof_effects::Code;
 
@@ -76,7 +77,7 @@ impl Watch {
 
 impl Executor<'_> {
     /// The watch, if the frame is the root's or a helper's that the root reaches through helpers.
-    pub(super) fn watch_in(&self, frame: &Frame) -> Option<Watch> {
+    fn watch_in(&self, frame: &Frame) -> Option<Arc<Watch>> {
         let watch = self.options.watch.as_ref()?;
         self.stack[1..=frame.depth]
             .iter()

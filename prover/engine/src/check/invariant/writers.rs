@@ -82,6 +82,7 @@ pub fn writers(
         .all(|&id| index.maker(id).is_none())
         .then_some(())?;
     watch.trusting.extend(&roots);
+    let watch = Arc::new(watch);
     // Once a panic has begun, a broken value matters only if the check can still be evaluated.
     let is_seen_unwinding =
         (index.effects).may_run_after_panic(index.krate(cover.body), &|it| it == cover.body);
