@@ -20,7 +20,7 @@ pub enum Key {
     Len,
     /// A sequence's elements, by index.
     Items,
-    /// What a `Box` or a `&mut` of unknown origin points to.
+    /// What a `Box`, an `Rc` or an `Arc` points to.
     Pointee,
     /// What a closure runs.
     Code,
