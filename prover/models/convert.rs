@@ -46,8 +46,9 @@ pub fn copy<T: Plain>(value: &T) -> T {
 }
 
 /// A clone, made by a function that may copy instead if the type is `Copy`, whatever its `clone` does.
-pub fn duplicate<T: Clone>(value: &T) -> T {
-    if prim::copies_for_clone::<T>() {
+/// The answer for one kind of `Source` says nothing of that for another.
+pub fn duplicate<T: Clone, Source>(value: &T) -> T {
+    if prim::copies_for_clone::<T, Source>() {
         prim::read(value)
     } else {
         value.clone()

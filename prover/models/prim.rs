@@ -285,8 +285,9 @@ primitives! {
     /// Notes that a value which was to be dropped will not be. That is an effect if it has a
     /// destructor, and leaves what it borrows in a state that is not known.
     fn keep_from_dropping[T](value: T) -> T { value }
-    /// Whether a `T` is copied bit for bit where the documentation says that it is cloned.
-    fn copies_for_clone[T]() -> bool { false }
+    /// Whether a `T` is copied bit for bit out of a `Source` where the documentation says that it
+    /// is cloned.
+    fn copies_for_clone[T, Source]() -> bool { false }
     /// Stands for code of the user's that the model does not follow.
     fn run_unseen[]() -> () { () }
     /// Gives up, so that the call is unknown.

@@ -36,7 +36,7 @@ macro_rules! forward {
 forward! {
     "std::convert::From::from" from[](vector: Vec<T>) -> Queue<T> = Queue(vector);
     "std::collections::VecDeque::with_capacity" with_capacity[](capacity: usize) -> Queue<T> = Queue(vectors::with_capacity(capacity));
-    "std::clone::Clone::clone" clone[Clone](it: &Queue<T>) -> Queue<T> = Queue(vectors::clone(&it.0));
+    "std::clone::Clone::clone" clone[Clone](it: &Queue<T>) -> Queue<T> = Queue(vectors::duplicates::<T, Queue<T>>(it.items()));
     "std::collections::VecDeque::len" len[](it: &Queue<T>) -> usize = slices::len(it);
     "std::collections::VecDeque::is_empty" is_empty[](it: &Queue<T>) -> bool = slices::is_empty(it);
     "std::collections::VecDeque::contains" contains[PartialEq](it: &Queue<T>, wanted: &T) -> bool = slices::contains(it.items(), wanted);

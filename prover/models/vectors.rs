@@ -38,7 +38,7 @@ pub fn from_elem_by_cloning<T: Clone>(value: T, count: usize) -> Vec<T> {
         if prim::exact_add(index, 1u8) == count {
             prim::read(&value)
         } else {
-            super::convert::duplicate(&value)
+            super::convert::duplicate::<T, T>(&value)
         }
     });
     if count > 0 {
@@ -58,8 +58,12 @@ pub fn from_array<T, const N: usize>(array: [T; N]) -> Vec<T> {
     alias = "std::convert::From::from"
 )]
 pub fn to_vec<T: Clone>(items: &[T]) -> Vec<T> {
+    duplicates::<T, &[T]>(items)
+}
+
+pub fn duplicates<T: Clone, Source>(items: &[T]) -> Vec<T> {
     prim::generate(prim::len(items), |index| {
-        super::convert::duplicate(prim::element(items, index))
+        super::convert::duplicate::<T, Source>(prim::element(items, index))
     })
 }
 

@@ -81,3 +81,21 @@ where
 {
     assert!({ AsRef::<U>::as_ref(items); true }); //~ kept
 }
+
+#[derive(Copy)]
+pub struct Flipping(bool);
+
+impl Clone for Flipping {
+    fn clone(&self) -> Self {
+        Flipping(!self.0)
+    }
+}
+
+pub fn one_function_copies_and_another_clones(value: Flipping) {
+    assert!(vec![value; 2][0].0 == [value].to_vec()[0].0); //~ kept
+}
+
+pub fn a_queue_is_not_cloned_as_a_vector_is(value: Flipping) {
+    let queue = std::collections::VecDeque::from(vec![value]);
+    assert!(queue.clone()[0].0 == vec![value].clone()[0].0); //~ kept
+}
