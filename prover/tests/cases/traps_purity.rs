@@ -159,3 +159,8 @@ pub fn an_emptied_tree_is_not_its_clone(map: &std::collections::BTreeMap<u8, u8>
     assert!(map.clone().range(from..1).count() < 5);
     assert!(map.range(from..1).count() < 5); //~ kept
 }
+
+pub fn a_precision_that_is_left_open(angle: f64) {
+    assert!(angle.to_degrees() < 90.0);
+    assert!(angle.to_degrees() < 90.0); //~ kept
+}
