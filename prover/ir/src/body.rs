@@ -129,7 +129,7 @@ pub struct Assembly {
     pub is_pure: bool,
     /// What it may do to memory.
     pub memory: AssemblyMemory,
-    /// A digest of its template and its registers.
+    /// A digest of its template, its registers and its options.
     pub digest: u64,
 }
 

@@ -409,3 +409,23 @@ fn a_box_is_followed_through_one_private_field() {
         "_1**"
     );
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn the_digest_of_assembly_tells_its_outputs_and_its_syntax() {
+    let program = read(
+        r#"use std::arch::asm;
+        pub fn low() -> u32 { let it; unsafe { asm!("rdtsc", out("eax") it, out("edx") _) }; it }
+        pub fn again() -> u32 { let it; unsafe { asm!("rdtsc", out("eax") it, out("edx") _) }; it }
+        pub fn high() -> u32 { let it; unsafe { asm!("rdtsc", out("eax") _, out("edx") it) }; it }
+        pub fn other() -> u32 { let it; unsafe { asm!("rdtsc", out("eax") it, out("edx") _, options(att_syntax)) }; it }"#,
+    );
+    let digest = |name| {
+        let body = program.body(find(&program, name)).unwrap();
+        let mut calls = body.blocks.iter().filter_map(Block::call);
+        calls.find_map(|it| it.assembly).unwrap().digest
+    };
+    assert_eq!(digest("low"), digest("again"));
+    assert_ne!(digest("low"), digest("high"));
+    assert_ne!(digest("low"), digest("other"));
+}

@@ -13,7 +13,8 @@ use crate::*;
 struct Operands<'l> {
     inputs: Vec<Operand>,
     outputs: Vec<Place>,
-    /// What its line has of the template, and each register with its direction.
+    /// What its line has of the template, and each register with its direction and a `_` if its
+    /// output is discarded.
     fixed: Vec<&'l str>,
 }
 
@@ -63,7 +64,7 @@ impl Reader<'_> {
             assembly: Some(Assembly {
                 is_pure: options.contains(&"PURE"),
                 memory,
-                digest: FxBuildHasher.hash_one((&lines[..last], fixed)),
+                digest: FxBuildHasher.hash_one((&lines[..last], fixed, options)),
             }),
         };
         Ok((call, unwind))
@@ -110,6 +111,7 @@ impl Reader<'_> {
                 }
                 if is_output && cursor.sees("_,") {
                     cursor.expect("_")?;
+                    fixed.push("_");
                 } else if is_output {
                     outputs.push(self.place(&mut cursor)?);
                 }
