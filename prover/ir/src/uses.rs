@@ -192,17 +192,14 @@ impl Place {
 
     /// Each step, with the type that it is taken from.
     pub fn steps<'a>(&'a self, body: &'a Body) -> impl Iterator<Item = (Ty, &'a Projection)> {
-        self.projections
-            .iter()
-            .enumerate()
-            .map(move |(count, projection)| {
-                (
-                    body.place_ty(&Place {
-                        local: self.local,
-                        projections: self.projections[..count].to_vec(),
-                    }),
-                    projection,
-                )
-            })
+        let mut last: Option<(Ty, &Projection)> = None;
+        self.projections.iter().map(move |step| {
+            let from = match &last {
+                Some((ty, step)) => step.ty(ty).expect("the place is well typed"),
+                None => body.locals[self.local].clone(),
+            };
+            last = Some((from.clone(), step));
+            (from, step)
+        })
     }
 }

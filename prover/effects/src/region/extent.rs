@@ -33,10 +33,12 @@ impl Region {
             _ => body.blocks[at].successors().collect(),
         };
         let entered = reachable(begin.target, onward);
-        let before =
-            |to| Vec::from_iter((entered.iter().copied()).filter(|&it| onward(it).contains(&to)));
+        let mut before = vec![Vec::new(); body.blocks.len()];
+        for &from in &entered {
+            (onward(from).into_iter()).for_each(|to| before[to].push(from));
+        }
         let ends = self.ends.iter().copied().filter(|it| entered.contains(it));
-        let mut inside = reachable(ends, before);
+        let mut inside = reachable(ends, |at| before[at].clone());
         inside.extend(entered.iter().filter(|&&it| !is_panicking[it]));
 
         let passed_by = entered.iter().flat_map(|&at| {
