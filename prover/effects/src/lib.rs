@@ -95,4 +95,9 @@ impl<'a> Effects<'a> {
         let below = self.program.krate(krate).dependencies.iter().copied();
         below.chain([krate])
     }
+
+    /// Whether a crate is another, or links to it.
+    fn links(&self, from: CrateId, to: CrateId) -> bool {
+        self.linked(from).any(|it| it == to)
+    }
 }

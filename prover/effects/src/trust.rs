@@ -125,8 +125,8 @@ impl Effects<'_> {
         self.distrust.get(subject, || {
             let program = self.program;
             let is_related = |&other: &CrateId| {
-                let links = |from, to| self.linked(from).any(|it| it == to);
-                links(other, subject) || (program.krate(other).is_member && links(subject, other))
+                self.links(other, subject)
+                    || (program.krate(other).is_member && self.links(subject, other))
             };
             let mut pending: Vec<_> = program.crate_ids().filter(is_related).collect();
             pending.push(subject);
@@ -252,21 +252,18 @@ fn shares_unique(item: &ItemRef) -> bool {
         && standard::is_standard(&item.path)
 }
 
+/// Whether a place lies behind a raw pointer, or in a field that may not be apart from the rest.
+fn is_raw(body: &Body, place: &Place) -> bool {
+    let is_indirect = place.projections.contains(&Projection::Deref);
+    place.has_overlay() || (is_indirect && place.steps(body).any(|it| matches!(it.0, Ty::Raw(..))))
+}
+
 /// The types of the values that a block makes in a way that the compiler does not vouch for, and
 /// whether each is more than a pointer.
 fn forged_types(body: &Body, block: &Block) -> Vec<(Ty, bool)> {
-    let is_raw = |place: &Place| {
-        let mut steps = place.steps(body);
-        steps.any(|step| {
-            matches!(
-                step,
-                (Ty::Raw(..), Projection::Deref) | (_, Projection::Overlay(..))
-            )
-        })
-    };
     let assigned = block.assignments().filter(|(_, value)| match value {
         Rvalue::Shared(place) | Rvalue::Unique(place) | Rvalue::Use(Operand::Place(place)) => {
-            is_raw(place)
+            is_raw(body, place)
         }
         Rvalue::Cast(CastKind::Other, _, to) => !matches!(to, Ty::Raw(..)),
         _ => false,
@@ -288,11 +285,6 @@ fn forged_types(body: &Body, block: &Block) -> Vec<(Ty, bool)> {
 /// Whether a body may make or use a raw pointer, or take a value for one of another type.
 pub fn handles_pointers(body: &Body) -> bool {
     let has_pointer = |types: &[Ty]| types.iter().any(|ty| ty.any(&Ty::is_pointer));
-    let is_raw = |place: &Place| {
-        let has_steps = place.projections.contains(&Projection::Deref);
-        place.has_overlay()
-            || (has_steps && place.steps(body).any(|it| matches!(it.0, Ty::Raw(..))))
-    };
     let casts = |statement: &Statement| match statement {
         Statement::Assign(_, value) => {
             matches!(value, Rvalue::Raw(_) | Rvalue::Cast(CastKind::Other, ..))
@@ -309,7 +301,7 @@ pub fn handles_pointers(body: &Body) -> bool {
     has_pointer(&body.locals[..=body.parameters])
         || body.blocks.iter().any(|block| {
             block.statements.iter().any(casts)
-                || block.places().any(is_raw)
+                || block.places().any(|it| is_raw(body, it))
                 || block.items().any(is_risky)
         })
 }

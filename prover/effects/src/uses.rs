@@ -147,8 +147,13 @@ impl Effects<'_> {
             return true;
         }
         let uses = self.uses();
-        let mut above = (uses.binaries.iter()).filter(|it| self.linked(it.0).any(|to| to == krate));
+        let mut above = (uses.binaries.iter()).filter(|it| self.links(it.0, krate));
         !uses.known.contains(&krate) || above.any(|(binary, reach)| test(*binary, reach))
+    }
+
+    fn binaries(&self) -> impl Iterator<Item = CrateId> {
+        let program = self.program;
+        (program.crate_ids()).filter(move |&it| !program.krate(it).is_library)
     }
 
     /// The crates that only binaries among the dumps link to, directly or not.
@@ -159,10 +164,7 @@ impl Effects<'_> {
         let open: BTreeSet<_> = (program.crate_ids().filter(is_open))
             .flat_map(|it| self.linked(it))
             .collect();
-        let binaries = program
-            .crate_ids()
-            .filter(|&it| !program.krate(it).is_library);
-        (binaries.flat_map(|it| self.linked(it)))
+        (self.binaries().flat_map(|it| self.linked(it)))
             .filter(|it| !open.contains(it))
             .collect()
     }
@@ -176,10 +178,7 @@ impl Effects<'_> {
                 known: self.closed_crates(),
                 ..Uses::default()
             };
-            for krate in program
-                .crate_ids()
-                .filter(|&it| !program.krate(it).is_library)
-            {
+            for krate in self.binaries() {
                 let reach =
                     self.reach_of_program(krate, self.entries(krate), self.unresolvable(krate));
                 // What cannot be followed may call all that it can name.

@@ -93,6 +93,11 @@ impl Ty {
         self.any(&|part| matches!(part, Ty::Closure(..)))
     }
 
+    /// Whether it mentions an associated type that is not resolved.
+    pub fn has_projection(&self) -> bool {
+        self.any(&|part| matches!(part, Ty::Projection(..)))
+    }
+
     /// What is behind all of its references.
     pub fn peeled(&self) -> &Ty {
         match self {
@@ -177,7 +182,7 @@ impl Ty {
             }
             Ty::Array(element, length) => vec![element, length],
             Ty::Slice(to) | Ty::Shared(to) | Ty::Unique(to) | Ty::Raw(to, _) => vec![to],
-            Ty::FnItem(item) => item.generic_args().chain(&item.signature).collect(),
+            Ty::FnItem(item) => item.types().collect(),
             _ => Vec::new(),
         }
     }
@@ -277,6 +282,11 @@ impl ItemRef {
     pub fn generic_args(&self) -> impl Iterator<Item = &Ty> {
         let trait_args = self.trait_args.iter().flatten();
         self.self_ty.iter().chain(trait_args).chain(&self.args)
+    }
+
+    /// Its generic arguments, and then its signature.
+    pub fn types(&self) -> impl Iterator<Item = &Ty> {
+        self.generic_args().chain(&self.signature)
     }
 
     /// The same item with each of its types changed.

@@ -62,14 +62,9 @@ impl<'a> Entrances<'a> {
 
     pub fn is_called_implicitly(&self, def: DefId) -> bool {
         let items = self.items;
-        let is_of_trait = |owner: DefId| {
-            items[owner]
-                .as_impl()
-                .is_none_or(|it| it.of_trait.is_some())
-        };
         !matches!(items[def].kind, DefKind::Function(_))
             || self.is_entry(def)
-            || items.container(def).is_some_and(is_of_trait)
+            || items.is_trait_member(def)
             || self.may_not_resolve(def)
     }
 

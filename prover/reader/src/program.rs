@@ -187,7 +187,7 @@ impl Program {
     /// below, is the crate under analysis: only it, its dependencies and the models are searched.
     pub fn substitute(&self, krate: CrateId, ty: &Ty, substitution: &Substitution) -> Ty {
         let ty = ty.replace(substitution);
-        match ty.any(&|part| matches!(part, Ty::Projection(..))) {
+        match ty.has_projection() {
             true => {
                 (self.normalised).get((krate, ty.clone()), || self.solver(krate).normalise(&ty))
             }

@@ -52,7 +52,7 @@ impl Reach {
     /// `may_hold` tells the types that can hold it.
     pub fn may_pass_on(&self, may_hold: &dyn Fn(&Ty) -> bool) -> bool {
         let is_given = |(_, cause): &(Effect, Cause)| match cause {
-            Cause::Call(item) => item.generic_args().chain(&item.signature).any(may_hold),
+            Cause::Call(item) => item.types().any(may_hold),
             Cause::Type(ty) => may_hold(ty) || ty.parts().into_iter().any(may_hold),
             Cause::Statement(_) => false,
             Cause::Unreadable(_) | Cause::TooLarge => true,
@@ -171,10 +171,6 @@ impl Effects<'_> {
     }
 }
 
-fn types_of(item: &ItemRef) -> impl Iterator<Item = &Ty> {
-    item.generic_args().chain(&item.signature)
-}
-
 impl Search<'_, '_> {
     fn add(&mut self, code: Code) {
         if let Code::Body(body, _) = code {
@@ -253,7 +249,7 @@ impl Search<'_, '_> {
     fn meet_types_in(&mut self, code: &Code) {
         match code {
             Code::Body(_, types) => types.0.iter().for_each(|(_, ty)| self.meet(ty)),
-            Code::Call(item) => types_of(item).for_each(|ty| self.meet(ty)),
+            Code::Call(item) => item.types().for_each(|ty| self.meet(ty)),
             Code::Drop(ty) | Code::Impls(_, ty) => self.meet(ty),
         }
     }
@@ -261,7 +257,7 @@ impl Search<'_, '_> {
     fn meet_types_of(&mut self, body: &Body, types: &Substitution) {
         let mut written = FxHashSet::from_iter(&body.locals);
         for block in &body.blocks {
-            written.extend(block.items().flat_map(types_of));
+            written.extend(block.items().flat_map(ItemRef::types));
             // A constant, or a field of a type without MIR, need not pass through a local.
             written.extend(block.all_operands().filter_map(|operand| match operand {
                 Operand::Constant(_, ty) => Some(ty),
@@ -311,8 +307,9 @@ impl Search<'_, '_> {
         }
         let program = self.effects.program;
         let is_constant = |&body: &BodyId| {
-            let (info, mut linked) = (program.info(body), self.effects.linked(self.krate));
-            info.kind == BodyKind::Constant && linked.any(|it| Some(it) == info.krate)
+            let info = program.info(body);
+            info.kind == BodyKind::Constant
+                && (info.krate).is_some_and(|it| self.effects.links(self.krate, it))
         };
         let bodies = match demand {
             Demand::Named(name) => program.named(self.krate, name),

@@ -98,7 +98,7 @@ fn owned(ty: &Ty) -> &Ty {
 
 /// The claim for a function of the standard library that is not in the table.
 fn unlisted(item: &ItemRef) -> Claim {
-    let types = Vec::from_iter(item.generic_args().chain(&item.signature));
+    let types = Vec::from_iter(item.types());
     let mut effect = standard::unlisted(&item.path, &types);
     effect.set(Effect::WRITES_RAW, item.is_unsafe);
     Claim {

@@ -290,6 +290,12 @@ impl Items {
         (self[parent].scope == self[id].scope).then_some(parent)
     }
 
+    /// Whether a definition is a member of a trait, or of an impl of one.
+    pub fn is_trait_member(&self, id: DefId) -> bool {
+        (self.container(id))
+            .is_some_and(|owner| self[owner].as_impl().is_none_or(|it| it.of_trait.is_some()))
+    }
+
     /// The generics in scope in a definition: its container's, then its own.
     pub fn generics(&self, id: DefId) -> impl Iterator<Item = &Generics> {
         let owners = self.container(id).into_iter().chain([id]);

@@ -23,6 +23,11 @@ fn binary_op(name: &str) -> Option<BinaryOp> {
     all.into_iter().find(|op| format!("{op:?}") == name)
 }
 
+/// The one operation whose result is no primitive or tuple.
+fn is_comparison(cursor: &Cursor, ty: &Ty) -> bool {
+    cursor.sees("Cmp(") && ty.is_adt("std::cmp::Ordering")
+}
+
 impl Reader<'_> {
     /// Reads a value that is assigned to a place of type `ty`.
     pub fn rvalue(&self, cursor: &mut Cursor, ty: &Ty) -> Read<Rvalue> {
@@ -67,16 +72,11 @@ impl Reader<'_> {
             cursor
                 .close(")")
                 .map(|_| Rvalue::Opaque(name.trim_end_matches('(').into(), operands))
-        } else if matches!(ty, Ty::Adt(..) | Ty::Opaque(_)) && !self.is_comparison(cursor, ty) {
+        } else if matches!(ty, Ty::Adt(..) | Ty::Opaque(_)) && !is_comparison(cursor, ty) {
             self.adt(cursor, ty)
         } else {
             self.operation(cursor, ty)
         }
-    }
-
-    /// The one operation whose result is no primitive or tuple.
-    fn is_comparison(&self, cursor: &Cursor, ty: &Ty) -> bool {
-        cursor.sees("Cmp(") && matches!(ty, Ty::Adt(name, _) if &**name == "std::cmp::Ordering")
     }
 
     fn cast(&self, cursor: &mut Cursor, operand: Operand) -> Read<Rvalue> {

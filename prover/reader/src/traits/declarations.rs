@@ -117,15 +117,7 @@ impl Program {
 
     /// Whether a body is a member of a trait, or of an impl of one.
     pub fn is_trait_member(&self, body: BodyId) -> bool {
-        let owner = self
-            .entry(body)
-            .def
-            .and_then(|def| self.items.container(def));
-        owner.is_some_and(|it| {
-            self.items[it]
-                .as_impl()
-                .is_none_or(|it| it.of_trait.is_some())
-        })
+        (self.entry(body).def).is_some_and(|def| self.items.is_trait_member(def))
     }
 
     /// Whether a body may be a `Drop::drop`.

@@ -166,7 +166,7 @@ impl Solver<'_> {
         let signature = self.program.signature(body)?;
         let types = &item.signature;
         let mut unifier = Unifier::default();
-        let has_projection = |ty: &Ty| ty.any(&|it| matches!(it, Ty::Projection(..)));
+
         (signature.types.len() == types.len()).then_some(())?;
         let bounds = items.bounds(def);
         // A model that takes any type is chosen by its result alone.
@@ -177,7 +177,7 @@ impl Solver<'_> {
             let is_settled = position > 0 && position + 1 == types.len() && !takes_any;
             let fit =
                 unifier.unify_around(pattern, ty, &|part| is_settled && is_associated(part, item));
-            (fit >= if has_projection(pattern) {
+            (fit >= if pattern.has_projection() {
                 Fit::Maybe
             } else {
                 Fit::Yes
@@ -192,7 +192,7 @@ impl Solver<'_> {
             .types
             .iter()
             .zip(types)
-            .filter(|(pattern, _)| has_projection(pattern));
+            .filter(|(pattern, _)| pattern.has_projection());
         let agrees = projected.all(|(pattern, ty)| {
             compare(&self.normalise(&pattern.replace(&bindings)), ty) != Fit::No
         });

@@ -303,7 +303,7 @@ impl<'a> Solver<'a> {
         if let ([(name, pattern)], Some(Ty::Param(callee))) =
             (bound.bindings.as_slice(), bound.args.first())
             && &**name == CALL_RESULT
-            && !pattern.any(&|part| matches!(part, Ty::Projection(..)))
+            && !pattern.has_projection()
             && let Some(actual) = unifier.bindings.get(callee).and_then(Ty::call_result)
         {
             unifier.unify(pattern, &self.normalise(actual));
@@ -327,7 +327,7 @@ impl<'a> Solver<'a> {
             .filter(|(name, _)| &**name != CALL_RESULT)
         {
             let actual = self.normalise(&self.associated(path, name, &args));
-            let expected = match pattern.any(&|it| matches!(it, Ty::Projection(..))) {
+            let expected = match pattern.has_projection() {
                 true => compare(
                     &self.normalise(&pattern.replace(&unifier.bindings)),
                     &actual,
@@ -375,7 +375,7 @@ impl<'a> Solver<'a> {
 
     /// Resolves the projections that can be.
     pub fn normalise(&self, ty: &Ty) -> Ty {
-        if !ty.any(&|it| matches!(it, Ty::Projection(..))) {
+        if !ty.has_projection() {
             return ty.clone();
         }
         let ty = ty.map(|part| self.normalise(part));
