@@ -4,7 +4,6 @@
 mod dump;
 mod entrances;
 mod link;
-mod owners;
 mod program;
 mod source;
 pub mod testing;

@@ -1,7 +1,7 @@
 //! What a crate declares, and what kind of item a body is.
 
 use super::impls::Header;
-use crate::source::{DefId, DefKind, Namespace, Target};
+use crate::source::{DefId, DefKind, Namespace, Target, TraitName};
 use crate::{BodyId, CrateId, ItemRef, Name, Program, Ty, last_word, split_path};
 
 impl Program {
@@ -113,6 +113,61 @@ impl Program {
             && entry
                 .def
                 .is_some_and(|def| main == Some(Target::Def(def)) && !is_exported(def))
+    }
+
+    fn owner(&self, body: BodyId) -> Option<DefId> {
+        self.items.container(self.entry(body).def?)
+    }
+
+    /// Whether a function is a trait's own method.
+    pub fn is_declared_in_trait(&self, body: BodyId) -> bool {
+        (self.owner(body)).is_some_and(|owner| matches!(self.items[owner].kind, DefKind::Trait))
+    }
+
+    /// For a function in an impl: `Type`, or `<Type as Trait>`.
+    pub fn impl_label(&self, body: BodyId) -> Option<&str> {
+        Some(&self.items[self.owner(body)?].as_impl()?.label)
+    }
+
+    /// The trait that a function implements a method of, if that can be told.
+    pub fn trait_of(&self, body: BodyId) -> Option<Name> {
+        let implemented = self.items.implemented(self.owner(body)?, Ty::unit())?;
+        implemented.of_trait.path().cloned()
+    }
+
+    /// Whether a function implements a trait that may declare it `#[track_caller]` out of sight.
+    pub fn may_track_caller(&self, krate: CrateId, body: BodyId) -> bool {
+        let is_of_trait = (self.owner(body))
+            .and_then(|owner| self.items[owner].as_impl())
+            .is_some_and(|header| header.of_trait.is_some());
+        is_of_trait
+            && self
+                .trait_of(body)
+                .is_none_or(|path| match path.strip_prefix("std::") {
+                    Some(path) => path.starts_with("ops::Index"),
+                    None => self.items.crate_of(krate, &path).is_none(),
+                })
+    }
+
+    /// The types for which one crate vouches to another, with an `unsafe impl`.
+    pub fn vouched_for(&self) -> impl Iterator<Item = &Ty> {
+        let is_foreign = |header: &Header| match &header.of_trait {
+            Some(TraitName::Path(path)) => {
+                let own = self.items[header.def].krate;
+                !path.starts_with("std::") && self.items.crate_of(own, path) != Some(own)
+            }
+            unknown => unknown.is_some(),
+        };
+        let headers = self
+            .impls()
+            .all()
+            .filter(move |it| self.items[it.def].has_unsafe && is_foreign(it));
+        headers.flat_map(|header| &header.args)
+    }
+
+    /// Whether a type that passes a test may be in a function's parameters or result.
+    pub fn signature_mentions(&self, body: BodyId, test: impl Fn(&Ty) -> bool) -> bool {
+        (self.signature(body)).is_none_or(|it| it.types.iter().any(|ty| ty.any(&test)))
     }
 
     /// Whether a body is a member of a trait, or of an impl of one.
