@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::entrances::Entrances;
 use super::source::{DefId, DefKind, Items, Namespace, only};
-use super::text::{Dump, Read, Section, Signature};
+use super::text::{Layout, Read, Section, Signature};
 use super::{Body, BodyId, BodyInfo, BodyKind, CrateDump, CrateId, Name, unnumbered};
 
 pub struct Entry {
@@ -125,7 +125,7 @@ fn discriminated(items: &Items, krate: CrateId, section: &Section) -> Option<Def
 }
 
 impl Links {
-    pub fn new(items: &Items, dumps: &[&CrateDump], layouts: &[Dump]) -> Links {
+    pub fn new(items: &Items, dumps: &[&CrateDump], layouts: &[Layout]) -> Links {
         let mut links = Links::default();
         let entrances = Entrances::new(items);
         for (krate, (dump, layout)) in CrateId::first(dumps.len()).zip(dumps.iter().zip(layouts)) {

@@ -9,7 +9,7 @@ use crate::link::{Entry, Links};
 use crate::memo::Memo;
 use crate::reads::{self, Read};
 use crate::source::{DefId, DefKind, Items};
-use crate::text::{Dump, KnownTypes, Signature, read_body, read_signature};
+use crate::text::{KnownTypes, Layout, Signature, read_body, read_signature};
 use crate::traits::impls::Impls;
 use crate::*;
 
@@ -22,7 +22,7 @@ pub struct Program {
     models: CrateDump,
     pub(super) items: Items,
     /// Where the parts of each dump are.
-    pub(super) layouts: Vec<Dump>,
+    pub(super) layouts: Vec<Layout>,
     pub(super) links: Links,
     pub(super) distrust: Distrust,
     pub(super) known_types: KnownTypes,
@@ -39,7 +39,7 @@ impl Program {
     pub fn read(crates: Vec<CrateDump>, models: CrateDump, facts: BuildFacts) -> Program {
         let dumps: Vec<_> = crates.iter().chain([&models]).collect();
         let items = Items::read(&dumps, facts.pointer_bits);
-        let layouts: Vec<_> = dumps.iter().map(|dump| Dump::split(&dump.mir)).collect();
+        let layouts: Vec<_> = dumps.iter().map(|dump| Layout::split(&dump.mir)).collect();
         let links = Links::new(&items, &dumps, &layouts);
         Program {
             digests: vec![OnceLock::new(); dumps.len()],

@@ -15,7 +15,7 @@ use crate::standard::{self, Traits};
 use crate::{Cause, Code, Effect};
 
 /// A body, with types for its generic parameters.
-struct Instance<'i> {
+struct TypedBody<'i> {
     id: BodyId,
     body: &'i Body,
     types: &'i Substitution,
@@ -57,7 +57,7 @@ impl Scan<'_, '_> {
         if self.effects.container_in(self.author).is_some() {
             self.note(Effect::VARIES, Cause::Statement(id));
         }
-        let instance = Instance { id, body, types };
+        let instance = TypedBody { id, body, types };
         let is_panicking = self.effects.panicking_blocks(id, body);
         for (at, block) in body.blocks.iter().enumerate() {
             if region.is_none_or(|it| it.contains(&at)) {
@@ -82,19 +82,19 @@ impl Scan<'_, '_> {
         self.facts
     }
 
-    fn ty(&self, instance: &Instance, ty: &Ty) -> Ty {
+    fn ty(&self, instance: &TypedBody, ty: &Ty) -> Ty {
         (self.effects.program).substitute(self.krate, ty, instance.types)
     }
 
-    fn place_ty(&self, instance: &Instance, place: &Place) -> Ty {
+    fn place_ty(&self, instance: &TypedBody, place: &Place) -> Ty {
         self.ty(instance, &instance.body.place_ty(place))
     }
 
-    fn operand_ty(&self, instance: &Instance, operand: &Operand) -> Ty {
+    fn operand_ty(&self, instance: &TypedBody, operand: &Operand) -> Ty {
         self.ty(instance, &instance.body.operand_ty(operand))
     }
 
-    fn block(&mut self, instance: &Instance, block: &Block) {
+    fn block(&mut self, instance: &TypedBody, block: &Block) {
         for statement in &block.statements {
             match statement {
                 Statement::Assign(place, value) => {
@@ -125,7 +125,7 @@ impl Scan<'_, '_> {
         }
     }
 
-    fn assigns(&mut self, instance: &Instance, place: &Place) {
+    fn assigns(&mut self, instance: &TypedBody, place: &Place) {
         self.place(instance, place, Access::Write);
         // A suspended coroutine is dropped by code that is not printed.
         if self.effects.program.info(instance.id).kind == BodyKind::Coroutine {
@@ -134,7 +134,7 @@ impl Scan<'_, '_> {
         }
     }
 
-    fn terminal_call(&mut self, instance: &Instance, call: &Call) {
+    fn terminal_call(&mut self, instance: &TypedBody, call: &Call) {
         let here = Cause::Statement(instance.id);
         match (call.assembly, self.operand_ty(instance, &call.callee)) {
             (Some(assembly), _) => self.note(Effect::of_assembly(assembly), here),
@@ -159,7 +159,7 @@ impl Scan<'_, '_> {
         }
     }
 
-    fn place(&mut self, instance: &Instance, place: &Place, access: Access) {
+    fn place(&mut self, instance: &TypedBody, place: &Place, access: Access) {
         let is_indirect = |step: &_| matches!(step, Projection::Deref | Projection::Overlay(..));
         if !place.projections.iter().any(is_indirect) {
             return;
@@ -192,7 +192,7 @@ impl Scan<'_, '_> {
         self.note(effect, Cause::Statement(instance.id));
     }
 
-    fn operand(&mut self, instance: &Instance, operand: &Operand) {
+    fn operand(&mut self, instance: &TypedBody, operand: &Operand) {
         let (program, here) = (self.effects.program, Cause::Statement(instance.id));
         let (constant, ty) = match operand {
             Operand::Place(place) => return self.place(instance, place, Access::Take),
@@ -232,7 +232,7 @@ impl Scan<'_, '_> {
         }
     }
 
-    fn rvalue(&mut self, instance: &Instance, destination: &Place, value: &Rvalue) {
+    fn rvalue(&mut self, instance: &TypedBody, destination: &Place, value: &Rvalue) {
         let here = Cause::Statement(instance.id);
         for operand in value.operands() {
             self.operand(instance, operand);

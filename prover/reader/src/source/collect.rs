@@ -19,7 +19,7 @@ pub struct Site {
     island: Option<usize>,
 }
 
-pub struct Reader<'a> {
+pub struct Collector<'a> {
     items: &'a mut Items,
     krate: CrateId,
     is_models: bool,
@@ -27,9 +27,9 @@ pub struct Reader<'a> {
     impls: FxHashMap<Name, usize>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Collector<'a> {
     pub fn new(items: &'a mut Items, krate: CrateId, is_models: bool) -> Self {
-        Reader {
+        Collector {
             items,
             krate,
             is_models,

@@ -3,7 +3,7 @@
 use proc_macro2::{TokenStream, TokenTree};
 use rustc_hash::FxHashMap;
 
-use super::collect::Reader;
+use super::collect::Collector;
 use super::crates::{describe, macro_crates};
 use super::headers::assembly_words;
 use super::items::*;
@@ -48,11 +48,11 @@ impl Items {
         let prefix = described.prefix.clone();
         self.crates.push(described);
         self.macro_crates.extend(macro_crates(dumps, krate));
-        let mut reader = Reader::new(self, krate, krate.0 + 1 == dumps.len());
-        let at = reader.root(scope, prefix);
+        let mut collector = Collector::new(self, krate, krate.0 + 1 == dumps.len());
+        let at = collector.root(scope, prefix);
         match lex(&dump.expanded) {
             Ok(tokens) => {
-                reader.pieces(at, &pieces(&tokens));
+                collector.pieces(at, &pieces(&tokens));
                 if dump.expanded.contains("global_asm") {
                     assembly_words(&tokens, false, &mut self.crates[krate].assembly_words);
                 }

@@ -6,7 +6,7 @@ use super::Read;
 use crate::SourcePoint;
 
 /// How deeply a type or place may nest.
-pub const MAX_DEPTH: usize = 96;
+const MAX_DEPTH: usize = 96;
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {

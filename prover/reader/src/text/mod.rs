@@ -19,7 +19,7 @@ mod vec_literals;
 
 pub(super) use blocks::read_body;
 pub(super) use known_types::KnownTypes;
-pub(super) use sections::{Dump, Section};
+pub(super) use sections::{Layout, Section};
 pub(super) use signature::{Signature, read_signature};
 
 /// Something that was read, or why it could not be.

@@ -12,7 +12,7 @@ use super::cursor::Cursor;
 
 /// Where the parts of one crate's dump are.
 #[derive(Default)]
-pub struct Dump {
+pub struct Layout {
     pub sections: Vec<Section>,
     allocations: FxHashMap<u64, Range<usize>>,
 }
@@ -48,9 +48,9 @@ pub fn header<'a>(cursor: &mut Cursor<'a>) -> Read<(bool, Vec<&'a str>)> {
     Ok((is_function, segments))
 }
 
-impl Dump {
-    pub fn split(text: &str) -> Dump {
-        let mut dump = Dump::default();
+impl Layout {
+    pub fn split(text: &str) -> Layout {
+        let mut layout = Layout::default();
         let mut lines = text.split_inclusive('\n');
         let mut is_duplicate = false;
         let mut end = 0;
@@ -68,10 +68,10 @@ impl Dump {
                     .find(|line| *line == "}\n");
             }
             if !std::mem::take(&mut is_duplicate) {
-                dump.add(text, start..end);
+                layout.add(text, start..end);
             }
         }
-        dump
+        layout
     }
 
     fn add(&mut self, text: &str, range: Range<usize>) {
