@@ -1,5 +1,7 @@
 //! Turns what runs between a check's marks into an [`Evaluation`].
 
+use std::collections::BTreeSet;
+
 use contract_prof_instrument::{CheckId, CheckKind, ScopeId};
 
 use super::call::Calling;
@@ -34,6 +36,14 @@ impl Checks {
         (self.open.first()).is_some_and(|outermost| !value.predates(outermost.first_symbol))
     }
 
+    /// A term leaves out addresses, the contents of cells and more. So a write may change a value
+    /// though its term stays the same.
+    pub fn note_write(&mut self, cell: &Cell) {
+        for open in &mut self.open {
+            open.written.insert(cell.clone());
+        }
+    }
+
     pub fn extent(&self) -> Extent {
         Extent(self.open.len(), self.scopes.len())
     }
@@ -57,7 +67,8 @@ struct OpenCheck {
     before: State,
     first_symbol: Symbol,
     effects: usize,
-
+    /// What it has written to on any path, whatever the value.
+    written: BTreeSet<Cell>,
     cost: u64,
 }
 
@@ -132,7 +143,7 @@ impl Executor<'_> {
             before: state.clone(),
             first_symbol: self.trace.next_symbol(),
             effects: self.trace.effects.len(),
-
+            written: BTreeSet::new(),
             cost: self.cost,
         });
         state.check_start = state.path.len();
@@ -147,7 +158,6 @@ impl Executor<'_> {
             arguments: frame.arguments.get().cloned().unwrap_or_default(),
             returns: Term::bool(false),
             effects: Vec::new(),
-
             cost: 0,
             scopes: self.checks.scopes.clone(),
         });
@@ -212,24 +222,28 @@ impl Executor<'_> {
             (1..=frame.body.parameters).contains(&local)
                 || (!is_capture && self.variable(frame, local).is_some())
         };
-        let is_changed = |(cell, value): (&Cell, &Term)| {
-            let existed = match cell {
-                // The check has declared it. Whether dropping it matters is asked below.
-                &Cell::Local(depth, local)
-                    if depth == frame.depth
-                        && is_users(local)
-                        && !open.before.memory.contains_key(cell) =>
-                {
-                    self.aliases.is_exposed(cell)
-                        || !frame.flow.is_only_dropped(frame.body, local, next)
-                }
-                Cell::Local(depth, local) if *depth == frame.depth && is_users(*local) => true,
-                Cell::Local(..) => open.before.memory.contains_key(cell),
-                Cell::Behind(reference) => reference.predates(open.first_symbol),
-            };
-            existed && open.before.read(cell) != *value
+        let existed = |cell: &Cell| match cell {
+            // The check has declared it. Whether dropping it matters is asked below.
+            &Cell::Local(depth, local)
+                if depth == frame.depth
+                    && is_users(local)
+                    && !open.before.memory.contains_key(cell) =>
+            {
+                self.aliases.is_exposed(cell)
+                    || !frame.flow.is_only_dropped(frame.body, local, next)
+            }
+            Cell::Local(depth, local) if *depth == frame.depth && is_users(*local) => true,
+            Cell::Local(..) => open.before.memory.contains_key(cell),
+            Cell::Behind(reference) => reference.predates(open.first_symbol),
         };
-        if state.memory.iter().any(is_changed) {
+        let is_live =
+            |cell: &&Cell| matches!(cell, Cell::Behind(_)) || state.memory.contains_key(cell);
+        let changed = state
+            .memory
+            .iter()
+            .filter(|(cell, value)| open.before.read(cell) != **value);
+        let written = open.written.iter().filter(is_live);
+        if changed.map(|it| it.0).chain(written).any(existed) {
             effects.push(Effect::always(OUTER_CHANGE, effects.is_empty()));
         }
         if self.may_move_destructor(frame, &open, block) {

@@ -43,9 +43,12 @@ impl Executor<'_> {
     ) -> Run<()> {
         if place.projections.is_empty() {
             self.note_holder(&value, |executor| executor.variable(frame, place.local));
-            state
-                .memory
-                .insert(Cell::Local(frame.depth, place.local), value);
+            let cell = Cell::Local(frame.depth, place.local);
+            // The term of a `bool` is all there is to it, and rustc sets and resets its drop flags.
+            if frame.body.locals[place.local] != Ty::Bool {
+                self.checks.note_write(&cell);
+            }
+            state.memory.insert(cell, value);
             return Ok(());
         }
         if let Some(whole) = self.possible_union(frame, place) {
@@ -251,6 +254,7 @@ impl Executor<'_> {
                         false,
                     );
                 }
+                self.checks.note_write(&cell);
                 state.memory.insert(cell, value);
                 return Ok(());
             }
