@@ -274,11 +274,7 @@ pub fn max<T: Ordered + PartialOrd>(a: T, b: T) -> T {
     if b < a { a } else { b }
 }
 
-#[doc(
-    alias = "std::cmp::Ord::clamp",
-    alias = "std::f32::clamp",
-    alias = "std::f64::clamp"
-)]
+#[doc(alias = "std::cmp::Ord::clamp")]
 pub fn clamp<T: Scalar>(value: T, low: T, high: T) -> T {
     assert!(prim::at_most(low, high));
     if prim::less(value, low) {

@@ -90,6 +90,16 @@ pub fn max<T: Float>(a: T, b: T) -> T {
     choose(a, b, prim::less(b, a))
 }
 
+#[doc(alias = "std::f32::clamp", alias = "std::f64::clamp")]
+pub fn clamp<T: Float>(value: T, low: T, high: T) -> T {
+    assert!(prim::at_most(low, high));
+    if is_nan(value) {
+        value
+    } else {
+        min(max(value, low), high)
+    }
+}
+
 #[doc(alias = "std::iter::Iterator::sum")]
 pub fn sum<T: Float, N: Real<Float = T>, I: Walk<Item = N>>(iterator: I) -> T {
     super::consumers::fold(iterator, T::EMPTY_SUM, |total, item| {

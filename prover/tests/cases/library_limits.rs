@@ -83,7 +83,7 @@ where
 }
 
 #[derive(Copy)]
-pub struct Flipping(bool);
+pub struct Flipping(pub bool);
 
 impl Clone for Flipping {
     fn clone(&self) -> Self {

@@ -41,7 +41,6 @@ fn scalars<T: Scalar + Debug>(values: &[T]) {
 fn clamping() {
     for (double, (low, high)) in pairs(&FLOATS, &pairs(&FLOATS, &FLOATS)) {
         case((double, low, high));
-        same!(compare::clamp(double, low, high), double.clamp(low, high));
         let (value, low, high) = (double as i8, low as i8, high as i8);
         same!(compare::clamp(value, low, high), value.clamp(low, high));
     }

@@ -43,6 +43,9 @@ fn float_functions(a: f64, b: f64) {
     // Adding zero hides the sign of a zero, which is unspecified.
     same!(via floats::min, floats::min(a, b) + 0.0, a.min(b) + 0.0);
     same!(via floats::max, floats::max(a, b) + 0.0, a.max(b) + 0.0);
+    for high in FLOATS {
+        same!(via floats::clamp, floats::clamp(a, b, high) + 0.0, a.clamp(b, high) + 0.0);
+    }
     for terms in [&[][..], &[a], &[a, b, 0.3]] {
         same!(floats::sum(iter(terms)), terms.iter().sum::<f64>());
     }
