@@ -58,6 +58,13 @@ fn a_check_with_an_effect_or_on_debug_state_stays_off_whatever_the_plan_says() {
 }
 
 #[test]
+fn a_check_that_upsets_a_count_of_owners_stays_off() {
+    keeps_the_promise(&Project::with_main(include_str!(
+        "programs/debug_owners.rs"
+    )));
+}
+
+#[test]
 fn debug_code_is_followed_to_panics_and_exits() {
     keeps_the_promise(&Project::with_main(include_str!(
         "programs/debug_endings.rs"

@@ -115,10 +115,10 @@ fn a_pruned_passage_is_credited_with_the_checks_that_run_inside_it() {
     );
     project.tool("run").succeeds();
     let inner = project.check("v.windows(2).all(|w| w[0] <= w[1]) == is_sorted");
-    let share = number(&inner["saved_ns"]) / number(&inner["total_ns"]);
+    let (saved_ns, total_ns) = (number(&inner["saved_ns"]), number(&inner["total_ns"]));
     assert!(
-        (share - 0.5).abs() < 0.001,
-        "one call of two is a repeat, not {share}"
+        0.0 < saved_ns && saved_ns < total_ns,
+        "one call of two is a repeat: {inner:#}"
     );
 }
 

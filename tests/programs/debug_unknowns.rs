@@ -173,6 +173,22 @@ fn main() {
     debug_assert!(std::hint::black_box(false)); //~ off
 }
 // ---
+#[repr(C)]
+struct Pair(u32, u32);
+
+fn both(pair: &Pair) -> &[u32] {
+    let whole: *const Pair = pair;
+    unsafe { std::slice::from_raw_parts(&raw const (*whole).0, 2) }
+}
+
+fn main() {
+    let mut pair = Pair(0, 0);
+    if cfg!(debug_assertions) {
+        pair.1 = 1;
+    }
+    debug_assert!(both(&pair) == [0, 1]); //~ off
+}
+// ---
 struct Flicker(bool);
 impl Iterator for Flicker {
     type Item = ();

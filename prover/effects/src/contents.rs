@@ -8,6 +8,8 @@ use crate::{Effect, Effects};
 
 /// The marker that makes a type `!Unpin`.
 const PINNED: &str = "std::marker::PhantomPinned";
+/// The wrappers whose contents are never dropped. A union can hold a destructor only in one of them.
+const UNDROPPING: [&str; 2] = ["std::mem::ManuallyDrop", "std::mem::MaybeUninit"];
 
 impl Effects<'_> {
     /// Whether nothing is known of what is in a struct, enum or union.
@@ -54,12 +56,39 @@ impl Effects<'_> {
     /// What a transmute or a pointer cast may do.
     pub fn of_transmute(&self, krate: CrateId, from: &Ty, to: &Ty) -> Effect {
         let is_bytes = |ty| self.is_bytes(krate, ty);
-        match (from, to) {
+        let reinterpreting = match (from, to) {
             (Ty::Shared(from), Ty::Shared(to)) if is_bytes(from) && is_bytes(to) => Effect::empty(),
             _ if is_bytes(from) && (is_bytes(to) || matches!(to, Ty::Float(_))) => Effect::empty(),
             _ if is_bytes(to) || matches!(to, Ty::Raw(..)) => Effect::VARIES,
             _ if self.may_grant_writes(krate, to) => Effect::VARIES | Effect::WRITES_RAW,
             _ => Effect::VARIES | Effect::READS_RAW,
+        };
+        reinterpreting | self.of_upsetting(krate, from) | self.of_upsetting(krate, to)
+    }
+
+    /// What it may do to lose or to repeat a value's destructor. To clone an `Rc` or a `Ref` only
+    /// reads, as long as each clone is dropped once.
+    pub(crate) fn of_upsetting(&self, krate: CrateId, ty: &Ty) -> Effect {
+        let is_counted = |part: &Ty| {
+            let claim = part.adt_path().and_then(|it| standard::ty(it));
+            claim.is_some_and(|it| it.effect.contains(Effect::READS_SHARED))
+        };
+        let program = self.program;
+        match !program.drop_is_inert(krate, ty) && program.may_hold(krate, ty, &is_counted) {
+            true => Effect::WRITES_SHARED,
+            false => Effect::empty(),
+        }
+    }
+
+    /// The same for making, filling or unwrapping a value, if it is a wrapper that drops nothing.
+    pub(crate) fn of_wrapper(&self, krate: CrateId, ty: &Ty) -> Effect {
+        match ty {
+            Ty::Unique(target) => self.of_wrapper(krate, target),
+            Ty::Adt(path, parts) if UNDROPPING.contains(&&**path) => parts
+                .iter()
+                .map(|it| self.of_upsetting(krate, it))
+                .collect(),
+            _ => Effect::empty(),
         }
     }
 

@@ -34,10 +34,14 @@ impl Scan<'_, '_> {
             return self.facts.demands.push(Demand::Member(item.path.clone()));
         };
         let claim = standard::function(&item.path).unwrap_or_else(|| unlisted(item));
-        let mut effect = claim.effect;
-        if effect.contains(Effect::READS_RAW) && self.effects.may_grant_writes(self.krate, result) {
-            effect |= Effect::WRITES_RAW;
+        let (effects, mut effect) = (self.effects, claim.effect);
+        if effect.contains(Effect::READS_RAW) {
+            effect |= effects.of_upsetting(self.krate, result);
+            if effects.may_grant_writes(self.krate, result) {
+                effect |= Effect::WRITES_RAW;
+            }
         }
+        effect.extend((item.signature.iter()).map(|it| effects.of_wrapper(self.krate, it)));
         self.note(effect, Cause::Call(item.clone()));
         parameters.iter().for_each(|ty| self.drops(ty));
         let makes_object = standard::makes_waker(item)

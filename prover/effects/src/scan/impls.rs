@@ -128,6 +128,10 @@ impl Scan<'_, '_> {
         if !(claim.exceptions | Traits::MODIFIERS).contains(traits) {
             self.note(claim.effect, Cause::Type(ty.clone()));
         }
+        if traits.intersects(Traits::CLONE | Traits::DEFAULT) {
+            let effect = self.effects.of_wrapper(self.krate, ty);
+            self.note(effect, Cause::Type(ty.clone()));
+        }
         let inner = match claim.shape {
             _ if traits == Traits::DEREF && HOLDERS.contains(&&**path) => return,
             Shape::Wraps if claim.traits.contains(Traits::NESTED) => {

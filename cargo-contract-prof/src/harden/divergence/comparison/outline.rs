@@ -114,7 +114,7 @@ impl<'o, 'a> Outline<'o, 'a> {
             let drops =
                 || (self.build.targets(krate, code, false).effect).contains(Effect::INDIRECT_DROP);
             (redeclared.layout && tells)
-                || (redeclared.associated_type && ty.any(&|it| matches!(it, Ty::Projection(..))))
+                || (redeclared.associated_type && ty.has_projection())
                 || (redeclared.dropping && drops())
         };
         (redeclared.layout || redeclared.dropping || redeclared.associated_type)

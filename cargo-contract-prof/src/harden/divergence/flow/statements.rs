@@ -2,8 +2,8 @@
 
 use contract_prof_effects::Code;
 use contract_prof_prover::mir::{
-    Aggregate, BodyId, BodyKind, CastKind, Constant, CrateId, Operand, Place, Projection, Rvalue,
-    Statement, Static, Terminator, Ty, last_word,
+    Aggregate, Body, BodyId, BodyKind, CastKind, Constant, CrateId, Operand, Place, Projection,
+    Rvalue, Statement, Static, Terminator, Ty, last_word,
 };
 
 use super::super::comparison::Surplus;
@@ -138,7 +138,12 @@ impl<'l, 'a> Linker<'l, 'a> {
                 self.share([&holder, &to], &ty);
                 if self.is_raw(from) {
                     let written = Fact::Written(holder, Access::Shared);
-                    self.add(Fact::Written(to, Access::Unique), written);
+                    self.add(Fact::Written(to.clone(), Access::Unique), written);
+                }
+                // A raw pointer to a field can be moved on to its neighbours.
+                if let (Rvalue::Raw(_), Some(whole)) = (value, enclosing(function.body, from)) {
+                    self.exposes(&whole);
+                    self.reinterprets(&to, &ty);
                 }
             }
             Rvalue::Len(from) | Rvalue::Discriminant(from, _) => _ = self.read(from, &step),
@@ -173,16 +178,22 @@ impl<'l, 'a> Linker<'l, 'a> {
                 if let Rvalue::Cast(_, from, _) = value {
                     self.views(&[function.body.operand_ty(from)], &ty);
                 }
-                self.share([&site, &to], &ty);
-                self.add(Fact::Differs(site.clone()), step);
-                let written = Fact::Written(site, Access::Shared);
-                self.add(Fact::Written(to.clone(), Access::Unique), written);
+                self.reinterprets(&to, &ty);
                 if matches!(ty, Ty::Opaque(_) | Ty::Closure(..)) {
                     self.hides((&to, &ty), self.nested_code());
                 }
             }
             _ => (value.operands().into_iter()).for_each(|it| self.pass(it, &step, &to)),
         }
+    }
+
+    /// The step gives a value that stands for all that it has exposed.
+    fn reinterprets(&mut self, to: &Holder, ty: &Ty) {
+        let site = self.site();
+        self.share([&site, to], ty);
+        self.add(Fact::Differs(site.clone()), self.step());
+        let written = Fact::Written(site, Access::Shared);
+        self.add(Fact::Written(to.clone(), Access::Unique), written);
     }
 
     /// The closures and coroutines that this body may make.
@@ -326,4 +337,12 @@ impl<'l, 'a> Linker<'l, 'a> {
             field.is_none() && (is_raw || matches!(ty, Ty::Raw(..)))
         })
     }
+}
+
+/// The type of the outermost value of which a place is a part, with no pointer between.
+fn enclosing(body: &Body, place: &Place) -> Option<Ty> {
+    let steps = Vec::from_iter(place.steps(body));
+    let direct = steps.into_iter().rev();
+    let outermost = direct.take_while(|it| *it.1 != Projection::Deref).last();
+    outermost.map(|it| it.0)
 }
