@@ -118,6 +118,7 @@ fn the_command_describes_itself() {
         ("report", "checks"),
         ("list", "checks"),
         ("prune", "builds"),
+        ("plan", "overhead"),
         ("profile", "sources"),
         ("settings", "horizon"),
     ] {

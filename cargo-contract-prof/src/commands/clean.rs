@@ -19,7 +19,7 @@ pub struct Arguments {
     /// Remove only the stored profiles and the last report
     #[arg(long)]
     profiles: bool,
-    /// Also remove the support crates and the proofs about dependencies that all of this user's workspaces share
+    /// Also remove the cache that all of this user's workspaces share
     #[arg(long, conflicts_with = "profiles")]
     shared: bool,
 }

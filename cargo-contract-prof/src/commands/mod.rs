@@ -41,7 +41,7 @@ pub enum Command {
     Harden(harden::Arguments),
     /// Build without the proved checks, with debug checks, or with probes
     Build(build::Arguments),
-    /// Run any command that calls cargo, on the probed or the pruned build
+    /// Run any command that calls cargo, on the probed, pruned or hardened build
     Exec(exec::Arguments),
     /// List the checks in the sources, without building
     List(list::Arguments),

@@ -165,7 +165,7 @@ impl Generator {
             let subject = self.pick(&[growth, scope.read(3)]);
             contract.ensures = Some(self.claim_about(&scope, subject));
             let header = format!("fn {name}(a: u8, b: u8, x: &mut {ty}) -> usize");
-            let text = self.under_contract(&contract, &header, &body, "x.len()");
+            let text = self.under_contract(&contract, &header, &body, &after.text);
             self.source += &text;
             name
         };

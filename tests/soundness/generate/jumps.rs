@@ -36,9 +36,11 @@ impl Generator {
                 .replace("$check", check)
                 .replace("$test", test)
                 .replace("$jump", jump);
-            let name = self.name("f");
+            // With `n` dead at the end, only the notes tell how often the loop went round.
+            let body = body.replace("n += 1;", "n += 1; harness::note(&n);");
+            let (name, result) = (self.name("f"), self.pick(&["n", "a"]));
             self.source += &format!(
-                "fn {name}(a: u8, b: u8) -> Option<u8> {{\nlet mut n = 0u8;\n{body}\nSome(n)\n}}\n"
+                "fn {name}(a: u8, b: u8) -> Option<u8> {{\nlet mut n = 0u8;\n{body}\nSome({result})\n}}\n"
             );
             calls += &attempt(&format!("{name}(a, b)"));
         }
