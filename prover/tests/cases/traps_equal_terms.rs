@@ -62,3 +62,10 @@ pub fn swapped_queues() -> usize {
     assert!({ std::mem::swap(&mut first, &mut second); true }); //~ effectful
     first.capacity()
 }
+
+#[contracts::ensures(1 ==
+    old({ x = 5; 1 }) //~ effectful
+)]
+pub fn binding_overwritten_by_a_capture((mut x,): (u32,)) -> u32 {
+    x
+}

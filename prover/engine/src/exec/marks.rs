@@ -10,7 +10,7 @@ use super::state::State;
 use super::trace::{Effect, Evaluation};
 use super::{Executor, Frame, Origin, Run, Stop, unsupported};
 use crate::index::Mark;
-use crate::mir::{BlockId, BodyKind, Call, Operand, Place, Terminator, Ty};
+use crate::mir::{BlockId, Body, BodyKind, Call, Local, Operand, Place, Terminator, Ty};
 use crate::term::{Symbol, Term};
 
 const OUTER_CHANGE: &str = "a change to a variable that outlives it";
@@ -215,12 +215,14 @@ impl Executor<'_> {
             .filter_map(relative)
             .filter(|effect| can_pass_with(&effect.path[0]))
             .collect();
-        // A variable that the check overwrites was dead when it began. A capture makes one of its own.
+        // A variable that the check overwrites was dead when it began. A capture makes one of its own,
+        // which nothing else assigns.
         let is_capture =
             (self.index.inventory.check(check)).is_some_and(|it| it.kind == CheckKind::Capture);
         let is_users = |local| {
             (1..=frame.body.parameters).contains(&local)
-                || (!is_capture && self.variable(frame, local).is_some())
+                || (self.variable(frame, local).is_some()
+                    && !(is_capture && assignments_to(frame.body, local) <= 1))
         };
         let existed = |cell: &Cell| match cell {
             // The check has declared it. Whether dropping it matters is asked below.
@@ -318,4 +320,12 @@ impl Executor<'_> {
             operands.filter_map(Operand::place).any(is_taken)
         }
     }
+}
+
+fn assignments_to(body: &Body, local: Local) -> usize {
+    let places = body.blocks.iter().flat_map(|block| {
+        let assigned = block.assignments().map(|it| it.0);
+        assigned.chain(block.call().map(|it| &it.destination))
+    });
+    places.filter(|it| it.local == local).count()
 }
