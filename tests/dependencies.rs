@@ -78,6 +78,27 @@ fn another_workspace_reuses_a_proof_about_one_while_its_code_is_the_same() {
 }
 
 #[test]
+fn an_exported_macro_with_a_check_costs_no_skip_beside_a_procedural_one() {
+    const SMALL: &str = r#"#[macro_export]
+        macro_rules! small { ($n:expr) => { assert!($n < 100); assert_ne!(*$n.to_string(), *"7"); } }"#;
+    for membership in ["", "exclude = [\"small\"]"] {
+        let main = "fn main() { let count = std::env::args().count(); small::small!(count);";
+        let project = Project::with_main(&HALF.replace("fn main() {", main));
+        project.write_manifest(&format!(
+            "{membership}\n[dependencies]\nsmall.path = \"small\"\ncontracts = \"=0.6.11\""
+        ));
+        project.write(
+            "small/Cargo.toml",
+            "[package]\nname = \"small\"\nedition = \"2021\"",
+        );
+        project.write("small/src/lib.rs", SMALL);
+        project.tool("run --prune-all").succeeds();
+        let built = project.tool("build").succeeds();
+        built.says("with 1 skip").never_says("warning");
+    }
+}
+
+#[test]
 fn an_edit_to_one_brings_its_check_back() {
     let project = project("");
     project.tool("run --prune-all").succeeds();

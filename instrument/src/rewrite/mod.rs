@@ -164,15 +164,29 @@ impl<'a> Rewriter<'a> {
         // Only what a release build lacks as a whole may be left out by chance.
         let gate = gate.filter(|_| self.inventory.can_switch_on(id).is_ok());
         let tests = self.plan.tests.get(&id).map_or(&[][..], Vec::as_slice);
+        let place = &self.layout.checks[&id];
+        let is_foreign = self.inventory.checks[&id].package.is_dependency();
         match self.flavour {
             _ if self.inventory.is_fixed(id) => None,
             Flavour::Probed if self.inventory.is_only_counted(id) => None,
             Flavour::Probed => Some(Treatment::Probe),
+            // It is never skipped, and its marks would change what other crates expand to.
+            Flavour::Marked if place.exported && is_foreign => None,
             Flavour::Marked => Some(Treatment::Mark),
             _ if self.plan.always.contains(&id) => Some(Treatment::Skip),
             _ if gate.is_some() || !tests.is_empty() => Some(Treatment::SkipIf(tests, gate)),
+            // Crates that use the macro must expand to what they did when it was marked.
+            _ if place.exported && !is_foreign && self.is_for_shipping() => {
+                matches!(place.form, Form::Assertion(_)).then_some(Treatment::Plain)
+            }
             _ => is_switched_on.then_some(Treatment::Plain),
         }
+    }
+
+    /// Whether it makes a pruned or hardened build that differs from cargo's.
+    fn is_for_shipping(&self) -> bool {
+        matches!(self.flavour, Flavour::Pruned(_) | Flavour::Gated { .. })
+            && !(self.plan.skips.is_empty() && self.inventory.switched_on.is_empty())
     }
 
     fn attributes(&self, files: &mut Files<'a>) {

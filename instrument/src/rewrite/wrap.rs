@@ -74,7 +74,7 @@ impl<'a> Rewriter<'a> {
             false => String::new(),
         };
         let (before, after) = match call.leaves_temporaries {
-            true => keeping_temporaries(code, id, treatment, &live, &confirm),
+            true => keeping_temporaries(code, id, treatment, &live, &confirm, exported),
             false => {
                 let (before, after) = in_block(code, id, treatment, &live, exported);
                 (format!("{{ {confirm}{before}"), format!("; {after}}}"))
@@ -179,6 +179,7 @@ fn in_block(
 ) -> (String, String) {
     let attribute = live.attribute();
     let (runs, after) = match treatment {
+        Treatment::Plain if exported => (live.choose("true", "true"), String::new()),
         Treatment::Plain => return Default::default(),
         Treatment::Probe => return probed(code, id, &attribute),
         Treatment::Mark => (
@@ -198,6 +199,7 @@ fn keeping_temporaries(
     treatment: Treatment,
     live: &Liveness,
     confirm: &str,
+    exported: bool,
 ) -> (String, String) {
     let (first, last) = match treatment {
         Treatment::Probe => code.probe(id),
@@ -209,6 +211,7 @@ fn keeping_temporaries(
                 " }".to_owned(),
             );
         }
+        Treatment::Plain if exported => (String::new(), "()".to_owned()),
         Treatment::Plain | Treatment::SkipIf(..) => return Default::default(),
     };
     (
