@@ -25,6 +25,8 @@ fn owners() {
     debug_assert!(handles.to_vec().len() == 1); //~ off
     debug_assert!(is_filled(&shared)); //~ off
     debug_assert!(!unsafe { transmute::<Rc<u8>, *const u8>(shared.clone()) }.is_null()); //~ off
+    let hidden = |it: Rc<u8>| Box::new(it) as Box<dyn std::any::Any>;
+    debug_assert!(unsafe { transmute::<_, [usize; 2]>(hidden(shared.clone())) }[0] != 0); //~ off
     let kept = ManuallyDrop::new(shared.clone());
     debug_assert!(*ManuallyDrop::into_inner(kept) == 1); //~ off
     let kept = MaybeUninit::new(shared.clone());

@@ -189,6 +189,52 @@ fn main() {
     debug_assert!(both(&pair) == [0, 1]); //~ off
 }
 // ---
+use std::task::{Context, Poll, Waker};
+
+fn poll(future: impl std::future::Future<Output = u8>) -> Poll<u8> {
+    std::pin::pin!(future).poll(&mut Context::from_waker(Waker::noop()))
+}
+
+fn by_blocks() -> Poll<u8> {
+    match cfg!(debug_assertions) {
+        true => poll(async { 1 }),
+        false => poll(async { 8 }),
+    }
+}
+
+fn by_closures() -> Poll<u8> {
+    let (first, second) = (async || 1, async || 8);
+    match cfg!(debug_assertions) {
+        true => poll(first()),
+        false => poll(second()),
+    }
+}
+
+fn main() {
+    let workers = by_blocks();
+    debug_assert!(workers == Poll::Ready(1)); //~ off
+    println!("{workers:?}");
+    let workers = by_closures();
+    debug_assert!(workers == Poll::Ready(1)); //~ off
+    println!("{workers:?}");
+}
+// ---
+struct Hook<F: ?Sized>(F);
+struct Nested<F: ?Sized>(u8, Hook<F>);
+
+fn main() {
+    let hook: Box<Hook<dyn Fn(bool)>> = Box::new(Hook(|is_traced: bool| {
+        debug_assert!(is_traced); //~ off
+    }));
+    (hook.0)(cfg!(debug_assertions));
+    let mut calls = 0;
+    let nested: &mut Nested<dyn FnMut()> = &mut Nested(0, Hook(|| calls += 1));
+    if cfg!(debug_assertions) {
+        (nested.1.0)();
+    }
+    debug_assert!(calls == 1); //~ off
+}
+// ---
 struct Flicker(bool);
 impl Iterator for Flicker {
     type Item = ();

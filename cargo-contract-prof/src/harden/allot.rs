@@ -64,8 +64,8 @@ pub fn cost(demands: &[Demand], settings: &[Setting]) -> f64 {
     demands
         .iter()
         .zip(settings)
-        .map(|(it, &setting)| it.cost(setting))
-        .sum()
+        // An empty `sum` is minus zero, and would be printed so.
+        .fold(0.0, |sum, (it, &setting)| sum + it.cost(setting))
 }
 
 /// A setting for each demand. Together they stay within the budget, unless the fixed ones do not.

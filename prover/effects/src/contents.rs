@@ -71,7 +71,7 @@ impl Effects<'_> {
     pub(crate) fn of_upsetting(&self, krate: CrateId, ty: &Ty) -> Effect {
         let is_counted = |part: &Ty| {
             let claim = part.adt_path().and_then(|it| standard::ty(it));
-            claim.is_some_and(|it| it.effect.contains(Effect::READS_SHARED))
+            part.is_abstract() || claim.is_some_and(|it| it.effect.contains(Effect::READS_SHARED))
         };
         let program = self.program;
         match !program.drop_is_inert(krate, ty) && program.may_hold(krate, ty, &is_counted) {

@@ -413,9 +413,17 @@ pub fn sole_values(
     values
 }
 
-/// A type, less the names of closures and coroutines, which tell their place among the others.
+/// A type, less the names of closures, which tell their place among the others. Async blocks and
+/// async closures are paired by those numbers, so they keep them.
 pub fn anonymous(ty: &Ty) -> Ty {
     match ty {
+        Ty::Opaque(name) if let Some((head, _)) = name.split_once(" upvar_tys=") => {
+            let numbers = head
+                .split("{closure#")
+                .skip(1)
+                .filter_map(|it| it.split('}').next());
+            Ty::Opaque(Vec::from_iter(numbers).join(" ").into())
+        }
         Ty::Closure(..) | Ty::Opaque(_) => Ty::Opaque("".into()),
         Ty::Unsure(_, name, parts) => Ty::Adt(name.clone(), parts.iter().map(anonymous).collect()),
         _ => ty.map(anonymous),

@@ -38,6 +38,27 @@ impl Linker<'_, '_> {
         }
     }
 
+    /// The step makes a pointer to a struct that ends in a `dyn` value, which is used by its field.
+    pub fn shares_with_tails(&mut self, ty: &Ty) {
+        let (program, site) = (self.function.program, self.site());
+        let (mut pending, mut seen) = (self.function.types(ty), HashSet::new());
+        while let Some((krate, ty)) = pending.pop() {
+            let Some(mut fields) = own_fields(program, krate, &ty) else {
+                pending.extend(ty.parts().into_iter().map(|it| (krate, it.clone())));
+                continue;
+            };
+            if let Some((tail, ty)) = fields.pop()
+                && ty.any(&|it| matches!(it, Ty::Dyn(_)))
+                && seen.insert(tail.clone())
+            {
+                let tail = Holder::Field(tail);
+                (self.implications).share([&tail, &site], Some(Access::Unique));
+                self.add(Fact::Differs(site.clone()), Fact::Differs(tail));
+                pending.push((krate, ty));
+            }
+        }
+    }
+
     fn fields_in(&self, ty: &Ty) -> HashSet<Field> {
         let (program, fields) = (self.function.program, RefCell::new(HashSet::new()));
         for (krate, ty) in self.function.types(ty) {

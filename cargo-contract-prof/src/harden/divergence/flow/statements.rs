@@ -163,6 +163,7 @@ impl<'l, 'a> Linker<'l, 'a> {
                 let codes = Vec::from_iter(function.types(&from).into_iter().flat_map(hidden));
                 if !codes.is_empty() {
                     self.hides((&to, &ty), codes);
+                    self.shares_with_tails(&ty);
                 }
             }
             Rvalue::Cast(CastKind::Other, ..)
