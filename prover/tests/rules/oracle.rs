@@ -212,7 +212,7 @@ fn denials(source: &str) -> String {
             .lines()
             .filter_map(|it| it.strip_prefix("sighted\t")?.split_once('\t'));
         let runs = BTreeMap::from_iter(sightings.map(|(run, outcome)| (outcome, run)));
-        for (outcome, run) in random.choose_multiple(runs.into_iter(), DENIALS) {
+        for (outcome, run) in random.choose_multiple(runs, DENIALS) {
             writeln!(lines, "{}", subject.denial(run.parse().unwrap(), outcome)).unwrap();
         }
     }
