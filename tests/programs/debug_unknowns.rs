@@ -235,6 +235,20 @@ fn main() {
     debug_assert!(calls == 1); //~ off
 }
 // ---
+extern "C" {
+    static opterr: i32;
+    static optopt: i32;
+}
+#[cfg(debug_assertions)]
+use opterr as level;
+#[cfg(not(debug_assertions))]
+use optopt as level;
+
+fn main() {
+    let value = std::hint::black_box(unsafe { level });
+    debug_assert!(value == 1); //~ off
+}
+// ---
 struct Flicker(bool);
 impl Iterator for Flicker {
     type Item = ();

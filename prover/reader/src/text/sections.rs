@@ -96,7 +96,7 @@ impl Layout {
     pub fn allocation<'a>(&self, text: &'a str, id: u64) -> Option<Allocation<'a>> {
         let mut lines = text[self.allocations.get(&id)?.clone()].lines();
         let (_, kind) = lines.next()?.split_once(" (")?;
-        if let Some(name) = kind.strip_prefix("static: ") {
+        if let Some(name) = kind.trim_start_matches("extern ").strip_prefix("static: ") {
             let name = name
                 .rsplit_once(", size: ")
                 .map(|it| it.0)
