@@ -17,6 +17,26 @@ fn another_crate_can_rename_forge_and_track() {
 }
 
 #[test]
+fn a_macro_that_is_taken_for_a_check_keeps_its_value_and_its_declarations() {
+    const MACROS: &str = "
+        macro_rules! check { ($assert:ident, $n:expr) => { $assert!($n < 100) }; }
+        macro_rules! holds { ($it:expr) => { $it }; }
+        macro_rules! limited { ($it:expr) => { const LIMIT: usize = 9; if !$it { panic!() } }; }
+        const LIMIT: usize = 1;";
+    for body in [
+        r#"println!("{:?}", [n].map(|it| { check!(holds, it) }));"#,
+        r#"check!(limited, n); println!("{LIMIT}");"#,
+    ] {
+        let main = format!("fn main() {{ let n = std::env::args().count() % 100; {body} }}");
+        let project = Project::with_main(&format!("{MACROS}\n{main}"));
+        let checked = project.cargo("run").succeeds().stdout;
+        for command in ["run --prune-all", "run --pruned"] {
+            assert_eq!(project.tool(command).succeeds().stdout, checked, "{body}");
+        }
+    }
+}
+
+#[test]
 fn a_decision_does_not_hold_where_its_check_has_no_marks() {
     let project = Project::with_main(
         "macro_rules! debug_assert { ($holds:expr) => { if !$holds { panic!(\"always on\") } } }

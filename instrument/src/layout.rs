@@ -121,6 +121,10 @@ pub struct Passage {
     pub range: Range<usize>,
     /// Whether another statement needs a `;` before it.
     pub needs_semicolon: bool,
+    /// Where its last statement starts, after any attributes, if a macro may give that a value.
+    pub doubtful_unit: Option<usize>,
+    /// Its statements that are calls of macros.
+    pub macro_calls: Vec<Range<usize>>,
     pub bindings: Vec<Binding>,
     pub debug: Option<DebugOnly>,
 }

@@ -24,6 +24,8 @@ pub const END: &str = "end";
 pub const END_CAPTURE: &str = "end_capture";
 /// Stands where the flag of a [`When::AfterFirst`](crate::When::AfterFirst) would be declared.
 pub const SCOPE: &str = "scope";
+/// A string literal that stands before and after each macro call that is a statement of a passage.
+pub const FENCE: &str = "\"a fence of cargo contract-prof\"";
 /// Passes on a function contract, which is its second argument.
 pub const PREDICATE: &str = "predicate";
 /// What the guard of a function contract's predicate calls its parameters, which are references.

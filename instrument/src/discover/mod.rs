@@ -6,6 +6,7 @@
 //! its own, with a [`glance`] sparing most of the work, and [`join`] adds it to the workspace.
 
 mod context;
+mod fences;
 mod glance;
 mod join;
 mod modules;
@@ -25,6 +26,7 @@ mod unparsed;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub use fences::fenced_macro_declares;
 pub use source::{MAX_FILE_BYTES, MAX_NESTING, bare_tokens};
 
 use crate::package::Tree;

@@ -2,12 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
+use syn::visit::Visit;
 use syn::{
     Block, FnArg, GenericParam, Generics, ImplItem, ItemImpl, Pat, Signature, Type, Visibility,
 };
 
 use super::names::Names;
-use super::paths::last_name;
+use super::paths::{last_name, names_in};
 use crate::layout::{Entry, Home, TraitImpl};
 use crate::tokens;
 
@@ -92,7 +93,13 @@ pub fn entry(visibility: &Visibility, signature: &Signature, home: Home) -> Resu
 }
 
 /// Whether a method of a trait's `impl` would mean the same in an inherent one.
-pub fn can_leave_trait(signature: &Signature, body: Option<&Block>) -> Result<(), String> {
+pub fn can_leave_trait(
+    signature: &Signature,
+    body: Option<&Block>,
+    home: &TraitImpl,
+) -> Result<(), String> {
+    let mut values = SelfValues(Vec::new());
+    body.inspect(|it| values.visit_block(it));
     let has_word = |code: TokenStream, words: &[&str]| {
         tokens::has_word(&tokens::trees(code), |it| words.contains(&it))
     };
@@ -100,10 +107,31 @@ pub fn can_leave_trait(signature: &Signature, body: Option<&Block>) -> Result<()
         || has_word(signature.inputs.to_token_stream(), &["impl"])
     {
         Err("the trait's bounds on its parameters may decide the type of an argument".to_owned())
-    } else if has_word(body.to_token_stream(), &["fn", "const", "static"]) {
+    } else if has_word(
+        body.to_token_stream(),
+        &[
+            "fn", "const", "static", "impl", "trait", "struct", "enum", "union", "type",
+        ],
+    ) {
         Err("it holds items, for which the trait would come into scope".to_owned())
+    } else if values.0.iter().any(|it| home.associated_types.contains(it)) {
+        Err("it uses a value that is named like an associated type".to_owned())
     } else {
         Ok(())
+    }
+}
+
+/// The names of the expressions and patterns that are written `Self::Name`.
+struct SelfValues(Vec<String>);
+
+impl Visit<'_> for SelfValues {
+    fn visit_expr_path(&mut self, value: &syn::ExprPath) {
+        if let [owner, name] = &names_in(&value.path)[..]
+            && owner == "Self"
+        {
+            self.0.push(name.clone());
+        }
+        syn::visit::visit_expr_path(self, value);
     }
 }
 

@@ -7,6 +7,7 @@ use super::edits::{Edits, Rank};
 use super::{Files, Rewriter};
 use crate::CheckId;
 use crate::layout::{Assertion, DebugOnly, Form, Passage};
+use crate::marks::FENCE;
 use crate::support::CFG;
 
 /// The `cfg` predicates under which a check is live. Elsewhere only the original is left.
@@ -121,6 +122,23 @@ impl<'a> Rewriter<'a> {
         };
         let end = if passage.needs_semicolon { "; " } else { " " };
         edits.insert(passage.range.start, Rank::BeforePassage, before);
+        // The `;` would throw a value away, so the compiler confirms that there is none.
+        if let Some(start) = passage.doubtful_unit {
+            edits.insert(start, Rank::BeforePassage, "let () = { ".to_owned());
+        }
+        let fence = format!("{attribute}let _ = {FENCE}; ");
+        for call in (passage.macro_calls.iter()).filter(|_| matches!(treatment, Treatment::Mark)) {
+            match passage.doubtful_unit.filter(|it| call.contains(it)) {
+                Some(start) => edits.insert(start, Rank::BeforePassage, fence.clone()),
+                None => {
+                    edits.insert(call.start, Rank::BeforePassage, fence.clone());
+                    edits.insert(call.end, Rank::AfterPassage, fence.clone());
+                }
+            }
+        }
+        if passage.doubtful_unit.is_some() {
+            edits.insert(passage.range.end, Rank::AfterPassage, " }".to_owned());
+        }
         edits.insert(
             passage.range.end,
             Rank::AfterPassage,

@@ -133,6 +133,14 @@ fn some_functions_get_no_hidden_entry() {
             "struct S; trait U {} impl U for S { fn f() { assert!(c); fn g() {} } }",
             "holds items",
         ),
+        (
+            "struct S; trait U {} impl U for S { type K = u8; fn f() { assert!(c); impl V for S { type B = Self::K; } } }",
+            "holds items",
+        ),
+        (
+            "struct S; trait U {} impl U for S { type K = u8; fn f() { assert!(c); Self::K; } }",
+            "named like an associated type",
+        ),
         ("extern \"C\" fn f() { assert!(c); }", "ABI"),
         ("fn other() { assert!(c); } fn f() {}", "does not name"),
         (

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
-use contract_prof_instrument::bare_tokens;
+use contract_prof_instrument::{bare_tokens, fenced_macro_declares};
 use contract_prof_prover::CrateDump;
 
 use super::cfg::Configuration;
@@ -48,6 +48,10 @@ pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
     let compilation = overlay.run(compile, Until::Exit)?;
     ensure!(expansion.succeeds(Until::Exit)?, NOT_EXPANDED);
     expansion_overlay.confirm()?;
+    ensure!(
+        !fenced_macro_declares(&files::read(&expanded)?),
+        Rejected::Unfaithful("a macro that is named like a check declares a name".to_owned())
+    );
     let printed = job.call.output("mir");
     files::write(&mir, CrateDump::condense(&files::read(&printed)?))?;
     files::remove(&printed)?;

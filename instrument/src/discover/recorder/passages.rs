@@ -42,9 +42,16 @@ impl Recorder<'_> {
             Some(guard) => Some(DebugOnly::Test(guard.predicate)),
             None => found.is_debug.then_some(DebugOnly::Assertions),
         };
+        let needs_semicolon = !is_punct(written.last(), ';');
+        let last = without_attributes(&each[each.len() - 1]);
+        let may_have_value = needs_semicolon && statements.last().is_some_and(may_end_in_macro);
+        let calls = statements.iter().zip(&each);
+        let calls = calls.filter(|(it, _)| lone_macro(std::slice::from_ref(it)).is_some());
         let form = Form::Passage(Passage {
             range: tokens::range(&written),
-            needs_semicolon: !is_punct(written.last(), ';'),
+            needs_semicolon,
+            doubtful_unit: may_have_value.then(|| tokens::range(last).start),
+            macro_calls: calls.map(|(_, written)| tokens::range(written)).collect(),
             bindings: found.bindings,
             debug,
         });
@@ -121,6 +128,18 @@ impl Recorder<'_> {
         if let Some(place) = place.filter(|place| place.switch.is_ok()) {
             place.switch = Err(reason);
         }
+    }
+}
+
+/// Whether a macro may supply a statement's value.
+fn may_end_in_macro(statement: &Stmt) -> bool {
+    match statement {
+        Stmt::Macro(call) => call.semi_token.is_none(),
+        Stmt::Expr(Expr::ForLoop(_) | Expr::While(_), _) => false,
+        Stmt::Expr(Expr::If(it), _) if it.else_branch.is_none() => false,
+        Stmt::Expr(Expr::Block(it), None) => it.block.stmts.last().is_some_and(may_end_in_macro),
+        Stmt::Expr(_, end) => end.is_none(),
+        Stmt::Local(_) | Stmt::Item(_) => false,
     }
 }
 

@@ -101,7 +101,9 @@ impl<'ast> Scanner<'_, '_, 'ast> {
         };
         let home = match home {
             _ if attributes.iter().any(is_inner) => Err("it has an inner attribute".to_owned()),
-            Ok(Home::TraitImpl(_)) => signature::can_leave_trait(signature, block).and(home),
+            Ok(Home::TraitImpl(ref it)) => {
+                signature::can_leave_trait(signature, block, it).and(home)
+            }
             home => home,
         };
         let first_outer = attributes
