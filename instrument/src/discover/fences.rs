@@ -20,7 +20,12 @@ pub fn fenced_macro_declares(expanded: &str) -> bool {
 }
 
 fn declares(tokens: &[TokenTree]) -> bool {
-    let is_block = |token| group(token).is_some_and(|it| it.delimiter() == Delimiter::Brace);
+    let is_block_expression = |at: usize| {
+        matches!(
+            word(tokens.get(at)).as_deref(),
+            Some("unsafe" | "const" | "async")
+        ) && group(tokens.get(at + 1)).is_some_and(|it| it.delimiter() == Delimiter::Brace)
+    };
     let is_fence =
         |token: &TokenTree| matches!(token, TokenTree::Literal(it) if it.to_string() == FENCE);
     let mut is_fenced = false;
@@ -32,7 +37,7 @@ fn declares(tokens: &[TokenTree]) -> bool {
         let is_declaration = is_fenced
             && starts_statement
             && word(Some(token)).is_some_and(|word| DECLARING.split(' ').any(|it| it == word))
-            && !is_block(tokens.get(at + 1))
+            && !is_block_expression(at)
             && !tokens.get(at + 3).is_some_and(is_fence);
         is_declaration || group(Some(token)).is_some_and(|it| declares(&trees(it.stream())))
     })
@@ -50,7 +55,8 @@ fn only_a_declaration_directly_between_fences_counts() {
         "let n = 1;",
         "if a {} const N: u8 = 1;",
         "#[inline] fn g() {}",
-        "f(); use a::b;",
+        "f(); use {a::b, c};",
+        "extern { fn g(); }",
     ] {
         assert!(fenced(code), "{code}");
     }

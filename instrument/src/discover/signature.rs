@@ -1,6 +1,6 @@
 //! What guards and hidden entries need to know of a function's signature and its `impl`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::TokenTree;
 use quote::{ToTokens, format_ident, quote};
 use syn::visit::Visit;
 use syn::{
@@ -9,6 +9,7 @@ use syn::{
 
 use super::names::Names;
 use super::paths::{last_name, names_in};
+use crate::dialect::asserts::Assert;
 use crate::layout::{Entry, Home, TraitImpl};
 use crate::tokens;
 
@@ -100,25 +101,39 @@ pub fn can_leave_trait(
 ) -> Result<(), String> {
     let mut values = SelfValues(Vec::new());
     body.inspect(|it| values.visit_block(it));
-    let has_word = |code: TokenStream, words: &[&str]| {
-        tokens::has_word(&tokens::trees(code), |it| words.contains(&it))
-    };
+    let parameters = tokens::trees(signature.inputs.to_token_stream());
+    let code = tokens::trees(body.to_token_stream());
     if signature.generics.type_params().next().is_some()
-        || has_word(signature.inputs.to_token_stream(), &["impl"])
+        || tokens::has_word(&parameters, |it| it == "impl")
     {
         Err("the trait's bounds on its parameters may decide the type of an argument".to_owned())
-    } else if has_word(
-        body.to_token_stream(),
-        &[
-            "fn", "const", "static", "impl", "trait", "struct", "enum", "union", "type",
-        ],
-    ) {
-        Err("it holds items, for which the trait would come into scope".to_owned())
+    } else if may_hold_items(&code) {
+        Err(
+            "it holds items, or a macro that may, for which the trait would come into scope"
+                .to_owned(),
+        )
     } else if values.0.iter().any(|it| home.associated_types.contains(it)) {
         Err("it uses a value that is named like an associated type".to_owned())
     } else {
         Ok(())
     }
+}
+
+fn may_hold_items(code: &[TokenTree]) -> bool {
+    const ITEM_WORDS: &str = "fn const static impl trait struct enum union type macro_rules";
+    /// The standard macros that declare nothing which could name a method.
+    const PLAIN_MACROS: &str = "cfg dbg eprint eprintln format format_args matches panic print \
+        println todo unimplemented unreachable vec write writeln";
+    let is_among = |words: &str, word: &str| words.split(' ').any(|it| it == word);
+    let is_plain = |name: &str| is_among(PLAIN_MACROS, name) || Assert::named(name).is_some();
+    code.iter().enumerate().any(|(at, token)| match token {
+        TokenTree::Group(group) => may_hold_items(&tokens::trees(group.stream())),
+        TokenTree::Ident(word) => {
+            is_among(ITEM_WORDS, &word.to_string())
+                || tokens::macro_call(code, at).is_some_and(|(name, _)| !is_plain(&name))
+        }
+        _ => false,
+    })
 }
 
 /// The names of the expressions and patterns that are written `Self::Name`.

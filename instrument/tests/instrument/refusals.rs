@@ -141,6 +141,14 @@ fn some_functions_get_no_hidden_entry() {
             "struct S; trait U {} impl U for S { type K = u8; fn f() { assert!(c); Self::K; } }",
             "named like an associated type",
         ),
+        (
+            "struct S; trait U {} impl U for S { fn f() { assert!(c); defer!(g()); } }",
+            "a macro that may",
+        ),
+        (
+            "struct S; trait U {} impl U for S { fn f() { assert!(c); macro_rules! m { () => {} } } }",
+            "holds items",
+        ),
         ("extern \"C\" fn f() { assert!(c); }", "ABI"),
         ("fn other() { assert!(c); } fn f() {}", "does not name"),
         (
