@@ -104,11 +104,11 @@ impl<'a> Nesting<'a> {
         })
     }
 
-    /// The profile in which each check's time includes that of the checks inside it.
+    /// The profile in which each check's time includes what those inside it may well take.
     pub fn inclusive(&self) -> Cow<'a, Profile> {
         let mut inclusive = Cow::Borrowed(self.profile);
-        let own = self.profile.checks.iter();
-        let mut rising = Vec::from_iter(own.map(|(&id, it)| (id, it.measure.total_ns as f64)));
+        let own = |&id| (id, super::credit::run_ns(self.profile, id) as f64);
+        let mut rising = Vec::from_iter(self.profile.checks.keys().map(own));
         for _ in 0..DEEPEST {
             let mut received = BTreeMap::<CheckId, f64>::new();
             for (inner, ns) in rising {
