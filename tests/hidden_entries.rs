@@ -1,6 +1,6 @@
 //! Sending a call to a hidden entry changes nothing but the check.
 
-use crate::project::Project;
+use crate::project::{PRUNE_FILE, Project};
 
 #[test]
 fn locations_and_inferred_types_stay() {
@@ -43,4 +43,29 @@ fn a_call_that_means_something_else_in_another_crate_stays() {
     project.tool("build --bins").succeeds();
     let other = project.program("target/contract-prof/pruned/release/other", "");
     other.succeeds().prints("other");
+}
+
+#[test]
+fn a_call_that_tests_replace_with_a_mock_stays() {
+    let project = Project::with_main("fn main() {}");
+    project.write(
+        "src/lib.rs",
+        "pub fn real(n: u32) -> u32 { assert!(n < 200); n }
+        pub fn mock(n: u32) -> u32 { n + 1000 }
+        pub fn mocked(n: u32) -> u32 { #[cfg(test)] let real = mock; real(n % 100) }
+        pub fn plain(n: u32) -> u32 { real(n % 50) }
+        #[test] fn uses_the_mock() { assert_eq!((mocked(7), plain(7)), (1007, 7)); }",
+    );
+    project.write(
+        "tests/real.rs",
+        "#[test] fn real() { assert_eq!(demo::mocked(7), 7); }",
+    );
+    project.tool("test --prune-all").succeeds();
+    project.tool("test --pruned").succeeds();
+    let is_skipped = |caller| {
+        project
+            .read(PRUNE_FILE)
+            .contains(&format!("\"caller\": \"{caller}\""))
+    };
+    assert_eq!(["mocked", "plain"].map(is_skipped), [false, true]);
 }

@@ -199,7 +199,10 @@ impl Units {
         let externs = (record.links.iter())
             .filter_map(|(name, it)| Some((name.clone(), *linked.get(it.as_str())?)));
         let mut cfg = record.changes.dump.iter().flat_map(|it| &it.cfg);
+        let other_builds = (self.read().enumerate())
+            .filter(|(_, it)| it.unit.root == record.unit.root && it.name != record.name);
         Ok(CrateDump {
+            other_builds: other_builds.map(|(at, _)| CrateId::from(at)).collect(),
             is_library: record.krate.is_library,
             release: self.releases.get(&record.unit.root).cloned(),
             is_member: self.members.contains(&record.name),

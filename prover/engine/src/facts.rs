@@ -128,7 +128,7 @@ impl Digests {
                 Read::Site(id) => {
                     let (id, site) = (SiteId(id), inventory.site(SiteId(id)));
                     (index.points(id), site.map(|it| &it.scopes)).hash(state);
-                    index.unreadable_at(id).hash(state);
+                    index.hidden_copy(id).hash(state);
                 }
             }
             state.0.finish128().as_u128()

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use contract_prof_effects::Effects;
-use contract_prof_instrument::{CheckId, Inventory, ScopeId, SiteId, marks};
+use contract_prof_instrument::{CallSite, CheckId, Inventory, ScopeId, SiteId, marks};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::describe::last_segment;
@@ -250,12 +250,35 @@ impl<'a> Index<'a> {
         }
     }
 
-    /// Why a body that may hold a copy of a call cannot be read.
-    pub fn unreadable_at(&self, site: SiteId) -> Option<String> {
-        let position = &self.inventory.site(site)?.position;
-        let file_name = position.file.rsplit('/').next().unwrap_or_default();
-        let span = format!("{file_name}:{}:", position.line);
-        self.unreadable_with(|text| text.contains(&span))
+    /// Why a call may have a copy that is not among its [points](Self::points).
+    pub fn hidden_copy(&self, id: SiteId) -> Option<String> {
+        let site = self.inventory.site(id)?;
+        let file_name = site.position.file.rsplit('/').next().unwrap_or_default();
+        let span = format!("{file_name}:{}:", site.position.line);
+        let why = || {
+            format!(
+                "the call at {} is not made alike in each build of its crate",
+                site.position
+            )
+        };
+        (self.unreadable_with(|text| text.contains(&span)))
+            .or_else(|| self.is_missing_in_a_build(site).then(why))
+    }
+
+    /// Under another `cfg` the callee may be a pointer or a constructor, of which MIR names no call.
+    fn is_missing_in_a_build(&self, site: &CallSite) -> bool {
+        let points = self.points(site.id).iter();
+        let calling = BTreeSet::from_iter(points.map(|it| self.krate(it.body)));
+        let others = calling
+            .iter()
+            .flat_map(|&it| &self.program.krate(it).other_builds);
+        let others = &others.copied().collect() - &calling;
+        let caller = last_segment(&site.function).trim_start_matches("r#");
+        let may_be_caller = |id| {
+            let info = self.program.info(id);
+            info.krate.is_some_and(|it| others.contains(&it)) && info.name.contains(caller)
+        };
+        !others.is_empty() && self.program.bodies().any(may_be_caller)
     }
 
     /// Why some body whose text passes the test cannot be read.

@@ -19,7 +19,9 @@ pub fn chains(
         return Ok(bodies.into_iter().map(|body| (body, Vec::new())).collect());
     };
     index.inventory.site(first).ok_or(Obstacle::RouteAstray)?;
-    if let Some(why) = reads::summed_up_as(Read::Site(first.0), || index.unreadable_at(first)) {
+    let hidden_copy =
+        |&site: &SiteId| reads::summed_up_as(Read::Site(site.0), || index.hidden_copy(site));
+    if let Some(why) = route.iter().find_map(hidden_copy) {
         return Err(Obstacle::Unreadable(why));
     }
     let mut found = Vec::new();
