@@ -190,6 +190,12 @@ impl Place {
         indices.chain([self.local])
     }
 
+    /// The position of the first step that no [`Projection::Deref`] is at or after.
+    pub fn first_direct_step(&self) -> usize {
+        let last_deref = (self.projections.iter()).rposition(|it| *it == Projection::Deref);
+        last_deref.map_or(0, |at| at + 1)
+    }
+
     /// Each step, with the type that it is taken from.
     pub fn steps<'a>(&'a self, body: &'a Body) -> impl Iterator<Item = (Ty, &'a Projection)> {
         let mut last: Option<(Ty, &Projection)> = None;

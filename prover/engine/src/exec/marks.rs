@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use contract_prof_instrument::{CheckId, CheckKind, ScopeId};
+use contract_prof_instrument::{CheckId, ScopeId};
 
 use super::call::Calling;
 use super::pointer::{Cell, cell, target};
@@ -10,7 +10,9 @@ use super::state::State;
 use super::trace::{Effect, Evaluation};
 use super::{Executor, Frame, Origin, Run, Stop, unsupported};
 use crate::index::Mark;
-use crate::mir::{BlockId, Body, BodyKind, Call, Local, Operand, Place, Terminator, Ty};
+use crate::mir::{
+    Block, BlockId, BodyKind, Call, Local, Operand, Place, Projection, Rvalue, Terminator, Ty,
+};
 use crate::term::{Symbol, Term};
 
 const OUTER_CHANGE: &str = "a change to a variable that outlives it";
@@ -215,37 +217,7 @@ impl Executor<'_> {
             .filter_map(relative)
             .filter(|effect| can_pass_with(&effect.path[0]))
             .collect();
-        // A variable that the check overwrites was dead when it began. A capture makes one of its own,
-        // which nothing else assigns.
-        let is_capture =
-            (self.index.inventory.check(check)).is_some_and(|it| it.kind == CheckKind::Capture);
-        let is_users = |local| {
-            (1..=frame.body.parameters).contains(&local)
-                || (self.variable(frame, local).is_some()
-                    && !(is_capture && assignments_to(frame.body, local) <= 1))
-        };
-        let existed = |cell: &Cell| match cell {
-            // The check has declared it. Whether dropping it matters is asked below.
-            &Cell::Local(depth, local)
-                if depth == frame.depth
-                    && is_users(local)
-                    && !open.before.memory.contains_key(cell) =>
-            {
-                self.aliases.is_exposed(cell)
-                    || !frame.flow.is_only_dropped(frame.body, local, next)
-            }
-            Cell::Local(depth, local) if *depth == frame.depth && is_users(*local) => true,
-            Cell::Local(..) => open.before.memory.contains_key(cell),
-            Cell::Behind(reference) => reference.predates(open.first_symbol),
-        };
-        let is_live =
-            |cell: &&Cell| matches!(cell, Cell::Behind(_)) || state.memory.contains_key(cell);
-        let changed = state
-            .memory
-            .iter()
-            .filter(|(cell, value)| open.before.read(cell) != **value);
-        let written = open.written.iter().filter(is_live);
-        if changed.map(|it| it.0).chain(written).any(existed) {
+        if self.changes_outer_state(frame, state, &open, [block, next]) {
             effects.push(Effect::always(OUTER_CHANGE, effects.is_empty()));
         }
         if self.may_move_destructor(frame, &open, block) {
@@ -254,16 +226,7 @@ impl Executor<'_> {
                 false,
             ));
         }
-        // A captured value is dropped later, and so is the temporary of `old(&guard())`.
-        let leaves_destructor = |cell: &Cell| match *cell {
-            Cell::Local(depth, local) if depth == frame.depth => {
-                let is_inert = |ty| self.program.drop_is_inert(self.krate, &self.ty(frame, ty));
-                !open.before.memory.contains_key(cell)
-                    && !frame.body.locals.get(local).is_none_or(is_inert)
-            }
-            _ => false,
-        };
-        if state.memory.keys().any(leaves_destructor) {
+        if self.leaves_destructor(frame, state, &open) {
             effects.push(Effect::always(
                 "the destructor of the captured value",
                 false,
@@ -280,6 +243,54 @@ impl Executor<'_> {
             return Err(Stop::Isolated);
         }
         Ok(())
+    }
+
+    /// Whether a check has written to memory that is not its own. `block` holds its last mark.
+    fn changes_outer_state(
+        &self,
+        frame: &Frame,
+        state: &State,
+        open: &OpenCheck,
+        [block, next]: [BlockId; 2],
+    ) -> bool {
+        // A variable that the check overwrites was dead when it began.
+        let captured = captured_in(&frame.body.blocks[block]);
+        let is_users = |local| {
+            (1..=frame.body.parameters).contains(&local)
+                || self.variable(frame, local).is_some() && Some(local) != captured
+        };
+        let existed = |cell: &Cell| match cell {
+            // The check has declared it. Whether dropping it matters is asked elsewhere.
+            &Cell::Local(depth, local)
+                if depth == frame.depth
+                    && is_users(local)
+                    && !open.before.memory.contains_key(cell) =>
+            {
+                self.aliases.is_exposed(cell)
+                    || !frame.flow.is_only_dropped(frame.body, local, next)
+            }
+            Cell::Local(depth, local) if *depth == frame.depth && is_users(*local) => true,
+            Cell::Local(..) => open.before.memory.contains_key(cell),
+            Cell::Behind(reference) => reference.predates(open.first_symbol),
+        };
+        let is_live =
+            |cell: &&Cell| matches!(cell, Cell::Behind(_)) || state.memory.contains_key(cell);
+        let changed =
+            (state.memory.iter()).filter(|(cell, value)| open.before.read(cell) != **value);
+        let written = open.written.iter().filter(is_live);
+        changed.map(|it| it.0).chain(written).any(existed)
+    }
+
+    /// A captured value is dropped later, and so is the temporary of `old(&guard())`.
+    fn leaves_destructor(&self, frame: &Frame, state: &State, open: &OpenCheck) -> bool {
+        let is_inert = |ty| self.program.drop_is_inert(self.krate, &self.ty(frame, ty));
+        state.memory.keys().any(|cell| match *cell {
+            Cell::Local(depth, local) if depth == frame.depth => {
+                !open.before.memory.contains_key(cell)
+                    && !frame.body.locals.get(local).is_none_or(is_inert)
+            }
+            _ => false,
+        })
     }
 
     /// A model leaves out some of a value's state, such as where a queue starts in its buffer. So
@@ -322,10 +333,22 @@ impl Executor<'_> {
     }
 }
 
-fn assignments_to(body: &Body, local: Local) -> usize {
-    let places = body.blocks.iter().flat_map(|block| {
-        let assigned = block.assignments().map(|it| it.0);
-        assigned.chain(block.call().map(|it| &it.destination))
-    });
-    places.filter(|it| it.local == local).count()
+/// The variable that a capture has made, if the block ends with the mark that is shown it.
+fn captured_in(block: &Block) -> Option<Local> {
+    let call = block.call()?;
+    let (Some(Mark::EndCapture(_)), [_, shown]) = (Mark::of(call), &call.arguments[..]) else {
+        return None;
+    };
+    let borrowed = |reference: &Place| {
+        block.assignments().find_map(|(to, value)| match value {
+            Rvalue::Shared(place) if to.local == reference.local => Some(place),
+            _ => None,
+        })
+    };
+    let mut place = borrowed(shown.place()?)?;
+    // Rustc may borrow again through the first reference.
+    if place.projections == [Projection::Deref] {
+        place = borrowed(place)?;
+    }
+    place.projections.is_empty().then_some(place.local)
 }

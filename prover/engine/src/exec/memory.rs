@@ -67,9 +67,6 @@ impl Executor<'_> {
     /// The value, of a crate without MIR, that a place lies in. Safe code can write to a field of a
     /// union, though not read one, and that changes the others.
     fn possible_union(&self, frame: &Frame, place: &Place) -> Option<Place> {
-        let start = (place.projections.iter())
-            .rposition(|it| *it == Projection::Deref)
-            .unwrap_or(0);
         let is_foreign = |ty: &Ty| {
             ty.adt_path().is_some_and(|path| {
                 !frame.is_model
@@ -77,7 +74,10 @@ impl Executor<'_> {
                     && !self.program.defines(self.krate, path)
             })
         };
-        let mut steps = place.steps(frame.body).enumerate().skip(start);
+        let mut steps = place
+            .steps(frame.body)
+            .enumerate()
+            .skip(place.first_direct_step());
         let (count, _) = steps
             .find(|(_, (ty, step))| matches!(step, Projection::Field(..)) && is_foreign(ty))?;
         Some(Place {

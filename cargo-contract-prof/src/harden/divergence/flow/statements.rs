@@ -342,8 +342,6 @@ impl<'l, 'a> Linker<'l, 'a> {
 
 /// The type of the outermost value of which a place is a part, with no pointer between.
 fn enclosing(body: &Body, place: &Place) -> Option<Ty> {
-    let steps = Vec::from_iter(place.steps(body));
-    let direct = steps.into_iter().rev();
-    let outermost = direct.take_while(|it| *it.1 != Projection::Deref).last();
+    let outermost = place.steps(body).nth(place.first_direct_step());
     outermost.map(|it| it.0)
 }
