@@ -72,6 +72,48 @@ fn debug_code_is_followed_to_panics_and_exits() {
 }
 
 #[test]
+fn an_unseen_user_may_pass_a_constant_of_the_library_back_to_it() {
+    let project = Project::with_main("fn main() { demo::half(std::hint::black_box(8)); }");
+    project.write(
+        "src/lib.rs",
+        "pub const STEP: u32 = if cfg!(debug_assertions) { 2 } else { 3 };
+        pub fn half(n: u32) -> u32 { debug_assert!(n % 2 == 0); n / 2 }",
+    );
+    project.write(
+        "tests/step.rs",
+        "#[test] fn step() { demo::half(demo::STEP); }",
+    );
+    project.tool("harden --budget 0 --overhead 100").succeeds();
+    edit_plan(&project, |_| "on".into());
+    project.tool("build --hardened").says("1 debug check on");
+    let tested = project.tool("exec --hardened -- cargo test --release --test step");
+    tested.succeeds().says("stays off");
+}
+
+#[test]
+fn an_unseen_user_may_read_the_fields_that_it_is_shown() {
+    let mode_with = |visibility, export| {
+        let project = Project::with_main("fn main() { demo::start(std::hint::black_box(1)); }");
+        let library = format!(
+            "#[repr(C)] pub struct Options {{ {visibility} level: u32 }}
+            {export} fn defaults() -> Options {{ Options {{ level: cfg!(debug_assertions) as u32 }} }}
+            {export} fn start(level: u32) {{ debug_assert!(level == 1); }}"
+        );
+        project.write("src/lib.rs", &library);
+        project
+            .tool("harden --budget 0 --overhead 100 --exec -- cargo run --release")
+            .succeeds();
+        project.check("level == 1")["mode"].clone()
+    };
+    assert_eq!(mode_with("", "pub"), "on");
+    assert_eq!(mode_with("pub", "pub"), "off");
+    assert_eq!(
+        mode_with("", "#[unsafe(no_mangle)] pub extern \"C\""),
+        "off"
+    );
+}
+
+#[test]
 fn debug_code_is_followed_past_a_caught_panic() {
     keeps_the_promise(&Project::with_main(include_str!(
         "programs/debug_caught.rs"

@@ -139,7 +139,7 @@ impl Targets {
         self.changes_world |= effect.contains(Effect::SYSTEM);
     }
 
-    /// Adds all that some other code does.
+    /// Adds all that some other code does, but for its types, whose names hold in its crate alone.
     pub fn absorb(&mut self, other: &Targets) {
         // Each field is named, so that a new one cannot be forgotten.
         let Targets {
@@ -153,8 +153,8 @@ impl Targets {
             members,
             is_open,
             uses_constants,
-            dropped,
-            built,
+            dropped: _,
+            built: _,
         } = other;
         self.effect |= *effect;
         self.reads_world |= reads_world;
@@ -166,8 +166,6 @@ impl Targets {
         self.bodies.extend(bodies);
         self.closures.extend_from_slice(closures);
         self.members.extend_from_slice(members);
-        self.dropped.extend_from_slice(dropped);
-        self.built.extend_from_slice(built);
     }
 
     fn note(&mut self, finding: &Finding) {

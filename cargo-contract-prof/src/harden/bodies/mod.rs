@@ -6,7 +6,7 @@ mod constants;
 mod declarations;
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::rc::Rc;
 
@@ -35,6 +35,8 @@ pub struct Field {
     owner: Name,
     variant: Name,
     pub name: Name,
+    /// Whether other crates can name it.
+    pub is_public: bool,
 }
 
 /// Some code, the crate that it is seen from, and whether panics are followed.
@@ -265,6 +267,19 @@ impl<'a> Function<'a> {
         (self.branches.order.iter()).map(|&at| (at, &self.body.blocks[at]))
     }
 
+    /// The fields of the program's own types that a value of one of its types may hold.
+    pub fn fields_in(&self, ty: &Ty) -> HashSet<Field> {
+        let fields = RefCell::new(HashSet::new());
+        for (krate, ty) in self.types(ty) {
+            self.program.may_hold(krate, &ty, &|part| {
+                let own = own_fields(self.program, krate, part).into_iter().flatten();
+                fields.borrow_mut().extend(own.map(|it| it.0));
+                false
+            });
+        }
+        fields.into_inner()
+    }
+
     /// The steps that belong to some of these checks.
     pub fn steps_of(&self, checks: &BTreeSet<CheckId>) -> BTreeSet<Point> {
         let own = self.checks.iter().filter(|it| checks.contains(it.0));
@@ -338,6 +353,7 @@ pub fn own_fields(program: &Program, krate: CrateId, ty: &Ty) -> Option<Vec<(Fie
                 owner: owner.clone(),
                 variant: variant.name.clone(),
                 name: it.name,
+                is_public: it.visible_in.is_none(),
             };
             (field, it.ty)
         })

@@ -1,6 +1,5 @@
 //! What follows where a value is taken for one of another type.
 
-use std::cell::RefCell;
 use std::collections::HashSet;
 
 use contract_prof_effects::Code;
@@ -9,13 +8,13 @@ use contract_prof_prover::mir::{CastKind, Ty};
 use super::access::Access;
 use super::facts::{Fact, Holder};
 use super::statements::{Linker, granted};
-use crate::harden::bodies::{Field, own_fields};
+use crate::harden::bodies::own_fields;
 
 impl Linker<'_, '_> {
     /// The step may read and write a value of this type as bytes, and so all the fields in it.
     pub fn exposes(&mut self, ty: &Ty) {
         let site = self.site();
-        for field in self.fields_in(ty).into_iter().map(Holder::Field) {
+        for field in self.function.fields_in(ty).into_iter().map(Holder::Field) {
             self.add(Fact::Differs(field.clone()), Fact::Differs(site.clone()));
             let written = Fact::Written(site.clone(), Access::Shared);
             self.add(written, Fact::Written(field, Access::Shared));
@@ -28,8 +27,8 @@ impl Linker<'_, '_> {
         if granted(self.function, view).is_none() && !matches!(view, Ty::Shared(_) | Ty::Adt(..)) {
             return;
         }
-        let mut fields = self.fields_in(view);
-        for own in given.iter().map(|it| self.fields_in(it)) {
+        let mut fields = self.function.fields_in(view);
+        for own in given.iter().map(|it| self.function.fields_in(it)) {
             fields.retain(|it| !own.contains(it));
         }
         let written = Fact::Written(self.site(), Access::Shared);
@@ -57,18 +56,6 @@ impl Linker<'_, '_> {
                 pending.push((krate, ty));
             }
         }
-    }
-
-    fn fields_in(&self, ty: &Ty) -> HashSet<Field> {
-        let (program, fields) = (self.function.program, RefCell::new(HashSet::new()));
-        for (krate, ty) in self.function.types(ty) {
-            program.may_hold(krate, &ty, &|part| {
-                let own = own_fields(program, krate, part).into_iter().flatten();
-                fields.borrow_mut().extend(own.map(|it| it.0));
-                false
-            });
-        }
-        fields.into_inner()
     }
 }
 

@@ -8,7 +8,7 @@ use contract_prof_prover::mir::{BodyId, BodyKind, Ty};
 use super::access::Access;
 use super::facts::{Callee, Fact, Group, Holder, Implications};
 use super::statements::granted;
-use crate::harden::bodies::Build;
+use crate::harden::bodies::{Build, Function};
 
 /// The groups that some step calls.
 #[derive(Default)]
@@ -31,6 +31,9 @@ impl Groups {
                 implications.add(Fact::Entered(all.clone()), Fact::Entered(body.clone()));
                 implications.add(Fact::Ends(body.clone()), Fact::Ends(all.clone()));
                 implications.add(Fact::Fails(body), Fact::Fails(all));
+                if group == Group::Exported {
+                    link_shown_fields(function, implications);
+                }
                 for (local, ty) in (0..=function.body.parameters).zip(&function.body.locals) {
                     let own = Holder::Local(id, local);
                     let [from, to] = match local {
@@ -72,6 +75,22 @@ impl Groups {
     }
 }
 
+/// The outside reads and writes the fields of what it is given. In another language, it needs no
+/// name for them.
+fn link_shown_fields(function: &Function, implications: &mut Implications) {
+    let is_symbol = function.program.info(function.id).is_entry;
+    let signature = &function.body.locals[..=function.body.parameters];
+    let fields = signature.iter().flat_map(|it| function.fields_in(it));
+    for field in fields
+        .filter(|it| it.is_public || is_symbol)
+        .map(Holder::Field)
+    {
+        let [field, world] = [field, Holder::World].map(Fact::Differs);
+        implications.add(field.clone(), world.clone());
+        implications.add(world, field);
+    }
+}
+
 /// A static may be reached through its symbol, and the loader may call the functions in it.
 fn link_symbol(build: &Build, id: BodyId, implications: &mut Implications) {
     let (program, value) = (build.program, Holder::Local(id, 0));
@@ -107,7 +126,7 @@ fn groups_of(build: &Build, id: BodyId) -> impl Iterator<Item = Group> {
         (is_member || is_constant).then(|| Group::Members(name.into())),
         (is_member || is_resumed).then_some(Group::Any),
         is_constant.then_some(Group::Constants),
-        (is_function && (is_visible || is_symbol)).then_some(Group::Exported),
+        (is_function && is_symbol || !is_resumed && is_visible).then_some(Group::Exported),
     ];
     groups.into_iter().flatten()
 }
