@@ -268,4 +268,9 @@ fn a_check_that_was_taken_back_is_not_pruned_again() {
     assert!(!project.read(PRUNE_FILE).contains("decisions"));
     assert!(project.read("contract-prof/prune.md").contains(condition));
     project.tool("check").succeeds();
+
+    project.write("src/main.rs", &HALF.replace("half(", "halved("));
+    project.tool("run --prune-all").succeeds();
+    assert_ne!(project.check(condition)["id"], stored["check"]);
+    assert!(!project.read(PRUNE_FILE).contains("decisions"));
 }

@@ -11,6 +11,7 @@ mod figures;
 mod files;
 mod formats;
 mod harden;
+mod hindrance;
 mod os;
 mod parallel;
 mod process;

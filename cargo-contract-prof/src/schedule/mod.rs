@@ -15,18 +15,19 @@ mod verdicts;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use contract_prof_instrument::{Check, CheckId, CheckKind};
+use contract_prof_instrument::{Check, CheckId, CheckKind, Inventory};
 
 use crate::build::Builder;
 use crate::build::analysis::{Analysis, Scope};
 use crate::build::messages::OutOfTime;
-use crate::formats::prune::PruneFile;
+use crate::formats::prune::{Loss, PruneFile};
 use crate::formats::report::Report;
 use crate::prune_report::Revision;
 use crate::runs::Run;
 use crate::solve::claim::Claim;
 use crate::solve::proofs::{Proof, Proofs};
 use crate::solve::prover::{CachedProver, with_prover};
+use crate::solve::review;
 use crate::solve::status::{self, Reviewed, Status};
 use crate::ui;
 use crate::workspace::Workspace;
@@ -58,7 +59,10 @@ pub fn decide(
     let file = PruneFile::read(workspace)?;
     let claims = Claim::all(&builder, &file);
     let dismissal = |check: &Check| {
-        let is_loss = file.losses.iter().any(|it| it.check == check.id);
+        let is_loss = file
+            .losses
+            .iter()
+            .any(|it| is_about(it, check, &sources.inventory));
         is_loss.then_some("`compare` found the program slower without it")
     };
     let session = Session::new(builder, run, limits, &claims, &dismissal);
@@ -66,10 +70,24 @@ pub fn decide(
     if !(report.checks.is_empty() && file.builds.is_empty()) {
         PruneFile::update(workspace, |file| revision.apply(file, builder.request))?;
     }
-    if report.analysis_ns > 0 {
-        needs::record(&builder, &session.scope(None))?;
+    // The decisions are stored by now, and the report must not be lost.
+    if report.analysis_ns > 0
+        && let Err(error) = needs::record(&builder, &session.scope(None))
+    {
+        ui::warn(format_args!(
+            "a build may not be able to verify the decisions: {error:#}"
+        ));
     }
     Ok(report)
+}
+
+/// A loss follows its check to another file, or to a function of another name.
+fn is_about(loss: &Loss, check: &Check, inventory: &Inventory) -> bool {
+    let name = |function: &str| function.rsplit("::").next().map(str::to_owned);
+    loss.check == check.id
+        || inventory.check(loss.check).is_none()
+            && loss.condition == check.condition
+            && (loss.file == check.position.file || name(&loss.function) == name(&check.function))
 }
 
 /// The run's report, and how it would change some stored decisions.
@@ -129,7 +147,7 @@ impl<'a> Session<'a> {
     }
 
     fn without_prover(&self, absence: Absence) -> (Report, Revision) {
-        let reviewed = status::without_prover(self.claims, &Status::NotBuilt);
+        let reviewed = review::without_prover(self.claims, &Status::NotBuilt);
         self.conclude(Err(absence), &reviewed, &Proofs::default())
     }
 
@@ -144,7 +162,7 @@ impl<'a> Session<'a> {
         let analysis = Analysis::run(&self.builder, &self.run.build.extra, &scope)?;
         let dumping = started.elapsed();
         with_prover(&self.builder, &analysis, |prover| {
-            let reviewed = status::review(prover, self.claims, Some(started + budget));
+            let reviewed = review::by_prover(prover, self.claims, Some(started + budget));
             let mut proofs = status::holding(&reviewed);
             let goals = Goals { prover };
             let search = Search::new(goals, &self.prospects, self.limits, started);

@@ -6,6 +6,7 @@ use contract_prof_instrument::Skip;
 use super::claim::{Claim, files_to_read};
 use super::proofs::with_inactive_readers;
 use super::prover::with_prover;
+use super::review;
 use super::status::{self, Reviewed, Status};
 use crate::build::analysis::{Analysis, Scope};
 use crate::build::config::Approvals;
@@ -47,13 +48,13 @@ impl Pruning {
         extra: &[String],
     ) -> Result<(Pruning, Vec<Reviewed<'a>>)> {
         if claims.iter().all(|it| it.decisions().is_empty()) {
-            let reviewed = status::without_prover(claims, &Status::NotBuilt);
+            let reviewed = review::without_prover(claims, &Status::NotBuilt);
             return Ok((Pruning::default(), reviewed));
         }
         let files = files_to_read(&builder.sources.inventory, claims);
         let analysis = Analysis::run(builder, extra, &Scope::of(files))?;
         with_prover(builder, &analysis, |prover| {
-            let reviewed = status::review(prover, claims, None);
+            let reviewed = review::by_prover(prover, claims, None);
             let proofs = status::holding(&reviewed);
             let proved = proofs.iter().map(|it| it.skip().clone()).collect();
             let skips =

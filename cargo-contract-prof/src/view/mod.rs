@@ -4,7 +4,6 @@
 mod distribution;
 mod explanation;
 mod hardening;
-mod hindrance;
 mod html;
 mod markdown;
 mod overview;
@@ -16,7 +15,6 @@ pub mod words;
 
 pub use explanation::facts;
 pub use hardening::hardening;
-pub use hindrance::{hindrance, refusal};
 pub use html::html;
 pub use markdown::prune_markdown;
 pub use terminal::{layout, list, show, summary};

@@ -6,13 +6,13 @@ use contract_prof_prover::{Decision, Outcome};
 use super::{Absence, Evidence};
 use crate::figures::duration;
 use crate::formats::report::{Finding, Verdict};
+use crate::hindrance::{self, hindrance};
 use crate::schedule::credit;
 use crate::schedule::goals::Progress;
 use crate::schedule::limits::SHORTEST_PROOF;
 use crate::solve::claim::protection;
 use crate::solve::proofs::STILL_READ;
 use crate::solve::prover::CachedProver;
-use crate::view::{self, hindrance};
 
 /// The findings for one check's evaluations that no decision covers.
 pub struct Reasons<'a, 'p> {
@@ -160,7 +160,7 @@ impl<'a, 'p> Reasons<'a, 'p> {
     fn unrecorded(&self, decision: &Decision) -> Finding {
         let obstacle = self.prover().and_then(|prover| {
             let refusal = || {
-                Some(view::refusal(
+                Some(hindrance::refusal(
                     &prover.verify(decision, None).err()?,
                     prover.inventory,
                 ))
