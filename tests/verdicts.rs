@@ -98,14 +98,21 @@ fn a_pruned_passage_is_credited_with_the_checks_that_run_inside_it() {
     let project = Project::with_main(
         "#[inline(never)]
         fn validate(v: &[u32]) {
-            let is_sorted = true;
-            assert!(v.windows(2).all(|w| w[0] <= w[1]) == is_sorted);
+            assert!(!v.is_empty());
+            if !v.windows(2).all(|w| w[0] <= w[1]) { panic!() }
+        }
+        #[inline(never)]
+        extern \"Rust\" fn tell_apart(v: &[u32]) { // With an ABI it gets no skip for one caller.
+            assert!(!v.is_empty());
+            if !v.windows(2).all(|w| w[0] != w[1]) { panic!() }
         }
         #[inline(never)]
         fn first(v: &[u32]) -> usize {
             validate(v);
+            tell_apart(v);
             let length = std::hint::black_box(v.len());
             validate(v);
+            tell_apart(v);
             length
         }
         fn main() {
@@ -114,11 +121,18 @@ fn a_pruned_passage_is_credited_with_the_checks_that_run_inside_it() {
         }",
     );
     project.tool("run").succeeds();
-    let inner = project.check("v.windows(2).all(|w| w[0] <= w[1]) == is_sorted");
-    let (saved_ns, total_ns) = (number(&inner["saved_ns"]), number(&inner["total_ns"]));
+    let times = |check: &Value| ["saved_ns", "total_ns"].map(|it| number(&check[it]));
+    let enclosed = project.check("v.windows(2).all(|w| w[0] != w[1])");
+    let [saved_ns, total_ns] = times(&enclosed);
+    assert_eq!(saved_ns, (total_ns / 2.0).floor(), "{enclosed:#}");
+
+    let plain = project.check("v.windows(2).all(|w| w[0] <= w[1])");
+    let [saved_ns, total_ns] = times(&plain);
+    let sites = plain["sites"].as_array().unwrap().iter();
+    let most_ns = sites.map(|it| times(it)[1]).fold(total_ns / 2.0, f64::max);
     assert!(
-        0.0 < saved_ns && saved_ns < total_ns,
-        "one call of two is a repeat: {inner:#}"
+        0.0 < saved_ns && saved_ns <= most_ns,
+        "the repeat is saved once, though two decisions skip it: {plain:#}"
     );
 }
 

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::failure::Failure;
-use crate::formats::report::CheckReport;
+use crate::formats::report::Cost;
 use crate::runs::LastReport;
 use crate::ui;
 use crate::workspace::Workspace;
@@ -22,22 +22,16 @@ pub fn check_overhead(
         "`--max-overhead` needs a profile of the sources as they are now; run `cargo contract-prof {}` first",
         last.report.command
     );
-    let left_ns = |it: &CheckReport| it.cost.remaining_ns();
     let counted = || {
         (last.report.checks.iter())
             .filter(|it| !it.source.in_test_code && !it.cost.below_resolution)
     };
-    let pruned_run_ns = last
-        .report
-        .run_ns
-        .saturating_sub(counted().map(|it| it.cost.saved_ns).sum());
-    let all_left_ns: u64 = counted().map(left_ns).sum();
-    let percent = 100.0 * all_left_ns as f64 / pruned_run_ns.max(all_left_ns).max(1) as f64;
+    let percent = percent_left(last.report.run_ns, counted().map(|it| &it.cost));
     let finding = format!(
         "the checks that stay take {percent:.1}% of the pruned run, and the limit is {limit}%"
     );
     let Some(worst) = counted()
-        .max_by_key(|it| left_ns(it))
+        .max_by_key(|it| it.cost.remaining_ns())
         .filter(|_| percent > limit)
     else {
         ui::status("Measured", finding);
@@ -52,4 +46,23 @@ pub fn check_overhead(
         file: place.file.clone(),
         line: Some(place.line),
     }))
+}
+
+/// The share of the pruned run that is spent in checks.
+fn percent_left<'a>(run_ns: u64, costs: impl Iterator<Item = &'a Cost> + Clone) -> f64 {
+    let pruned_run_ns = run_ns.saturating_sub(costs.clone().map(|it| it.saved_ns).sum());
+    let left_ns: u64 = costs.map(Cost::remaining_ns).sum();
+    100.0 * left_ns as f64 / pruned_run_ns.max(left_ns).max(1) as f64
+}
+
+#[test]
+fn what_is_saved_counts_neither_as_a_check_nor_as_part_of_the_run() {
+    let costs = [(600, 500), (100, 0)].map(|(total_ns, saved_ns)| Cost {
+        total_ns,
+        saved_ns,
+        ..Cost::default()
+    });
+    assert_eq!(percent_left(1500, costs.iter()), 20.0);
+    assert_eq!(percent_left(600, costs.iter()), 100.0);
+    assert_eq!(percent_left(0, [].iter()), 0.0);
 }

@@ -54,11 +54,16 @@ pub fn credit(checks: &mut [CheckReport], nesting: &Nesting) {
         return;
     }
     for check in checks {
-        let id = check.source.id;
+        let (id, own_ns) = (check.source.id, check.cost.saved_ns);
         credit.amend(id, None, &mut check.finding, &mut check.cost);
         for site in &mut check.sites {
             credit.amend(id, Some(&site.position), &mut site.finding, &mut site.cost);
             site.can_be_established &= site.finding.rule.is_none();
+        }
+        // Its own skips may be of the very evaluations that go with another check. The calls tell.
+        if own_ns > 0 && !check.sites.is_empty() {
+            let by_calls: u64 = check.sites.iter().map(|it| it.cost.saved_ns).sum();
+            check.cost.saved_ns = by_calls.clamp(own_ns, check.cost.saved_ns);
         }
     }
 }
