@@ -78,6 +78,34 @@ fn another_workspace_reuses_a_proof_about_one_while_its_code_is_the_same() {
 }
 
 #[test]
+fn an_exported_macro_drops_its_temporaries_when_it_did() {
+    let main = "struct D(u8);
+        impl Drop for D { fn drop(&mut self) { print!(\"{} \", self.0) } }
+        fn bare() { let _local = D(0); below::bare!(D(1).0, 1) }
+        fn ended() { let _local = D(2); below::ended!(D(3).0, 3) }
+        fn repeated() { let _local = D(4); below::repeated!(D(5).0) }
+        fn main() { bare(); ended(); repeated(); let n = std::env::args().count(); assert!(n % 2 < 2); _ = n }";
+    let macros =
+        "#[macro_export] macro_rules! bare { ($a:expr, $b:expr) => { assert_eq!($a, $b) } }
+        #[macro_export] macro_rules! ended { ($a:expr, $b:expr) => { assert_eq!($a, $b); } }
+        #[macro_export] macro_rules! repeated { ($($a:expr),*) => { $(assert_ne!($a, 9);)* } }";
+    let project = Project::with_main(main);
+    let manifest = "[package]\nname = \"demo\"\nedition = \"2021\"\n[workspace]\n[dependencies]\nbelow.path = \"below\"";
+    project.write("Cargo.toml", manifest);
+    project.write(
+        "below/Cargo.toml",
+        "[package]\nname = \"below\"\nedition = \"2024\"",
+    );
+    project.write("below/src/lib.rs", macros);
+    let checked = project.cargo("run --quiet --release").prints("0 1 2 3 4 5");
+    project.tool("run --prune-all").behaves_as(&checked);
+    project
+        .tool("run --pruned")
+        .behaves_as(&checked)
+        .says("with 1 skip");
+}
+
+#[test]
 fn an_exported_macro_with_a_check_costs_no_skip_beside_a_procedural_one() {
     const SMALL: &str = r#"#[macro_export]
         macro_rules! small { ($n:expr) => { assert!($n < 100); assert_ne!(*$n.to_string(), *"7"); } }"#;

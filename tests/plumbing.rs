@@ -56,6 +56,24 @@ fn a_library_that_is_also_dynamic_keeps_its_flavours_apart() {
 }
 
 #[test]
+fn a_program_on_two_dylibs_is_pruned_outside_them() {
+    let main = HALF.replace("fn main() {", "fn main() { left::f(1); right::f(1);");
+    let project = Project::with_main(&main);
+    project.write_manifest("[dependencies]\nleft.path = \"left\"\nright.path = \"right\"");
+    for name in ["left", "right"] {
+        let manifest = format!("package.name = \"{name}\"\nlib.crate-type = [\"dylib\"]");
+        project.write(format!("{name}/Cargo.toml"), &manifest);
+        let library = "pub fn f(n: u8) { assert!(n % 2 < 2); }";
+        project.write(format!("{name}/src/lib.rs"), library);
+    }
+    let checked = project.cargo("run --quiet --release").succeeds();
+    let probed = project.tool("run --prune-all").behaves_as(&checked);
+    probed.says("several `dylib` crates");
+    let pruned = project.tool("run --pruned").behaves_as(&checked);
+    pruned.says("with 1 skip");
+}
+
+#[test]
 fn a_member_and_a_file_may_lie_outside_the_workspace_root() {
     let project =
         with_library("members = [\"../halves\"]\n[dependencies]\nhalves.path = \"../halves\"");

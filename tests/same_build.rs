@@ -279,6 +279,26 @@ fn the_users_workspace_wrapper_and_relative_linker_paths_apply() {
 }
 
 #[test]
+fn a_wrapper_whose_flags_change_gets_no_stale_proof() {
+    let project = Project::with_main(
+        "fn main() {
+            let n = 200 * std::env::args().count();
+            if n < if cfg!(wide) { 900 } else { 100 } { assert!(n < 100) }
+        }",
+    );
+    project.write_script(
+        "wrap",
+        "#!/bin/sh\nexec \"$@\" $(cat \"$(dirname \"$0\")/flags\")\n",
+    );
+    project.write(".cargo/config.toml", "build.rustc-wrapper = \"./wrap\"");
+    project.write("flags", "");
+    project.tool("run --prune-all").succeeds();
+    assert_eq!(project.check("n < 100")["verdict"], "pruned");
+    project.write("flags", "--cfg wide");
+    project.tool("run --pruned").exits(101).says("n < 100");
+}
+
+#[test]
 fn a_wrapper_that_drops_the_overlay_costs_the_skips_only_while_it_does() {
     let project = Project::with_main(HALF);
     project.tool("run --prune-all").succeeds();

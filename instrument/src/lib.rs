@@ -18,8 +18,8 @@ mod target;
 mod tokens;
 
 pub use discover::{
-    MAX_FILE_BYTES, MAX_NESTING, bare_tokens, discover, discover_dependency, discover_with,
-    fenced_macro_declares,
+    Expansion, MAX_FILE_BYTES, MAX_NESTING, bare_tokens, discover, discover_dependency,
+    discover_with,
 };
 pub use id::{CheckId, FunctionId, ScopeId, SiteId};
 pub use inventory::{CallSite, Check, CheckKind, Inventory, Position, Warning};

@@ -25,6 +25,19 @@ pub fn word(token: Option<&TokenTree>) -> Option<String> {
     }
 }
 
+/// Whether a list with spaces has a name. An entry that ends in `_` stands for all that start so.
+pub fn is_among(name: &str, names: &str) -> bool {
+    (names.split(' ')).any(|it| name == it || (it.ends_with('_') && name.starts_with(it)))
+}
+
+/// Whether an item that can hold code has this word, or starts with it.
+pub fn introduces_code(word: &str) -> bool {
+    is_among(
+        word,
+        "fn const static impl trait struct enum union type mod macro macro_rules",
+    )
+}
+
 pub fn group(token: Option<&TokenTree>) -> Option<&Group> {
     match token? {
         TokenTree::Group(group) => Some(group),

@@ -29,6 +29,10 @@ pub fn prepare(builder: &Builder, variant: Variant) -> Result<WrapperConfig> {
         wanted.extend(before);
     }
     let mut left_out = builder.sources.excluded(builder.workspace);
+    let in_dylibs = graph.in_several_dylibs();
+    for (_, files) in (builder.sources.inventory.crates()).filter(|it| in_dylibs.contains(&it.0)) {
+        left_out.extend(files.into_iter().map(String::from));
+    }
     if let Variant::Unchecked(spared) = variant {
         left_out.extend(spared.iter().cloned());
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use cargo_metadata::{Source, Target as CargoTarget};
+use cargo_metadata::{CrateType, Source, Target as CargoTarget};
 use contract_prof_instrument::{Dependency, Package, Target, TargetKind};
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +55,8 @@ pub struct Graph {
 pub struct LinkedCrate {
     /// The root files of the crates that it links to directly.
     pub links: BTreeSet<PathBuf>,
+    /// Whether it is a Rust `dylib`.
+    pub is_dylib: bool,
     /// What discovery must know of it, if it is no member.
     pub dependency: Option<(Package, Target)>,
     /// Its package as `name@version`, if that comes from cargo's default registry.
@@ -109,6 +111,21 @@ impl Graph {
             }
             roots.extend(users);
         }
+    }
+
+    /// The crates that are linked into dylibs, if there are several. They are never rewritten: each
+    /// dylib would hold a copy of our support crates, and rustc allows a program only one.
+    pub fn in_several_dylibs(&self) -> BTreeSet<&PathBuf> {
+        let dylibs = self.crates.iter().filter(|it| it.1.is_dylib);
+        let (mut pending, mut found) = (Vec::from_iter(dylibs.map(|it| it.0)), BTreeSet::new());
+        if pending.len() > 1 {
+            while let Some(root) = pending.pop() {
+                if found.insert(root) {
+                    pending.extend(&self.crates[root].links);
+                }
+            }
+        }
+        found
     }
 
     /// The crates that one links to, nearest first, for as long as their sources fit in `bytes`.
@@ -203,6 +220,7 @@ impl UnitGraph {
                 .filter(|it| !runs_in_build(&it.index));
             let links = edges.map(|it| root_file(&self.units[it.index].target));
             let krate = graph.crates.entry(root.clone()).or_default();
+            krate.is_dylib |= unit.target.crate_types.contains(&CrateType::DyLib);
             krate.links.extend(links.filter(|link| *link != root));
             if !members.contains(&root) && krate.dependency.is_none() {
                 krate.release = release(&unit.pkg_id).map(String::from);

@@ -58,6 +58,11 @@ impl Sources {
             }
         };
         sources.warn(workspace);
+        if graphs.iter().any(|it| !it.in_several_dylibs().is_empty()) {
+            ui::warn(
+                "this build has several `dylib` crates, so they and all that they link to are left as they are",
+            );
+        }
         Ok(sources)
     }
 

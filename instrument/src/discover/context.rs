@@ -23,6 +23,8 @@ pub struct Context {
     /// Whether it is in the definition of a macro.
     pub in_macro: bool,
     pub exported: bool,
+    /// Where the `;`s lie that may end the macro's expansion.
+    pub last_semicolons: Rc<[usize]>,
 }
 
 /// The innermost passage round some code.
@@ -78,6 +80,7 @@ impl Context {
             quoted: None,
             in_macro: false,
             exported: false,
+            last_semicolons: Rc::default(),
         }
     }
 

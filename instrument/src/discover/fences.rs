@@ -4,19 +4,36 @@
 //! declaration would be hidden from the code round it. So the marked flavour fences each such call in,
 //! and its expansion is searched.
 
-use proc_macro2::{Delimiter, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::source::{lex, on_own_thread};
 use crate::marks::FENCE;
-use crate::tokens::{self, group, is_punct, trees, word};
+use crate::tokens::{self, group, introduces_code, is_among, is_punct, trees, word};
 
-/// The words with which a declaration can start.
-const DECLARING: &str = "let super pub const static unsafe async extern fn struct enum union type \
-    trait impl mod use macro macro_rules";
+/// What is learnt from the expanded source of a marked crate.
+pub struct Expansion {
+    /// The text less its comments and layout, unless it is not made of Rust tokens.
+    pub bare_tokens: Option<String>,
+    /// Whether a passage's macro may declare a name.
+    pub has_fenced_declaration: bool,
+}
 
-/// Whether, in the expanded source of a marked crate, a passage's macro may declare a name.
-pub fn fenced_macro_declares(expanded: &str) -> bool {
-    expanded.contains(FENCE) && on_own_thread(|| lex(expanded).map_or(true, |it| declares(&it)))
+impl Expansion {
+    /// Lexes it once for both.
+    pub fn of(text: &str) -> Expansion {
+        on_own_thread(|| {
+            let tokens = lex(text).ok();
+            Expansion {
+                has_fenced_declaration: text.contains(FENCE)
+                    && tokens.as_deref().is_none_or(declares),
+                bare_tokens: tokens.map(|it| TokenStream::from_iter(it).to_string()),
+            }
+        })
+    }
+}
+
+fn starts_declaration(word: &str) -> bool {
+    introduces_code(word) || is_among(word, "let super pub unsafe async extern use")
 }
 
 fn declares(tokens: &[TokenTree]) -> bool {
@@ -36,7 +53,7 @@ fn declares(tokens: &[TokenTree]) -> bool {
         let starts_statement = is_punct(before, ';') || group(before).is_some();
         let is_declaration = is_fenced
             && starts_statement
-            && word(Some(token)).is_some_and(|word| DECLARING.split(' ').any(|it| it == word))
+            && word(Some(token)).is_some_and(|word| starts_declaration(&word))
             && !is_block_expression(at)
             && !tokens.get(at + 3).is_some_and(is_fence);
         is_declaration || group(Some(token)).is_some_and(|it| declares(&trees(it.stream())))
@@ -47,9 +64,8 @@ fn declares(tokens: &[TokenTree]) -> bool {
 fn only_a_declaration_directly_between_fences_counts() {
     let fenced = |code| {
         let fence = format!("let _ = {FENCE};");
-        fenced_macro_declares(&format!(
-            "fn f() {{ let a = 1; {fence} {code} {fence} let b = 2; }}"
-        ))
+        let text = format!("fn f() {{ let a = 1; {fence} {code} {fence} let b = 2; }}");
+        Expansion::of(&text).has_fenced_declaration
     };
     for code in [
         "let n = 1;",

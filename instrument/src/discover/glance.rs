@@ -9,7 +9,7 @@ const CHECK_WORDS: &str = "assert assert_eq assert_ne assertions panic unreachab
     requires ensures invariant spec pre post";
 
 /// These bring in another file, or declare what checks elsewhere depend on.
-const DECLARING_WORDS: [&str; 5] = ["mod", "include", "macro_rules", "trait", "self"];
+const DECLARING_WORDS: [&str; 6] = ["mod", "include", "macro_rules", "trait", "self", "use"];
 
 /// The words of a file, less those of the lines that are comments.
 pub struct Glance(HashSet<String>);

@@ -26,7 +26,7 @@ mod unparsed;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-pub use fences::fenced_macro_declares;
+pub use fences::Expansion;
 pub use source::{MAX_FILE_BYTES, MAX_NESTING, bare_tokens};
 
 use crate::package::Tree;

@@ -99,20 +99,22 @@ pub fn can_leave_trait(
     body: Option<&Block>,
     home: &TraitImpl,
 ) -> Result<(), String> {
-    let mut values = SelfValues(Vec::new());
-    body.inspect(|it| values.visit_block(it));
+    let names_associated_type = |body| {
+        let mut values = SelfValues(Vec::new());
+        values.visit_block(body);
+        values.0.iter().any(|it| home.associated_types.contains(it))
+    };
     let parameters = tokens::trees(signature.inputs.to_token_stream());
-    let code = tokens::trees(body.to_token_stream());
     if signature.generics.type_params().next().is_some()
         || tokens::has_word(&parameters, |it| it == "impl")
     {
         Err("the trait's bounds on its parameters may decide the type of an argument".to_owned())
-    } else if may_hold_items(&code) {
+    } else if may_hold_items(&tokens::trees(body.to_token_stream())) {
         Err(
             "it holds items, or a macro that may, for which the trait would come into scope"
                 .to_owned(),
         )
-    } else if values.0.iter().any(|it| home.associated_types.contains(it)) {
+    } else if body.is_some_and(names_associated_type) {
         Err("it uses a value that is named like an associated type".to_owned())
     } else {
         Ok(())
@@ -120,16 +122,15 @@ pub fn can_leave_trait(
 }
 
 fn may_hold_items(code: &[TokenTree]) -> bool {
-    const ITEM_WORDS: &str = "fn const static impl trait struct enum union type macro_rules";
     /// The standard macros that declare nothing which could name a method.
     const PLAIN_MACROS: &str = "cfg dbg eprint eprintln format format_args matches panic print \
         println todo unimplemented unreachable vec write writeln";
-    let is_among = |words: &str, word: &str| words.split(' ').any(|it| it == word);
-    let is_plain = |name: &str| is_among(PLAIN_MACROS, name) || Assert::named(name).is_some();
+    let is_plain =
+        |name: &str| tokens::is_among(name, PLAIN_MACROS) || Assert::named(name).is_some();
     code.iter().enumerate().any(|(at, token)| match token {
         TokenTree::Group(group) => may_hold_items(&tokens::trees(group.stream())),
         TokenTree::Ident(word) => {
-            is_among(ITEM_WORDS, &word.to_string())
+            tokens::introduces_code(&word.to_string())
                 || tokens::macro_call(code, at).is_some_and(|(name, _)| !is_plain(&name))
         }
         _ => false,

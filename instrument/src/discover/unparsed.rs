@@ -31,8 +31,26 @@ pub fn definition(
     context.in_macro = true;
     context.exported |= metas(attributes).any(|meta| matches!(meta.name(), "macro_export" | ""));
     for body in rule_bodies(rules) {
-        scan(recorder, &context, &trees(body.stream()));
+        let body = trees(body.stream());
+        context.last_semicolons = last_semicolons(&body).into();
+        scan(recorder, &context, &body);
     }
+}
+
+/// Rustc ignores the `;` that ends an expansion, where the macro is used as an expression. What is
+/// repeated may be there once, or not at all.
+fn last_semicolons(rule: &[TokenTree]) -> Vec<usize> {
+    let of_token = |(at, token): (usize, &TokenTree)| {
+        let may_be_last = at + 1 == rule.len() || is_punct(rule.get(at + 1), '$');
+        match token {
+            TokenTree::Group(repeated) if is_punct(before(rule, at, 1), '$') => {
+                last_semicolons(&trees(repeated.stream()))
+            }
+            _ if may_be_last && is_punct(Some(token), ';') => vec![tokens::start(token.span())],
+            _ => Vec::new(),
+        }
+    };
+    rule.iter().enumerate().flat_map(of_token).collect()
 }
 
 fn block(
@@ -169,7 +187,12 @@ fn expression(
                 path_range: tokens::range(written),
                 end: arguments.span_close(),
                 arguments: &trees(arguments.stream()),
-                terminated: is_punct(tokens.get(index + 3), ';'),
+                terminated: tokens.get(index + 3).is_some_and(|next| {
+                    is_punct(Some(next), ';')
+                        && !context
+                            .last_semicolons
+                            .contains(&tokens::start(next.span()))
+                }),
             };
             recorder.macro_call(context, &call);
             index += 2;

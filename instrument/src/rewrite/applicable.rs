@@ -75,7 +75,8 @@ impl Inventory {
             (Form::Value { .. }, _) => return Err(Form::VALUE_DIFFERS.to_owned()),
             (Form::Assertion(call), _) if call.leaves_temporaries => {
                 return Err(
-                    "its temporaries are dropped after it ends; put a `;` after it".to_owned(),
+                    "its temporaries may be dropped after it ends; put it in braces with a `;`"
+                        .to_owned(),
                 );
             }
             (_, true) => return Ok(Vec::new()),

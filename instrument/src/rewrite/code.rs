@@ -23,6 +23,8 @@ pub const TOKEN: &str = "__contract_prof_token";
 pub enum Treatment<'a> {
     /// Nothing but to switch it on.
     Plain,
+    /// It always runs, in the shape that its marks gave it.
+    Unmarked,
     Probe,
     Mark,
     Skip,
@@ -108,7 +110,7 @@ impl Code {
                 let (enter, leave) = self.probe(id);
                 format!("{{ let {TOKEN} = {enter}; __evaluate; {leave}; __passed }}")
             }
-            Treatment::Plain => "{ __evaluate; __passed }".to_owned(),
+            Treatment::Plain | Treatment::Unmarked => "{ __evaluate; __passed }".to_owned(),
             Treatment::Mark => {
                 let (begin, end) = (self.begin(id), self.end(id, "__passed"));
                 format!("if {begin} {{ __evaluate; {end} }} else {{ true }}")
@@ -180,7 +182,7 @@ impl Code {
                     "let __name = if false {{ {capture}::Taken(__value) }} else {{ {capture}::Skipped }};"
                 )
             }
-            Treatment::Plain | Treatment::SkipIf(..) => {
+            Treatment::Plain | Treatment::Unmarked | Treatment::SkipIf(..) => {
                 unreachable!("a capture is skipped always or never")
             }
         }

@@ -177,7 +177,7 @@ impl<'a> Rewriter<'a> {
             _ if gate.is_some() || !tests.is_empty() => Some(Treatment::SkipIf(tests, gate)),
             // Crates that use the macro must expand to what they did when it was marked.
             _ if place.exported && !is_foreign && self.is_for_shipping() => {
-                matches!(place.form, Form::Assertion(_)).then_some(Treatment::Plain)
+                matches!(place.form, Form::Assertion(_)).then_some(Treatment::Unmarked)
             }
             _ => is_switched_on.then_some(Treatment::Plain),
         }

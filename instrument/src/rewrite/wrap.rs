@@ -23,6 +23,14 @@ impl Liveness {
         }
     }
 
+    /// The brackets of a block that may name the predicates, in a crate that does not know them.
+    fn block(&self) -> [&'static str; 2] {
+        match self.0.is_empty() {
+            true => ["{", "}"],
+            false => ["{ #[allow(unexpected_cfgs)] {", "} }"],
+        }
+    }
+
     fn choose(&self, live: &str, otherwise: &str) -> String {
         let (attribute, all) = (self.attribute(), self.0.join(", "));
         match self.0.is_empty() {
@@ -75,18 +83,15 @@ impl<'a> Rewriter<'a> {
             false => String::new(),
         };
         let (before, after) = match call.leaves_temporaries {
-            true => keeping_temporaries(code, id, treatment, &live, &confirm, exported),
+            true => keeping_temporaries(code, id, treatment, &live, &confirm, linked.block()),
             false => {
-                let (before, after) = in_block(code, id, treatment, &live, exported);
-                (format!("{{ {confirm}{before}"), format!("; {after}}}"))
+                let (before, after) = in_block(code, id, treatment, &live);
+                let [open, close] = linked.block();
+                (
+                    format!("{open} {confirm}{before}"),
+                    format!("; {after}{close}"),
+                )
             }
-        };
-        let (before, after) = match exported {
-            true => (
-                format!("{{ #[allow(unexpected_cfgs)] {before}"),
-                format!("{after} }}"),
-            ),
-            false => (before, after),
         };
         edits.insert(call.range.start, Rank::Before, before);
         edits.insert(call.range.end, Rank::After, after);
@@ -100,7 +105,7 @@ impl<'a> Rewriter<'a> {
         let live = Liveness(Vec::from_iter(predicate.map(|it| self.predicate(id, it))));
         let attribute = live.attribute();
         let (before, after) = match treatment {
-            Treatment::Plain => return,
+            Treatment::Plain | Treatment::Unmarked => return,
             Treatment::Probe => probed(code, id, &attribute),
             Treatment::Mark => marked(code, id, &attribute),
             Treatment::Skip | Treatment::SkipIf(..) => {
@@ -160,7 +165,7 @@ fn value(
         Treatment::Mark => marked(code, id, ""),
         // Only the unchecked flavour, which then does as a release build does.
         Treatment::Skip => return edits.replace(test.clone(), "false".to_owned()),
-        Treatment::Plain | Treatment::SkipIf(..) => return,
+        Treatment::Plain | Treatment::Unmarked | Treatment::SkipIf(..) => return,
     };
     let name = "__contract_prof_value";
     edits.insert(
@@ -188,36 +193,30 @@ fn probed(code: Code, id: CheckId, attribute: &str) -> (String, String) {
 }
 
 /// The statements before and after an assertion, in a block of their own.
-fn in_block(
-    code: Code,
-    id: CheckId,
-    treatment: Treatment,
-    live: &Liveness,
-    exported: bool,
-) -> (String, String) {
+fn in_block(code: Code, id: CheckId, treatment: Treatment, live: &Liveness) -> (String, String) {
     let attribute = live.attribute();
     let (runs, after) = match treatment {
-        Treatment::Plain if exported => (live.choose("true", "true"), String::new()),
+        Treatment::Unmarked => (live.choose("true", "true"), String::new()),
         Treatment::Plain => return Default::default(),
         Treatment::Probe => return probed(code, id, &attribute),
         Treatment::Mark => (
             live.choose(&code.begin(id), "true"),
             format!("{attribute}{}; ", code.end(id, "true")),
         ),
-        Treatment::Skip if exported => (live.choose("false", "true"), String::new()),
-        Treatment::Skip | Treatment::SkipIf(..) => code.runs(treatment),
+        Treatment::Skip => (live.choose("false", "true"), String::new()),
+        Treatment::SkipIf(..) => code.runs(treatment),
     };
     (format!("if {runs} {{ "), format!("{after}}} "))
 }
 
-/// A block would drop the operands' temporaries early. Only the unchecked flavour skips such a call.
+/// A block round the call would drop the operands' temporaries early. Only the unchecked flavour skips such a call.
 fn keeping_temporaries(
     code: Code,
     id: CheckId,
     treatment: Treatment,
     live: &Liveness,
     confirm: &str,
-    exported: bool,
+    [open, close]: [&str; 2],
 ) -> (String, String) {
     let (first, last) = match treatment {
         Treatment::Probe => code.probe(id),
@@ -225,15 +224,21 @@ fn keeping_temporaries(
         Treatment::Skip => {
             let runs = live.choose("false", "true");
             return (
-                format!("match {{ {confirm}{runs} }} {{ false => (), true => "),
+                format!("match {open} {confirm}{runs} {close} {{ false => (), true => "),
                 " }".to_owned(),
             );
         }
-        Treatment::Plain if exported => (String::new(), "()".to_owned()),
+        Treatment::Unmarked => (String::new(), "()".to_owned()),
         Treatment::Plain | Treatment::SkipIf(..) => return Default::default(),
     };
     (
-        format!("match ({{ {confirm}{} }}, ", live.choose(&first, "")),
-        format!(") {{ ({TOKEN}, ()) => {{ {}{last}; }} }}", live.attribute()),
+        format!(
+            "match ({open} {confirm}{} {close}, ",
+            live.choose(&first, "")
+        ),
+        format!(
+            ") {{ ({TOKEN}, ()) => {open} {}{last}; {close} }}",
+            live.attribute()
+        ),
     )
 }

@@ -148,6 +148,25 @@ fn a_route_can_enter_a_dependency_but_its_exported_macro_stays() {
 }
 
 #[test]
+fn a_file_of_nothing_but_imports_may_bring_in_a_foreign_trait() {
+    let can_route = |imports| {
+        let (app, dep) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+        let library = "mod all; mod own { pub trait T { fn f(); } } use crate::all::T;
+            pub struct S; impl T for S { fn f() { assert!(c); } } pub fn g() { S::f() }";
+        let files = [("src/lib.rs", library), ("src/all.rs", imports)];
+        let found = dependency(dep.path(), "1.0.0", &files);
+        let inventory = workspace(app.path(), "fn main() {}", vec![found]);
+        let skip = Skip {
+            route: Vec::from_iter(inventory.sites().map(|it| it.id)),
+            ..Skip::total(inventory.checks().next().unwrap().id)
+        };
+        inventory.can_apply(&skip).is_ok()
+    };
+    assert!(can_route("pub use crate::own::T;"));
+    assert!(!can_route("pub use other::T;"));
+}
+
+#[test]
 fn a_file_that_two_packages_share_is_left_alone() {
     let folder = TempDir::new().unwrap();
     let found = dependency(&folder.path().join("dep"), "1.0.0", &LIBRARY);

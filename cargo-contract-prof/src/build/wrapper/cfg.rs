@@ -4,6 +4,7 @@
 //! one never does. The analysis switches those off, and checks that the two then agree.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -27,12 +28,26 @@ pub struct Configuration {
 impl Configuration {
     /// Of a unit. Most units of a build have the same one, so it is kept.
     pub fn of(job: &Job, toolchain: &Toolchain) -> Result<Configuration> {
+        Configuration::find(job, toolchain, files::unseal)
+    }
+
+    /// The same, for a unit that proofs rest on. A user's wrapper may add other flags at any time.
+    pub fn current(job: &Job, toolchain: &Toolchain) -> Result<Configuration> {
+        let kept = |path: &Path| files::unseal(path).filter(|_| !job.call.is_wrapped());
+        Configuration::find(job, toolchain, kept)
+    }
+
+    fn find(
+        job: &Job,
+        toolchain: &Toolchain,
+        kept: impl Fn(&Path) -> Option<Configuration>,
+    ) -> Result<Configuration> {
         let mut query = job.call.target_and_codegen_options();
         query.push(PLAIN, "--print=cfg");
         let words: Vec<String> = query.words().collect();
         let key = Digest::of(&(&job.config.tool, toolchain, &query.launcher, words));
         let path = job.stage.folder.join("cfg").join(key.as_str());
-        let configuration = match files::unseal(&path) {
+        let configuration = match kept(&path) {
             Some(known) => known,
             None => Configuration::ask(job, toolchain, query)?,
         };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
-use contract_prof_instrument::{bare_tokens, fenced_macro_declares};
+use contract_prof_instrument::{Expansion, bare_tokens};
 use contract_prof_prover::CrateDump;
 
 use super::cfg::Configuration;
@@ -15,7 +15,7 @@ use super::invocation::{Invocation, PLAIN};
 use super::job::{Job, Outcome};
 use super::overlay::Overlay;
 use super::rejected::Rejected;
-use super::rewritten::{Rewritten, tokens_of};
+use super::rewritten::Rewritten;
 use crate::build::record::{Dump, MacroReads};
 use crate::digest::Digest;
 use crate::{files, process};
@@ -26,14 +26,14 @@ const NOT_EXPANDED: &str = "rustc does not print its expanded source";
 /// Compiles the marked sources, and stores their dumps.
 pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
     let job = marked.job;
-    let configuration = Configuration::of(job, &marked.support.toolchain)?;
+    let configuration = Configuration::current(job, &marked.support.toolchain)?;
     let call = configuration.align(marked.call.clone()).without_lints();
     let call = call.without(&[], &["incremental"]);
     let [mir, expanded] = job.stage.dump_files(&job.name);
     files::write(&expanded, "")?;
 
     let started = SystemTime::now();
-    if job.has_macros() {
+    if job.has_outside_help() {
         job.expansion()?;
     }
     let expansion_overlay = marked.overlay()?.for_analysis()?;
@@ -48,8 +48,10 @@ pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
     let compilation = overlay.run(compile, Until::Exit)?;
     ensure!(expansion.succeeds(Until::Exit)?, NOT_EXPANDED);
     expansion_overlay.confirm()?;
+    let text = files::read(&expanded)?;
+    let expansion = Expansion::of(&text);
     ensure!(
-        !fenced_macro_declares(&files::read(&expanded)?),
+        !expansion.has_fenced_declaration,
         Rejected::Unfaithful("a macro that is named like a check declares a name".to_owned())
     );
     let printed = job.call.output("mir");
@@ -59,27 +61,36 @@ pub fn analyse(marked: &Rewritten) -> Result<Outcome> {
 
     let mut outcome = Outcome::of(Some(compilation), stand_in_for_outputs(job)?);
     outcome.changes.macro_reads = MacroReads {
-        has_expansion: job.has_macros(),
+        has_expansion: job.has_outside_help(),
         ..overlay.macro_reads()?
     };
     outcome.changes.dump = Some(Dump {
         content: [Digest::of_file(&mir)?, Digest::of_file(&expanded)?],
-        tokens: [marked.tokens()?, tokens_of(&expanded)?],
+        tokens: [
+            marked.tokens()?,
+            Digest::of(&expansion.bare_tokens.unwrap_or(text)),
+        ],
         cfg: configuration.lines,
     });
     Ok(outcome)
 }
 
-/// A digest of what the user's own sources expand to at this moment.
+/// A digest of what the user's own sources expand to at this moment, and under which `cfg`.
 pub fn expansion(job: &Job) -> Result<Digest> {
+    let configuration = Configuration::current(job, &job.call.toolchain()?)?;
     let (call, overlay) = as_written(job, job.call.clone())?;
     let output = tempfile::NamedTempFile::new_in(&job.stage.folder)?;
     let call = call.without_lints().without(&[], &["incremental"]);
     let mut expansion = expand(call, &overlay, output.path())?;
-    ensure!(expansion.succeeds(Until::Exit)?, NOT_EXPANDED);
+    let has_succeeded = expansion.succeeds(Until::Exit)?;
+    overlay.confirm()?;
+    ensure!(has_succeeded, NOT_EXPANDED);
     // Lines are broken by their length, which the name of a stage changes.
     let text = job.stage.anonymous(&files::read(output.path())?);
-    Ok(Digest::of(&bare_tokens(&text).unwrap_or(text)))
+    Ok(Digest::of(&(
+        configuration.lines,
+        bare_tokens(&text).unwrap_or(text),
+    )))
 }
 
 /// Readies a call to take `-Z` flags, and to read the user's own sources under the real build's `cfg`.

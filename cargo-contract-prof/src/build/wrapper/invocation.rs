@@ -258,6 +258,11 @@ impl Invocation {
         }
     }
 
+    /// Whether a wrapper of the user's stands before the compiler.
+    pub fn is_wrapped(&self) -> bool {
+        self.launcher.len() > 1
+    }
+
     /// Whether it names a native library, or a folder to search for one that a `#[link]` may name.
     pub fn has_native_libraries(&self) -> bool {
         self.value("-l").is_some() || self.values("-L").any(|it| !it.starts_with("dependency="))

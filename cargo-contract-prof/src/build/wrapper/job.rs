@@ -152,8 +152,13 @@ impl<'a> Job<'a> {
         self.links.records.values().any(|it| it.unit.is_proc_macro)
     }
 
-    /// What its macros make of its sources. The analysis asks before it compiles and a pruned build
-    /// afterwards, so a macro that goes by the clock, chance or another program shows as a change.
+    /// Whether a macro or a wrapper of the user's may make another program of the same call.
+    pub fn has_outside_help(&self) -> bool {
+        self.has_macros() || self.call.is_wrapped()
+    }
+
+    /// What those make of its sources. The analysis asks before it compiles and a pruned build
+    /// afterwards, so one that goes by the clock, chance or another program shows as a change.
     pub fn expansion(&self) -> Result<Digest> {
         let known = self.expansion.get().cloned();
         let digest = known.map_or_else(|| dump::expansion(self), Ok)?;

@@ -132,7 +132,7 @@ impl<'a> Rewritten<'a> {
 }
 
 /// A digest of a file less its comments and layout, or of all of it if it is not Rust.
-pub fn tokens_of(path: &Path) -> Result<Digest> {
+fn tokens_of(path: &Path) -> Result<Digest> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     let tokens = str::from_utf8(&bytes).ok().and_then(bare_tokens);
     Ok(Digest::of_bytes(

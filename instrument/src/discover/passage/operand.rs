@@ -6,6 +6,7 @@ use syn::{BinOp, Expr, ExprCall};
 
 use super::reader::Reader;
 use crate::discover::paths::last_name;
+use crate::tokens::is_among;
 
 /// From the least to the greatest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,7 +16,7 @@ pub enum Doubt {
     Writes,
 }
 
-/// Functions of `std` that read a few words. A name that ends in `_` stands for all that start so.
+/// Functions of `std` that read a few words.
 const QUICK: &str = "abs align_of as_ capacity checked_ count_ones from is_empty is_none is_some \
     leading_ len overflowing_ saturating_ signum size_of trailing_ try_from unwrap wrapping_";
 
@@ -28,10 +29,6 @@ const SLOW: &str = "back binary_search borrow bytes char_indices chars chunks ch
 /// Names that give away a change through a shared reference, or to the world outside.
 const WRITING: &str = "borrow_mut compare_exchange eprint eprintln fetch_ flush fs io lock print \
     println recv replace send set spawn store swap write write_ writeln";
-
-fn is_among(name: &str, names: &str) -> bool {
-    (names.split(' ')).any(|it| name == it || (it.ends_with('_') && name.starts_with(it)))
-}
 
 pub fn suggests_writing(word: &str) -> bool {
     is_among(word, WRITING)
