@@ -199,12 +199,8 @@ fn a_decision_in_a_dependency_names_its_version_and_survives_an_upgrade() {
     );
     let library = HALF.replace("fn half", "pub fn half");
     let publish = |version: &str| {
-        let package = format!("name = \"halves\"\nversion = \"{version}\"\nedition = \"2021\"");
-        project.write("../halves/Cargo.toml", &format!("[package]\n{package}"));
-        project.write(
-            "../halves/src/lib.rs",
-            library.split("fn main").next().unwrap(),
-        );
+        let source = library.split("fn main").next().unwrap();
+        project.write_library("../halves", &format!("version = \"{version}\""), source);
     };
     let depend = |settings: &str| {
         let dependency = "[dependencies]\nhalves = { path = \"../halves\" }";

@@ -1,8 +1,5 @@
 //! Compilers that print something else than the one that the prover was written for.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use crate::project::{Project, Ran, TOOL};
 
 /// Two checks are redundant. The quotient's only looks so if `/` is taken for `%`.
@@ -33,8 +30,7 @@ done
 exit 0
 "#
         );
-        project.write("shim", &shim);
-        fs::set_permissions(project.root.join("shim"), fs::Permissions::from_mode(0o755)).unwrap();
+        project.write_script("shim", &shim);
         Shimmed(project)
     }
 

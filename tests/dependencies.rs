@@ -9,16 +9,11 @@ fn project(tables: &str) -> Project {
     project.write_manifest(&format!(
         "[dependencies]\nmiddle.path = \"../middle\"\n{tables}"
     ));
-    let package =
-        |name| format!("[package]\nname = \"{name}\"\nversion = \"1.2.3\"\nedition = \"2021\"\n");
-    project.write("../halves/Cargo.toml", &package("halves"));
-    project.write("../halves/src/lib.rs", &format!("pub {library}"));
+    let version = "version = \"1.2.3\"";
+    project.write_library("../halves", version, &format!("pub {library}"));
     let dependency = "[dependencies]\nrenamed = { package = \"halves\", path = \"../halves\" }";
-    project.write("../middle/Cargo.toml", &(package("middle") + dependency));
-    project.write(
-        "../middle/src/lib.rs",
-        "pub fn half(n: u32) -> u32 { renamed::half(n) }",
-    );
+    let forwarder = "pub fn half(n: u32) -> u32 { renamed::half(n) }";
+    project.write_library("../middle", &format!("{version}\n{dependency}"), forwarder);
     project
 }
 
@@ -90,13 +85,9 @@ fn an_exported_macro_drops_its_temporaries_when_it_did() {
         #[macro_export] macro_rules! ended { ($a:expr, $b:expr) => { assert_eq!($a, $b); } }
         #[macro_export] macro_rules! repeated { ($($a:expr),*) => { $(assert_ne!($a, 9);)* } }";
     let project = Project::with_main(main);
-    let manifest = "[package]\nname = \"demo\"\nedition = \"2021\"\n[workspace]\n[dependencies]\nbelow.path = \"below\"";
-    project.write("Cargo.toml", manifest);
-    project.write(
-        "below/Cargo.toml",
-        "[package]\nname = \"below\"\nedition = \"2024\"",
-    );
-    project.write("below/src/lib.rs", macros);
+    project.write_manifest("[dependencies]\nbelow.path = \"below\"");
+    project.write_library("below", "", macros);
+    project.edit("below/Cargo.toml", "2021", "2024");
     let checked = project.cargo("run --quiet --release").prints("0 1 2 3 4 5");
     project.tool("run --prune-all").behaves_as(&checked);
     project
@@ -115,11 +106,7 @@ fn an_exported_macro_with_a_check_costs_no_skip_beside_a_procedural_one() {
         project.write_manifest(&format!(
             "{membership}\n[dependencies]\nsmall.path = \"small\"\ncontracts = \"=0.6.11\""
         ));
-        project.write(
-            "small/Cargo.toml",
-            "[package]\nname = \"small\"\nedition = \"2021\"",
-        );
-        project.write("small/src/lib.rs", SMALL);
+        project.write_library("small", "", SMALL);
         project.tool("run --prune-all").succeeds();
         let built = project.tool("build").succeeds();
         built.says("with 1 skip").never_says("warning");

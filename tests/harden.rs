@@ -1,5 +1,7 @@
 //! The hardened build is the release build, plus checks.
 
+mod planning;
+
 use serde_json::Value;
 
 use crate::project::Project;
@@ -10,7 +12,6 @@ const PROGRAM: &str = "target/contract-prof/hardened/release/demo";
 /// A comment after each check says what must become of it.
 const DEBUG_STATE: &str = include_str!("programs/debug_state.rs");
 const DEBUG_POINTERS: &str = include_str!("programs/debug_pointers.rs");
-const LEDGER: &str = include_str!("programs/ledger.rs");
 
 fn plan(project: &Project) -> Value {
     serde_json::from_str(&project.read(PLAN)).unwrap()
@@ -23,6 +24,11 @@ fn edit_plan(project: &Project, choose: impl Fn(&str) -> Value) {
         entry["setting"] = choose(entry["condition"].as_str().unwrap());
     }
     project.write(PLAN, &plan.to_string());
+}
+
+/// Whether a check may be switched on, whatever it costs.
+fn is_safe(check: &Value) -> bool {
+    !check["mode_reason"].as_str().unwrap().contains("switch")
 }
 
 /// Holds the modes against the comments in `src/main.rs`, and then switches everything on.
@@ -38,8 +44,12 @@ fn keeps_the_promise(project: &Project) {
         if let Some((_, mode)) = text.split_once("//~ ") {
             let is_it = |it: &&Value| it["line"] == line && it["macro"].is_string();
             let check = checks.iter().find(is_it).unwrap();
-            let is_unsafe = check["mode_reason"].as_str().unwrap().contains("switch");
-            assert_eq!(is_unsafe, mode == "off", "{text}\n{}", check["mode_reason"]);
+            assert_eq!(
+                is_safe(check),
+                mode == "on",
+                "{text}\n{}",
+                check["mode_reason"]
+            );
         }
     }
     edit_plan(project, |_| "on".into());
@@ -92,7 +102,7 @@ fn an_unseen_user_may_pass_a_constant_of_the_library_back_to_it() {
 
 #[test]
 fn an_unseen_user_may_read_the_fields_that_it_is_shown() {
-    let mode_with = |visibility, export| {
+    let is_safe_with = |visibility, export| {
         let project = Project::with_main("fn main() { demo::start(std::hint::black_box(1)); }");
         let library = format!(
             "#[repr(C)] pub struct Options {{ {visibility} level: u32 }}
@@ -103,14 +113,11 @@ fn an_unseen_user_may_read_the_fields_that_it_is_shown() {
         project
             .tool("harden --budget 0 --overhead 100 --exec -- cargo run --release")
             .succeeds();
-        project.check("level == 1")["mode"].clone()
+        is_safe(&project.check("level == 1"))
     };
-    assert_eq!(mode_with("", "pub"), "on");
-    assert_eq!(mode_with("pub", "pub"), "off");
-    assert_eq!(
-        mode_with("", "#[unsafe(no_mangle)] pub extern \"C\""),
-        "off"
-    );
+    assert!(is_safe_with("", "pub"));
+    assert!(!is_safe_with("pub", "pub"));
+    assert!(!is_safe_with("", "#[unsafe(no_mangle)] pub extern \"C\""));
 }
 
 #[test]
@@ -206,12 +213,9 @@ fn with_helpers(main: &str, script: &str) -> Project {
     let project = Project::with_main(main);
     project.write("build.rs", script);
     project.write_manifest("[dependencies]\nbelow.path = \"below\"");
-    project.write(
-        "below/Cargo.toml",
-        "[package]\nname = \"below\"\nedition = \"2021\"\n",
-    );
-    project.write(
-        "below/src/lib.rs",
+    project.write_library(
+        "below",
+        "",
         "pub fn mode() -> u8 { cfg!(debug_assertions).into() }\npub fn constant() -> u8 { 7 }\n",
     );
     project
@@ -293,113 +297,4 @@ fn a_crate_that_cannot_be_read_keeps_every_check_off() {
 #[test]
 fn a_check_that_would_change_a_type_stays_off() {
     keeps_the_promise(&Project::with_main(include_str!("programs/debug_types.rs")));
-}
-
-#[test]
-fn cheap_checks_are_on_and_a_costly_one_is_sampled() {
-    let project = Project::with_main(LEDGER);
-    project
-        .tool("build --hardened")
-        .exits(2)
-        .says("harden` makes it");
-    project
-        .tool("harden --budget 0")
-        .succeeds()
-        .says("--overhead");
-    assert_eq!(project.check("size.is_power_of_two()")["mode"], "on");
-    let costly = project.check("self.sum() == self.total");
-    assert_eq!(costly["mode"], "sampled");
-    assert!(costly["one_in"].as_u64().unwrap() > 1);
-
-    project.tool("build --hardened").succeeds();
-    let release = project.cargo("run --quiet --release");
-    project.program(PROGRAM, "").behaves_as(&release);
-    for fault in ["size", "drift", "unlucky", "rare"] {
-        let debug = project.cargo(&format!("run --quiet -- {fault}")).exits(101);
-        project.program(PROGRAM, fault).behaves_as(&debug);
-    }
-    // Evaluated every time, the check that the profile never reached would take hours here.
-    project.program(PROGRAM, "flood").succeeds();
-    project.tool("check").succeeds();
-    project
-        .tool("compare --hardened --runs 2")
-        .succeeds()
-        .prints("the same output");
-
-    // No edit of the plan reaches a check of the release build, and `keep` outranks the plan.
-    edit_plan(&project, |_| "off".into());
-    project.write_manifest("[workspace.metadata.contract-prof]\nkeep = [\"open\"]");
-    project.tool("build --hardened").succeeds();
-    project.program(PROGRAM, "drift").succeeds();
-    project.program(PROGRAM, "unlucky").exits(101);
-    project.program(PROGRAM, "size").exits(101);
-
-    project.edit(
-        "src/main.rs",
-        "let mut state = 1u64;",
-        "let mut state = 1u64; debug_assert!(mode != \"new\");",
-    );
-    project.tool("check").succeeds().says("no measurement");
-    project.tool("run --hardened -- new").exits(101);
-    project.write(PLAN, "<<<<<<< HEAD\n");
-    project.tool("build --hardened").exits(2).says(PLAN);
-}
-
-#[test]
-fn a_proof_never_rests_on_a_sampled_check() {
-    let project = Project::with_main(include_str!("programs/repeated.rs"));
-    project.tool("harden --overhead 0").succeeds();
-    assert_eq!(project.check("half <= n")["mode"], "proved");
-    assert_ne!(project.check("n % 4 != 3")["mode"], "proved");
-    let first = project.read(PLAN);
-    project.tool("harden").succeeds();
-    assert_eq!(project.read(PLAN), first);
-
-    // With the first check kept on, the second follows from it.
-    let id = &project.check("n % 2 == 0")["id"];
-    project.write_manifest(&format!(
-        "[workspace.metadata.contract-prof]\nkeep = [{id}]"
-    ));
-    project.tool("harden").succeeds();
-    assert_eq!(project.check("n % 4 != 3")["mode"], "proved");
-    project.write_manifest("");
-    edit_plan(&project, |condition| match condition {
-        "n % 2 == 0" => serde_json::json!({ "one-in": 1_000_000 }),
-        _ => "on".into(),
-    });
-    project
-        .tool("run --hardened -- odd")
-        .exits(101)
-        .says("no longer proved")
-        .says("n % 4 != 3");
-}
-
-#[test]
-fn the_workload_can_be_tests_or_a_run_elsewhere() {
-    let project = Project::with_main("fn main() { println!(\"{}\", demo::half(8)); }");
-    project.write(
-        "src/lib.rs",
-        "#![no_std]\n#![forbid(unsafe_code)]\n\
-         pub const fn half(n: u32) -> u32 {\n    debug_assert!(n % 2 == 0);\n    n / 2\n}\n\
-         pub const TWO: u32 = half(4);\n\
-         #[test]\nfn halves() { assert_eq!(half(core::hint::black_box(6)), 3); }\n",
-    );
-    project.tool("harden --test").succeeds();
-    assert_eq!(project.check("n % 2 == 0")["evaluations"], 1);
-    edit_plan(&project, |_| serde_json::json!({ "one-in": 4 }));
-    project
-        .tool("test --hardened")
-        .succeeds()
-        .prints("1 passed");
-
-    project.tool("harden --probed").succeeds();
-    for _ in 0..2 {
-        project
-            .program("target/contract-prof/hardening-probed/release/demo", "")
-            .succeeds();
-    }
-    project
-        .tool("harden --from contract-prof-profiles")
-        .succeeds();
-    assert_eq!(project.check("n % 2 == 0")["evaluations"], 2);
 }

@@ -61,10 +61,8 @@ fn a_program_on_two_dylibs_is_pruned_outside_them() {
     let project = Project::with_main(&main);
     project.write_manifest("[dependencies]\nleft.path = \"left\"\nright.path = \"right\"");
     for name in ["left", "right"] {
-        let manifest = format!("package.name = \"{name}\"\nlib.crate-type = [\"dylib\"]");
-        project.write(format!("{name}/Cargo.toml"), &manifest);
         let library = "pub fn f(n: u8) { assert!(n % 2 < 2); }";
-        project.write(format!("{name}/src/lib.rs"), library);
+        project.write_library(name, "[lib]\ncrate-type = [\"dylib\"]", library);
     }
     let checked = project.cargo("run --quiet --release").succeeds();
     let probed = project.tool("run --prune-all").behaves_as(&checked);
@@ -77,9 +75,8 @@ fn a_program_on_two_dylibs_is_pruned_outside_them() {
 fn a_member_and_a_file_may_lie_outside_the_workspace_root() {
     let project =
         with_library("members = [\"../halves\"]\n[dependencies]\nhalves.path = \"../halves\"");
-    let package = "[package]\nname = \"halves\"\nedition = \"2021\"\nworkspace = \"../my café\"";
-    project.write("../halves/Cargo.toml", package);
-    project.write("../halves/src/lib.rs", &project.read("src/lib.rs"));
+    let workspace = "workspace = \"../my café\"";
+    project.write_library("../halves", workspace, &project.read("src/lib.rs"));
     project.write("../notes.txt", "A library.");
     project.write("src/lib.rs", "#![doc = include_str!(\"../../notes.txt\")]");
     does_the_main_job(&project, "");
@@ -211,11 +208,7 @@ fn overflow_checks_must_agree_only_among_crates_that_are_linked_together() {
         );
         project.write_manifest(&format!("exclude = [\"helper\"]\n{tables}"));
         project.write("build.rs", "fn main() {}");
-        project.write(
-            "helper/Cargo.toml",
-            "[package]\nname = \"helper\"\nedition = \"2021\"",
-        );
-        project.write("helper/src/lib.rs", "");
+        project.write_library("helper", "", "");
         project.tool("run --prune-all").succeeds();
         project.check("n / 2 < 128")["rule"].clone()
     };

@@ -84,6 +84,14 @@ impl Project {
         self.write("Cargo.toml", &format!("{package}\n[workspace]\n{tables}"));
     }
 
+    /// Adds a library that is named after its folder. `rest` follows the first keys of its `[package]`.
+    pub fn write_library(&self, folder: &str, rest: &str, source: &str) {
+        let name = folder.trim_start_matches("../");
+        let manifest = format!("[package]\nname = \"{name}\"\nedition = \"2021\"\n{rest}");
+        self.write(format!("{folder}/Cargo.toml"), &manifest);
+        self.write(format!("{folder}/src/lib.rs"), source);
+    }
+
     pub fn write(&self, file: impl AsRef<Path>, text: &str) {
         let path = self.root.join(file);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -7,10 +7,9 @@ fn another_crate_can_rename_forge_and_track() {
     let project = Project::with_main(include_str!("programs/insider.rs"));
     project
         .write_manifest("exclude = [\"outsider\"]\n[dependencies]\noutsider.path = \"outsider\"");
-    let manifest = "[package]\nname = \"outsider\"\nedition = \"2021\"";
-    project.write("outsider/Cargo.toml", manifest);
-    project.write("outsider/src/lib.rs", include_str!("programs/outsider.rs"));
-    let checked = project.tool("run --prune-all").succeeds().stdout;
+    project.write_library("outsider", "", include_str!("programs/outsider.rs"));
+    let checked = project.cargo("run --release").succeeds().stdout;
+    assert_eq!(project.tool("run --prune-all").succeeds().stdout, checked);
     assert_eq!(checked.lines().count(), 4);
     assert_eq!(project.tool("run --pruned").succeeds().stdout, checked);
     assert_eq!(project.check("front.len() <= bytes.len()")["rule"], "body");
@@ -99,10 +98,9 @@ fn generic_code_of_a_member_below_can_forge_a_value() {
         }",
     );
     project.write_manifest("[dependencies]\nbelow.path = \"below\"");
-    let manifest = "[package]\nname = \"below\"\nedition = \"2021\"";
-    project.write("below/Cargo.toml", manifest);
-    project.write(
-        "below/src/lib.rs",
+    project.write_library(
+        "below",
+        "",
         "pub fn read<T: Copy>(bytes: &[u8]) -> T { unsafe { bytes.as_ptr().cast::<T>().read() } }",
     );
     project.tool("run --prune-all").succeeds();

@@ -163,8 +163,7 @@ fn an_interrupt_ends_proving_and_the_finished_proofs_are_kept() {
         let decided = lines.by_ref().filter(|line| line.contains("Decided"));
         let places = decided.map(|line| line.split(" at ").next().unwrap().to_owned());
         let places: Vec<String> = places.take(3).collect();
-        // SAFETY: `kill` touches no memory.
-        unsafe { libc::kill(prune.id() as i32, libc::SIGINT) };
+        super::signal(prune.id() as i32, libc::SIGINT);
         assert_eq!(prune.wait().unwrap().signal(), Some(libc::SIGINT));
         places
     };

@@ -1,5 +1,7 @@
 //! Walking and typing the parts of a body.
 
+use std::collections::BTreeSet;
+
 use super::*;
 
 impl Projection {
@@ -121,4 +123,18 @@ impl Rvalue {
             }
         }
     }
+}
+
+/// Some blocks, and all that they lead to.
+pub fn reachable<I: IntoIterator<Item = BlockId>>(
+    starts: impl IntoIterator<Item = BlockId>,
+    next: impl Fn(BlockId) -> I,
+) -> BTreeSet<BlockId> {
+    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(starts));
+    while let Some(at) = pending.pop() {
+        if found.insert(at) {
+            pending.extend(next(at));
+        }
+    }
+    found
 }

@@ -11,6 +11,7 @@ mod ty_ops;
 mod uses;
 
 pub use body::*;
+pub use body_ops::reachable;
 pub use items::*;
 pub use ty::*;
 pub use ty_ops::{last_word, split_path, unnumbered};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use contract_prof_prover::mir::{BlockId, Body, Operand, Terminator};
+use contract_prof_prover::mir::{BlockId, Body, Operand, Terminator, reachable};
 
 /// The graph of a body's blocks, less those that a constant cuts off. A block that leads only to a
 /// panic, or runs after one, is *doomed*. No other has one of those among its next.
@@ -156,19 +156,6 @@ fn reversed(next: &[Vec<BlockId>], blocks: impl Iterator<Item = BlockId>) -> Vec
     let mut previous = vec![Vec::new(); next.len()];
     blocks.for_each(|at| next[at].iter().for_each(|&to| previous[to].push(at)));
     previous
-}
-
-pub fn reachable<I: IntoIterator<Item = BlockId>>(
-    starts: impl IntoIterator<Item = BlockId>,
-    next: impl Fn(BlockId) -> I,
-) -> BTreeSet<BlockId> {
-    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(starts));
-    while let Some(at) = pending.pop() {
-        if found.insert(at) {
-            pending.extend(next(at));
-        }
-    }
-    found
 }
 
 #[cfg(test)]

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use contract_prof_instrument::{CheckId, marks};
-use contract_prof_prover::mir::{BlockId, Body, Call, ItemRef, Operand, Terminator};
+use contract_prof_prover::mir::{BlockId, Body, Call, ItemRef, Operand, Terminator, reachable};
 
-use super::branches::{Branches, reachable};
+use super::branches::Branches;
 use super::{Point, end_of, points};
 
 /// Whether a call only marks a place in the code.

@@ -19,7 +19,6 @@ use contract_prof_prover::mir::{
 };
 
 use branches::Branches;
-pub use branches::reachable;
 use checks::{checks, is_mark, ways_round};
 pub use checks::{dead_ends, is_bare_mark, mark_of};
 pub use constants::declared_constants;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use contract_prof_ir::{BlockId, Body, Operand, Terminator};
+use contract_prof_ir::{BlockId, Body, Operand, Terminator, reachable};
 
 use super::{Leak, Region};
 
@@ -64,17 +64,4 @@ impl Region {
             }),
         }
     }
-}
-
-fn reachable(
-    starts: impl IntoIterator<Item = BlockId>,
-    next: impl Fn(BlockId) -> Vec<BlockId>,
-) -> BTreeSet<BlockId> {
-    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(starts));
-    while let Some(at) = pending.pop() {
-        if found.insert(at) {
-            pending.extend(next(at));
-        }
-    }
-    found
 }

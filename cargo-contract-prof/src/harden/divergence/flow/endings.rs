@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use contract_prof_effects::{Code, Effect, standard};
-use contract_prof_prover::mir::{BlockId, Call, ItemRef, Operand, Resolution, Terminator, Ty};
+use contract_prof_prover::mir::{
+    BlockId, Call, ItemRef, Operand, Resolution, Terminator, Ty, reachable,
+};
 
 use super::super::comparison::Surplus;
 use super::Side;
 use super::facts::{Fact, Holder};
 use super::statements::Linker;
-use crate::harden::bodies::{Function, end_of, points, reachable};
+use crate::harden::bodies::{Function, end_of, points};
 
 /// The calls that end a run as a failure, like a panic that is not caught.
 const FAILURES: &[&str] = &[
