@@ -106,3 +106,30 @@ fn generic_code_of_a_member_below_can_forge_a_value() {
     project.tool("run --prune-all").succeeds();
     project.tool("run --pruned -- x").exits(101);
 }
+
+#[test]
+fn a_destructor_is_seen_however_its_crate_is_exported() {
+    let counted = "pub fn check(n: usize) { assert!(n < 2); } pub struct Counted(pub usize);
+        impl Drop for Counted { fn drop(&mut self) { check(self.0) } }";
+    let main = "fn main() { middle::go(); middle::alias::Counted(std::env::args().count()); }";
+    for (flag, export) in [
+        ("inner", "pub use inner as alias;"),
+        ("inner", "pub extern crate inner as alias;"),
+        ("alias", "pub use alias;"),
+    ] {
+        let project = Project::with_main(main);
+        project.write_manifest("[dependencies]\nmiddle.path = \"../middle\"");
+        project.write_library("../inner", "", counted);
+        let dependency =
+            format!("[dependencies]\n{flag} = {{ package = \"inner\", path = \"../inner\" }}");
+        let source = format!("{export} pub fn go() {{ alias::check(1) }}");
+        project.write_library("../middle", &dependency, &source);
+        project.tool("run --prune-all").succeeds();
+        let reason = project.check("n < 2")["reason"].to_string();
+        assert!(!reason.contains("cannot be"), "{export} {reason}");
+        project
+            .tool("run --pruned -- more")
+            .exits(101)
+            .says("n < 2");
+    }
+}

@@ -102,7 +102,8 @@ impl Executor<'_> {
                 Ok(Term::undefined())
             }
             (Mark::Scope(scope), _) => {
-                // A poll that resumes inside the scope has not gone through it.
+                // A poll that resumes inside the scope has not gone through it, and a future that held
+                // a flag would not be `Sync`.
                 let is_resumable = self.program.info(frame.id).kind == BodyKind::Coroutine;
                 if frame.calls.is_empty() && !is_resumable {
                     // A symbol of its own tells this pass through the scope from any other.

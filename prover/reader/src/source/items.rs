@@ -1,5 +1,6 @@
 //! The tables of definitions and scopes.
 
+use std::collections::BTreeSet;
 use std::ops::Index;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -30,6 +31,10 @@ pub struct Items {
     pub(super) hosts: FxHashMap<(Name, Option<Name>), Vec<DefId>>,
     /// The other names under which functions and constants are imported, by their own.
     pub renamed: FxHashMap<Name, Vec<Name>>,
+    /// The names by which a module may know a crate, other than the crate's own.
+    pub(super) crate_aliases: BTreeSet<Name>,
+    /// The names of all structs, enums and unions, and all names that an import gives.
+    pub type_names: FxHashSet<Name>,
     /// The starts of the canonical paths of the foreign crates that export nothing but macros.
     pub(super) macro_crates: FxHashSet<String>,
     pub pointer_bits: u32,

@@ -3,14 +3,14 @@
 //! `None` means that nothing has the name. Whatever cannot be followed is [`Target::Unknown`], and
 //! hides the scopes around it as any other binding does.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::items::*;
 use super::std_names::{
     canonical_foreign, is_known, is_standard, is_type_or_module, prelude, primitive,
 };
 use super::written::WrittenPath;
-use crate::{Name, split_path};
+use crate::Name;
 
 /// How long a chain of imports may be.
 const MAX_IMPORTS: usize = 64;
@@ -64,13 +64,7 @@ impl Items {
             for scope in 0..self.scopes.len() {
                 for index in 0..self.scopes[scope].globs.len() {
                     let glob = &self.scopes[scope].globs[index];
-                    let found = self.path(
-                        scope,
-                        &glob.path,
-                        Namespace::Type,
-                        true,
-                        &mut Following::default(),
-                    );
+                    let found = self.lookup_import(scope, &glob.path, Namespace::Type);
                     // One that never settles stays unknown.
                     let target = found
                         .filter(|found| round < MAX_IMPORTS || *found == glob.target)
@@ -85,66 +79,14 @@ impl Items {
         }
     }
 
-    pub(super) fn index_renames(&mut self) {
-        let mut renamed: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
-        for (scope, Scope { names, .. }) in self.scopes.iter().enumerate() {
-            for (name, bindings) in names {
-                for (binding, _) in bindings {
-                    if let Binding::Use(path) = binding
-                        && let Some(written) = path.segments.last().filter(|last| *last != name)
-                        && let Some(target) = self.path(
-                            scope,
-                            path,
-                            Namespace::Value,
-                            true,
-                            &mut Following::default(),
-                        )
-                    {
-                        renamed
-                            .entry(self.own_name(&target).unwrap_or(written).into())
-                            .or_default()
-                            .push(name.clone());
-                    }
-                }
-            }
-        }
-        self.renamed = renamed;
-    }
-
-    fn own_name<'a>(&'a self, target: &'a Target) -> Option<&'a str> {
-        match target {
-            Target::Def(id) => Some(&self[*id].name),
-            Target::Foreign(path) | Target::Presumed(path) => Some(split_path(path).1),
-            Target::Unknown => None,
-        }
-    }
-
-    /// The values that rustc may print as `module::name`. It prints a function or constant under
-    /// its own name, even in a module that exports it under another.
-    pub fn printed_as(&self, module: DefId, name: &str) -> Vec<Target> {
-        let aliases = self
-            .renamed
-            .get(name)
-            .into_iter()
-            .flatten()
-            .map(|alias| &**alias);
-        let mut targets = Vec::new();
-        for exported in aliases.chain([name]) {
-            let Some(target) = self.lookup_in(module, exported, Namespace::Value) else {
-                continue;
-            };
-            let is_constructor =
-                matches!(target, Target::Def(id) if self[id].is_in(Namespace::Type));
-            let printed = if is_constructor {
-                exported
-            } else {
-                self.own_name(&target).unwrap_or(name)
-            };
-            if printed == name && !targets.contains(&target) {
-                targets.push(target);
-            }
-        }
-        targets
+    /// What the path of an import names.
+    pub(super) fn lookup_import(
+        &self,
+        scope: ScopeId,
+        path: &WrittenPath,
+        namespace: Namespace,
+    ) -> Option<Target> {
+        self.path(scope, path, namespace, true, &mut Following::default())
     }
 
     /// What a path in a type or bound names.

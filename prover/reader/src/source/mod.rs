@@ -3,6 +3,7 @@
 mod collect;
 mod crates;
 mod digest;
+mod exports;
 mod headers;
 mod items;
 mod lookup;

@@ -28,6 +28,7 @@ impl Items {
             items.resolve_globs();
             items.index_hosts();
             items.index_renames();
+            items.index_type_names();
             items
         };
         std::thread::scope(|scope| {

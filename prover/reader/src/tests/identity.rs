@@ -219,3 +219,18 @@ fn an_export_is_printed_under_the_name_that_it_was_declared_with() {
     );
     assert_eq!(targets(&program, "user"), ["Unknown", "3", "Unknown"]);
 }
+
+#[test]
+fn a_type_that_is_not_found_may_be_the_programs_own_if_it_has_such_a_name() {
+    let source = "pub mod m { pub struct Own; } pub fn f(_: m::Own) {}";
+    let printed_as = |path| {
+        let own = dump("app", source, &[]);
+        read_dump(CrateDump {
+            mir: own.mir.replace("m::Own", path),
+            ..own
+        })
+    };
+    let refused = printed_as("m::gone::Own");
+    assert_eq!(refusal(&refused, "f"), "the type `Own` cannot be found");
+    assert!(inputs(&printed_as("m::gone::Other"), "f")[0].is_doubtful());
+}

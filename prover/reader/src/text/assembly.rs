@@ -31,6 +31,9 @@ impl Reader<'_> {
         } = operands;
         let options: Vec<_> = cursor.close("))")?.split(" | ").collect();
         let (target, unwind) = call_edges(&mut cursor)?;
+        if target.is_none() && !options.contains(&"NORETURN") {
+            return Err("it is naked, and so returns in a way that MIR does not show".to_owned());
+        }
         let memory = match (options.contains(&"NOMEM"), options.contains(&"READONLY")) {
             (true, _) => AssemblyMemory::None,
             (false, true) => AssemblyMemory::Reads,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Read;
 use super::printed::{Function, Printed, Segment};
 use crate::source::{DefId, DefKind, Items, Namespace, is_standard, only};
-use crate::{CrateId, FnPointer, ItemRef, Name, Object, Ty};
+use crate::{CrateId, FnPointer, ItemRef, Name, Object, Ty, unnumbered};
 
 /// What the names in one body mean.
 #[derive(Clone)]
@@ -246,7 +246,12 @@ impl Naming<'_> {
 
     pub fn adt(&self, path: &[Segment]) -> Read<Ty> {
         let Some(found) = self.locate(path, Namespace::Type)? else {
-            return Ok(Ty::Opaque(self.key(path)?.into()));
+            // Nothing would tie its values to the impls and the fields of the type that it is.
+            let name = unnumbered(path.last().map_or("", Segment::name));
+            return match self.items.type_names.contains(name) && !self.is_lenient {
+                true => Err(format!("the type `{name}` cannot be found")),
+                false => Ok(Ty::Opaque(self.key(path)?.into())),
+            };
         };
         let mut args = self.own_args(path)?;
         if let Some(&id) = only(&found.defs) {

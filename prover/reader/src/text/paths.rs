@@ -106,11 +106,11 @@ impl Naming<'_> {
             // export more than it declares.
             let is_own = |target: &Target| matches!(target, Target::Def(id) if self.items[*id].parent == Some(module) && *self.items[*id].name == *first.name() && !matches!(self.items[*id].kind, DefKind::Module(_)));
             let imported = target.filter(|target| defined.is_empty() || !is_own(target));
-            defined.extend(
-                imported
-                    .into_iter()
-                    .flat_map(|it| self.follow(it, rest, namespace)),
-            );
+            let crates = self.items.crates_printed_as(module, first.name());
+            let targets = imported
+                .into_iter()
+                .chain(crates.into_iter().filter(|_| !rest.is_empty()));
+            defined.extend(targets.flat_map(|it| self.follow(it, rest, namespace)));
             return defined;
         }
         let values = self.items.printed_as(module, first.name());
