@@ -285,6 +285,35 @@ fn a_shared_library_and_a_check_that_fails_in_a_constant_do_not_stop_the_build()
 }
 
 #[test]
+fn a_check_that_breaks_the_link_is_given_up() {
+    let main = "struct Guard;
+        impl Drop for Guard { fn drop(&mut self) { extern \"C\" { fn may_panic() -> !; } unsafe { may_panic() } } }
+        fn main() { let n = std::env::args().count(); let guard = Guard; demo::test(n); std::mem::forget(guard); }";
+    let project = Project::with_main("fn main() { demo::test(1) }");
+    project.write(
+        "src/lib.rs",
+        "#[inline] pub fn test(n: usize) { debug_assert!(n < 9); }",
+    );
+    project.tool("harden --budget 0").succeeds();
+    edit_plan(&project, |_| "on".into());
+    project.write("src/main.rs", main);
+    let hardened = project.tool("run --hardened").succeeds();
+    hardened.says("src/lib.rs is not hardened");
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn a_gate_works_where_nothing_has_set_up_thread_local_storage() {
+    let project = Project::with_main("fn main() {}\nfn test(n: u32) { debug_assert!(n != 7); }");
+    project.tool("harden --budget 0").succeeds();
+    project.write("src/main.rs", include_str!("programs/freestanding.rs"));
+    project.write_manifest("[profile]\ndev.panic = \"abort\"\nrelease.panic = \"abort\"");
+    let flags = r#"["-Clink-arg=-nostartfiles", "-Crelocation-model=static", "-Ctarget-feature=+crt-static"]"#;
+    project.write(".cargo/config.toml", &format!("build.rustflags = {flags}"));
+    project.tool("run --hardened").exits(101);
+}
+
+#[test]
 fn a_crate_that_cannot_be_read_keeps_every_check_off() {
     let main = "fn main() { debug_assert!(below::constant() == 7); }";
     let project = with_helpers(main, "fn main() {}");

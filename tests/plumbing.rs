@@ -153,6 +153,42 @@ fn the_skips_of_a_file_that_does_not_compile_once_pruned_are_counted_as_lost() {
 }
 
 #[test]
+fn a_file_that_breaks_the_crate_above_once_rewritten_is_left_as_it_is() {
+    let with_user = |library: &str, user: &str| {
+        let project = Project::with_main(&format!("{user}\n{HALF}"));
+        project.write("src/lib.rs", library);
+        project
+    };
+    let steps = "pub const fn step(n: u32) -> u32 { assert!(n < 1 << 30); n + 1 }
+        pub const fn advance(to: u32) -> u32 { let mut n = 0; while n < to { n = step(n) } n }";
+    let exported = "#[macro_export] macro_rules! small { ($n:expr) => { assert!($n < 9) } }";
+    for project in [
+        with_user(steps, "pub const FAR: u32 = demo::advance(400_000);"),
+        with_user(
+            exported,
+            "#![forbid(unexpected_cfgs)] pub fn f(n: u8) { demo::small!(n); }",
+        ),
+    ] {
+        let first = project.tool("run --budget 0").succeeds();
+        first.says("src/lib.rs has no probes");
+        assert_eq!(project.check("half <= n")["evaluations"], 1);
+        let second = project.tool("run --budget 0").succeeds();
+        second
+            .says("src/lib.rs has no probes")
+            .never_says("Compiling");
+    }
+
+    let recursive = "pub const fn depth(n: u32, v: &[u8]) -> u32 {
+        assert!(!v.is_empty()); if n == 0 { 0 } else { depth(n - 1, v) + 1 } }";
+    let project = with_user(recursive, "pub const DEEP: u32 = demo::depth(60, &[1]);");
+    project.tool("run --prune-all").succeeds();
+    let pruned = project.tool("run --pruned").succeeds().prints("4");
+    pruned
+        .says("src/lib.rs keeps its checks")
+        .says("with 1 of 2 skips");
+}
+
+#[test]
 fn what_a_cache_trimmer_removes_is_made_again() {
     let project = Project::with_main(HALF);
     does_the_main_job(&project, "");

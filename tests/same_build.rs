@@ -157,6 +157,25 @@ fn a_source_that_a_build_script_writes_is_compiled_as_it_is_then() {
 }
 
 #[test]
+fn a_crate_is_given_another_stages_variables_only_where_its_script_varies() {
+    let main = HALF.replace("let n =", "println!(\"{}\", env!(\"OUT_DIR\"));\n let n =");
+    let project = Project::with_main(&format!("const _: &str = env!(\"STAMP\");\n{main}"));
+    let pruned_with = |stamp: &str, more: &str| {
+        let script = format!(
+            "fn main() {{ println!(\"cargo::rustc-env=STAMP={{:?}}\\n{more}\", {stamp}) }}"
+        );
+        project.write("build.rs", &script);
+        project.tool("run --prune-all").succeeds();
+        project.tool("run --pruned").succeeds()
+    };
+    let now = "std::time::SystemTime::now()";
+    pruned_with("7", "").prints("/pruned/").says("with 1 skip");
+    pruned_with(now, "").prints("/marked/").says("with 1 skip");
+    let linking = pruned_with(now, "cargo::rustc-link-lib=m");
+    linking.prints("/pruned/").says("keeps its checks");
+}
+
+#[test]
 fn the_users_workspace_wrapper_and_relative_linker_paths_apply() {
     let project = Project::with_main(&format!("#![cfg(wrapped)]{HALF}"));
     project.write_script(

@@ -24,20 +24,13 @@
     path = "limit_by_count.rs"
 )]
 mod limit;
+#[cfg_attr(not(target_thread_local), path = "shared.rs")]
+mod storage;
 
 use core::intrinsics::{const_eval_select, unlikely};
 
 pub use limit::Limit;
-
-/// Declares a static for each thread, or one for all on a target without thread-local storage.
-#[macro_export]
-#[allow_internal_unstable(thread_local, cfg_target_thread_local)]
-macro_rules! per_thread {
-    ($($static:tt)*) => {
-        #[cfg_attr(target_thread_local, thread_local)]
-        $($static)*
-    };
-}
+use storage::Word;
 
 /// True the first time on each thread, and then about once in so many times.
 #[macro_export]
@@ -126,27 +119,5 @@ impl Countdown {
         let choices = 2 * mean_gap.clamp(1, 1 << 30) - 1;
         self.left
             .set(((u64::from(random) * u64::from(choices)) >> 32) as u32);
-    }
-}
-
-#[cfg(target_thread_local)]
-type Word = core::cell::Cell<u32>;
-
-/// Threads that share one may lose a step, and no more.
-#[cfg(not(target_thread_local))]
-struct Word(core::sync::atomic::AtomicU32);
-
-#[cfg(not(target_thread_local))]
-impl Word {
-    const fn new(value: u32) -> Self {
-        Self(core::sync::atomic::AtomicU32::new(value))
-    }
-
-    fn get(&self) -> u32 {
-        self.0.load(core::sync::atomic::Ordering::Relaxed)
-    }
-
-    fn set(&self, value: u32) {
-        self.0.store(value, core::sync::atomic::Ordering::Relaxed);
     }
 }

@@ -171,6 +171,7 @@ impl Analysis {
             let approval = Approval {
                 identity: record.identity.clone()?,
                 environment: record.inputs.environment.clone(),
+                generated: record.inputs.generated(&self.stage),
                 macro_reads: record.changes.macro_reads.clone(),
                 sight: self.units.sight(record),
             };
@@ -246,8 +247,10 @@ fn build_marked(
     ensure!(
         heard.succeeded,
         NotAnalysed {
-            summary: (heard.errors.first())
-                .map_or("cargo failed".to_owned(), |it| it.message.clone()),
+            summary: (heard.errors.first()).map_or("cargo failed".to_owned(), |it| it
+                .diagnostic
+                .message
+                .clone()),
             log: heard.log.clone(),
         }
     );

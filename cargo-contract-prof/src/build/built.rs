@@ -8,6 +8,7 @@ use cargo_metadata::Artifact;
 use super::config::{Role, WrapperConfig};
 use super::messages::Heard;
 use super::record::Record;
+use super::retreat::Retreat;
 use super::stage::Stage;
 use super::{Builder, Variant};
 use crate::digest::Digest;
@@ -121,6 +122,15 @@ impl Built {
             built.fallbacks.extend(reason.map(|it| (name.clone(), it)));
         }
         built
+    }
+
+    /// Counts the files that were given up among the broken ones.
+    pub(super) fn add(&mut self, retreat: &Retreat, builder: &Builder) {
+        for (path, why) in &retreat.files {
+            let file = builder.sources.inventory.file_at(path);
+            self.broken
+                .extend(file.map(|it| (it.to_owned(), why.clone())));
+        }
     }
 
     /// What was not rewritten and why, one sentence each.

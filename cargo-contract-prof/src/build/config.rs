@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Storage;
 use super::record::{MacroReads, Record};
 use crate::digest::Digest;
 use crate::workspace::graph::Purpose;
@@ -18,8 +19,8 @@ pub struct WrapperConfig {
     pub users_wrapper: Option<PathBuf>,
     /// What the variant needs.
     pub role: Role,
-    /// Whether its code may call the gates of a hardened build.
-    pub has_gates: bool,
+    /// Which gates its code may call, in a hardened build.
+    pub gates: Option<Storage>,
     /// Where the build is the debug twin of another, what it takes from that.
     pub twin: Option<Twin>,
     /// The crates that programs are made of, by root file.
@@ -78,9 +79,11 @@ pub struct Approvals(pub BTreeMap<Digest, Approval>);
 pub struct Approval {
     /// Its [`Record::identity`].
     pub identity: Digest,
-    /// The variables that it read. Each stage runs build scripts anew, and one that makes a time
-    /// stamp would give another program, so the pruned unit is compiled with these.
+    /// The variables that it read. Each stage runs build scripts anew, and where one makes a time
+    /// stamp, the pruned unit is compiled with these.
     pub environment: BTreeMap<String, Option<String>>,
+    /// The files of build scripts that it read, by their paths within the target folder.
+    pub generated: BTreeMap<PathBuf, Digest>,
     /// What its macros read.
     pub macro_reads: MacroReads,
     /// How far the prover saw it.
@@ -161,7 +164,14 @@ impl WrapperConfig {
             treatment.purpose = Purpose::Both;
         }
         let twin = (self.twin.as_ref()).map(|it| it.overflow_checked.contains(&unit.root));
-        Digest::of(&(&self.tool, &self.users_wrapper, treatment, variable, twin))
+        Digest::of(&(
+            &self.tool,
+            &self.users_wrapper,
+            treatment,
+            variable,
+            twin,
+            self.gates,
+        ))
     }
 
     /// How the analysis met a unit, in a pruned build.

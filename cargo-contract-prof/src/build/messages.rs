@@ -1,6 +1,7 @@
 //! Runs one cargo build, and reads what it says.
 
 use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -11,6 +12,7 @@ use cargo_metadata::{Artifact, Message};
 use super::wrapper::UNAPPROVED_USER;
 use crate::process::{Running, Transcript};
 use crate::ui;
+use crate::workspace::root_file;
 
 /// One value of cargo's `--message-format`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -40,11 +42,27 @@ pub struct Heard {
     /// Everything that was built or found fresh.
     pub artifacts: Vec<Artifact>,
     /// The compiler's errors.
-    pub errors: Vec<Diagnostic>,
+    pub errors: Vec<CompilerError>,
     /// The JSON lines that the user asked for.
     pub json: String,
     /// What the user was not shown.
     pub log: String,
+}
+
+/// One error of the compiler.
+#[derive(Debug)]
+pub struct CompilerError {
+    /// The root file of the crate that has it.
+    pub root: PathBuf,
+    /// What it says.
+    pub diagnostic: Diagnostic,
+}
+
+impl CompilerError {
+    /// Whether this is its code, or the name of its lint.
+    pub fn has_code(&self, code: &str) -> bool {
+        (self.diagnostic.code.as_ref()).is_some_and(|it| it.code == code)
+    }
 }
 
 impl Audience<'_> {
@@ -111,10 +129,6 @@ pub fn listen(cargo: &mut Command, audience: Audience, deadline: Option<Instant>
     Ok(heard)
 }
 
-fn has_code(diagnostic: &Diagnostic, code: &str) -> bool {
-    diagnostic.code.as_ref().is_some_and(|it| it.code == code)
-}
-
 impl Heard {
     /// Whether anything may have happened that was not there before.
     pub fn has_compiled(&self) -> bool {
@@ -123,23 +137,25 @@ impl Heard {
 
     /// Whether an error had this code.
     pub fn has_error(&self, code: &str) -> bool {
-        self.errors.iter().any(|it| has_code(it, code))
+        self.errors.iter().any(|it| it.has_code(code))
     }
 
     fn take(&mut self, line: &str, audience: Audience) {
         match serde_json::from_str(line) {
             Ok(Message::CompilerArtifact(artifact)) => self.artifacts.push(artifact),
             Ok(Message::CompilerMessage(message)) => {
-                let diagnostic = message.message;
-                if has_code(&diagnostic, UNAPPROVED_USER) {
-                    return self.errors.push(diagnostic);
-                }
+                let (root, diagnostic) = (root_file(&message.target), message.message);
                 let text = diagnostic.rendered.clone().unwrap_or_default();
                 if matches!(
                     diagnostic.level,
                     DiagnosticLevel::Error | DiagnosticLevel::Ice
                 ) {
-                    self.errors.push(diagnostic);
+                    let error = CompilerError { root, diagnostic };
+                    let is_for_us = error.has_code(UNAPPROVED_USER);
+                    self.errors.push(error);
+                    if is_for_us {
+                        return;
+                    }
                 }
                 if audience.wants_rendered_diagnostics() {
                     return self.show(&text, audience);

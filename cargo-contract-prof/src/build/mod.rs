@@ -7,6 +7,7 @@ mod loan;
 pub mod messages;
 mod program;
 pub mod record;
+mod retreat;
 mod session;
 pub mod stage;
 mod staging;
@@ -33,7 +34,7 @@ use messages::{Audience, MessageFormat};
 use record::Record;
 use session::Session;
 use stage::Stage;
-pub use variant::{GATES, Variant};
+pub use variant::{GATES, Storage, Variant};
 
 /// Builds one request from one snapshot. The caller holds the workspace's lock.
 #[derive(Clone, Copy, Debug)]

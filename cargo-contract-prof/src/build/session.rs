@@ -10,6 +10,7 @@ use super::built::{Built, Used};
 use super::config::{Role, WrapperConfig};
 use super::messages::{self, Audience, Heard};
 use super::record::Record;
+use super::retreat::Retreat;
 use super::stage::Stage;
 use super::wrapper::UNAPPROVED_USER;
 use super::{Builder, Variant, staging};
@@ -53,11 +54,15 @@ impl<'a> Session<'a> {
         audience: Audience,
         deadline: Option<Instant>,
     ) -> Result<Built> {
-        /// Each remedy below is needed at most once.
-        const MOST_ROUNDS: usize = 5;
+        /// A retreat may take a few. Each other remedy below is needed at most once.
+        const MOST_ROUNDS: usize = 12;
         if files::unseal(&self.note("bare")) == Some(self.builder.sources.identity.clone()) {
             go_without_probes(&mut self.config);
         }
+        let basis = Digest::of(&(&self.builder.sources.identity, self.variant.digest()));
+        let known = files::unseal::<(Digest, Retreat)>(&self.note("retreat"));
+        let mut retreat = known.filter(|it| it.0 == basis).unwrap_or_default().1;
+        retreat.apply(&mut self.config);
         let mut suspects =
             files::unseal(&self.note("used")).unwrap_or_else(|| self.of_this_profile());
         let mut bypassed = Vec::new();
@@ -78,6 +83,11 @@ impl<'a> Session<'a> {
                     suspects = Record::names(&self.stage);
                     continue;
                 }
+                if retreat.widen(&heard, &self.config) {
+                    retreat.apply(&mut self.config);
+                    suspects = Record::names(&self.stage);
+                    continue;
+                }
             }
             let config = &self.config;
             let used = Used::by(&self.builder, &self.stage, &heard.artifacts);
@@ -90,11 +100,15 @@ impl<'a> Session<'a> {
                 files::remove(&self.stage.target)?;
             } else if !heard.succeeded || is_outdated || used.records.values().all(is_right) {
                 self.remember(&used, heard.succeeded)?;
-                let built = Built::of(heard, used, config, &self.builder);
-                return Ok(Built {
-                    is_outdated,
-                    ..built
-                });
+                let mut built = Built::of(heard, used, config, &self.builder);
+                built.is_outdated = is_outdated;
+                if built.heard.succeeded && !retreat.files.is_empty() {
+                    built.add(&retreat, &self.builder);
+                    if !retreat.is_guess {
+                        files::seal(&self.note("retreat"), &(basis, retreat))?;
+                    }
+                }
+                return Ok(built);
             }
         }
         bail!(

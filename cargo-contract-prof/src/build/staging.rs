@@ -67,7 +67,10 @@ pub fn prepare(builder: &Builder, variant: Variant) -> Result<WrapperConfig> {
         tool: Digest::of_tool().clone(),
         users_wrapper: configuration::rustc_wrapper(builder.workspace, builder.request)?,
         purposes: graph.purposes.clone(),
-        has_gates: matches!(variant, Variant::Hardened { .. }),
+        gates: match variant {
+            Variant::Hardened { storage, .. } => Some(storage),
+            _ => None,
+        },
         twin: builder.twin.cloned(),
         role,
         crates,

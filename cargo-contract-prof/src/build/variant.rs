@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use contract_prof_instrument::support::SupportCrate;
 use contract_prof_instrument::{CheckId, Flavour, Gate, Harnesses, Skip};
 use contract_prof_runtime::gate_source;
+use serde::{Deserialize, Serialize};
 
 use super::Builder;
 use super::config::{Approvals, Role};
@@ -18,6 +19,29 @@ pub const GATES: SupportCrate = SupportCrate {
     crate_type: "rlib",
     files: gate_source::FILES,
 };
+
+/// Where the gates keep their countdowns.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub enum Storage {
+    /// In each thread, if the target allows.
+    #[default]
+    PerThread,
+    /// In plain statics.
+    Shared,
+}
+
+impl Storage {
+    /// The gates that do so.
+    pub fn gates(self) -> SupportCrate {
+        match self {
+            Storage::PerThread => GATES,
+            Storage::Shared => SupportCrate {
+                files: gate_source::FREESTANDING_FILES,
+                ..GATES
+            },
+        }
+    }
+}
 
 /// One of the programs that a request can be built into.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +62,8 @@ pub enum Variant<'a> {
         skips: &'a [Skip],
         /// For the ones that are not evaluated every time.
         gates: &'a BTreeMap<CheckId, Gate>,
+        /// For those gates.
+        storage: Storage,
         /// The program that was surveyed.
         approvals: &'a Approvals,
     },
@@ -83,6 +109,7 @@ impl<'a> Variant<'a> {
                 skips,
                 gates,
                 approvals,
+                ..
             } => (
                 Flavour::Gated { skips, gates },
                 Role::Prune(approvals.clone()),

@@ -24,7 +24,7 @@ use anyhow::Result;
 use contract_prof_instrument::{Check, CheckId, Gate, Inventory, Skip};
 
 use crate::build::config::Approvals;
-use crate::build::{Builder, GATES, Variant};
+use crate::build::{Builder, GATES, Storage, Variant};
 use crate::formats::plan::{Plan, Setting};
 use crate::formats::prune::PruneFile;
 use crate::solve::claim::Claim;
@@ -47,6 +47,7 @@ pub struct Hardened {
     settings: Settings,
     skips: Vec<Skip>,
     gates: BTreeMap<CheckId, Gate>,
+    storage: Storage,
     approvals: Approvals,
 }
 
@@ -120,6 +121,7 @@ impl Hardened {
             settings,
             skips,
             gates,
+            storage: survey.storage,
             approvals: survey.approvals,
         })
     }
@@ -150,6 +152,7 @@ impl Hardened {
         Variant::Hardened {
             skips: &self.skips,
             gates: &self.gates,
+            storage: self.storage,
             approvals: &self.approvals,
         }
     }

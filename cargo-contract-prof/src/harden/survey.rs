@@ -13,9 +13,9 @@ use super::bodies::Build;
 use super::divergence::{DebugChecks, Divergence, disturbed};
 use super::switches::Switches;
 use super::work::least_operations;
-use crate::build::Builder;
 use crate::build::analysis::{Analysis, NotAnalysed, Scope};
 use crate::build::config::Approvals;
+use crate::build::{Builder, Storage};
 use crate::digest::Digest;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
@@ -36,6 +36,8 @@ pub struct Survey {
     pub verdicts: Verdicts,
     /// The fewest operations that each takes.
     pub operations: Operations,
+    /// What their gates can count in.
+    pub storage: Storage,
     /// The program that this is true of.
     pub approvals: Approvals,
 }
@@ -70,11 +72,13 @@ impl Survey {
             Err(error) => return Ok(Survey::without_twin(switches, &release, error.downcast()?)),
         };
         let examine = || examine(switches, &sources.inventory, &release, &debug);
-        let (examined, operations) = surveyor.remembered(&sources, [&release, &debug], examine)?;
+        let (examined, operations, storage) =
+            surveyor.remembered(&sources, [&release, &debug], examine)?;
         verdicts.extend(examined);
         let mut survey = Survey {
             verdicts,
             operations,
+            storage,
             approvals: release.approvals(),
         };
         surveyor.refuse_disturbing(&mut survey, &release)?;
@@ -89,8 +93,8 @@ impl Survey {
         let why = || Some("the debug build does not compile".to_owned());
         Survey {
             verdicts: built.map(|it| (it.id, why())).collect(),
-            operations: Operations::new(),
             approvals: release.approvals(),
+            ..Survey::default()
         }
     }
 
@@ -161,7 +165,11 @@ impl Surveyor<'_> {
         find: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
         let kind = std::any::type_name::<T>();
-        let basis = Digest::of(&(kind, &sources.identity, analyses.map(|it| &it.identity)));
+        let basis = Digest::of(&(
+            kind,
+            &sources.identity,
+            analyses.map(|it| (&it.identity, it.has_native_code())),
+        ));
         let folder = self.builder.workspace.scratch.join("surveys");
         let path = folder.join(basis.as_str());
         if let Some(known) = files::unseal(&path) {
@@ -215,7 +223,7 @@ fn examine(
     inventory: &Inventory,
     release: &Analysis,
     debug: &Analysis,
-) -> Result<(Verdicts, Operations)> {
+) -> Result<(Verdicts, Operations, Storage)> {
     let is_built = |file| release.files.contains(file);
     let built = switches
         .all()
@@ -226,7 +234,7 @@ fn examine(
     {
         let why = format!("{why}, and may hold debug code");
         let verdicts = built.map(|it| (it.id, Some(why.clone())));
-        return Ok((verdicts.collect(), Operations::new()));
+        return Ok((verdicts.collect(), Operations::new(), Storage::default()));
     }
     let program = release.program()?;
     let prover = Prover::new(&program, inventory);
@@ -264,5 +272,9 @@ fn examine(
     for (&check, verdict) in verdicts.iter_mut().filter(|it| it.1.is_none()) {
         *verdict = (switches.parts(check)).find_map(|it| divergence.objection_to(it));
     }
-    Ok((verdicts, least_operations(&builds[0])))
+    let storage = match program.is_freestanding() {
+        true => Storage::Shared,
+        false => Storage::PerThread,
+    };
+    Ok((verdicts, least_operations(&builds[0]), storage))
 }

@@ -8,7 +8,7 @@ use siphasher::sip128::{Hasher128, SipHasher};
 use crate::link::{Entry, Links};
 use crate::memo::Memo;
 use crate::reads::{self, Read};
-use crate::source::{DefId, DefKind, Items};
+use crate::source::{Def, DefId, DefKind, Items};
 use crate::text::{KnownTypes, Layout, Signature, read_body, read_signature};
 use crate::traits::impls::Impls;
 use crate::*;
@@ -111,6 +111,22 @@ impl Program {
     /// it may name are entries.
     pub fn has_global_assembly(&self, krate: CrateId) -> bool {
         !self.items.crates[krate].assembly_words.is_empty()
+    }
+
+    /// Whether some crate that no other uses is made without `std`.
+    pub fn is_freestanding(&self) -> bool {
+        let is_std =
+            |def: &&Def| matches!(&def.kind, DefKind::ExternCrate(flag) if &**flag == "std");
+        let hosted = Vec::from_iter(self.items.defs.iter().filter(is_std).map(|it| it.krate));
+        let links =
+            |top: CrateId, krate| top == krate || self.crates[top].dependencies.contains(&krate);
+        let is_used = |krate| {
+            self.crates
+                .iter()
+                .any(|it| it.dependencies.contains(&krate))
+        };
+        let mut tops = self.crate_ids().filter(|&it| !is_used(it));
+        tops.any(|top| !hosted.iter().any(|&it| links(top, it)))
     }
 
     /// The attributes that may change what a body does, a line for each.

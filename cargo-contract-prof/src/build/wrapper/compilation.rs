@@ -18,6 +18,9 @@ pub struct Compilation {
     has_failed: bool,
 }
 
+/// Rustc's code for an `allow` of a lint that is forbidden.
+pub const ALLOW_UNDER_FORBID: &str = "E0453";
+
 /// Why a compilation failed.
 #[derive(Debug, Default)]
 pub struct Errors {
@@ -102,7 +105,7 @@ impl Compilation {
             error
                 .code
                 .as_ref()
-                .is_some_and(|it| !it.code.starts_with('E'))
+                .is_some_and(|it| !it.code.starts_with('E') || it.code == ALLOW_UNDER_FORBID)
         };
         let mut places: BTreeMap<String, BTreeSet<u32>> = BTreeMap::new();
         for span in calls {
@@ -141,7 +144,7 @@ impl Drop for Compilation {
     }
 }
 
-fn with_macro_calls(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan> {
+pub fn with_macro_calls(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan> {
     std::iter::successors(Some(span), |span| {
         span.expansion.as_ref().map(|it| &it.span)
     })

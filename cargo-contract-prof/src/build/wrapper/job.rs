@@ -14,7 +14,7 @@ use super::links::Links;
 use super::rejected::Rejected;
 use super::reuse::Shelf;
 use super::rewritten::Rewritten;
-use crate::build::config::{Role, Treatment, Unit, WrapperConfig};
+use crate::build::config::{Approval, Role, Treatment, Unit, WrapperConfig};
 use crate::build::record::{Changes, Fallback, Inputs, MacroReads, Record};
 use crate::build::stage::Stage;
 use crate::digest::Digest;
@@ -74,7 +74,11 @@ impl<'a> Job<'a> {
             has_debug_assertions: call.has_debug_assertions(),
             root,
         };
-        if let Some(approval) = config.approval(&unit) {
+        // A library that the script has made this time may not go with what it said last time.
+        if let Some(approval) = config.approval(&unit)
+            && !call.has_own_native_library()
+            && !is_given_the_same(&call, approval, stage)
+        {
             call.environment.extend(approval.environment.clone());
         }
         Job {
@@ -283,6 +287,16 @@ impl<'a> Job<'a> {
         ui::eprint(&format!("{diagnostic}\n"));
         crate::os::failure()
     }
+}
+
+/// Whether a unit's variables and generated files are those of the analysis, but for the stage's name.
+fn is_given_the_same(call: &Invocation, approval: &Approval, stage: &Stage) -> bool {
+    let anonymous = |value: Option<&str>| value.map(|it| stage.anonymous(it));
+    let (mut variables, mut files) = (approval.environment.iter(), approval.generated.iter());
+    variables
+        .all(|(name, it)| anonymous(it.as_deref()) == anonymous(call.variable(name).as_deref()))
+        && files
+            .all(|(path, it)| Digest::of_file(&stage.target.join(path)).is_ok_and(|own| own == *it))
 }
 
 impl Outcome {

@@ -25,6 +25,7 @@ use super::config::WrapperConfig;
 use super::stage::Stage;
 use crate::files::{self, Lock};
 use crate::os;
+pub use compilation::{ALLOW_UNDER_FORBID, with_macro_calls};
 use invocation::Invocation;
 use job::Job;
 pub use job::UNAPPROVED_USER;

@@ -5,7 +5,7 @@ use contract_prof_instrument::support::{self, HARNESS, LIBRARY, MACROS};
 
 use super::invocation::{Invocation, PLAIN};
 use super::job::Job;
-use crate::build::GATES;
+use crate::build::Storage;
 use crate::build::config::Role;
 use crate::files;
 use crate::profile::build as probes;
@@ -29,7 +29,7 @@ impl Support {
             Role::Harness => crates.push(HARNESS),
             Role::Analyse(_) | Role::Prune(_) | Role::Substitute => {}
         }
-        crates.extend(job.config.has_gates.then_some(GATES));
+        crates.extend(job.config.gates.map(Storage::gates));
         let compiled = crates.into_iter().map(|it| toolchain.compile(it));
         Ok(Support {
             libraries: compiled.collect::<Result<_>>()?,
