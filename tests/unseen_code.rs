@@ -133,3 +133,57 @@ fn a_destructor_is_seen_however_its_crate_is_exported() {
             .says("n < 2");
     }
 }
+
+#[test]
+fn a_crate_without_mir_runs_code_that_no_call_shows() {
+    const CHECKED: &str = "pub fn small(n: u32) { assert!(n < 500) }
+        pub struct Loud; impl Default for Loud { fn default() -> Loud { small(777); Loud } }
+        pub struct One(u32);
+        impl One {
+            pub fn new() -> One { One(1) }
+            pub fn look(&self) { assert!(self.0 == 1) }
+            pub fn touch(&mut self, at: usize) { self.0 = 0; let _ = [1u8][at]; self.0 = 1; }
+        }";
+    const UNREAD: &str = "use std::{panic::*, process::*};
+        pub struct Exit<T>(pub Option<T>);
+        impl<T: Default> Termination for Exit<T> { fn report(self) -> ExitCode { T::default(); 0.into() } }
+        pub static RUN: fn(&mut dyn FnMut()) = |it| _ = catch_unwind(AssertUnwindSafe(it));
+        pub unsafe trait Plain: Sized { type Raw; fn zeroed() -> Self { unsafe { std::mem::zeroed() } } }
+        pub fn blank<T: Plain>() -> T::Raw { unsafe { std::mem::zeroed() } }";
+    let project = Project::with_main("");
+    project.write_manifest(
+        "[dependencies]\nchecked.path = \"../checked\"\nunread.path = \"../unread\"",
+    );
+    project.write_library("../checked", "", CHECKED);
+    project.write_library(
+        "../unread",
+        "",
+        &format!("{UNREAD}\n//{}", "x".repeat(1 << 20)),
+    );
+    for (main, failure) in [
+        (
+            "fn main() -> Exit<Loud> { small(1); Exit(None) }",
+            "n < 500",
+        ),
+        (
+            "fn main() { let mut it = One::new(); RUN(&mut || it.touch(std::env::args().count())); it.look() }",
+            "self.0 == 1",
+        ),
+        (
+            "struct Outer(One); unsafe impl Plain for Outer { type Raw = (); } fn main() { Outer::zeroed().0.look() }",
+            "self.0 == 1",
+        ),
+        (
+            "struct Tag; unsafe impl Plain for Tag { type Raw = One; } fn main() { blank::<Tag>().look() }",
+            "self.0 == 1",
+        ),
+    ] {
+        project.write(
+            "src/main.rs",
+            &format!("use checked::*; use unread::*; {main}"),
+        );
+        project.tool("run --prune-all").exits(101).says(failure);
+        project.tool("prune --prune-all").succeeds();
+        project.tool("run --pruned").exits(101).says(failure);
+    }
+}

@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::Demand;
 use crate::scan::is_passed_on;
-use crate::standard::Traits;
+use crate::standard::{Traits, is_standard};
 use crate::widening::Widening;
 use crate::{Cause, Code, Effect, Effects};
 use supply::Supply;
@@ -283,7 +283,12 @@ impl Search<'_, '_> {
         match ty {
             _ if self.reach.is_lost => return,
             _ if let Some(wider) = self.widening.ty(ty) => self.meet(&wider),
-            Ty::Adt(..) => {
+            Ty::Adt(path, _) => {
+                // The impls that are called unasked may be those of a crate without MIR.
+                let is_read = is_standard(path) || self.effects.program.defines(self.krate, path);
+                if !is_read && self.demands.contains(&Demand::Unasked) {
+                    self.add(Code::Impls(Traits::ANY, ty.clone()));
+                }
                 self.new_types.push(ty.clone());
                 // Generic code that drops a value drops its fields, which no body need name.
                 let adt = self.effects.program.public_adt(self.krate, ty);

@@ -211,6 +211,14 @@ impl Scan<'_, '_> {
             |part: &Ty| is_address(part) || part.is_pointer() || standard::hides_code(part);
         if is_untold && program.may_hold(self.krate, &ty, &may_lead_on) {
             self.facts.demands.push(Demand::Constants);
+            // It may be of a crate without MIR, and hold that crate's code.
+            let mut unread = program.krate(self.krate).foreign_crates.iter();
+            if unread.any(|it| !it.is_proc_macro) {
+                self.at_best(When::Later, |scan| {
+                    scan.note(Effect::FOREIGN, Cause::Type(ty.clone()))
+                });
+                self.facts.demands.push(Demand::Foreign);
+            }
         }
         match (constant, &ty) {
             (_, Ty::FnItem(item)) => self.facts.edges.push(later(Code::Call(item.clone()))),

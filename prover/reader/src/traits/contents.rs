@@ -20,10 +20,12 @@ impl Program {
             if matches!(ty, Ty::FnItem(_) | Ty::FnPointer(_)) || !seen.insert(ty.clone()) {
                 continue;
             }
-            let variants = self
-                .adt(krate, &ty)
-                .into_iter()
-                .flat_map(|adt| adt.variants);
+            let adt = self.adt(krate, &ty);
+            has_unread |= adt.is_none()
+                && ty
+                    .adt_path()
+                    .is_some_and(|it| self.is_out_of_sight(krate, it));
+            let variants = adt.into_iter().flat_map(|adt| adt.variants);
             pending.extend(variants.flat_map(|it| it.fields).map(|field| field.ty));
             match ty {
                 Ty::Array(element, _) => pending.push((*element).clone()),
@@ -31,6 +33,12 @@ impl Program {
             }
         }
         has_unread
+    }
+
+    /// Whether a path is in a crate of the program that this one does not link to, but that may link to it.
+    fn is_out_of_sight(&self, krate: CrateId, path: &str) -> bool {
+        let is_its = |it: CrateId| path.split(':').next() == Some(&self.items.crates[it].prefix);
+        self.items.crate_of(krate, path).is_none() && self.crate_ids().any(is_its)
     }
 
     /// Whether a value of this type may change behind a shared reference.

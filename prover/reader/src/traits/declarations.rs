@@ -1,5 +1,7 @@
 //! What a crate declares, and what kind of item a body is.
 
+use rustc_hash::FxHashSet;
+
 use super::impls::Header;
 use crate::source::{DefId, DefKind, Namespace, Target, TraitName};
 use crate::{BodyId, CrateId, ItemRef, Name, Program, Ty, last_word, split_path};
@@ -149,8 +151,9 @@ impl Program {
                 })
     }
 
-    /// The types for which one crate vouches to another, with an `unsafe impl`.
-    pub fn vouched_for(&self) -> impl Iterator<Item = &Ty> {
+    /// The types for which one crate vouches to another, with an `unsafe impl`, and the
+    /// associated types that they lead to. Each comes with the crate that names it.
+    pub fn vouched_for(&self) -> Vec<(CrateId, Ty)> {
         let is_foreign = |header: &Header| match &header.of_trait {
             Some(TraitName::Path(path)) => {
                 let own = self.items[header.def].krate;
@@ -158,11 +161,28 @@ impl Program {
             }
             unknown => unknown.is_some(),
         };
-        let headers = self
-            .impls()
-            .all()
-            .filter(move |it| self.items[it.def].has_unsafe && is_foreign(it));
-        headers.flat_map(|header| &header.args)
+        let items = &self.items;
+        let vouching = (self.impls().all()).filter(|it| items[it.def].has_unsafe && is_foreign(it));
+        let mut types = Vec::new();
+        for header in vouching {
+            let krate = items[header.def].krate;
+            types.extend(header.args.iter().map(|it| (krate, it.clone())));
+        }
+        let subjects = FxHashSet::from_iter(types.iter().map(|it| it.1.adt_path().cloned()));
+        let of_subjects = (self.impls().all()).filter(|it| {
+            it.args
+                .first()
+                .is_some_and(|own| subjects.contains(&own.adt_path().cloned()))
+        });
+        let impls = FxHashSet::from_iter(of_subjects.map(|it| it.def));
+        for def in items.ids().filter(|_| !impls.is_empty()) {
+            if let DefKind::Alias(Some(written)) = &items[def].kind
+                && items.container(def).is_some_and(|it| impls.contains(&it))
+            {
+                types.push((items[def].krate, items.pattern(def, written)));
+            }
+        }
+        types
     }
 
     /// Whether a type that passes a test may be in a function's parameters or result.

@@ -52,9 +52,9 @@ pub fn can_forge(index: &Index, id: BodyId, body: &Body, watch: &Watch, is_insid
 }
 
 /// Whether another crate has been promised that it may make values of the type, as from zeroes.
-pub fn is_vouched_for(index: &Index, krate: CrateId, watch: &Watch) -> bool {
-    let mut types = index.program.vouched_for();
-    types.any(|ty| ty.any(&Ty::is_doubtful) || may_hold(index, krate, ty, watch))
+pub fn is_vouched_for(index: &Index, watch: &Watch) -> bool {
+    let mut types = index.program.vouched_for().into_iter();
+    types.any(|(krate, ty)| ty.any(&Ty::is_doubtful) || may_hold(index, krate, &ty, watch))
 }
 
 pub fn may_hold(index: &Index, krate: CrateId, ty: &Ty, watch: &Watch) -> bool {

@@ -146,7 +146,7 @@ fn touching(
 ) -> Option<BTreeSet<BodyId>> {
     let (program, krate) = (index.program, subject.krate());
     // A value's address can get to a wild write by any way at all, even as text.
-    (!is_vouched_for(index, krate, watch) && !index.effects.has_wild_code(krate)).then_some(())?;
+    (!is_vouched_for(index, watch) && !index.effects.has_wild_code(krate)).then_some(())?;
     let mut touching = BTreeSet::new();
     let can_name_it = |&id: &BodyId| index.linked(index.krate(id)).any(|linked| linked == krate);
     for id in program
