@@ -228,6 +228,30 @@ fn debug_code_is_seen_through_pointers_declarations_dependencies_and_build_scrip
 }
 
 #[test]
+fn a_dependency_is_compared_by_its_texts_and_with_a_script_that_sees_debug_assertions() {
+    let main = "const MODE: &str = below::MODE;
+        fn main() {
+            debug_assert!(MODE == \"test\"); //~ off
+            debug_assert!(below::is_tracking()); //~ off
+            debug_assert!(below::constant() == 7); //~ on
+        }";
+    let project = with_helpers(main, "fn main() {}");
+    let more = "#[cfg(debug_assertions)] pub const MODE: &str = \"test\";
+        #[cfg(not(debug_assertions))] pub const MODE: &str = \"prod\";
+        pub fn is_tracking() -> bool { cfg!(track) }\npub fn mode";
+    project.edit("below/src/lib.rs", "pub fn mode", more);
+    let script = "fn main() { if std::env::var(\"CARGO_CFG_DEBUG_ASSERTIONS\").is_ok() { println!(\"cargo::rustc-cfg=track\") } }";
+    project.write("below/build.rs", script);
+    keeps_the_promise(&project);
+
+    project.write(
+        ".cargo/config.toml",
+        "profile.dev.package.below.debug-assertions = false",
+    );
+    project.tool("run --hardened").succeeds();
+}
+
+#[test]
 fn debug_code_is_seen_where_no_call_names_it() {
     let project = with_helpers(include_str!("programs/debug_callees.rs"), "fn main() {}");
     let asker = "pub fn asker() -> impl Fn() -> bool { || cfg!(debug_assertions) }\npub fn mode";
@@ -253,6 +277,17 @@ fn constants_in_twin_statics_declarations_and_assembly_are_compared() {
         "sum() == 9",
         "off",
     );
+    for (items, length) in [
+        ("enum E { A, #[cfg(debug_assertions)] B, C } const fn at(e: E) -> usize { e as usize }", "at(E::C)"),
+        ("trait T { type A; } const fn size<X: T>() -> usize { size_of::<X::A>() }
+        impl T for u8 { #[cfg(debug_assertions)] type A = u16; #[cfg(not(debug_assertions))] type A = u8; }", "size::<u8>()"),
+        ("#[repr(C)] struct T { #[cfg(debug_assertions)] a: u16, b: u8 }", "std::mem::offset_of!(T, b)"),
+        ("#[cfg(debug_assertions)] const K: &std::ffi::CStr = c\"\\x02\";
+        #[cfg(not(debug_assertions))] const K: &std::ffi::CStr = c\"\\x01\";", "K.to_bytes()[0] as usize"),
+    ] {
+        let items = format!("mod m {{ {items} pub struct S([u8; 1 + {length}]); }}");
+        program(&items, "size_of::<m::S>() == 3", "off");
+    }
     program("struct Padded([u8; N]);", "size_of::<Padded>() == 8", "off");
     program(
         "enum Tag { First = N as isize, Second }",

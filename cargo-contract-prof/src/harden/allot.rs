@@ -20,6 +20,8 @@ pub struct Demand {
     pub evaluations: f64,
     /// The time of all of them.
     pub ns: f64,
+    /// How much longer they may well take.
+    pub margin_ns: f64,
     /// The fewest operations in one of them.
     pub operations: u32,
     /// The share of the time which proofs remove, if the check is on.
@@ -34,7 +36,8 @@ pub struct Demand {
 impl Demand {
     /// What it adds to the run with a setting.
     pub fn cost(&self, setting: Setting) -> f64 {
-        let whole = (self.ns).max(OPERATION_NS * f64::from(self.operations) * self.evaluations);
+        let whole = (self.ns + self.margin_ns)
+            .max(OPERATION_NS * f64::from(self.operations) * self.evaluations);
         let gate = GATE_NS * self.evaluations;
         match setting {
             Setting::Off => 0.0,

@@ -42,6 +42,10 @@ impl Demands {
             let alone = f64::max(alone, 0.0);
             if switches.contains(id) {
                 let demand = by_switch.entry(id).or_default();
+                // A time within its margin says little, and the count of operations stands for it.
+                if check.measure.total_ns > check.measure.margin_ns {
+                    demand.margin_ns = alone * check.measure.margin_ns as f64;
+                }
                 demand.evaluations = (alone * evaluations).max(1.0);
                 demand.ns += alone * ns;
             } else if inventory.check(id).is_some_and(|it| it.is_debug) {

@@ -17,6 +17,7 @@ use crate::build::analysis::{Analysis, NotAnalysed, Scope};
 use crate::build::config::Approvals;
 use crate::build::{Builder, Storage};
 use crate::digest::Digest;
+use crate::workspace::configuration::packages_with_own_dev_profile;
 use crate::workspace::request::Request;
 use crate::workspace::sources::Sources;
 use crate::{files, ui};
@@ -65,7 +66,7 @@ impl Survey {
         };
         let mut verdicts = Verdicts::new();
         let (sources, release) = surveyor.all_that_compile(&mut verdicts)?;
-        let (request, twin) = (in_dev_profile(builder.request), release.twin());
+        let (request, twin) = (in_dev_profile(builder), release.twin());
         let debug = builder.with(&sources).asking(&request).twinned(&twin);
         let debug = match surveyor.analyse(debug.aside("debug")) {
             Ok(debug) => debug,
@@ -203,12 +204,17 @@ fn suspects(switches: &Switches, inventory: &Inventory, failure: &NotAnalysed) -
 }
 
 /// The same request in the `dev` profile, so that build scripts take it for a debug build too.
-fn in_dev_profile(request: &Request) -> Request {
-    let mut request = request.clone();
+fn in_dev_profile(builder: &Builder) -> Request {
+    let mut request = builder.request.clone();
     request.configuration.profile = "dev".to_owned();
-    request
-        .with_config("profile.dev.debug-assertions=true")
-        .with_config(r#"profile.dev.package."*".debug-assertions=true"#)
+    let mut packages = packages_with_own_dev_profile(builder.workspace, &request);
+    packages.insert("*".to_owned());
+    let request = request.with_config("profile.dev.debug-assertions=true");
+    packages.into_iter().fold(request, |request, package| {
+        request.with_config(&format!(
+            "profile.dev.package.{package:?}.debug-assertions=true"
+        ))
+    })
 }
 
 /// Whether a check may be code that a release build does not even compile. A `debug_assert!` and

@@ -1,6 +1,6 @@
 //! Cargo's own configuration, as far as the command has to know it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -9,6 +9,7 @@ use cargo_config2::{Config, Walk, de};
 use super::Workspace;
 use super::request::Request;
 use crate::digest::Digest;
+use crate::files;
 
 /// Outranks every other way to name a wrapper.
 pub const WRAPPER_VARIABLE: &str = "RUSTC_WRAPPER";
@@ -41,6 +42,26 @@ fn wrapper_in(argument: &str, folder: &Path) -> Result<Option<PathBuf>> {
         None => name.into(),
     };
     Ok(config.build.rustc_wrapper.map(|it| resolve(it.val)))
+}
+
+/// The keys of the tables `[profile.dev.package]`, wherever cargo reads one.
+pub fn packages_with_own_dev_profile(workspace: &Workspace, request: &Request) -> BTreeSet<String> {
+    let folder = workspace.root().join(&request.folder);
+    let paths = (Walk::new(&folder))
+        .chain(request.settings().map(|it| folder.join(it)))
+        .chain([workspace.root().join("Cargo.toml")]);
+    let texts =
+        (paths.filter_map(|it| files::read(&it).ok())).chain(request.settings().map(String::from));
+    let keys = |text: String| {
+        let table: toml::Table = toml::from_str(&text).ok()?;
+        let packages = table
+            .get("profile")?
+            .get("dev")?
+            .get("package")?
+            .as_table()?;
+        Some(Vec::from_iter(packages.keys().cloned()))
+    };
+    texts.filter_map(keys).flatten().collect()
 }
 
 /// Of what cargo reads to plan a request, given the manifests of its dependencies.

@@ -96,6 +96,11 @@ impl Place {
     }
 }
 
+impl Constant {
+    /// How the text of an opaque one ends, if it tells the value only within its own dump.
+    pub const UNSHOWN: &str = "(not shown)";
+}
+
 impl Operand {
     fn for_each_place(&mut self, visit: &mut impl FnMut(&mut Place)) {
         if let Operand::Place(place) = self {

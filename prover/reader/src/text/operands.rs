@@ -170,8 +170,11 @@ impl Reader<'_> {
         cursor.expect(")")?;
         let constant = self.known_value(Cursor::new(text), &ty).unwrap_or_else(|| {
             let krate = self.naming.krate;
-            let bytes = self.bytes_behind(Cursor::new(text)).unwrap_or_default();
-            Constant::Opaque(format!("{text}: {ty} in crate {} {bytes:?}", krate.0).into())
+            let content = match self.bytes_behind(Cursor::new(text)) {
+                None if text.contains("alloc") => Constant::UNSHOWN.to_owned(),
+                bytes => format!("{:?}", bytes.unwrap_or_default()),
+            };
+            Constant::Opaque(format!("{text}: {ty} in crate {} {content}", krate.0).into())
         });
         Ok((constant, ty))
     }
@@ -279,7 +282,11 @@ impl Reader<'_> {
                 Some(body) => (Constant::Nested(body), self.result_ty(body)),
                 None => {
                     let text = cursor.since(start);
-                    let name = format!("{text}\n{}", self.naming.mention(text));
+                    let name = format!(
+                        "{text}\n{} {}",
+                        self.naming.mention(text),
+                        Constant::UNSHOWN
+                    );
                     (Constant::Opaque(name.into()), None)
                 }
             }

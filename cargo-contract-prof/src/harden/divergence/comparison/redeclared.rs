@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use contract_prof_prover::mir::{CrateId, Ty, unnumbered};
 
-use crate::harden::bodies::{Build, anonymous, drop_order, hash};
+use crate::harden::bodies::{Build, drop_order, hash};
 
 /// Whether any type that may be met is declared otherwise, in each respect.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ impl Redeclared {
         Self {
             layout: disagree(builds.map(|it| of_types(it, layout))),
             dropping: disagree(builds.map(|it| of_types(it, dropping))),
-            associated_type: disagree(builds.map(associated_types)),
+            associated_type: disagree(builds.map(Build::associated_types)),
         }
     }
 }
@@ -57,17 +57,6 @@ fn of_types(build: &Build, digest: impl Fn(&Build, CrateId, &Ty) -> u64) -> Dige
                 let all = digests.entry(hash((krate, words))).or_default();
                 all.push(digest(build, krate, &ty));
             }
-        }
-    }
-    digests
-}
-
-fn associated_types(build: &Build) -> Digests {
-    let mut digests = Digests::new();
-    for krate in build.program.crate_ids() {
-        for (label, name, ty) in build.program.associated_types(krate) {
-            let all = digests.entry(hash((krate, label, name))).or_default();
-            all.push(hash(anonymous(&ty)));
         }
     }
     digests

@@ -138,7 +138,7 @@ impl<'s, 'a> Shaper<'s, 'a> {
                 shape.add(address.name.lines().next());
                 shape.add(is_foreign.then(|| declarations.of_foreign(&address.name)));
             }
-            Constant::Opaque(text) => shape.add(without_ids(text)),
+            Constant::Opaque(text) => shape.add(self.build.opaque_constant(text)),
         }
     }
 
