@@ -85,12 +85,18 @@ fn tests_and_doctests_pass_probed_and_pruned() {
     let project = Project::fixture("awkward");
     let checked = project.cargo("test --workspace").succeeds();
     assert_eq!(passed(&checked).len(), 4);
-    for flags in ["--prune-all", "--pruned"] {
+    for (flags, kept) in [
+        ("--prune-all", &[][..]),
+        ("--pruned", &["app", "generated"]),
+    ] {
         let ours = project
             .tool(&format!("test --workspace {flags}"))
-            .succeeds()
-            .never_says("warning");
+            .succeeds();
         assert_eq!(passed(&ours), passed(&checked));
+        // A doctest would see another time stamp than the crate that makes one, which `app` links to.
+        let warnings = ours.stderr.lines().filter(|it| it.starts_with("warning"));
+        let crates = Vec::from_iter(warnings.map(|it| it.split('`').nth(1).unwrap()));
+        assert_eq!(crates, kept, "{}", ours.stderr);
     }
     let check = project.check("digit <= 9");
     assert_eq!(

@@ -171,8 +171,20 @@ fn a_crate_is_given_another_stages_variables_only_where_its_script_varies() {
     let now = "std::time::SystemTime::now()";
     pruned_with("7", "").prints("/pruned/").says("with 1 skip");
     pruned_with(now, "").prints("/marked/").says("with 1 skip");
-    let linking = pruned_with(now, "cargo::rustc-link-lib=m");
+    let lent = project.tool("exec --pruned -- cargo run --release");
+    lent.prints("/pruned/").says("keeps its checks");
+    let linking = pruned_with(now, "cargo::rustc-link-arg=-lm");
     linking.prints("/pruned/").says("keeps its checks");
+
+    let naming = "{ let out = std::env::var(\"OUT_DIR\").unwrap(); std::fs::write(format!(\"{out}/own\"), &out).unwrap() }";
+    project.edit(
+        "src/main.rs",
+        "env!(\"STAMP\")",
+        "include_str!(concat!(env!(\"OUT_DIR\"), \"/own\"))",
+    );
+    pruned_with(naming, "")
+        .prints("/pruned/")
+        .says("with 1 skip");
 }
 
 #[test]

@@ -171,7 +171,6 @@ impl Analysis {
             let approval = Approval {
                 identity: record.identity.clone()?,
                 environment: record.inputs.environment.clone(),
-                generated: record.inputs.generated(&self.stage),
                 macro_reads: record.changes.macro_reads.clone(),
                 sight: self.units.sight(record),
             };

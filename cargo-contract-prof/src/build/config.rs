@@ -79,11 +79,8 @@ pub struct Approvals(pub BTreeMap<Digest, Approval>);
 pub struct Approval {
     /// Its [`Record::identity`].
     pub identity: Digest,
-    /// The variables that it read. Each stage runs build scripts anew, and where one makes a time
-    /// stamp, the pruned unit is compiled with these.
+    /// The variables that it read, unless the pruned unit must be compiled with its own.
     pub environment: BTreeMap<String, Option<String>>,
-    /// The files of build scripts that it read, by their paths within the target folder.
-    pub generated: BTreeMap<PathBuf, Digest>,
     /// What its macros read.
     pub macro_reads: MacroReads,
     /// How far the prover saw it.
@@ -164,8 +161,10 @@ impl WrapperConfig {
             treatment.purpose = Purpose::Both;
         }
         let twin = (self.twin.as_ref()).map(|it| it.overflow_checked.contains(&unit.root));
+        let out_dir = (self.approval(unit)).and_then(|it| it.environment.get("OUT_DIR")?.as_ref());
         Digest::of(&(
             &self.tool,
+            out_dir,
             &self.users_wrapper,
             treatment,
             variable,

@@ -102,6 +102,11 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Whether programs that no analysis sees may be built on its libraries.
+    fn has_unseen_users(&self) -> bool {
+        self.is_lent || self.request.may_run_doctests()
+    }
+
     /// The same, for a [`Loan`].
     pub fn lent(self) -> Self {
         Builder {

@@ -65,7 +65,7 @@ impl Units {
                 .collect(),
             records,
         };
-        if !(builder.is_lent || builder.request.may_run_doctests()) {
+        if !builder.has_unseen_users() {
             units.closed = units.with_only_known_users(&graph);
         }
         // A proof about a member is to hold for users that are yet to be written.

@@ -213,17 +213,6 @@ impl Inputs {
         Digest::of(&(key, files, environment, &self.expansion))
     }
 
-    /// The files that build scripts have made, by their paths within the target folder.
-    pub fn generated(&self, stage: &Stage) -> BTreeMap<PathBuf, Digest> {
-        let within = |(path, content): (&PathBuf, &Digest)| {
-            Some((
-                path.strip_prefix(&stage.target).ok()?.into(),
-                content.clone(),
-            ))
-        };
-        self.files.iter().filter_map(within).collect()
-    }
-
     /// The files that no build script has made.
     pub fn less_generated(&self, stage: &Stage) -> Inputs {
         let mut files = self.files.clone();

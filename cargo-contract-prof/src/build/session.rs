@@ -119,10 +119,6 @@ impl<'a> Session<'a> {
 
     /// Readies the stage for a command that may build anything in it.
     pub fn lend(&mut self) -> Result<()> {
-        // The command may set variables of its own, and then it builds another program.
-        if let Role::Prune(approvals) = &mut self.config.role {
-            (approvals.0.values_mut()).for_each(|it| it.environment.clear());
-        }
         self.publish(&Record::names(&self.stage))?;
         // If the command needs one of these it will compile it again, and the loss will be its own.
         let fallbacks = self.contents().fallbacks;

@@ -83,6 +83,14 @@ impl Stage {
         ["mir", "rs"].map(|extension| self.folder.join(format!("dumps/{record}.{extension}")))
     }
 
+    /// Of a file that a build script has made, which may name its own folder.
+    pub fn digest_of_generated(&self, path: &Path) -> std::io::Result<Digest> {
+        Ok(match String::from_utf8(std::fs::read(path)?) {
+            Ok(text) => Digest::of_bytes(self.anonymous(&text).as_bytes()),
+            Err(other) => Digest::of_bytes(other.as_bytes()),
+        })
+    }
+
     /// A text in which the target folders of all stages read alike, in Rust's literals too.
     pub fn anonymous(&self, text: &str) -> String {
         let without = |text: &str, scratch: &str| {

@@ -28,6 +28,12 @@ pub fn prepare(builder: &Builder, variant: Variant) -> Result<WrapperConfig> {
     ) {
         wanted.extend(before);
     }
+    // A command of the user's own may set variables, and doctests get those of the stage's scripts.
+    if let Role::Prune(approvals) = &mut role
+        && builder.has_unseen_users()
+    {
+        (approvals.0.values_mut()).for_each(|it| it.environment.clear());
+    }
     let mut left_out = builder.sources.excluded(builder.workspace);
     let in_dylibs = graph.in_several_dylibs();
     for (_, files) in (builder.sources.inventory.crates()).filter(|it| in_dylibs.contains(&it.0)) {

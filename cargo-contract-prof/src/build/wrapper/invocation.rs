@@ -268,12 +268,6 @@ impl Invocation {
         self.value("-l").is_some() || self.values("-L").any(|it| !it.starts_with("dependency="))
     }
 
-    /// Whether its own build script may have made one. The folders of those below it are given too.
-    pub fn has_own_native_library(&self) -> bool {
-        let is_searched = |own: String| self.values("-L").any(|it| it.contains(&own));
-        self.value("-l").is_some() || self.variable("OUT_DIR").is_some_and(is_searched)
-    }
-
     fn may_link_native_code(&self) -> bool {
         let mut options = self.arguments.iter().filter_map(Argument::codegen_option);
         self.has_native_libraries()

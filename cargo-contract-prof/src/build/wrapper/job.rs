@@ -14,7 +14,8 @@ use super::links::Links;
 use super::rejected::Rejected;
 use super::reuse::Shelf;
 use super::rewritten::Rewritten;
-use crate::build::config::{Approval, Role, Treatment, Unit, WrapperConfig};
+use super::script;
+use crate::build::config::{Role, Treatment, Unit, WrapperConfig};
 use crate::build::record::{Changes, Fallback, Inputs, MacroReads, Record};
 use crate::build::stage::Stage;
 use crate::digest::Digest;
@@ -74,12 +75,8 @@ impl<'a> Job<'a> {
             has_debug_assertions: call.has_debug_assertions(),
             root,
         };
-        // A library that the script has made this time may not go with what it said last time.
-        if let Some(approval) = config.approval(&unit)
-            && !call.has_own_native_library()
-            && !is_given_the_same(&call, approval, stage)
-        {
-            call.environment.extend(approval.environment.clone());
+        if let Some(approval) = config.approval(&unit) {
+            script::use_analysed_run(&mut call, approval, stage);
         }
         Job {
             name: Record::name_for(&call.output("d"), ""),
@@ -121,7 +118,7 @@ impl<'a> Job<'a> {
         let identity = self.identity(&self.inputs(&outcome.changes)?);
         ensure!(
             !self.is_unapproved(identity.as_ref()),
-            "it has changed since the proofs were checked"
+            "it has changed since the proofs were checked, or what its build script makes has"
         );
         Ok(Some(outcome))
     }
@@ -246,6 +243,11 @@ impl<'a> Job<'a> {
 
     fn inputs(&self, changes: &Changes) -> Result<Inputs> {
         let mut inputs = self.dep_info(changes)?.inputs(&self.call)?;
+        for (path, content) in &mut inputs.files {
+            if path.starts_with(&self.stage.target) && path.is_file() {
+                *content = self.stage.digest_of_generated(path)?;
+            }
+        }
         if self.macro_reads(changes).has_expansion {
             // Without it the unit is not the one that was analysed, which is no error.
             inputs.expansion = self.expansion().ok();
@@ -287,16 +289,6 @@ impl<'a> Job<'a> {
         ui::eprint(&format!("{diagnostic}\n"));
         crate::os::failure()
     }
-}
-
-/// Whether a unit's variables and generated files are those of the analysis, but for the stage's name.
-fn is_given_the_same(call: &Invocation, approval: &Approval, stage: &Stage) -> bool {
-    let anonymous = |value: Option<&str>| value.map(|it| stage.anonymous(it));
-    let (mut variables, mut files) = (approval.environment.iter(), approval.generated.iter());
-    variables
-        .all(|(name, it)| anonymous(it.as_deref()) == anonymous(call.variable(name).as_deref()))
-        && files
-            .all(|(path, it)| Digest::of_file(&stage.target.join(path)).is_ok_and(|own| own == *it))
 }
 
 impl Outcome {

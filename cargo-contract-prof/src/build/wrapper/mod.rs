@@ -13,6 +13,7 @@ mod overlay;
 mod rejected;
 mod reuse;
 mod rewritten;
+mod script;
 mod support;
 
 use std::ffi::OsString;
@@ -50,7 +51,8 @@ pub fn run(stage: Stage) -> Result<ExitStatus> {
     }
     let call = Invocation::parse(launcher.iter().map(PathBuf::from).collect(), words);
     // Build scripts are told of the wrapper too, and their own calls of rustc are not the build's.
-    let is_from_build_script = std::env::var_os("CARGO_CFG_TARGET_ARCH").is_some();
+    let is_from_build_script = (["CARGO_CFG_TARGET_ARCH", "NUM_JOBS", "OUT_DIR"].iter())
+        .all(|it| std::env::var_os(it).is_some());
     if let Some(root) = call.root().filter(|_| !is_from_build_script) {
         if call.out_dir().starts_with(&stage.target) {
             return Job::new(&stage, &config, call, root).run();
