@@ -139,10 +139,15 @@ fn obstacle(builds: [&Build; 2]) -> Option<String> {
         return Some("a type has a standard trait without methods in one build alone".to_owned());
     }
     builds.iter().find_map(|build| {
-        let name = &build.program.info(*build.unreadable.first()?).name;
-        Some(format!(
-            "the MIR of `{name}` cannot be read, and may hold debug code"
-        ))
+        let mut reasons = build.unreadable.iter().map(|&id| {
+            let (name, why) = (&build.program.info(id).name, build.program.body(id).err());
+            let why = why.map_or(String::new(), |it| format!(" ({it})"));
+            format!("the MIR of `{name}` cannot be read{why}, and may hold debug code")
+        });
+        for reason in reasons.clone() {
+            ui::status_at(Verbosity::Debug, "Unread", reason);
+        }
+        reasons.next()
     })
 }
 
