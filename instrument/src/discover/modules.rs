@@ -85,6 +85,8 @@ impl Walker<'_> {
             in_test_code,
         }]);
         let mut seen = BTreeSet::new();
+        // A macro may be met before its callers or after them.
+        let (mut visited, mut of_macros) = (Vec::<Visit>::new(), Vec::new());
         while let Some(mut visit) = queue.pop_front() {
             if visit.in_test_code && self.inventory.layout.tree.dependency.is_some() {
                 continue;
@@ -106,18 +108,44 @@ impl Walker<'_> {
             };
             visit.in_test_code |= module.outline.in_test_code;
             module.in_test_code &= visit.in_test_code;
-            let path = layout.path_of(&visit.file);
-            for child in &module.outline.children {
-                queue.extend(candidates(&path, &visit, child).into_iter().map(
-                    |(file, owns_folder)| Visit {
-                        file: layout.tree.name_of(&file),
-                        owns_folder,
-                        path: [visit.path.clone(), module_names(child)].concat(),
-                        in_test_code: visit.in_test_code || child.in_test_code,
-                    },
-                ));
+            let outline = &self.modules[&visit.file].outline;
+            queue.extend(
+                outline
+                    .children
+                    .iter()
+                    .flat_map(|it| self.visits(&visit, it)),
+            );
+            queue.extend(self.visits_by_macros(&visit, &of_macros));
+            if !outline.of_macros.is_empty() {
+                queue.extend(
+                    visited
+                        .iter()
+                        .flat_map(|it| self.visits_by_macros(it, &outline.of_macros)),
+                );
+                of_macros.extend_from_slice(&outline.of_macros);
             }
+            visited.push(visit);
         }
+    }
+
+    /// The ways in which a child may be reached from its parent.
+    fn visits(&self, parent: &Visit, child: &Child) -> Vec<Visit> {
+        let layout = &self.inventory.layout;
+        let visit = |(file, owns_folder): (PathBuf, _)| Visit {
+            file: layout.tree.name_of(&file),
+            owns_folder,
+            path: [parent.path.clone(), module_names(child)].concat(),
+            in_test_code: parent.in_test_code || child.in_test_code,
+        };
+        let files = candidates(&layout.path_of(&parent.file), parent, child);
+        files.into_iter().map(visit).collect()
+    }
+
+    /// The same for the modules that a file declares by calling some of these macros.
+    fn visits_by_macros(&self, caller: &Visit, of_macros: &[(String, Child)]) -> Vec<Visit> {
+        let calls = &self.modules[&caller.file].outline.calls;
+        let called = of_macros.iter().filter(|it| calls.contains(&it.0));
+        called.flat_map(|it| self.visits(caller, &it.1)).collect()
     }
 
     fn load(&mut self, visit: &Visit) {

@@ -1,5 +1,7 @@
 //! What a file declares, read from its tokens so that macros such as `cfg_if!` hide nothing.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::TokenTree;
 
 use super::names::{Names, is_debug_only};
@@ -10,6 +12,10 @@ use crate::tokens::{self, is_punct, macro_call, trees, word};
 #[derive(Default)]
 pub struct Outline {
     pub children: Vec<Child>,
+    /// Those of them that a macro's definition declares, with its name. They belong to its caller.
+    pub of_macros: Vec<(String, Child)>,
+    /// The names of the macros that it calls outside any inline module.
+    pub calls: BTreeSet<String>,
     /// Whether the file has `#![cfg(test)]`.
     pub in_test_code: bool,
 }
@@ -44,13 +50,10 @@ pub fn read(file: &str, tokens: &[TokenTree], names: &mut Names) -> Outline {
         names,
         in_debug_code: false,
         within: Vec::new(),
-        children: Vec::new(),
+        outline: Outline::default(),
     };
-    let in_test_code = reader.block(tokens, false);
-    Outline {
-        children: reader.children,
-        in_test_code,
-    }
+    reader.outline.in_test_code = reader.block(tokens, false);
+    reader.outline
 }
 
 struct Reader<'a> {
@@ -59,7 +62,7 @@ struct Reader<'a> {
     /// Whether a release build lacks the statement at hand.
     in_debug_code: bool,
     within: Vec<Module>,
-    children: Vec<Child>,
+    outline: Outline,
 }
 
 impl Reader<'_> {
@@ -83,7 +86,13 @@ impl Reader<'_> {
                     self.within.pop();
                 }
                 (Some(module), None) => self.add(Link::Module(module), is_test),
-                (None, _) => self.groups(statement.tokens, is_test),
+                (None, _) => {
+                    let known = self.outline.children.len();
+                    self.groups(statement.tokens, is_test);
+                    if let Some((name, _)) = statement.macro_rules() {
+                        self.note_of_macro(&name, known);
+                    }
+                }
             }
             self.in_debug_code = was_in_debug_code;
         }
@@ -94,17 +103,37 @@ impl Reader<'_> {
         for (index, token) in tokens.iter().enumerate() {
             if let TokenTree::Group(group) = token {
                 self.block(&trees(group.stream()), in_test_code);
-            } else if let Some((name, arguments)) = macro_call(tokens, index)
-                && name == "include"
-                && let Some(path) = tokens::string(&trees(arguments.stream()))
-            {
-                self.add(Link::Include(path), in_test_code);
+            } else if let Some((name, arguments)) = macro_call(tokens, index) {
+                if name == "include"
+                    && let Some(path) = tokens::string(&trees(arguments.stream()))
+                {
+                    self.add(Link::Include(path), in_test_code);
+                } else if self.within.is_empty() && !in_test_code {
+                    self.outline.calls.insert(name);
+                }
             }
         }
     }
 
+    /// Takes the children from the `first` on to be declared by this macro.
+    fn note_of_macro(&mut self, name: &str, first: usize) {
+        let modules = self.outline.children[first..]
+            .iter()
+            .filter(|it| matches!(it.link, Link::Module(_)));
+        self.outline.of_macros.extend(modules.map(|child| {
+            let within = child.within[self.within.len()..].to_vec();
+            (
+                name.to_owned(),
+                Child {
+                    within,
+                    ..child.clone()
+                },
+            )
+        }));
+    }
+
     fn add(&mut self, link: Link, in_test_code: bool) {
-        self.children.push(Child {
+        self.outline.children.push(Child {
             within: self.within.clone(),
             link,
             in_test_code,

@@ -94,6 +94,24 @@ fn only_the_files_that_lead_to_a_check_are_kept() {
 }
 
 #[test]
+fn a_module_that_a_macro_declares_lies_beside_its_caller() {
+    let folder = TempDir::new().unwrap();
+    let files = [
+        ("src/lib.rs", "#[macro_use] mod root; root!(); mod later;"),
+        (
+            "src/root.rs",
+            "macro_rules! root { () => { pub mod inner; } }",
+        ),
+        ("src/inner.rs", "pub fn f() { assert!(early); }"),
+        ("src/later.rs", "use std::fmt; root!();"),
+        ("src/later/inner.rs", "pub fn f() { assert!(late); }"),
+    ];
+    let found = dependency(folder.path(), "1.0.0", &files);
+    let functions = BTreeSet::from_iter(found.checks().map(|it| it.function.as_str()));
+    assert_eq!(functions, ["inner::f", "later::inner::f"].into());
+}
+
+#[test]
 fn a_dependency_without_checks_keeps_no_text() {
     let folder = TempDir::new().unwrap();
     let files = [(

@@ -1,7 +1,7 @@
 // The values that the examples are written in. Each run draws them from a seed, and lays them out
 // in memory in one of two ways.
 #![feature(core_intrinsics, fn_traits, hint_must_use, libstd_sys_internals, print_internals, rt)]
-#![feature(never_type, thread_local_internals, try_trait_v2)]
+#![feature(never_type, panic_internals, thread_local_internals, try_trait_v2)]
 
 use std::alloc::Layout;
 use std::borrow::{Borrow, Cow};
