@@ -187,3 +187,67 @@ fn a_crate_without_mir_runs_code_that_no_call_shows() {
         project.tool("run --pruned").exits(101).says(failure);
     }
 }
+
+/// A type with an invariant, and a function that repeats a check after a call.
+const GUARDED: &str = "#[repr(C)] pub struct One(u32);
+    impl One { pub fn new() -> One { One(1) } pub fn look(&self) { assert!(self.0 == 1) } }
+    pub fn twice(v: &Vec<u8>, between: &dyn Fn()) { assert!(v[0] == 1); between(); assert!(1 == v[0]); }";
+
+#[test]
+fn the_workspaces_unsafe_code_counts_wherever_it_is() {
+    let sibling = "pub fn spoil(run: fn(&Vec<u8>, &dyn Fn())) {
+        let mut v = vec![1]; let first = v.as_mut_ptr(); run(&v, &|| unsafe { *first = 2 }) }";
+    let maker = "pub fn maker<T>() -> unsafe fn() -> T { std::mem::zeroed::<T> }";
+    let zeroed = "unsafe { std::mem::zeroed::<One>() }.look()";
+    let unread = format!("option_env!(\"RUSTC_BOOTSTRAP\"); {zeroed}");
+    let project = Project::with_main("");
+    project.write_library("guarded", "", GUARDED);
+    project.write_library("../outside", "", maker);
+    project.write_manifest("[dependencies]\nguarded.path = \"guarded\"\nsibling.path = \"sibling\"\noutside.path = \"../outside\"");
+    for (sibling, main, failure) in [
+        (sibling, "sibling::spoil(twice)", "1 == v[0]"),
+        (
+            "",
+            "unsafe { outside::maker::<One>()() }.look()",
+            "self.0 == 1",
+        ),
+        ("", &unread, "self.0 == 1"),
+    ] {
+        project.write_library("sibling", "", sibling);
+        project.write(
+            "src/main.rs",
+            &format!("use guarded::*; fn main() {{ {main} }}"),
+        );
+        project.tool("run --prune-all").exits(101).says(failure);
+        project.tool("prune --prune-all").succeeds();
+        project.tool("run --pruned").exits(101).says(failure);
+    }
+}
+
+#[test]
+fn a_doctest_can_forge_a_value() {
+    let project = Project::with_main("fn main() {}");
+    project.write("src/lib.rs", GUARDED);
+    project.tool("test --prune-all").succeeds();
+    assert_eq!(project.check("self.0 == 1")["rule"], "invariant");
+    let doctest =
+        "//! ```should_panic\n//! unsafe { std::mem::zeroed::<demo::One>() }.look();\n//! ```";
+    project.write("src/lib.rs", &format!("{doctest}\n{GUARDED}"));
+    project.tool("test --pruned").succeeds().prints("1 passed");
+}
+
+#[test]
+fn a_crate_without_mir_may_export_a_variant_under_its_siblings_name() {
+    let project = Project::with_main(
+        "use renaming as _; fn main() { let order = std::cmp::Ordering::Less; assert!(order.is_gt()); }",
+    );
+    project.write_manifest("[dependencies]\nrenaming.path = \"../renaming\"");
+    let export = format!(
+        "pub use std::cmp::Ordering::Less as Greater;\n//{}",
+        "x".repeat(1 << 20)
+    );
+    project.write_library("../renaming", "", &export);
+    project.tool("run --prune-all").exits(101);
+    project.tool("prune --prune-all").succeeds();
+    project.tool("run --pruned").exits(101);
+}

@@ -13,6 +13,7 @@ use super::config::{Sight, Twin};
 use super::record::{Dump, Record};
 use super::stage::Stage;
 use crate::digest::Digest;
+use crate::workspace::dependency_file::DependencyFile;
 use crate::workspace::graph::{Graph, Purpose};
 
 /// The units of one marked build.
@@ -26,6 +27,8 @@ pub struct Units {
     closed: BTreeSet<String>,
     /// Those of them that are members.
     members: BTreeSet<String>,
+    /// Whether the workspace has unsafe code that may use them, and that the prover does not read.
+    has_unread_unsafe_code: bool,
     /// The published packages that some of them are, by root file.
     releases: BTreeMap<PathBuf, String>,
 }
@@ -60,6 +63,7 @@ impl Units {
             members: members.map(|it| it.name.clone()).collect(),
             read: read.iter().map(|it| it.name.clone()).collect(),
             closed: BTreeSet::new(),
+            has_unread_unsafe_code: false,
             releases: (graph.crates.iter())
                 .filter_map(|(root, it)| Some((root.clone(), it.release.clone()?)))
                 .collect(),
@@ -68,11 +72,37 @@ impl Units {
         if !builder.has_unseen_users() {
             units.closed = units.with_only_known_users(&graph);
         }
+        units.has_unread_unsafe_code = units.may_meet_unread_unsafe_code(builder);
         // A proof about a member is to hold for users that are yet to be written.
         if !scope.is_whole_program {
             units.closed = &units.closed - &units.members;
         }
         units
+    }
+
+    /// That of a member without MIR, and where others build, of any other target or of a doctest.
+    fn may_meet_unread_unsafe_code(&self, builder: &Builder) -> bool {
+        let files = |record| builder.files_of(record);
+        let read: BTreeSet<String> = self.read().flat_map(files).collect();
+        let unread: BTreeSet<String> = self.unread().flat_map(files).collect();
+        let says_unsafe = |line: &str| {
+            line.split(|it: char| it != '_' && !it.is_alphanumeric())
+                .any(|it| it == "unsafe")
+        };
+        let is_doc = |line: &str| {
+            ["///", "//!"]
+                .iter()
+                .any(|it| line.trim_start().starts_with(it))
+        };
+        let mut own = (builder.sources.inventory.files())
+            .filter(|(file, _)| DependencyFile::parse(file).is_none());
+        own.any(|(file, text)| {
+            let is_unread = |line: &&str| {
+                unread.contains(file)
+                    || builder.has_unseen_users() && (!read.contains(file) || is_doc(line))
+            };
+            text.contains("unsafe") && text.lines().filter(is_unread).any(says_unsafe)
+        })
     }
 
     /// A crate may have other users if it is unread, serves the build, is a dynamic library, or is
@@ -164,7 +194,14 @@ impl Units {
         let dumps = Vec::from_iter(dumps);
         let links = Vec::from_iter(self.records.values().map(|it| (&it.name, &it.links)));
         let releases = Vec::from_iter(self.read().map(|it| self.releases.get(&it.unit.root)));
-        Digest::of(&(dumps, links, releases, &self.closed, &self.members))
+        Digest::of(&(
+            dumps,
+            links,
+            releases,
+            &self.closed,
+            &self.members,
+            self.has_unread_unsafe_code,
+        ))
     }
 
     /// What the prover reads.
@@ -207,6 +244,7 @@ impl Units {
             release: self.releases.get(&record.unit.root).cloned(),
             is_member: self.members.contains(&record.name),
             has_unseen_users: record.krate.is_library && !self.closed.contains(&record.name),
+            has_unsafe_users: record.krate.is_library && self.has_unread_unsafe_code,
             externs: externs.collect(),
             dependencies,
             foreign_crates,

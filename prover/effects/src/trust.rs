@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use contract_prof_ir::reads::{self, Read};
 use contract_prof_ir::{
-    Block, Body, BodyId, BodyKind, CastKind, CrateId, ItemRef, Operand, Place, Projection,
+    Block, Body, BodyId, BodyKind, Call, CastKind, CrateId, ItemRef, Operand, Place, Projection,
     Resolution, Rvalue, Statement, Substitution, Ty,
 };
 
@@ -89,7 +89,9 @@ impl Effects<'_> {
                 .map(|id| Code::Body(id, Substitution::default()));
             self.is_wild_itself(subject, &self.joint_summary(krate, &Vec::from_iter(own)))
         };
-        distrust.conjures_cell || distrust.crates.iter().any(is_wild)
+        program.krate(subject).has_unsafe_users
+            || distrust.conjures_cell
+            || distrust.crates.iter().any(is_wild)
     }
 
     fn has_wild_thread(&self, subject: CrateId) -> bool {
@@ -134,10 +136,11 @@ impl Effects<'_> {
             // A container is known to write only to those of its values that it is lent.
             let may_stray =
                 |&it: &CrateId| self.container_in(it).is_none() && self.has_owning_type(it);
-            pending.extend(in_sight.into_iter().filter(may_stray));
+            let is_suspect = |it: &CrateId| program.krate(*it).is_member || may_stray(it);
+            pending.extend(in_sight.into_iter().filter(is_suspect));
             let own = program.krate(subject);
             let mut distrust = Distrust {
-                has_unreadable: !own.is_member && own.has_unseen_users,
+                has_unreadable: own.has_unsafe_users || !own.is_member && own.has_unseen_users,
                 ..Distrust::default()
             };
             while let Some(krate) = pending.pop() {
@@ -252,6 +255,14 @@ fn shares_unique(item: &ItemRef) -> bool {
         && standard::is_standard(&item.path)
 }
 
+/// Whether a call is through a function pointer that is `unsafe`, or is handed a raw pointer.
+fn is_by_risky_pointer(body: &Body, call: &Call) -> bool {
+    match body.operand_ty(&call.callee) {
+        Ty::FnItem(item) => item.is_unsafe && call.callee.item().is_none(),
+        pointer => Effect::of_pointer_call(&pointer).contains(Effect::WRITES_RAW),
+    }
+}
+
 /// Whether a place lies behind a raw pointer, or in a field that may not be apart from the rest.
 fn is_raw(body: &Body, place: &Place) -> bool {
     let is_indirect = place.projections.contains(&Projection::Deref);
@@ -274,6 +285,7 @@ fn forged_types(body: &Body, block: &Block) -> Vec<(Ty, bool)> {
             standard::function(path).is_none_or(|claim| claim.effect.intersects(raw))
         };
         (call.callee.item()).is_some_and(|it| it.is_unsafe && is_risky(&it.path))
+            || is_by_risky_pointer(body, call)
     });
     let made = (assigned.map(|(place, _)| place)).chain(called.map(|it| &it.destination));
     let is_owned = |ty: &Ty| !matches!(ty, Ty::Shared(_) | Ty::Unique(_)) && !ty.is_pointer();
@@ -303,5 +315,6 @@ pub fn handles_pointers(body: &Body) -> bool {
             block.statements.iter().any(casts)
                 || block.places().any(|it| is_raw(body, it))
                 || block.items().any(is_risky)
+                || block.call().is_some_and(|it| is_by_risky_pointer(body, it))
         })
 }

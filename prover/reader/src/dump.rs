@@ -17,6 +17,8 @@ pub struct CrateDump {
     pub is_member: bool,
     /// Whether a crate that is not among the dumps may link to it.
     pub has_unseen_users: bool,
+    /// Whether such a crate may be the workspace's own, and have unsafe code.
+    pub has_unsafe_users: bool,
     /// The other dumps that are made from its root file, as a library's test build is.
     pub other_builds: Vec<CrateId>,
     /// The other dumps that it links to, directly or not.
@@ -93,6 +95,7 @@ impl CrateDump {
             release: None,
             is_member: true,
             has_unseen_users: true,
+            has_unsafe_users: false,
             other_builds: Vec::new(),
             dependencies: Vec::new(),
             foreign_crates: Vec::new(),

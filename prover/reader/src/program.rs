@@ -99,7 +99,7 @@ impl Program {
             (
                 digest,
                 dump.is_library,
-                dump.has_unseen_users,
+                (dump.has_unseen_users, dump.has_unsafe_users),
                 &dump.release,
             )
                 .hash(&mut hasher);

@@ -4,6 +4,7 @@ use super::Read;
 use super::blocks::Reader;
 use super::cursor::Cursor;
 use super::operands::settle;
+use super::paths::Found;
 use crate::source::Namespace;
 use crate::*;
 
@@ -189,15 +190,22 @@ impl Reader<'_> {
         let opaque =
             |operands| Rvalue::Opaque("a union, or a type that is not known".into(), operands);
         let found = self.naming.locate(&path, Namespace::Type)?;
-        let (Some(found), Ty::Adt(..)) = (found.map(|it| it.name), ty) else {
+        let (Some(Found { name: found, defs }), Ty::Adt(own, _)) = (found, ty) else {
             return Ok(opaque(operands));
         };
-        let name = split_path(&found).1;
+        let (parent, name) = split_path(&found);
         let definition = self.program.adt(self.naming.krate, ty);
         let is_variant = match &definition {
             Some(definition) => definition.kind == AdtKind::Enum,
-            None => !matches!(ty, Ty::Adt(path, _) if *path == found),
+            None => *own != found,
         };
+        // A crate without MIR may export a variant under any name, and rustc then prints that.
+        if is_variant && defs.is_empty() && parent != &**own {
+            return Ok(Rvalue::Opaque(
+                format!("the variant `{found}`").into(),
+                operands,
+            ));
+        }
         if !is_variant && !operands.is_empty() && !self.has_plain_fields(ty) {
             return Ok(opaque(operands));
         }
