@@ -349,6 +349,29 @@ fn a_gate_works_where_nothing_has_set_up_thread_local_storage() {
 }
 
 #[test]
+fn a_version_of_a_crate_may_be_chosen_by_profile() {
+    let project = Project::with_main(
+        "#[cfg(debug_assertions)] use one as chosen; #[cfg(not(debug_assertions))] use two as chosen;
+        fn main() {
+            let _ = (one::version(), two::version());
+            debug_assert!(chosen::version() == 1); //~ off
+        }",
+    );
+    let mut manifest = "[dependencies]\n".to_owned();
+    for (version, name) in [(1, "one"), (2, "two")] {
+        let (folder, source) = (
+            format!("../{name}"),
+            format!("pub fn version() -> u8 {{ {version} }}"),
+        );
+        project.write_library(&folder, &format!("version = \"{version}.0.0\""), &source);
+        project.edit(&format!("{folder}/Cargo.toml"), name, "same");
+        manifest += &format!("{name} = {{ package = \"same\", path = \"{folder}\" }}\n");
+    }
+    project.write_manifest(&manifest);
+    keeps_the_promise(&project);
+}
+
+#[test]
 fn a_crate_that_cannot_be_read_keeps_every_check_off() {
     let main = "fn main() { debug_assert!(below::constant() == 7); }";
     let project = with_helpers(main, "fn main() {}");

@@ -265,3 +265,78 @@ fn main() {
     let (_, second) = (items.next(), items.next());
     debug_assert!(second.is_none() || std::hint::black_box(true)); //~ off
 }
+
+// ---
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+static COUNT: AtomicUsize = AtomicUsize::new(0);
+
+fn count() {
+    COUNT.fetch_add(1, Relaxed);
+}
+
+fn main() {
+    let hook = std::hint::black_box(count as fn() as usize);
+    debug_assert!(std::hint::black_box(true)); //~ on
+    if cfg!(debug_assertions) {
+        unsafe { std::mem::transmute::<usize, fn()>(hook)() }
+    }
+    debug_assert!(COUNT.load(Relaxed) == 1); //~ off
+}
+
+// ---
+use std::{cell::Cell, mem::MaybeUninit};
+
+union Either<'a> {
+    cell: &'a Cell<u32>,
+    bytes: MaybeUninit<usize>,
+}
+
+fn main() {
+    let cell = Cell::new(0);
+    let bytes = unsafe { Either { cell: &cell }.bytes };
+    if cfg!(debug_assertions) {
+        unsafe { Either { bytes }.cell.set(1) };
+    }
+    debug_assert!(cell.get() == 1); //~ off
+}
+
+// ---
+struct Quits;
+
+impl Drop for Quits {
+    fn drop(&mut self) {
+        std::process::exit(0)
+    }
+}
+
+fn main() {
+    debug_assert!(std::hint::black_box(true)); //~ on
+    if cfg!(debug_assertions) {
+        let _ = Quits;
+        unreachable!()
+    }
+    debug_assert!(std::hint::black_box(false)); //~ off
+}
+
+// ---
+fn main() {
+    if cfg!(debug_assertions) {
+        [0].into_iter().for_each(|it| std::process::exit(it));
+        unreachable!()
+    }
+    debug_assert!(std::hint::black_box(false)); //~ off
+}
+
+// ---
+#[export_name = "shared_level"]
+static LEVEL: u8 = cfg!(debug_assertions) as u8;
+
+extern "C" {
+    #[link_name = "shared_level"]
+    static r#type: u8;
+}
+
+fn main() {
+    debug_assert!(unsafe { r#type } == 1); //~ off
+}

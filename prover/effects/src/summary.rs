@@ -24,7 +24,7 @@ pub struct Summary {
     /// The nearest cause of each effect in `passing`.
     causes: Vec<(Effect, Cause)>,
     /// A call that may end the process, even if a panic would follow it.
-    pub(crate) ending: Option<Cause>,
+    pub ending: Option<Cause>,
     /// The closures that it calls and does not make.
     given_closures: Vec<Ty>,
 }

@@ -315,7 +315,7 @@ pub fn unnumbered(segment: &str) -> &str {
     segment.split_once('#').map_or(segment, |it| it.0)
 }
 
-/// The same for the last segment of a path.
+/// The same for the last segment of a path, less any `r#`.
 pub fn last_word(path: &str) -> &str {
-    unnumbered(split_path(path).1)
+    unnumbered(split_path(path).1.trim_start_matches("r#"))
 }

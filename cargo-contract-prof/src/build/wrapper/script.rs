@@ -14,19 +14,15 @@ use crate::build::stage::Stage;
 use crate::digest::Digest;
 use crate::files;
 
-/// The starts of the directives that reach nothing but the package's own calls of rustc.
-const CONFINED: [&str; 5] = [
-    "rerun-if-",
-    "rustc-cfg=",
-    "rustc-check-cfg=",
-    "rustc-env=",
-    "warning=",
-];
+/// The starts of the directives that reach the package's own calls of rustc, and nothing else.
+const FOR_RUSTC: [&str; 2] = ["rustc-cfg=", "rustc-env="];
+/// Those that change no program.
+const IDLE: [&str; 3] = ["rerun-if-", "rustc-check-cfg=", "warning="];
 
 /// What one run of a script has left, less the name of its stage.
 #[derive(PartialEq)]
 struct Run {
-    printed: String,
+    directives: Vec<String>,
     files: BTreeMap<PathBuf, Digest>,
 }
 
@@ -34,15 +30,12 @@ impl Run {
     /// There is none if the script has told the linker or another package anything.
     fn confined(out_dir: &Path, stage: &Stage) -> Option<Run> {
         let printed = stage.anonymous(&files::read(&out_dir.with_file_name("output")).ok()?);
-        let mut directives = printed
-            .lines()
-            .filter_map(|it| it.trim().strip_prefix("cargo:"));
-        let is_confined = |it: &str| {
-            CONFINED
-                .iter()
-                .any(|start| it.trim_start_matches(':').starts_with(start))
-        };
-        directives.all(is_confined).then_some(())?;
+        let starts = |directive: &str, any: &[&str]| any.iter().any(|it| directive.starts_with(it));
+        let directives = (printed.lines())
+            .filter_map(|it| Some(it.trim().strip_prefix("cargo:")?.trim_start_matches(':')))
+            .filter(|it| !starts(it, &IDLE))
+            .map(|it| starts(it, &FOR_RUSTC).then(|| it.to_owned()));
+        let directives = directives.collect::<Option<_>>()?;
         let entries = WalkDir::new(out_dir).into_iter().flatten();
         let files = entries.filter(|it| it.file_type().is_file()).map(|it| {
             let name = it.path().strip_prefix(out_dir).ok()?;
@@ -50,7 +43,7 @@ impl Run {
         });
         Some(Run {
             files: files.collect::<Option<_>>()?,
-            printed,
+            directives,
         })
     }
 }

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use contract_prof_prover::Program;
-use contract_prof_prover::mir::{CrateId, Name, Ty, split_path};
+use contract_prof_prover::mir::{CrateId, Name, Ty, last_word, split_path};
 
 use super::{anonymous, hash, own_fields};
 
@@ -33,7 +33,7 @@ impl<'a> Declarations<'a> {
             let name = split_path(path).1;
             for line in own.lines() {
                 if line == "extern" {
-                    foreign.insert(name);
+                    foreign.insert(name_in(path));
                 } else if line == TRACK_CALLER {
                     tracking = hash((tracking, name));
                 } else if line.starts_with("repr") {
@@ -63,15 +63,12 @@ impl<'a> Declarations<'a> {
 
     /// The same for a path as rustc prints it, which may be another than the canonical one.
     pub fn may_be_foreign(&self, printed: &str) -> bool {
-        let path = printed.lines().next().unwrap_or_default();
-        self.foreign
-            .contains(path.rsplit("::").next().unwrap_or(path))
+        self.foreign.contains(name_in(printed))
     }
 
     /// A digest of the attributes of the `extern` items that a printed path may name.
     pub fn of_foreign(&self, printed: &str) -> u64 {
-        let name = printed.lines().next().and_then(|it| it.rsplit("::").next());
-        let named = (self.attributes.iter()).filter(|it| Some(split_path(it.0).1) == name);
+        let named = (self.attributes.iter()).filter(|it| name_in(it.0) == name_in(printed));
         hash(Vec::from_iter(named.map(|it| it.1)))
     }
 
@@ -112,4 +109,9 @@ impl<'a> Declarations<'a> {
         let attributes = ty.adt_path().map(|it: &Name| self.attributes(it));
         hash((anonymous(ty), variants, fields, has_destructor, attributes))
     }
+}
+
+/// The last name of a printed path, as it is declared.
+fn name_in(printed: &str) -> &str {
+    last_word(printed.lines().next().unwrap_or_default())
 }

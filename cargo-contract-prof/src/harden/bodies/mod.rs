@@ -266,6 +266,12 @@ impl<'a> Function<'a> {
         (self.branches.order.iter()).map(|&at| (at, &self.body.blocks[at]))
     }
 
+    /// Whether code in another language can name it.
+    pub fn has_symbol(&self) -> bool {
+        let attributes = self.program.attributes(self.id);
+        attributes.contains("no_mangle") || attributes.contains("export_name")
+    }
+
     /// The fields of the program's own types that a value of one of its types may hold.
     pub fn fields_in(&self, ty: &Ty) -> HashSet<Field> {
         let fields = RefCell::new(HashSet::new());

@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 
 use contract_prof_instrument::CheckId;
 use contract_prof_prover::Program;
+use contract_prof_prover::mir::Linked;
 
 use crate::harden::bodies::{Build, dead_ends, declared_constants};
 use crate::ui::{self, Verbosity};
@@ -135,6 +136,11 @@ fn obstacle(builds: [&Build; 2]) -> Option<String> {
     if !ours.eq(theirs) {
         return Some("a debug build has other crates".to_owned());
     }
+    if let Some(name) = named_in_two_versions(builds[0].program) {
+        return Some(format!(
+            "a crate names two versions of `{name}`, which its MIR does not tell apart"
+        ));
+    }
     if comparison::has_other_markers(builds) {
         return Some("a type has a standard trait without methods in one build alone".to_owned());
     }
@@ -148,6 +154,17 @@ fn obstacle(builds: [&Build; 2]) -> Option<String> {
             ui::status_at(Verbosity::Debug, "Unread", reason);
         }
         reasons.next()
+    })
+}
+
+fn named_in_two_versions(program: &Program) -> Option<&str> {
+    program.crates.iter().find_map(|user| {
+        let dumps = user.externs.iter().filter_map(|it| match it.1 {
+            Linked::Dump(krate) => Some(krate),
+            Linked::Foreign(_) => None,
+        });
+        let (dumps, mut names) = (BTreeSet::from_iter(dumps), BTreeSet::new());
+        (dumps.into_iter().map(|it| &*program.krate(it).name)).find(|&it| !names.insert(it))
     })
 }
 

@@ -37,6 +37,33 @@ impl Linker<'_, '_> {
         }
     }
 
+    /// The step takes a value of one type for the other. Where only one can hold a reference or a function,
+    /// that may travel as a number, which is not followed. So it counts as a raw pointer.
+    pub fn may_launder(&mut self, types: [&Ty; 2]) {
+        let (function, site) = (self.function, self.site());
+        let holds = |ty: &Ty, test: &dyn Fn(&Ty) -> bool| {
+            let mut uses = function.types(ty).into_iter();
+            uses.any(|(krate, ty)| function.program.may_hold(krate, &ty, test))
+        };
+        let (whole, bare) = match types.map(|it| granted(function, it).is_some()) {
+            [true, false] => (types[0], types[1]),
+            [false, true] => (types[1], types[0]),
+            _ => return,
+        };
+        let is_function = |it: &Ty| matches!(it, Ty::FnPointer(_));
+        let is_address = |it: &Ty| matches!(it, Ty::Shared(_) | Ty::Unique(_)) || is_function(it);
+        if !whole.is_pointer() && holds(whole, &is_address) && *bare != Ty::Bool {
+            (self.implications).share([&site, &Holder::Raw], Some(Access::Shared));
+            // The system may call it, as it does the handler of a signal.
+            if holds(whole, &is_function) {
+                self.add(
+                    Fact::Differs(Holder::World),
+                    Fact::Written(site, Access::Shared),
+                );
+            }
+        }
+    }
+
     /// The step makes a pointer to a struct that ends in a `dyn` value, which is used by its field.
     pub fn shares_with_tails(&mut self, ty: &Ty) {
         let (program, site) = (self.function.program, self.site());

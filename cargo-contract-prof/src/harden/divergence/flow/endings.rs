@@ -69,28 +69,50 @@ impl Side<'_, '_> {
     }
 
     /// On its way to a panic of its own, a debug build may call something that ends it without one.
-    pub(super) fn quiet_ends(&self, function: &Function, surplus: &Surplus) -> Vec<Fact> {
+    pub(super) fn quiet_ends(&self, function: &Function) -> Vec<Fact> {
         const MAY_END: Effect = Effect::PROCESS.union(Effect::SYSTEM).union(Effect::UNSEEN);
         let (body, branches) = (function.body, &function.branches);
-        let may_end = |at: BlockId| {
-            let callee = body.blocks[at].call().map(|it| body.operand_ty(&it.callee));
-            (callee.iter().flat_map(|it| function.types(it))).any(|(krate, ty)| {
-                let is_standard = matches!(&ty, Ty::FnItem(it) if standard::is_standard(&it.path));
-                let code = Code::of_function(ty);
-                !is_standard
-                    && self
-                        .build
-                        .effects
-                        .may_have(MAY_END, (krate, &code), &|_| None)
-            })
+        let effects = &self.build.effects;
+        // The standard library answers for its own part by name.
+        let leads_to_end = |krate, code: Code| {
+            let targets = self.build.targets(krate, code, false);
+            let closures = (targets.closures.iter()).flat_map(|it| self.build.closures_called(it));
+            let mut bodies = targets.bodies.iter().copied().chain(closures);
+            let ends = |body| {
+                let code = Code::Body(body, function.program.open_types(body));
+                effects.summary(krate, &code, &|_| None).ending.is_some()
+            };
+            targets.may_end_process || bodies.any(ends)
         };
-        let in_checks =
-            &function.steps_of(&self.checks.wanted) | &function.steps_of(&self.checks.refused);
+        let may_end = |at: BlockId| match &body.blocks[at].terminator {
+            Terminator::Call(call) => {
+                let mut callees = function.types(&body.operand_ty(&call.callee)).into_iter();
+                callees.any(|(krate, ty)| match ty {
+                    Ty::FnItem(item) if standard::is_standard(&item.path) => {
+                        leads_to_end(krate, Code::Call(item))
+                    }
+                    _ => effects.may_have(MAY_END, (krate, &Code::of_function(ty)), &|_| None),
+                })
+            }
+            Terminator::Drop { place, .. } => {
+                let mut types = function.types(&body.place_ty(place)).into_iter();
+                types.any(|(krate, ty)| leads_to_end(krate, Code::Drop(ty)))
+            }
+            _ => false,
+        };
+        // A check that may end the process is never wanted.
+        let [wanted, refused] =
+            [&self.checks.wanted, &self.checks.refused].map(|it| function.steps_of(it));
+        let surpluses = [&self.differences.surplus, &self.differences.equivalent]
+            .map(|it| it.get(&function.id));
         let is_its_own = |&(at, starts): &(BlockId, &[BlockId])| {
             let point = end_of(body, at);
-            (surplus.steps.contains(&point)
-                || starts.iter().any(|it| surplus.failures.contains(it)))
-                && !in_checks.contains(&point)
+            let has = |surplus: &&Surplus| {
+                surplus.steps.contains(&point)
+                    || starts.iter().any(|it| surplus.failures.contains(it))
+            };
+            (refused.contains(&point) || surpluses.iter().flatten().any(has))
+                && !wanted.contains(&point)
         };
         let ways = (branches.order.iter()).map(|&at| (at, branches.exits(at)));
         let ways = ways.chain(branches.order.is_empty().then_some((0, &[0][..])));

@@ -20,7 +20,7 @@ impl Groups {
         self.link_main(build, implications);
         let values = build.used_as_values();
         for (&id, function) in &build.functions {
-            link_symbol(build, id, implications);
+            link_symbol(function, implications);
             if build.program.is_destructor(id) && build.program.is_trait_member(id) {
                 implications.add(Fact::Panics, Fact::Entered(Callee::Body(id)));
             }
@@ -92,17 +92,17 @@ fn link_shown_fields(function: &Function, implications: &mut Implications) {
 }
 
 /// A static may be reached through its symbol, and the loader may call the functions in it.
-fn link_symbol(build: &Build, id: BodyId, implications: &mut Implications) {
-    let (program, value) = (build.program, Holder::Local(id, 0));
+fn link_symbol(function: &Function, implications: &mut Implications) {
+    let (program, id) = (function.program, function.id);
+    let value = Holder::Local(id, 0);
     if program.info(id).kind != BodyKind::Constant {
         return;
     }
-    let says = |word| program.attributes(id).contains(word);
-    let has_symbol = says("no_mangle") || says("export_name");
+    let has_symbol = function.has_symbol();
     if has_symbol {
         implications.add(Fact::Differs(Holder::World), Fact::Differs(value.clone()));
     }
-    if has_symbol || says("link_section") {
+    if has_symbol || program.attributes(id).contains("link_section") {
         let written = Fact::Written(value.clone(), Access::Shared);
         implications.add(Fact::Differs(value.clone()), written);
         implications.share([&value, &Holder::World], Some(Access::Shared));

@@ -1,7 +1,9 @@
 //! The differences that all others follow from.
 
 use contract_prof_effects::standard;
-use contract_prof_prover::mir::{BodyId, Constant, Operand, Resolution, Statement, split_path};
+use contract_prof_prover::mir::{
+    BodyId, BodyKind, Constant, Operand, Resolution, Statement, split_path,
+};
 
 use super::super::comparison::{Surplus, only_forwards};
 use super::Side;
@@ -29,12 +31,17 @@ impl Side<'_, '_> {
         for function in (self.build.functions.values()).filter(|_| self.has_native_code) {
             seeds.extend(self.native_uses(function));
         }
-        let surpluses = (self.differences.surplus.iter()).chain(&self.differences.equivalent);
-        for (id, surplus) in surpluses.filter(|_| !self.is_release) {
-            seeds.extend(self.quiet_ends(&self.build.functions[id], surplus));
+        for function in (self.build.functions.values()).filter(|_| !self.is_release) {
+            seeds.extend(self.quiet_ends(function));
         }
         seeds.extend(self.catches());
         seeds.extend(self.allocator_entries());
+        seeds.extend(
+            self.build
+                .functions
+                .values()
+                .flat_map(|it| self.of_linking(it)),
+        );
         seeds
     }
 
@@ -46,6 +53,24 @@ impl Side<'_, '_> {
         };
         let entries = self.build.functions.keys().filter(is_entry);
         entries.map(|&it| Fact::Entered(Callee::Body(it)))
+    }
+
+    /// Native code may write to a static unasked, as in a constructor. And the optimiser removes one that
+    /// is only put in a section.
+    fn of_linking(&self, function: &Function) -> Vec<Fact> {
+        let (id, says) = (function.id, |word| {
+            function.program.attributes(function.id).contains(word)
+        });
+        let local = |it| Fact::Differs(Holder::Local(id, it));
+        match function.program.info(id).kind {
+            BodyKind::Constant if function.has_symbol() && self.has_native_code => vec![local(0)],
+            BodyKind::Constant
+                if says("link_section") && !says("used") && !function.has_symbol() =>
+            {
+                vec![local(0)]
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn of_surplus(&self, function: &Function, surplus: &Surplus) -> Vec<Fact> {

@@ -174,6 +174,7 @@ impl<'l, 'a> Linker<'l, 'a> {
                     if !matches!(ty, Ty::Int(_)) || matches!(value, Rvalue::Cast(..)) {
                         self.exposes(&function.body.operand_ty(operand));
                     }
+                    self.may_launder([&function.body.operand_ty(operand), &ty]);
                 }
                 self.exposes(&ty);
                 if let Rvalue::Cast(_, from, _) = value {
@@ -293,6 +294,7 @@ impl<'l, 'a> Linker<'l, 'a> {
                 self.exposes(&ty);
                 if function.is_union(&ty) {
                     self.views(&[], &ty);
+                    step.ty(&ty).inspect(|field| self.may_launder([&ty, field]));
                 }
                 self.add(Fact::Differs(site.clone()), reader.clone());
                 self.implications
